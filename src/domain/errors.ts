@@ -1,0 +1,19 @@
+/** Trying again will not help. The message is for the user: it names the cause and, where there is one, the next step. */
+export class Refusal extends Error {
+  override name = "Refusal";
+}
+
+/** A service is down, slow or rationed. The same work may succeed later. */
+export class Unavailable extends Error {
+  override name = "Unavailable";
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, options: ErrorOptions & { retryAfterMs?: number } = {}) {
+    super(message, options);
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import type { Model } from "./model.ts";
+import type { Attachment, Ticket } from "./ticket.ts";
+import type { Snapshot, Workspace } from "./workspace.ts";
+
+/** Talks to neither the tracker nor the forge, so the bus worker and `aea run` call the same functions. */
+export interface Expert {
+  readonly name: string;
+  /** What the classifier's model reads to choose among the experts. */
+  readonly description: string;
+  /** Why the ticket is clearly this expert's, decided with no model; undefined if it is not clear. */
+  claim?(ticket: Ticket, files: Snapshot): Promise<string | undefined>;
+  work(task: Task): Promise<Outcome>;
+  /** Whether the expert's own invariants still hold on a revised tree. `base` is that tree without the change. */
+  verify?(memo: Memo, trees: { base: Snapshot; revised: Snapshot }): Promise<Verdict>;
+  /** Makes the same change on a newer base. */
+  redo?(memo: Memo, bench: Pick<Task, "workspace" | "model">): Promise<Outcome>;
+}
+
+export interface Task {
+  /** Its comments are those of people who may be obeyed: ours and other bots' are left out. */
+  readonly ticket: Ticket;
+  readonly workspace: Workspace;
+  readonly model?: Model;
+  download(attachment: Attachment): Promise<Uint8Array>;
+}
+
+/** Whatever an expert wants back in `verify` and `redo`. It is stored as JSON, so later versions must still read it. */
+export type Memo = unknown;
+
+/** Every `report` and alert is Markdown. */
+export const outcomeSchema = z.discriminatedUnion("status", [
+  z.object({
+    status: z.literal("changed"),
+    change: z.object({ base: z.string().regex(/^[0-9a-f]{40,64}$/), patch: z.string() }),
+    /** One line of plain text for the commit and the pull request, without the ticket's key. */
+    title: z.string(),
+    /** What a reviewer must know before anything else, one sentence or two each. */
+    alerts: z.array(z.string()),
+    /** What was done. Its headings start at level 2. The checks and the diff are added by delivery. */
+    report: z.string(),
+    memo: z.unknown().optional(),
+  }),
+  z.object({ status: z.enum(["unchanged", "needs-answer", "answered", "declined", "failed"]), report: z.string() }),
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+export type Changed = Extract<Outcome, { status: "changed" }>;
+
+export const verdictSchema = z.object({
+  /** Broken invariants, as Markdown sentences. A tree with any is not pushed. */
+  problems: z.array(z.string()),
+  /** Values in the code that are not the ticket's. They may be meant, so they are shown and not refused. */
+  deviations: z.array(
+    z.object({
+      /** Plain text that is the same in every round, such as "Fu of S275JR". */
+      subject: z.string(),
+      inTicket: z.string(),
+      inCode: z.string(),
+      path: z.string(),
+      line: z.int(),
+    }),
+  ),
+});
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Deviation = Verdict["deviations"][number];

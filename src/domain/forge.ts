@@ -1,0 +1,117 @@
+import type { Comment, CommentDraft } from "./comment.ts";
+import type { Markdown } from "./markdown.ts";
+import type { Person } from "./person.ts";
+import type { PullHint, WebhookReading, WebhookRequest } from "./webhook.ts";
+
+export type ForgeKind = "github" | "gitea" | "bitbucket-cloud" | "bitbucket-dc";
+
+/** One server and the credential for it. */
+export interface ForgeHost {
+  readonly kind: ForgeKind;
+  /** Verifies and reads a webhook, with no request to the forge. */
+  receive(request: WebhookRequest): Promise<WebhookReading<PullHint>>;
+  /** `name` is `OWNER/NAME`: on Bitbucket, the workspace or project key and the slug. */
+  repository(name: string): Forge;
+}
+
+/** One repository. Calls throw `Unavailable` when they may work later and `Refusal` when they will not. */
+export interface Forge {
+  /** The longest description that a pull request can have, in characters. Longer ones are cut. */
+  readonly bodyLimit: number;
+  /** Ask before each use: tokens expire. */
+  remote(): Promise<GitRemote>;
+  defaultBranch(): Promise<string>;
+
+  /** The newest pull request from this branch of this repository, in any state. */
+  findPull(branch: string): Promise<PullRequest | undefined>;
+  pull(number: number): Promise<PullRequest>;
+  /** Every open pull request, in as few requests as can be. A stamp differs after a push, comment, review or task. */
+  openPulls(): Promise<{ number: number; stamp: string }[]>;
+  /** If the branch has an open pull request already, that one is returned. */
+  openPull(draft: PullDraft): Promise<PullRequest>;
+  /** Reviewers stay as they are. */
+  updatePull(number: number, change: { title?: string; body?: Markdown; ready?: true }): Promise<void>;
+  /** Adds these reviewers, or with none the forge's defaults. Anyone that the forge refuses is left out and returned. */
+  requestReview(number: number, reviewers: readonly string[]): Promise<{ refused: string[] }>;
+
+  /** Every published comment, review body and task, resolved or not, ours included. Oldest first. */
+  threads(number: number): Promise<Thread[]>;
+  /** Not repeatable: the caller looks for the mark first. Where a thread takes no replies, the comment refers to it. */
+  comment(number: number, draft: CommentDraft, inReplyTo?: Thread): Promise<void>;
+  /** A comment that is gone already is no error. */
+  deleteComment(number: number, id: string): Promise<void>;
+  /** Repeatable, and does nothing where the forge or the credential cannot resolve this thread. */
+  resolve(number: number, thread: Thread): Promise<void>;
+  /** Undefined where the credential cannot ask. */
+  mayWrite(person: Person): Promise<boolean | undefined>;
+
+  /** The latest run of each CI job on the commit. */
+  ciRuns(commit: string): Promise<CiRun[]>;
+  /** The end of the log as plain text, or undefined where the forge does not hold it. */
+  ciLog(run: CiRun): Promise<string | undefined>;
+  /** False where the forge cannot start it again. */
+  rerun(run: CiRun): Promise<boolean>;
+}
+
+/** The credential is apart from the URL, so that it is never stored in a repository or shown in a process list. */
+export interface GitRemote {
+  readonly url: string;
+  /** The value of the `Authorization` header. */
+  readonly authorization: string;
+}
+
+export interface PullDraft {
+  readonly branch: string;
+  readonly base: string;
+  readonly title: string;
+  readonly body: Markdown;
+  /** Where the repository cannot have drafts, an ordinary pull request opens. */
+  readonly draft: boolean;
+}
+
+export interface PullRequest {
+  readonly number: number;
+  readonly url: string;
+  readonly state: "open" | "merged" | "closed";
+  readonly draft: boolean;
+  readonly author: Person;
+  readonly branch: string;
+  readonly base: string;
+}
+
+export interface Thread {
+  /** Unique in the pull request, as is each comment's id. */
+  readonly id: string;
+  /** `review` is the body of a review; `conversation` is a comment on the pull request as a whole. */
+  readonly kind: "inline" | "review" | "conversation" | "task";
+  readonly resolved: boolean;
+  /** For a `review`: what its author decided. */
+  readonly verdict?: "changes-requested" | "approved" | "commented";
+  readonly anchor?: Anchor;
+  /** Oldest first, never empty. */
+  readonly comments: readonly Comment[];
+}
+
+/** Where an inline thread points. */
+export interface Anchor {
+  readonly path: string;
+  /** Lines of the file at `commit`, from 1. Absent for a comment on the whole file or on removed lines. */
+  readonly lines?: { readonly start: number; readonly end: number };
+  /** In full or abbreviated. Absent where the forge does not say; the lines are then those of the current head. */
+  readonly commit?: string;
+  readonly outdated: boolean;
+  /** The code that the forge shows with the thread. */
+  readonly excerpt?: string;
+}
+
+export interface CiRun {
+  /** Whatever the connector needs to find the run again. It differs after a re-run where the forge can tell. */
+  readonly id: string;
+  /** The same for the same job on another commit. */
+  readonly name: string;
+  readonly state: "pending" | "passed" | "failed" | "cancelled";
+  readonly url?: string;
+}
+
+/** A CI server that reports to a forge and keeps its logs to itself. */
+export type CiServer = Pick<Forge, "ciLog" | "rerun">;

@@ -1,0 +1,37 @@
+import type { Comment } from "./comment.ts";
+import type { Markdown } from "./markdown.ts";
+import type { Person } from "./person.ts";
+
+/** Plain data: it survives JSON. Whatever markup the tracker uses, its text is Markdown here. */
+export interface Ticket {
+  readonly key: string;
+  readonly project: string;
+  readonly url?: string;
+  readonly summary: string;
+  readonly description: Markdown;
+  /** Oldest first. They tell whether a value in the description is newer than an answer in a comment. */
+  readonly earlierDescriptions: readonly EarlierDescription[];
+  readonly labels: readonly string[];
+  readonly status?: { readonly name: string; readonly done: boolean };
+  readonly reporter?: Person;
+  /** Oldest first. */
+  readonly comments: readonly Comment[];
+  readonly attachments: readonly Attachment[];
+}
+
+export interface EarlierDescription {
+  readonly text: Markdown;
+  /** ISO 8601 UTC. */
+  readonly replacedAt: string;
+}
+
+export interface Attachment {
+  readonly id: string;
+  readonly name: string;
+  readonly bytes: number;
+  /** ISO 8601 UTC. */
+  readonly at?: string;
+  readonly author?: Person;
+}
+
+export const MAX_ATTACHMENT_BYTES = 10 * 1024 * 1024;

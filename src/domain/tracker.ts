@@ -1,0 +1,28 @@
+import type { CommentDraft } from "./comment.ts";
+import type { Person } from "./person.ts";
+import type { Attachment, Ticket } from "./ticket.ts";
+import type { TicketHint, WebhookReading, WebhookRequest } from "./webhook.ts";
+
+/** Calls throw `Unavailable` when they may work later and `Refusal` when they will not. */
+export interface Tracker {
+  /** Verifies and reads a webhook, with no request to the tracker. */
+  receive(request: WebhookRequest): WebhookReading<TicketHint>;
+  /** The whole ticket with every comment, or undefined if it is gone or hidden from us. */
+  ticket(keyOrId: string): Promise<Ticket | undefined>;
+  /** `stamp` differs whenever the ticket has changed. */
+  recentlyChanged(projects: readonly string[], minutes: number): Promise<{ key: string; stamp: string }[]>;
+  download(attachment: Attachment): Promise<Uint8Array>;
+  /** Not repeatable: the caller looks for the mark first. Returns the comment's id. */
+  addComment(key: string, draft: CommentDraft): Promise<string>;
+  editComment(key: string, id: string, draft: CommentDraft): Promise<void>;
+  /** A comment that is gone already is no error. */
+  deleteComment(key: string, id: string): Promise<void>;
+  /** Repeatable: one link for each URL. */
+  link(key: string, link: { url: string; title: string }): Promise<void>;
+  /** Repeatable. `names` are statuses or transitions, in any letter case, best first. */
+  transition(key: string, names: readonly string[]): Promise<"moved" | "already-there" | "no-such-transition">;
+  removeLabel(key: string, label: string): Promise<void>;
+  /** Who last added the label; for one set at creation, the ticket's creator. */
+  labelledBy(key: string, label: string): Promise<Person | undefined>;
+  inGroup(person: Person, group: string): Promise<boolean>;
+}

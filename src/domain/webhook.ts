@@ -1,0 +1,25 @@
+export interface WebhookRequest {
+  /** Names are lower case. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly body: Buffer;
+}
+
+/** A webhook is only a hint: it yields ids, and a worker reads the rest afresh. No hints means of no interest. */
+export type WebhookReading<Hint> =
+  | { readonly status: "accepted"; readonly hints: readonly Hint[] }
+  | { readonly status: "unauthorised" | "malformed"; readonly reason: string };
+
+export interface TicketHint {
+  /** The ticket's key or, where the event has none, its numeric id. */
+  readonly ticket: string;
+}
+
+/** With neither a number, a commit nor a branch, any pull request of the repository may have changed. */
+export interface PullHint {
+  readonly repo: string;
+  readonly number?: number;
+  /** CI reported on this commit. */
+  readonly commit?: string;
+  /** This branch was pushed to, so a pull request into it may now conflict. */
+  readonly branch?: string;
+}

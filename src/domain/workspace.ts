@@ -1,0 +1,64 @@
+import { z } from "zod";
+
+/** Paths are relative to the repository's top, with forward slashes. */
+export interface RawFiles {
+  /** Regular files only: no symlinks, no submodules. */
+  list(): Promise<readonly string[]>;
+  bytes(path: string): Promise<Uint8Array | undefined>;
+}
+
+export interface SourceText {
+  /** Without the BOM, with its line ends as they are. */
+  readonly text: string;
+  readonly encoding: string;
+  readonly bom: boolean;
+  readonly lineEnds: "crlf" | "lf" | "cr" | "mixed" | "none";
+}
+
+/** A repository's files, each read in its own encoding. */
+export interface Snapshot extends RawFiles {
+  /** Undefined if there is no such file. A binary or oversized one is a `Refusal`. */
+  read(path: string): Promise<SourceText | undefined>;
+}
+
+export const modificationSchema = z.object({
+  path: z.string().min(1),
+  action: z.enum(["replace", "insert", "delete", "create"]),
+  old_content: z.string().nullish(),
+  new_content: z.string().nullish(),
+  line_start: z.int().nullish(),
+  line_end: z.int().nullish(),
+  description: z.string().nullish(),
+});
+export type Modification = z.infer<typeof modificationSchema>;
+
+/** An edit whose place is known already. Offsets count characters of `SourceText.text`. */
+export interface Splice {
+  readonly path: string;
+  readonly start: number;
+  readonly end: number;
+  /** Written as it is, except that each `\n` becomes the line end of the neighbouring lines. */
+  readonly text: string;
+}
+
+/** The only way to write. A batch is placed against the files as they were before it, and is applied whole or refused. */
+export interface Editor {
+  apply(modifications: readonly Modification[]): Promise<void>;
+  /** Splices at the same offset keep their order. */
+  splice(splices: readonly Splice[]): Promise<void>;
+}
+
+/** A private checkout. Reads see the edits made so far. */
+export interface Workspace extends Snapshot, Editor {
+  readonly root: string;
+  /** The files as they were checked out. */
+  readonly original: Snapshot;
+  change(): Promise<Change>;
+}
+
+/** Enough to make the same tree in another process. */
+export interface Change {
+  readonly base: string;
+  /** The output of `git diff --binary`, in base64 because it holds the sources' own bytes. Empty if nothing changed. */
+  readonly patch: string;
+}

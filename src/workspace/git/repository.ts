@@ -1,0 +1,71 @@
+import type { Change, Snapshot, Workspace } from "../../domain/workspace.ts";
+
+/** Git's objects, with none of the repository's hooks, filters or submodules ever run. A `treeish` is a commit or a tree. */
+export interface Repository {
+  /** The full id of a commit, or undefined if there is none by that name. */
+  resolve(revision: string): Promise<string | undefined>;
+  /** Reads blobs as they are stored, with no checkout. */
+  snapshot(treeish: string): Snapshot;
+  /** A fresh work tree holding the blobs' own bytes, removed when `use` ends. Git's own folder is outside it. */
+  withWorkspace<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T>;
+  /** Like `withWorkspace`, but with `eol` and `working-tree-encoding` applied, as a build expects. Nothing is read back. */
+  withBuildTree<T>(treeish: string, use: (root: string) => Promise<T>): Promise<T>;
+  /** The tree that a change makes. A patch that does not apply is a `Refusal`. */
+  treeOf(change: Change): Promise<string>;
+  changeBetween(base: string, treeish: string): Promise<Change>;
+  /** No rename detection: a moved file is one deleted and one added. */
+  changedFiles(from: string, to: string): Promise<ChangedFile[]>;
+  commit(draft: CommitDraft): Promise<string>;
+  /** The commits that `to` has and `from` lacks, oldest first. */
+  log(from: string, to: string): Promise<LoggedCommit[]>;
+  mergeBase(one: string, other: string): Promise<string | undefined>;
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly before?: TreeEntry;
+  readonly after?: TreeEntry;
+}
+
+export interface TreeEntry {
+  readonly mode: string;
+  readonly blob: string;
+  readonly size: number;
+}
+
+export interface Identity {
+  readonly name: string;
+  readonly email: string;
+}
+
+export interface CommitDraft {
+  readonly tree: string;
+  readonly parents: readonly string[];
+  readonly message: string;
+  readonly author: Identity;
+  /** `key` is what git's `user.signingKey` takes. */
+  readonly signing?: { readonly format: "ssh" | "openpgp"; readonly key: string };
+}
+
+export interface LoggedCommit {
+  readonly id: string;
+  readonly parents: readonly string[];
+  readonly author: Identity;
+  readonly message: string;
+}
+
+/** A user's own clone. Its checkout, index and `HEAD` are never touched. */
+export interface LocalRepository extends Repository {
+  /** The user's git identity, if one is set. */
+  identity(): Promise<Identity | undefined>;
+  /** False if the branch exists already. */
+  createBranch(name: string, commit: string): Promise<boolean>;
+}
+
+/** A cached copy of a forge's repository. Safe to use from several jobs and processes at once. */
+export interface Mirror extends Repository {
+  /** Brings these branches up to date and returns their heads, in order; undefined for one that the forge lacks. */
+  fetch(branches: readonly string[]): Promise<(string | undefined)[]>;
+  /** Only ever fast-forwards. `moved` means that someone else pushed first. */
+  push(commit: string, branch: string): Promise<"pushed" | "moved">;
+}
