@@ -1,0 +1,18 @@
+import { Refusal } from "../../domain/errors.ts";
+
+const MAX_PAGES = 200;
+
+/** Every item of a listing. `page` is first called with no cursor. */
+export async function allPages<Item, Cursor>(
+  page: (cursor: Cursor | undefined) => Promise<{ items: readonly Item[]; next: Cursor | null | undefined }>,
+): Promise<Item[]> {
+  const all: Item[] = [];
+  let cursor: Cursor | undefined;
+  for (let count = 0; count < MAX_PAGES; count++) {
+    const { items, next } = await page(cursor);
+    all.push(...items);
+    if (next === null || next === undefined) return all;
+    cursor = next;
+  }
+  throw new Refusal(`A listing has more than ${MAX_PAGES} pages, which is the limit.`);
+}
