@@ -1,0 +1,62 @@
+import { BREAK, defuse } from "../../domain/defuse.ts";
+import { blocks, type Markdown } from "../../domain/markdown.ts";
+import { blocksOf } from "./blocks.ts";
+import { outsideSpans } from "./spans.ts";
+import { visible } from "./visible.ts";
+
+// Bitbucket shows an HTML comment as text. An unused link definition is hidden everywhere.
+const MARK_LINE = /(?:^|\n)\[aea-mark\]: aea:([\w:.-]{1,200})$/;
+const CUT_NOTE = "*The rest is cut: it is longer than this forge allows.*";
+
+const WEB_ADDRESS = /((?<![a-z\d])https?:\/\/[a-z\d](?:[^\s<>()[\]\\"]|\([\w.,%-]{0,200}\))*)/i;
+const CLOSING_WORD =
+  /(?<![a-z])(?:clos|fi|resolv|reop)(?=[a-z]{1,5}[\s:*_]{1,20}(?:\[[^\]\n]{0,200}\]\(|<)?https?:\/\/\S{1,200}?\/(?:issues?|pulls?)\/\d)/gi;
+/** An escape, which stays; then a tag, an image, an entity that may spell a mention, and a forged mark. */
+const MARKUP =
+  /\\.|<(?=[a-z/!?])(?!https?:\/\/[^\s<>]*>)|!(?=\[)|&(?=#\w{1,8};|(?:commat|num|excl);)|\[(?=aea-mark\])/gi;
+
+/** Markdown as it is sent to a forge: it mentions nobody, closes nothing, loads nothing and fits `limit`. */
+export function outgoing(body: Markdown, { limit, mark }: { limit: number; mark?: string }): string {
+  const markLine = mark && `[aea-mark]: aea:${mark}`;
+  const harmless = disarmed(body);
+  let text = blocks(harmless, markLine);
+  // A cut may turn code into prose, which is then disarmed and grows.
+  for (let room = limit; text.length > limit && room > 0; ) {
+    room = Math.max(0, room === limit ? limit - blocks("…", CUT_NOTE, markLine).length : room - (text.length - limit));
+    text = blocks(disarmed(head(harmless, room)), CUT_NOTE, markLine);
+  }
+  return text;
+}
+
+/** What a reader of a forge's comment sees, and the mark that it claims. Believe the mark only from our own account. */
+export function incoming(raw: string): { body: Markdown; mark?: string } {
+  const mark = MARK_LINE.exec(raw.trimEnd())?.[1];
+  return { body: visible(raw), ...(mark && { mark }) };
+}
+
+function disarmed(body: Markdown): Markdown {
+  const parts = blocksOf(body, { html: false });
+  const text = parts
+    .map((part) => (part.kind === "code" ? part.text : outsideSpans(part.text, disarmedProse)))
+    .join("");
+  // An open fence would swallow the note and the mark.
+  const closer = parts.at(-1)?.closer;
+  return closer ? `${text}${text.endsWith("\n") ? "" : "\n"}${closer}` : text;
+}
+
+/** Addresses must go on working, so before an issue's address it is the closing word that is broken. */
+function disarmedProse(prose: string): string {
+  return prose
+    .replace(CLOSING_WORD, `$&${BREAK}`)
+    .replace(MARKUP, (found) => (found.length === 1 ? `\\${found}` : found))
+    .split(WEB_ADDRESS)
+    .map((part, index) => (index % 2 === 1 ? part : defuse(part)))
+    .join("");
+}
+
+/** Ends at a line's end or else at a space, where one is near, so that no number loses its last digits. */
+function head(text: string, room: number): string {
+  const start = text.slice(0, room + 1);
+  const end = [start.lastIndexOf("\n"), start.lastIndexOf(" ")].find((index) => index > room / 2) ?? room;
+  return text.slice(0, end).replace(/[\ud800-\udbff]$/, "");
+}

@@ -1,0 +1,21 @@
+import { stripVTControlCharacters } from "node:util";
+
+const MAX_BYTES = 200_000;
+/** As GitHub Actions, Gitea and Jenkins' Timestamper put them at the start of each line. */
+const TIME_STAMP = /^\ufeff?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?Z?\]?(?: |$)/gm;
+
+/** The end of a CI log in whole lines, without colour codes or time stamps. */
+export function plainLog(text: string): string {
+  // Codes and stamps can be most of a log, so more is cleaned than is kept.
+  const plain = stripVTControlCharacters(tail(text, 10 * MAX_BYTES))
+    .replaceAll("\r\n", "\n")
+    .replace(TIME_STAMP, "");
+  return tail(plain, MAX_BYTES);
+}
+
+function tail(text: string, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const end = Buffer.from(text.slice(-maxBytes)).subarray(-maxBytes).toString();
+  const lineStart = end.indexOf("\n") + 1;
+  return end.slice(lineStart < maxBytes / 2 ? lineStart : 0).replace(/^\ufffd+/, "");
+}

@@ -1,0 +1,59 @@
+import type { Markdown } from "../../domain/markdown.ts";
+import { type Block, blocksOf } from "./blocks.ts";
+import { outsideSpans } from "./spans.ts";
+
+/** Zero-width characters, direction controls, tag characters and the variation selectors that no emoji uses. */
+const UNSEEN = /[\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[\u{e0100}-\u{e01ef}]/gu;
+const TITLE = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^()\\]|\\.)*\)`;
+const DEFINITION = new RegExp(
+  String.raw`[ \t>*+\d.)-]*\[((?:[^[\]\\]|\\.){1,999})\]:\s*(?:<[^<>\n]*>|\S+)(?:\s+(?:${TITLE}))?[ \t]*(?:\r?\n|$)`,
+  "gy",
+);
+
+/** Drops what a forge does not show, so that nobody can say to the model what reviewers cannot read. Code stays. */
+export function visible(raw: string): Markdown {
+  const parts = blocksOf(raw, { html: true });
+  const used = usedLabels(parts);
+  const shown = ({ kind, text }: Block): string => {
+    if (kind === "code") return text;
+    if (kind === "comment") return withoutComments(`${text}${text.includes("-->") ? "" : "-->"}`).replace(UNSEEN, "");
+    const said = text.replace(DEFINITION, (definition, label: string) => (used.has(keyOf(label)) ? definition : ""));
+    return withoutInlineHidden(said);
+  };
+  return parts
+    .map(shown)
+    .join("")
+    .replace(/^[\r\n]+/, "")
+    .trimEnd();
+}
+
+function usedLabels(parts: readonly Block[]): Set<string> {
+  const prose = parts.filter(({ kind }) => kind === "paragraph" || kind === "line");
+  const brackets = prose.flatMap(({ text }) => text.replace(DEFINITION, "").match(/(?<=\[)[^[\]]+(?=\])/g) ?? []);
+  return new Set(brackets.map(keyOf));
+}
+
+function keyOf(label: string): string {
+  return label.trim().replace(/\s+/g, " ").toLowerCase();
+}
+
+/** A comment starts outside code, but may have code in it. */
+function withoutInlineHidden(text: string): string {
+  // Marks the starts that count with a NUL, which Markdown does not allow in text.
+  const marked = outsideSpans(text.replaceAll("\0", ""), (prose) =>
+    prose.replace(/\\.|<!--/g, (found) => (found === "<!--" ? "\0" : found)).replace(UNSEEN, ""),
+  );
+  return withoutComments(marked, "\0").replaceAll("\0", "<!--");
+}
+
+function withoutComments(text: string, opening = "<!--"): string {
+  let result = "";
+  let done = 0;
+  for (let start = text.indexOf(opening); start >= 0; start = text.indexOf(opening, done)) {
+    const end = text.indexOf("-->", start);
+    if (end < 0) break;
+    result += text.slice(done, start);
+    done = end + "-->".length;
+  }
+  return result + text.slice(done);
+}
