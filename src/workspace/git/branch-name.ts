@@ -1,0 +1,21 @@
+import { Refusal } from "../../domain/errors.ts";
+
+/** A branch is a file, and its lock adds five bytes to a name that may have 255. */
+const LONGEST_PART = 250;
+const LONGEST_NAME = 1000;
+
+/** The rules of `git check-ref-format --branch`, less `@`, which git reads as `HEAD`. */
+export function isBranchName(name: string): boolean {
+  if (name.length > LONGEST_NAME || name === "HEAD" || name === "@") return false;
+  if (/^-|\.$|\.\.|@\{|[ ~^:?*[\\\p{Cc}\p{Cs}]/u.test(name)) return false;
+  return name.split("/").every(isPart);
+}
+
+function isPart(part: string): boolean {
+  return part !== "" && !part.startsWith(".") && !part.endsWith(".lock") && Buffer.byteLength(part) <= LONGEST_PART;
+}
+
+export function branchRef(name: string): string {
+  if (!isBranchName(name)) throw new Refusal(`${JSON.stringify(name)} is not a name that git allows for a branch.`);
+  return `refs/heads/${name}`;
+}
