@@ -1,0 +1,56 @@
+import { blocks, literal, type Markdown, table } from "../../../domain/markdown.ts";
+import { type Quantity, type Shape, titleOf } from "./shape.ts";
+import type { Band, Item, Specification } from "./specification.ts";
+
+/** The values that were entered, in the code's units, for a reviewer to hold against the ticket. */
+export function valuesTable(shape: Shape, specification: Specification): Markdown {
+  const fields = Object.entries(shape.fields).flatMap(([key, field]) => {
+    const value = specification.fields[key];
+    return value ? [[literal(titleOf(field)), literal(value)]] : [];
+  });
+  return blocks(
+    fields.length > 0 && table(["Field", "Value"], fields),
+    itemsTable(shape, specification.items),
+    bandsTable(shape, specification.items),
+  );
+}
+
+/** As engineers write it: 210000, 0.3, 7.6982e-5. */
+export function showNumber(value: number): string {
+  return value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential() : String(value);
+}
+
+export function showBand(band: Band, before: Band | undefined): string {
+  const lower = before ? `${before.inclusive ? "over" : "from"} ${before.upTo}` : "";
+  const upper = band.upTo === null ? "" : `${band.inclusive ? "up to" : "below"} ${band.upTo}`;
+  return [lower, upper].filter(Boolean).join(", ") || "any";
+}
+
+function itemsTable({ items: declared, bands }: Shape, items: readonly Item[]): Markdown | undefined {
+  if (!declared) return undefined;
+  const heldOnce = Object.entries(bands?.values ?? {}).filter(([key]) => bands?.heldOnce?.includes(key));
+  const columns = [...Object.entries(declared.values), ...heldOnce];
+  return table(
+    [literal(titleOf(declared)), ...columns.map(heading)],
+    items.map((item) => [literal(item.name), ...cells(columns, item)]),
+  );
+}
+
+function bandsTable({ items: declared, bands }: Shape, items: readonly Item[]): Markdown | undefined {
+  if (!declared || !bands) return undefined;
+  const columns = Object.entries(bands.values).filter(([key]) => !bands.heldOnce?.includes(key));
+  return table(
+    [literal(titleOf(declared)), heading([titleOf(bands.over), bands.over]), ...columns.map(heading)],
+    items.flatMap((item) =>
+      item.bands.map((band, at) => [literal(item.name), showBand(band, item.bands[at - 1]), ...cells(columns, band)]),
+    ),
+  );
+}
+
+function heading([key, quantity]: [string, Quantity]): Markdown {
+  return literal(quantity.unit ? `${key} (${quantity.unit})` : key);
+}
+
+function cells(columns: readonly [string, Quantity][], { values }: Item | Band): Markdown[] {
+  return columns.map(([key]) => (values[key] === undefined ? "" : showNumber(values[key])));
+}
