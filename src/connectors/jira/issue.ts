@@ -1,0 +1,183 @@
+import { z } from "zod";
+import type { Comment } from "../../domain/comment.ts";
+import type { Person } from "../../domain/person.ts";
+import type { Attachment, EarlierDescription, Ticket } from "../../domain/ticket.ts";
+import { visible } from "./markup/hidden.ts";
+import type { NameOf } from "./markup/inline-to-markdown.ts";
+import { toMarkdown } from "./markup/read.ts";
+
+export const ISSUE_KEY = /^[A-Z][A-Z0-9_]{0,254}-\d{1,18}$/i;
+
+/** Automation sends numbers where the REST API and webhooks send strings. */
+export const idSchema = z.union([z.string(), z.number()]).transform(String);
+
+/** Jira's offsets have no colon, and Automation sends milliseconds. */
+const instant = z
+  .union([z.string(), z.number()])
+  .pipe(z.coerce.date())
+  .transform((date) => date.toISOString());
+
+export const userSchema = z.object({
+  accountId: z.string().nullish(),
+  name: z.string().nullish(),
+  displayName: z.string().nullish(),
+  accountType: z.string().nullish(),
+});
+
+export const commentSchema = z.object({
+  id: idSchema.optional(),
+  author: userSchema.nullish(),
+  body: z.unknown().optional(),
+  created: instant.nullish(),
+  updated: instant.nullish(),
+  visibility: z.object({}).nullish(),
+  jsdPublic: z.boolean().nullish(),
+  properties: z.array(z.object({ key: z.string(), value: z.unknown() })).nullish(),
+});
+
+export const historySchema = z.object({
+  author: userSchema.nullish(),
+  created: instant,
+  items: z.array(
+    z.object({
+      field: z.string(),
+      fieldId: z.string().nullish(),
+      fromString: z.string().nullish(),
+      // Where Jira leaves this key out, it reads as the method that every object has.
+      toString: z.preprocess((value) => (typeof value === "string" ? value : ""), z.string()),
+    }),
+  ),
+});
+
+export const attachmentSchema = z.object({
+  id: idSchema.optional(),
+  filename: z.string(),
+  size: z.number().default(0),
+  content: z.string().optional(),
+  created: instant.nullish(),
+  author: userSchema.nullish(),
+});
+
+/** Lenient, since it also reads files that people have cut down or written by hand. */
+export const issueSchema = z.object({
+  key: z.string().regex(ISSUE_KEY, "Expected a key such as MAT-101"),
+  fields: z.object({
+    summary: z.string(),
+    description: z.unknown().optional(),
+    labels: z.array(z.string()).nullish(),
+    status: z.object({ name: z.string(), statusCategory: z.object({ key: z.string() }).nullish() }).nullish(),
+    reporter: userSchema.nullish(),
+    creator: userSchema.nullish(),
+    attachment: z.array(attachmentSchema).nullish(),
+    comment: z.object({ comments: z.array(commentSchema), total: z.number().optional() }).nullish(),
+  }),
+  changelog: z.object({ histories: z.array(historySchema).nullish(), total: z.number().optional() }).nullish(),
+});
+
+export type Issue = z.infer<typeof issueSchema>;
+export type JiraComment = z.infer<typeof commentSchema>;
+export type History = z.infer<typeof historySchema>;
+type User = z.infer<typeof userSchema> | null | undefined;
+
+export const MARK_PROPERTY = "aea.mark";
+const markValue = z.object({ mark: z.string() });
+const internalValue = z.object({ internal: z.union([z.literal(true), z.literal("true")]) });
+
+/** `selfId` is our own account, where there is one. The issue's comments and changelog are taken as complete. */
+export function toTicket(issue: Issue, selfId?: string): Ticket {
+  const { fields } = issue;
+  const key = issue.key.toUpperCase();
+  const comments = (fields.comment?.comments ?? []).filter((comment) => isShared(comment, selfId));
+  const nameOf = mentionNames([fields.reporter, fields.creator, ...comments.map(({ author }) => author)], selfId);
+  return {
+    key,
+    project: key.slice(0, key.lastIndexOf("-")),
+    summary: visible(fields.summary).trim(),
+    description: toMarkdown(fields.description, nameOf),
+    earlierDescriptions: earlierDescriptions(issue.changelog?.histories ?? [], nameOf),
+    labels: fields.labels ?? [],
+    ...(fields.status && { status: { name: fields.status.name, done: fields.status.statusCategory?.key === "done" } }),
+    ...(fields.reporter && { reporter: toPerson(fields.reporter, selfId) }),
+    comments: oldestFirst(comments).map((comment, index) => toComment(comment, index, nameOf, selfId)),
+    attachments: (fields.attachment ?? []).map((attachment, index) => toAttachment(attachment, index, selfId)),
+  };
+}
+
+/** Cloud names an account by `accountId`, and Data Center by `name`. An anonymous user has neither. */
+export function accountOf(user: User): string {
+  return user?.accountId ?? user?.name ?? "";
+}
+
+export function toPerson(user: User, selfId: string | undefined): Person {
+  const id = accountOf(user);
+  const other = user?.accountType === "app" ? "bot" : "person";
+  return { id, name: visible(user?.displayName ?? id) || "Anonymous", kind: id === selfId ? "self" : other };
+}
+
+export function markIn(comment: JiraComment): string | undefined {
+  return markValue.safeParse(property(comment, MARK_PROPERTY)).data?.mark;
+}
+
+/** The changes to one field, oldest first. Data Center has no `fieldId`. */
+export function changesTo(
+  field: string,
+  histories: readonly History[],
+): { author: User; at: string; from: string; to: string }[] {
+  return oldestFirst(histories).flatMap(({ author, created, items }) =>
+    items
+      .filter((item) => (item.fieldId ?? item.field) === field)
+      .map((item) => ({ author, at: created, from: item.fromString ?? "", to: item.toString })),
+  );
+}
+
+/** What was written for a role, a group or a service desk's agents must not reach a pull request. */
+function isShared(comment: JiraComment, selfId: string | undefined): boolean {
+  if (accountOf(comment.author) === selfId) return true;
+  const isInternal = internalValue.safeParse(property(comment, "sd.public.comment")).success;
+  return !comment.visibility && comment.jsdPublic !== false && !isInternal;
+}
+
+function property(comment: JiraComment, key: string): unknown {
+  return comment.properties?.find((candidate) => candidate.key === key)?.value;
+}
+
+/** A mention in wiki markup holds only an id, so names come from the people on the ticket. */
+function mentionNames(users: readonly User[], selfId: string | undefined): NameOf {
+  const names = new Map(users.map((user) => [accountOf(user).toLowerCase(), user?.displayName ?? undefined]));
+  if (selfId) names.set(selfId.toLowerCase(), "aea");
+  return (id) => names.get(id.toLowerCase());
+}
+
+function earlierDescriptions(histories: readonly History[], nameOf: NameOf): EarlierDescription[] {
+  return changesTo("description", histories).map(({ from, at }) => ({
+    text: toMarkdown(from, nameOf),
+    replacedAt: at,
+  }));
+}
+
+function toComment(comment: JiraComment, index: number, nameOf: NameOf, selfId: string | undefined): Comment {
+  const isOurs = accountOf(comment.author) === selfId;
+  const mark = isOurs ? markIn(comment) : undefined;
+  return {
+    id: comment.id ?? String(index + 1),
+    author: toPerson(comment.author, selfId),
+    body: toMarkdown(comment.body, nameOf),
+    // A file may give no dates, and then only the order is known.
+    at: comment.updated ?? comment.created ?? new Date(index).toISOString(),
+    ...(mark !== undefined && { mark }),
+  };
+}
+
+function toAttachment(file: z.infer<typeof attachmentSchema>, index: number, selfId: string | undefined): Attachment {
+  return {
+    id: file.id ?? String(index + 1),
+    name: file.filename,
+    bytes: file.size,
+    ...(file.created && { at: file.created }),
+    ...(file.author && { author: toPerson(file.author, selfId) }),
+  };
+}
+
+function oldestFirst<Item extends { readonly created?: string | null }>(items: readonly Item[]): Item[] {
+  return items.toSorted((a, b) => Date.parse(a.created ?? "") - Date.parse(b.created ?? "") || 0);
+}

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { Refusal } from "../../../domain/errors.ts";
+
+type Attributes = Readonly<Record<string, unknown>>;
+
+export interface AdfMark {
+  readonly type: string;
+  readonly attrs?: Attributes;
+}
+
+/** A node of the Atlassian Document Format. Wiki markup is read into, and written from, the same tree. */
+export interface AdfNode extends AdfMark {
+  readonly text?: string;
+  readonly marks?: readonly AdfMark[];
+  readonly content?: readonly AdfNode[];
+}
+
+const MAX_CHARACTERS = 1_000_000;
+const MAX_DEPTH = 50;
+
+const mark = z.object({ type: z.string(), attrs: z.record(z.string(), z.unknown()).optional() });
+const oneLevel = mark.extend({
+  text: z.string().optional(),
+  marks: z.array(mark).optional(),
+  content: z.array(z.unknown()).optional(),
+});
+
+/** Checks a document's shape, depth and size. A merged cell counts once for each cell that it covers. */
+export function parseAdf(document: unknown): AdfNode {
+  let size = 0;
+
+  function parse(value: unknown, depth: number, copies: number): AdfNode {
+    if (depth > MAX_DEPTH) throw new Refusal(`The text is nested more than ${MAX_DEPTH} levels deep. Flatten it.`);
+    const parsed = oneLevel.safeParse(value);
+    if (!parsed.success) throw new Refusal(`The text is neither ADF nor wiki markup: ${z.prettifyError(parsed.error)}`);
+    const { content = [], ...node } = parsed.data;
+    const repeats = copies * span(node, "colspan") * span(node, "rowspan");
+    size += repeats * (node.text?.length || 1);
+    refuseIfTooLong(size);
+    return { ...node, content: content.map((child) => parse(child, depth + 1, repeats)) };
+  }
+
+  return parse(document, 0, 1);
+}
+
+export function refuseIfTooLong(characters: number): void {
+  if (characters <= MAX_CHARACTERS) return;
+  throw new Refusal(`The text has more than ${MAX_CHARACTERS} characters. Shorten it, or attach it as a file.`);
+}
+
+export function attribute(owner: AdfMark | undefined, name: string): string {
+  const value = owner?.attrs?.[name];
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
+}
+
+export function markOf(node: AdfNode, type: string): AdfMark | undefined {
+  return node.marks?.find((candidate) => candidate.type === type);
+}
+
+export function span(cell: AdfMark, direction: "colspan" | "rowspan"): number {
+  return Math.max(1, Math.trunc(Number(attribute(cell, direction))) || 1);
+}
+
+export function childrenOf(node: AdfNode): readonly AdfNode[] {
+  return node.content ?? [];
+}
+
+export function textOf(node: AdfNode): string {
+  return node.type === "hardBreak" ? "\n" : (node.text ?? childrenOf(node).map(textOf).join(""));
+}
+
+/** Splits a list into stretches of neighbours that have the same key. */
+export function stretches<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const all: [Item, ...Item[]][] = [];
+  for (const item of items) {
+    const last = all.at(-1);
+    if (last && keyOf(last[0]) === keyOf(item)) last.push(item);
+    else all.push([item]);
+  }
+  return all;
+}

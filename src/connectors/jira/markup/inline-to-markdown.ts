@@ -1,0 +1,112 @@
+import { code, link, literal, type Markdown } from "../../../domain/markdown.ts";
+import { type AdfNode, attribute, markOf, stretches, textOf } from "./adf.ts";
+import { visible, withoutHtmlComments } from "./hidden.ts";
+
+/** The name to show for a mentioned account, where the caller knows better than the mention does. */
+export type NameOf = (accountId: string) => string | undefined;
+
+interface Run {
+  readonly text: string;
+  readonly struck: boolean;
+  readonly href: string;
+  readonly raised: boolean;
+  /** A backtick for code, or the asterisks of an emphasis. */
+  readonly style: string;
+}
+
+const CAN_BORDER_EMPHASIS = /^[\s!-)+-/:-@[-^{-}]?$/;
+
+export function inlineToMarkdown(nodes: readonly AdfNode[], nameOf: NameOf): Markdown {
+  const runs = nodes.map((node) => runOf(node, nameOf)).filter((run) => run.text !== "");
+  return stretches(runs, (run) => run.struck)
+    .map((stretch) => (stretch[0].struck ? wrapLines(linked(stretch), "~~") : linked(stretch)))
+    .join("");
+}
+
+function runOf(node: AdfNode, nameOf: NameOf): Run {
+  const stars = (markOf(node, "strong") ? "**" : "") + (markOf(node, "em") ? "*" : "");
+  return {
+    text: visible(wordsOf(node, nameOf)),
+    struck: markOf(node, "strike") !== undefined,
+    href: visible(attribute(markOf(node, "link"), "href") || attribute(node, "url")),
+    raised: attribute(markOf(node, "subsup"), "type") === "sup",
+    style: markOf(node, "code") ? "`" : stars,
+  };
+}
+
+function wordsOf(node: AdfNode, nameOf: NameOf): string {
+  const label = attribute(node, "text");
+  switch (node.type) {
+    case "mention": {
+      const id = attribute(node, "id");
+      return `@${nameOf(id) ?? (label.replace(/^@/, "") || id)}`;
+    }
+    case "date":
+      return new Date(Number(attribute(node, "timestamp"))).toJSON()?.slice(0, 10) ?? "";
+    case "media":
+    case "mediaInline":
+      return attribute(node, "alt") || attribute(node, "url") || "(attachment)";
+    case "placeholder":
+      // A template's prompt, which only the editor shows.
+      return "";
+    default:
+      return textOf(node) || label || attribute(node, "shortName") || attribute(node, "url");
+  }
+}
+
+function linked(runs: readonly Run[]): Markdown {
+  const parts = stretches(runs, (run) => run.href).map((stretch) => {
+    const { href } = stretch[0];
+    if (!href) return styled(stretch);
+    const words = stretch.map((run) => run.text).join("");
+    if (words === href && /^https?:[^\s<>|]+$/.test(href)) return `<${href}>`;
+    return aroundWords(words, (label) => link(label, href));
+  });
+  // An exclamation mark before a link would make it an image.
+  return parts.map((part, index) => (parts[index + 1]?.startsWith("[") ? part.replace(/!$/, "\\!") : part)).join("");
+}
+
+/** Emphasis is left out where Markdown would show its asterisks, or where they would split a word or number. */
+function styled(runs: readonly Run[]): Markdown {
+  const pieces = stretches(withCarets(runs), (run) => run.style).map((stretch) => ({
+    style: stretch[0].style,
+    text: stretch.map((run) => run.text).join(""),
+  }));
+  let before = "";
+  const parts = pieces.map(({ style, text }, index) => {
+    if (style === "`") {
+      before = "`";
+      return aroundWords(text, code);
+    }
+    const after = pieces[index + 1]?.text.charAt(0) ?? "";
+    const opens = /^\s/.test(text) || CAN_BORDER_EMPHASIS.test(before);
+    const closes = /\s$/.test(text) || CAN_BORDER_EMPHASIS.test(after);
+    const part = wrapLines(escaped(withoutHtmlComments(text)), opens && closes ? style : "");
+    before = part.at(-1) ?? before;
+    return part;
+  });
+  return parts.join("");
+}
+
+/** Ten with a raised five must never read as 105, nor a digit after it join the exponent. */
+function withCarets(runs: readonly Run[]): Run[] {
+  return runs.map((run, index) => {
+    const followsRaised = runs[index - 1]?.raised ?? false;
+    if (run.raised && !followsRaised && run.text.trim()) return { ...run, text: `^${run.text}` };
+    return !run.raised && followsRaised && /^\d/.test(run.text) ? { ...run, text: ` ${run.text}` } : run;
+  });
+}
+
+/** The full stops keep `literal` from trimming, and from taking the text for the start of a line. */
+function escaped(text: string): Markdown {
+  return text.replace(/\S+(?: \S+)*/g, (words) => literal(`.${words}.`).slice(1, -1));
+}
+
+function wrapLines(markdown: Markdown, delimiter: string): Markdown {
+  return markdown.replace(/.+/g, (line) => aroundWords(line, (words) => delimiter + words + delimiter));
+}
+
+function aroundWords(text: string, wrap: (words: string) => Markdown): Markdown {
+  const words = text.trim();
+  return words ? text.replace(words, () => wrap(words)) : text;
+}

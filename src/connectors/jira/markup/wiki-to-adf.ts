@@ -1,0 +1,121 @@
+import { type AdfNode, stretches } from "./adf.ts";
+import { visible } from "./hidden.ts";
+import { wikiCells, wikiInline } from "./wiki-inline.ts";
+import { CODE_MARKER, liftMacros } from "./wiki-macros.ts";
+
+/** A line, with the later lines that continue it. `marker` is a heading's level or a list item's bullets. */
+interface Entry {
+  readonly kind: "blank" | "rule" | "heading" | "quote" | "item" | "row" | "text";
+  readonly marker: string;
+  readonly lines: string[];
+}
+
+type ReadText = (text: string) => AdfNode[];
+
+const CONTAINER = /(?<![\\{])\{(quote|panel|expand|info|note|tip|warning)(?::([^{}\n]*))?\}/;
+const LINE_STARTS: readonly [Entry["kind"], RegExp][] = [
+  ["blank", /^$/],
+  ["rule", /^-{4,}$/],
+  ["heading", /^h([1-6])\.\s*/],
+  ["quote", /^bq\.\s+/],
+  ["item", /^([*#]{1,10}|-)\s+/],
+  ["row", /^(?=\|)/],
+];
+
+export function wikiToAdf(source: string): AdfNode {
+  const { text, codeBlocks } = liftMacros(visible(source));
+  const readText: ReadText = (words) =>
+    words.split(CODE_MARKER).flatMap((part, index) => {
+      if (index % 2 === 1) return codeBlocks[Number(part)] ?? [];
+      return { type: "paragraph", content: wikiInline(part) };
+    });
+  return { type: "doc", content: containers(text, readText) };
+}
+
+/** The same tag opens and closes a container, so one cannot hold another of its kind. */
+function containers(text: string, readText: ReadText): AdfNode[] {
+  const root: AdfNode[] = [];
+  const open: { name: string; content: AdfNode[] }[] = [];
+  const parts = text.split(CONTAINER);
+  for (let index = 0; index < parts.length; index += 3) {
+    const [before = "", name, parameters = ""] = parts.slice(index, index + 3);
+    const siblings = open.at(-1)?.content ?? root;
+    for (const node of blocksOf(before, readText)) siblings.push(node);
+    const depth = open.findIndex((container) => container.name === name);
+    if (depth >= 0) open.length = depth;
+    else if (name) {
+      const content: AdfNode[] = [];
+      const title = /(?:^|\|)title=([^|]*)/.exec(parameters)?.[1] ?? (parameters.includes("=") ? "" : parameters);
+      siblings.push({ type: name === "quote" ? "blockquote" : "panel", attrs: { title }, content });
+      open.push({ name, content });
+    }
+  }
+  return root;
+}
+
+function blocksOf(text: string, readText: ReadText): AdfNode[] {
+  return stretches(entriesOf(text), (entry) => entry.kind).flatMap((entries) => {
+    if (entries[0].kind === "item") return lists(entries, 0, readText);
+    if (entries[0].kind === "row") return { type: "table", content: entries.map((row) => tableRow(row, readText)) };
+    return entries.flatMap(({ kind, marker, lines }) => {
+      const content = kind === "blank" ? [] : readText(lines.join("\n"));
+      if (kind === "rule") return { type: "rule" };
+      if (kind === "quote") return { type: "blockquote", content };
+      if (kind !== "heading") return content;
+      return content.map((node, index) => (index > 0 ? node : { ...node, type: "heading", attrs: { level: marker } }));
+    });
+  });
+}
+
+function entriesOf(text: string): Entry[] {
+  const entries: Entry[] = [];
+  const lines = text.split("\n").map((line) => line.trim());
+  for (const [index, line] of lines.entries()) {
+    const entry = entryOf(line);
+    const last = entries.at(-1);
+    if (last && continues(last, entry, lines[index + 1] ?? "")) last.lines.push(line);
+    else entries.push(entry);
+  }
+  return entries;
+}
+
+function entryOf(line: string): Entry {
+  // A colour may open before a row or a heading.
+  const start = line.replace(/^\0+/, "");
+  for (const [kind, pattern] of LINE_STARTS) {
+    const found = pattern.exec(start);
+    if (found) return { kind, marker: found[1] ?? "", lines: [start.slice(found[0].length)] };
+  }
+  return { kind: "text", marker: "", lines: [line] };
+}
+
+function continues(last: Entry, entry: Entry, nextLine: string): boolean {
+  if (last.kind !== "row") return entry.kind === "text" && (last.kind === "text" || last.kind === "item");
+  if (/\|\0*$/.test(last.lines.at(-1) ?? "")) return false;
+  // Cloud writes two paragraphs in one cell with a blank line between them.
+  if (entry.kind === "blank") return nextLine.endsWith("|") && !nextLine.startsWith("|");
+  return entry.kind === "text" || entry.kind === "item";
+}
+
+function tableRow(row: Entry, readText: ReadText): AdfNode {
+  const cells = wikiCells(row.lines.join("\n"));
+  return { type: "tableRow", content: cells.map((cell) => ({ type: "tableCell", content: readText(cell) })) };
+}
+
+function lists(entries: readonly Entry[], depth: number, readText: ReadText): AdfNode[] {
+  return stretches(entries, (entry) => entry.marker[depth] === "#").map((list) => {
+    const items: { own: string; nested: Entry[] }[] = [];
+    for (const entry of list) {
+      if (entry.marker.length === depth + 1) items.push({ own: entry.lines.join("\n"), nested: [] });
+      else if (items.length === 0) items.push({ own: "", nested: [entry] });
+      else items.at(-1)?.nested.push(entry);
+    }
+    return {
+      type: list[0].marker[depth] === "#" ? "orderedList" : "bulletList",
+      content: items.map(({ own, nested }) => ({
+        type: "listItem",
+        content: [...readText(own), ...lists(nested, depth + 1, readText)],
+      })),
+    };
+  });
+}
