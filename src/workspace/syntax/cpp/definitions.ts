@@ -1,0 +1,83 @@
+import type { Node } from "web-tree-sitter";
+import { skipSpace, skipSpaceBack } from "../blank.ts";
+import type { Kind, NamedSpan } from "../definition.ts";
+import { pastClosing } from "./brackets.ts";
+import { plainDeclarations } from "./macros.ts";
+import { ANONYMOUS, compact, nameBefore } from "./names.ts";
+
+const KINDS: Readonly<Record<string, Kind>> = {
+  function_definition: "function",
+  class_specifier: "class",
+  struct_specifier: "class",
+  union_specifier: "class",
+  enum_specifier: "enum",
+};
+const STATEMENT_KEYWORD = /^(?:if|for|while|switch|catch|return|__except)$/;
+
+export function definitionsIn(root: Node, code: string): NamedSpan[] {
+  const plain = plainDeclarations(code);
+  const found: NamedSpan[] = [];
+  const enclosing: NamedSpan[] = [];
+  for (const node of root.descendantsOfType(Object.keys(KINDS))) {
+    const own = definitionOf(node, plain);
+    if (!own) continue;
+    while ((enclosing.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= own.start) enclosing.pop();
+    const parent = enclosing.at(-1);
+    // In a function's body, `FOR_EACH(item) { … }` only looks like a function.
+    if (own.signature && parent?.signature) continue;
+    const name = parent?.kind === "class" ? `${parent.name}::${own.name}` : own.name;
+    const kind = own.kind === "function" && name.includes("::") ? "method" : own.kind;
+    // The start takes in the decorations that were blanked for the parser.
+    const definition = { ...own, name, kind, start: skipSpace(code, skipSpaceBack(plain, own.start)) };
+    found.push(definition);
+    enclosing.push(definition);
+  }
+  return found;
+}
+
+function definitionOf(node: Node, code: string): NamedSpan | undefined {
+  const kind = KINDS[node.type];
+  const body = node.childForFieldName("body") ?? node.children.find((child) => child.type === "try_statement");
+  if (!kind || !body) return undefined;
+  // After an error the parser may end a body anywhere, so the braces are counted.
+  const end = body.type === "try_statement" ? body.endIndex : pastClosing(code, body.startIndex);
+  if (end === undefined) return undefined;
+  const start = outermost(node).startIndex;
+  if (kind !== "function") return { name: typeName(node), kind, start, end: pastDeclarators(code, end) };
+
+  const parameters = parametersOf(node);
+  const name = parameters && nameBefore(code, parameters.startIndex);
+  if (!name || STATEMENT_KEYWORD.test(name)) return undefined;
+  const signature = code.slice(parameters.startIndex, parameters.parent?.endIndex).replace(/\s+/g, " ");
+  return { name, kind, start, end, signature: signature.replace(/(?<=\() | (?=[),])/g, "") };
+}
+
+function outermost(node: Node): Node {
+  const { parent } = node;
+  return parent?.type === "template_declaration" || parent?.type === "type_definition" ? outermost(parent) : node;
+}
+
+/** The innermost list is the function's own: the others belong to a function pointer that it returns. */
+function parametersOf(definition: Node): Node | undefined {
+  let parameters: Node | undefined;
+  let declarator = definition.childForFieldName("declarator");
+  while (declarator) {
+    parameters = declarator.childForFieldName("parameters") ?? parameters;
+    declarator =
+      declarator.childForFieldName("declarator") ??
+      declarator.namedChildren.findLast((child) => /declarator$|^operator_cast$|^qualified_id/.test(child.type)) ??
+      null;
+  }
+  return parameters;
+}
+
+function typeName(node: Node): string {
+  const alias = node.parent?.type === "type_definition" ? node.parent.childForFieldName("declarator") : null;
+  const name = node.childForFieldName("name") ?? alias;
+  return name ? compact(name.text).replace(/^\*+/, "") : ANONYMOUS;
+}
+
+/** A type's definition runs on to its semicolon, as in `} POINT, *PPOINT;`. */
+function pastDeclarators(code: string, closingEnd: number): number {
+  return closingEnd + (/^[\w\s,*[\]]*;/.exec(code.slice(closingEnd, closingEnd + 300))?.[0].length ?? 0);
+}

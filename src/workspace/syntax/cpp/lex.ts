@@ -1,0 +1,110 @@
+import { blank, blankSpans } from "../blank.ts";
+import type { Span } from "../definition.ts";
+
+/** From the `#` to the end of its last line. */
+export interface Directive extends Span {
+  readonly keyword: string;
+  /** What follows the keyword, masked and trimmed. */
+  readonly argument: string;
+}
+
+export interface Lexed {
+  readonly masked: string;
+  /** Those outside dead branches. */
+  readonly directives: readonly Directive[];
+  /** Where a comment or a raw string opens and never closes. */
+  readonly unclosed: readonly number[];
+}
+
+const LINE_COMMENT = /\/\/[^\r\n]*(?:(?<=\\)(?:\r\n?|\n)[^\r\n]*)*/;
+const BLOCK_COMMENT = /\/\*[\s\S]*?(?:\*\/|(?<openComment>$))/;
+const RAW_STRING = /"(?<=\b(?:u8|[uUL])?R")(?<delimiter>[^\s()\\]{0,16})\([\s\S]*?(?:\)\k<delimiter>"|(?<openRaw>$))/;
+const STRING = /"[^"\\\r\n]*(?:\\(?:\r\n|[\s\S])[^"\\\r\n]*)*(?<quote>")?/;
+// The look-behind passes over digit separators, as in 1'000.
+const CHARACTER = /'(?<!\b\d[\w.']{0,40}')(?:[^'\\\r\n]|\\.){1,16}'/;
+const NOT_CODE = new RegExp(
+  [LINE_COMMENT, BLOCK_COMMENT, RAW_STRING, STRING, CHARACTER].map((token) => token.source).join("|"),
+  "g",
+);
+
+export function lex(text: string): Lexed {
+  const unclosed: number[] = [];
+  const parts: string[] = [];
+  let done = 0;
+  for (const token of text.matchAll(NOT_CODE)) {
+    if ((token.groups?.openComment ?? token.groups?.openRaw) !== undefined) unclosed.push(token.index);
+    parts.push(text.slice(done, token.index), maskToken(token));
+    done = token.index + token[0].length;
+  }
+  const masked = parts.join("") + text.slice(done);
+  const { live, dead } = withoutDeadBranches(directivesIn(masked, text));
+  return { masked: blankSpans(masked, dead), directives: live, unclosed };
+}
+
+function maskToken({ 0: token, groups = {} }: RegExpExecArray): string {
+  if (token.startsWith("/") || groups.openRaw !== undefined) return blank(token);
+  if (groups.delimiter !== undefined) {
+    const fence = groups.delimiter.length + 2;
+    return token.slice(0, fence) + blank(token.slice(fence, -fence)) + token.slice(-fence);
+  }
+  const close = token.startsWith("'") ? "'" : (groups.quote ?? "");
+  const inside = token.slice(1, token.length - close.length);
+  // A string that goes on to the next line is only a string while it keeps its backslash.
+  return token.charAt(0) + blank(inside).replace(/ (?=[\r\n])/g, "\\") + close;
+}
+
+function directivesIn(masked: string, text: string): Directive[] {
+  const directives: Directive[] = [];
+  const opening = /#(?<=^[ \t]*#)[ \t]*(\w*)/gm;
+  const logicalLine = /[^\r\n]*(?:(?<=\\[ \t]*)(?:\r\n?|\n)[^\r\n]*)*/y;
+  for (let found = opening.exec(masked); found; found = opening.exec(masked)) {
+    // The mask has lost the backslashes that stand in comments.
+    logicalLine.lastIndex = found.index;
+    logicalLine.test(text);
+    const end = logicalLine.lastIndex;
+    const argument = masked.slice(opening.lastIndex, end).trim();
+    directives.push({ start: found.index, end, keyword: found[1] ?? "", argument });
+    opening.lastIndex = end;
+  }
+  return directives;
+}
+
+export function roleOf({ keyword }: Directive): "open" | "branch" | "close" | undefined {
+  if (/^if(n?def)?$/.test(keyword)) return "open";
+  if (/^el(se|if(n?def)?)$/.test(keyword)) return "branch";
+  return keyword === "endif" ? "close" : undefined;
+}
+
+/** Dead: under `#if 0` or `#elif 0`, or after a branch under `#if 1`. */
+function withoutDeadBranches(directives: readonly Directive[]): { live: Directive[]; dead: Span[] } {
+  const live: Directive[] = [];
+  const dead: Span[] = [];
+  const settled: boolean[] = [];
+  let skipping: { from: number; depth: number } | undefined;
+  for (const directive of directives) {
+    const role = roleOf(directive);
+    if (skipping) {
+      if (role === "open") skipping.depth++;
+      if (skipping.depth > 0 || !role) {
+        if (role === "close") skipping.depth--;
+        continue;
+      }
+      dead.push({ start: skipping.from, end: directive.start });
+      skipping = undefined;
+    }
+    live.push(directive);
+    const wasSettled = role === "branch" || role === "close" ? settled.pop() : false;
+    if (role !== "open" && role !== "branch") continue;
+    const truth = constantTruth(directive);
+    settled.push(wasSettled || truth === true);
+    if (wasSettled || truth === false) skipping = { from: directive.end, depth: 0 };
+  }
+  return { live, dead };
+}
+
+function constantTruth({ keyword, argument }: Directive): boolean | undefined {
+  if (keyword !== "if" && keyword !== "elif") return undefined;
+  const condition = argument.replace(/[\s()]/g, "");
+  if (/^(0|false|FALSE)(&&[^|?]*)?$/.test(condition)) return false;
+  return condition === "1" ? true : undefined;
+}

@@ -1,0 +1,98 @@
+import { skipSpace } from "../blank.ts";
+import type { Span } from "../definition.ts";
+import type { Piece } from "../language.ts";
+import { pastClosing } from "./brackets.ts";
+import { plainDeclarations } from "./macros.ts";
+import { ANONYMOUS, nameBefore } from "./names.ts";
+
+const SCOPE_HEAD = /(?:\bnamespace\b[\w\s:]{0,200}|\bextern\s*" *"\s*)$/;
+const TYPE_KEYWORD = /\b(?:class|struct|union|enum|interface|__interface)\b/;
+const TYPE_HEAD = new RegExp(`${TYPE_KEYWORD.source}[^;(){}]{0,2000}$`);
+const LOCAL_TYPE_HEAD = new RegExp(
+  String.raw`(?:\btypedef\b[\w\s]{0,40})?${TYPE_KEYWORD.source}[^;(){}]{0,2000}\{`,
+  "g",
+);
+const SIMPLE_TYPE_HEAD = /^(?:class|struct|union|enum)(?:\s+(\w+))?\s*\{$/;
+const GOES_ON = /^(?:[;,{(.)]|catch\b)/;
+
+/** Cuts code into its top-level declarations, looking through namespaces and `extern "C"` blocks. */
+export function topLevelPieces(code: string): { pieces: Piece[]; unpaired: number[] } {
+  const pieces: Piece[] = [];
+  const scopes: number[] = [];
+  const unpaired: number[] = [];
+  let start = skipSpace(code, 0);
+  while (start < code.length) {
+    const { end, stop, body } = declarationAt(code, start);
+    if (stop === "scope") scopes.push(end - 1);
+    else if (stop === "unclosed") unpaired.push(end - 1);
+    else if (stop === "close" && scopes.pop() === undefined) unpaired.push(start);
+    else if (stop === "whole") pieces.push(pieceOf(code, { start, end }, body));
+    start = skipSpace(code, end);
+  }
+  return { pieces, unpaired: [...unpaired, ...scopes] };
+}
+
+interface Declaration {
+  readonly end: number;
+  readonly stop: "whole" | "scope" | "close" | "unclosed";
+  /** Its last pair of braces. */
+  readonly body?: Span;
+}
+
+function declarationAt(code: string, start: number): Declaration {
+  if (code.charAt(start) === "}") return { end: start + 1, stop: "close" };
+  const marks = /[{};]/g;
+  marks.lastIndex = start;
+  let body: Span | undefined;
+  for (let mark = marks.exec(code); mark; mark = marks.exec(code)) {
+    if (mark[0] === ";") return { end: mark.index + 1, stop: "whole", body };
+    if (mark[0] === "}") return { end: mark.index, stop: "whole", body };
+    const head = code.slice(body?.end ?? start, mark.index);
+    if (SCOPE_HEAD.test(head)) return { end: mark.index + 1, stop: "scope" };
+    const end = pastClosing(code, mark.index);
+    // What follows a brace that never closes cannot be told apart from its contents.
+    if (end === undefined) return { end: mark.index + 1, stop: "unclosed" };
+    body = { start: mark.index, end };
+    const next = skipSpace(code, end);
+    if (!opensType(head) && !GOES_ON.test(code.slice(next, next + 6))) return { end, stop: "whole", body };
+    marks.lastIndex = end;
+  }
+  return { end: code.length, stop: "whole", body };
+}
+
+function opensType(head: string): boolean {
+  return TYPE_KEYWORD.test(head) && TYPE_HEAD.test(plainDeclarations(`${head}{`).slice(0, -1));
+}
+
+function pieceOf(code: string, span: Span, body: Span | undefined): Piece {
+  if (!body) return { ...span, names: [] };
+  const head = code.slice(span.start, body.start);
+  const localNames = TYPE_KEYWORD.test(head) ? undefined : localTypeNames(code.slice(body.start, body.end));
+  if (!localNames) return { ...span, names: undefined };
+  const names = [...functionNames(plainDeclarations(head)), ...localNames];
+  return localNames.length > 0
+    ? { ...span, names }
+    : { ...span, names, filler: { start: body.start + 1, end: body.end - 1 } };
+}
+
+/** The types that a function's body defines, and their members; undefined unless all are of the simplest form. */
+function localTypeNames(body: string): string[] | undefined {
+  if (!TYPE_KEYWORD.test(body)) return [];
+  const plain = plainDeclarations(body);
+  const names: string[] = [];
+  let lastEnd = 0;
+  for (const { 0: head, index } of plain.matchAll(LOCAL_TYPE_HEAD)) {
+    const simple = SIMPLE_TYPE_HEAD.exec(head);
+    if (!simple || index < lastEnd) return undefined;
+    const name = simple[1] ?? ANONYMOUS;
+    const open = index + head.length - 1;
+    lastEnd = pastClosing(plain, open) ?? plain.length;
+    names.push(name);
+    for (const member of functionNames(plain.slice(open, lastEnd))) names.push(`${name}::${member}`);
+  }
+  return names;
+}
+
+function functionNames(plain: string): string[] {
+  return [...plain.matchAll(/\(/g)].flatMap((parenthesis) => nameBefore(plain, parenthesis.index) ?? []);
+}

@@ -1,0 +1,53 @@
+import type { Definition, NamedSpan } from "./definition.ts";
+import type { Piece } from "./language.ts";
+import { languageOf } from "./languages.ts";
+import { type Parse, parserFor } from "./parser.ts";
+import { type Source, sourceOf } from "./source.ts";
+
+/** The definitions with a wanted name, in the file's order. Only the pieces that can hold one are parsed. */
+export async function findDefinitions(
+  path: string,
+  text: string,
+  wanted: (name: string) => boolean,
+  pick: "all" | { last: number } = "all",
+): Promise<Definition[]> {
+  const language = languageOf(path);
+  if (!language) return [];
+  const source = sourceOf(language, text);
+  const limit = pick === "all" ? Number.POSITIVE_INFINITY : pick.last;
+
+  const found: NamedSpan[] = [];
+  let parse: Parse | undefined;
+  for (const piece of source.pieces.toReversed()) {
+    if (found.length >= limit) break;
+    if (piece.names && !piece.names.some(wanted)) continue;
+    parse ??= await parserFor(language.grammar, path);
+    for (const definition of definitionsOf(piece, source, parse)) if (wanted(definition.name)) found.push(definition);
+  }
+
+  const all = found.concat(source.definitions.filter(({ name }) => wanted(name)));
+  all.sort((one, other) => one.start - other.start || other.end - one.end);
+  return all.slice(Math.max(0, all.length - limit)).map((definition) => ({
+    ...definition,
+    startLine: source.lines.lineAt(definition.start),
+    endLine: source.lines.lineAt(definition.end - 1),
+  }));
+}
+
+function definitionsOf(piece: Piece, source: Source, parse: Parse): readonly NamedSpan[] {
+  const definitions = source.parsed.get(piece) ?? parsePiece(piece, source, parse);
+  source.parsed.set(piece, definitions);
+  return definitions;
+}
+
+function parsePiece(piece: Piece, { code, language }: Source, parse: Parse): NamedSpan[] {
+  const filler = piece.filler ?? { start: piece.end, end: piece.end };
+  const slice = code.slice(piece.start, filler.start) + code.slice(filler.end, piece.end);
+  const inFile = (offset: number): number =>
+    piece.start + offset + (piece.start + offset > filler.start ? filler.end - filler.start : 0);
+  return parse(language.parsable(slice), (root) => language.definitionsIn(root, slice)).map((definition) => ({
+    ...definition,
+    start: inFile(definition.start),
+    end: inFile(definition.end),
+  }));
+}

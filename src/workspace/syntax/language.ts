@@ -1,0 +1,35 @@
+import type { Node } from "web-tree-sitter";
+import type { NamedSpan, Span } from "./definition.ts";
+
+/** What outlines and the syntax check need to know of one language. */
+export interface Language {
+  readonly extensions: readonly string[];
+  /** As in `tree-sitter-NAME.wasm`. */
+  readonly grammar: string;
+  /** A quick look at a file, with no parser. The least it can do is return the whole text as one piece. */
+  scan(text: string): Scan;
+  /** Source as the grammar should see it, at the same offsets. */
+  parsable(code: string): string;
+  /** `root` is the tree of `parsable(code)`. */
+  definitionsIn(root: Node, code: string): NamedSpan[];
+  /** Whether an error at this offset may be no more than the grammar's ignorance. */
+  excuses(code: string, offset: number): boolean;
+}
+
+export interface Scan {
+  /** The text with all that is not code blanked, at the same offsets. */
+  readonly code: string;
+  readonly pieces: readonly Piece[];
+  /** Definitions that need no parser. */
+  readonly definitions: readonly NamedSpan[];
+  /** The offsets of whatever opens or closes and has no partner. */
+  readonly unpaired: readonly number[];
+}
+
+/** A stretch of the top level that can be parsed alone. */
+export interface Piece extends Span {
+  /** Every name that it might define; undefined if only the parser can tell. */
+  readonly names: readonly string[] | undefined;
+  /** A part that defines nothing, and that an outline may leave out. */
+  readonly filler?: Span;
+}

@@ -1,0 +1,46 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import type { Node, Parser } from "web-tree-sitter";
+import { Refusal } from "../../domain/errors.ts";
+
+const DEADLINE_MS = 5000;
+
+/** Hands `read` the tree of `code`, which is gone afterwards: trees live outside the garbage collector's heap. */
+export type Parse = <T>(code: string, read: (root: Node) => T) => T;
+
+let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
+const parsers = new Map<string, Promise<Parser>>();
+
+/** A parse that passes its deadline is a `Refusal` that names `path`. */
+export async function parserFor(grammar: string, path: string, deadlineMs = DEADLINE_MS): Promise<Parse> {
+  const loading = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, loading);
+  const parser = await loading;
+  return (code, read) => {
+    const deadline = performance.now() + deadlineMs;
+    const tree = parser.parse(code, null, { progressCallback: () => performance.now() > deadline });
+    if (!tree) {
+      // Otherwise the next call would resume this parse.
+      parser.reset();
+      throw new Refusal(`${path} holds a declaration that could not be parsed within ${deadlineMs / 1000} s.`);
+    }
+    try {
+      return read(tree.rootNode);
+    } finally {
+      tree.delete();
+    }
+  };
+}
+
+async function loadParser(grammar: string): Promise<Parser> {
+  runtime ??= loadRuntime();
+  const file = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+  const [treeSitter, wasm] = await Promise.all([runtime, readFile(file)]);
+  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(wasm));
+}
+
+async function loadRuntime(): Promise<typeof import("web-tree-sitter")> {
+  const treeSitter = await import("web-tree-sitter");
+  await treeSitter.Parser.init();
+  return treeSitter;
+}
