@@ -5,6 +5,8 @@ export interface RawFiles {
   /** Regular files only: no symlinks, no submodules. */
   list(): Promise<readonly string[]>;
   bytes(path: string): Promise<Uint8Array | undefined>;
+  /** In bytes, without reading the file, so that an oversized one is refused quickly. */
+  size?(path: string): Promise<number | undefined>;
 }
 
 export interface SourceText {
