@@ -20,6 +20,8 @@ export interface Call {
   readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
+  /** With `manual`, a redirect is a `Rejection`. Otherwise it is followed, and the credential stays with its server. */
+  readonly redirect?: "manual";
 }
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -54,6 +56,7 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
     const url = urlOf(target, call.query);
     const response = await fetch(url, {
       method,
+      redirect: call.redirect ?? "follow",
       headers: {
         accept: "application/json",
         authorization: await authorization(),

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Comment } from "../../domain/comment.ts";
+import { Refusal } from "../../domain/errors.ts";
 import type { Person } from "../../domain/person.ts";
-import type { Attachment, EarlierDescription, Ticket } from "../../domain/ticket.ts";
+import { type Attachment, type EarlierDescription, MAX_ATTACHMENT_BYTES, type Ticket } from "../../domain/ticket.ts";
 import { visible } from "./markup/hidden.ts";
 import type { NameOf } from "./markup/inline-to-markdown.ts";
 import { toMarkdown } from "./markup/read.ts";
@@ -69,7 +70,7 @@ export const issueSchema = z.object({
     reporter: userSchema.nullish(),
     creator: userSchema.nullish(),
     attachment: z.array(attachmentSchema).nullish(),
-    comment: z.object({ comments: z.array(commentSchema), total: z.number().optional() }).nullish(),
+    comment: z.object({ comments: z.array(commentSchema) }).nullish(),
   }),
   changelog: z.object({ histories: z.array(historySchema).nullish(), total: z.number().optional() }).nullish(),
 });
@@ -116,6 +117,13 @@ export function toPerson(user: User, selfId: string | undefined): Person {
 
 export function markIn(comment: JiraComment): string | undefined {
   return markValue.safeParse(property(comment, MARK_PROPERTY)).data?.mark;
+}
+
+export function refuseIfTooLarge(attachment: string, bytes: number): void {
+  if (bytes <= MAX_ATTACHMENT_BYTES) return;
+  throw new Refusal(
+    `${attachment} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB, the limit. Attach only the part that is needed.`,
+  );
 }
 
 /** The changes to one field, oldest first. Data Center has no `fieldId`. */

@@ -1,0 +1,106 @@
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { basename, join, resolve, sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { refuseIfTooLarge } from "../connectors/jira/issue.ts";
+import { messageOf, Refusal } from "../domain/errors.ts";
+import type { Markdown } from "../domain/markdown.ts";
+import type { Attachment } from "../domain/ticket.ts";
+
+/** A file that a ticket names. `location` is a path or a URL, and only a hint. */
+export type NamedFile = Omit<Attachment, "id" | "bytes"> & { readonly location?: string };
+
+const DOCUMENT = /\.(?:xls[xm]?|[ct]sv|pdf)$/i;
+const LINK_TARGET = /\]\((?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))/g;
+const WORD = /[\p{L}\p{N}_./:\\%-]+/gu;
+const SAYS_ATTACHED = /attach|첨부/i;
+
+/** What Markdown links to or names. A document that is only mentioned, and is not there, is no attachment. */
+export async function filesNamedIn(markdown: Markdown, folder: string): Promise<NamedFile[]> {
+  const found = new Map<string, NamedFile>();
+  for (const [, bracketed, plain] of markdown.matchAll(LINK_TARGET)) {
+    const location = bracketed ?? plain ?? "";
+    const path = localPath(location, folder);
+    if (path && (DOCUMENT.test(path) || (await fileWithin(folder, path)))) {
+      found.set(basename(path), { name: basename(path), location });
+    }
+  }
+  const prose = markdown
+    .replace(LINK_TARGET, " ")
+    .replace(/\\(?=[_*~[\]])/g, "")
+    .normalize();
+  const beside = (await readdir(folder)).filter((name) => DOCUMENT.test(name) && mentions(prose, name.normalize()));
+  for (const name of beside) found.set(name, found.get(name) ?? { name });
+  if (found.size > 0) return [...found.values()];
+
+  const words = prose.split("\n").flatMap((line) => (SAYS_ATTACHED.test(line) && line.match(WORD)) || []);
+  const promised = words
+    .map((word) => word.replace(/[.:]$/, ""))
+    .filter((word) => DOCUMENT.test(word) && !word.includes("://"));
+  return [...new Set(promised)].map((location) => ({ name: basename(location), location }));
+}
+
+/** A file given with `--attach` stands in for a named one of the same name. Nothing is fetched from a network. */
+export async function localAttachments(
+  folder: string,
+  named: readonly NamedFile[],
+  attach: readonly string[],
+): Promise<{ attachments: Attachment[]; download(attachment: Attachment): Promise<Uint8Array> }> {
+  const givenNames = new Set(attach.map((path) => basename(path)));
+  const files = await Promise.all([
+    ...named.filter(({ name }) => !givenNames.has(name)).map((file) => locate(file, folder)),
+    ...attach.map(given),
+  ]);
+  return {
+    attachments: files.map(({ path: _path, ...file }, index) => ({ ...file, id: String(index + 1) })),
+    async download({ id, name }) {
+      const file = files[Number(id) - 1];
+      if (!file?.path) {
+        throw new Refusal(
+          `The attachment ${name} is missing. Put it in ${folder}, beside the ticket file, or pass it with --attach.`,
+        );
+      }
+      refuseIfTooLarge(name, file.bytes);
+      return readFile(file.path).catch((error: unknown) => {
+        throw new Refusal(`Cannot read the attachment ${name}: ${messageOf(error)}`);
+      });
+    },
+  };
+}
+
+type LocalFile = Omit<Attachment, "id"> & { readonly path?: string };
+
+async function given(path: string): Promise<LocalFile> {
+  const status = await stat(path).catch(() => undefined);
+  if (!status?.isFile()) throw new Refusal(`--attach names ${path}, which is not a file.`);
+  return { name: basename(path), bytes: status.size, path: resolve(path) };
+}
+
+async function locate({ location, ...file }: NamedFile, folder: string): Promise<LocalFile> {
+  for (const candidate of [location && localPath(location, folder), join(folder, file.name)]) {
+    const path = candidate && (await fileWithin(folder, candidate));
+    if (path) return { ...file, path, bytes: (await stat(path)).size };
+  }
+  return { ...file, bytes: 0 };
+}
+
+function localPath(location: string, folder: string): string | undefined {
+  try {
+    return fileURLToPath(new URL(location, pathToFileURL(folder + sep)));
+  } catch {
+    // It is the address of something on a network.
+    return undefined;
+  }
+}
+
+/** A ticket may be someone else's, so it can name nothing outside its own folder, not even through a link. */
+async function fileWithin(folder: string, path: string): Promise<string | undefined> {
+  const real = await realpath(path).catch(() => undefined);
+  const isInside = real?.startsWith(join(await realpath(folder), sep));
+  return real && isInside && (await stat(real)).isFile() ? real : undefined;
+}
+
+/** As a whole name: `old-spec.csv` is no mention of `spec.csv`. */
+function mentions(prose: string, name: string): boolean {
+  const pattern = name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  return new RegExp(`(?<![\\p{L}\\p{N}_./-])(?:\\./)?${pattern}(?![A-Za-z\\d])`, "iu").test(prose);
+}

@@ -1,0 +1,99 @@
+import { createHash } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import { dirname, extname, resolve } from "node:path";
+import { z } from "zod";
+import { visible as withoutHiddenMarkdown } from "../connectors/forge-text/visible.ts";
+import { commentSchema, issueSchema, toTicket } from "../connectors/jira/issue.ts";
+import { refuseIfTooLong } from "../connectors/jira/markup/adf.ts";
+import { visible } from "../connectors/jira/markup/hidden.ts";
+import { messageOf, Refusal } from "../domain/errors.ts";
+import type { Attachment, Ticket } from "../domain/ticket.ts";
+import { filesNamedIn, localAttachments, type NamedFile } from "./ticket-attachments.ts";
+
+/** That of a webhook's body. */
+const MAX_FILE_BYTES = 25 * 1024 * 1024;
+const TITLE = /^(?:#+\s+)?(?:\[([A-Z][A-Z\d_]*-\d+)\]:?|([A-Z][A-Z\d_]*-\d+)\s*[:：])?(.*)$/;
+
+const fileIssue = issueSchema.partial({ key: true });
+/** A webhook has the issue under `issue`, and a search's result under `issues`. */
+const envelope = z.object({
+  issue: z.unknown().optional(),
+  issues: z.array(z.unknown()).length(1, "Expected one issue").optional(),
+  comment: commentSchema.nullish().catch(undefined),
+});
+
+interface Reading {
+  readonly ticket: Ticket;
+  readonly named: readonly NamedFile[];
+}
+
+/** A Jira issue, webhook or Automation body in JSON, or Markdown whose first line is the summary. */
+export async function readTicketFile(
+  path: string,
+  attach: readonly string[],
+): Promise<{ ticket: Ticket; download(attachment: Attachment): Promise<Uint8Array> }> {
+  const folder = dirname(resolve(path));
+  const text = await readText(path);
+  const isJson = extname(path).toLowerCase() === ".json" || /^\s*\{\s*"/.test(text);
+  const { ticket, named } = isJson ? fromJson(path, text) : await fromMarkdown(path, text, folder);
+  const { attachments, download } = await localAttachments(folder, named, attach);
+  return { ticket: { ...ticket, attachments }, download };
+}
+
+async function readText(path: string): Promise<string> {
+  try {
+    if ((await stat(path)).size > MAX_FILE_BYTES) throw new Error(`it is over ${MAX_FILE_BYTES / 2 ** 20} MB`);
+    return new TextDecoder().decode(await readFile(path));
+  } catch (error) {
+    throw new Refusal(`Cannot read the ticket file ${path}: ${messageOf(error)}`);
+  }
+}
+
+function fromJson(path: string, text: string): Reading {
+  const json = parseJson(path, text);
+  const { issue: wrapped, issues, comment } = parseAs(envelope, json, path);
+  const { key, fields, changelog } = parseAs(fileIssue, wrapped ?? issues?.[0] ?? json, path);
+  // A comment event has its comment beside the issue, and sometimes inside it too.
+  const others = (fields.comment?.comments ?? []).filter(({ id }) => id === undefined || id !== comment?.id);
+  const comments = comment ? [...others, comment] : others;
+  const ticket = toTicket({
+    key: key ?? localKey(fields.summary),
+    fields: { ...fields, comment: { comments } },
+    changelog,
+  });
+  const named = ticket.attachments.map((file, index) => ({ ...file, location: fields.attachment?.[index]?.content }));
+  return { ticket, named };
+}
+
+function parseJson(path: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal(`${path} is not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+function parseAs<T>(schema: z.ZodType<T>, json: unknown, path: string): T {
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  throw new Refusal(
+    `${path} is not a Jira issue. The least that it needs is {"fields": {"summary": "…"}}.\n${z.prettifyError(parsed.error)}`,
+  );
+}
+
+async function fromMarkdown(path: string, text: string, folder: string): Promise<Reading> {
+  refuseIfTooLong(text.length);
+  const [firstLine = "", ...lines] = withoutHiddenMarkdown(visible(text)).trim().split("\n");
+  const [, bracketed, plain, title = ""] = TITLE.exec(firstLine) ?? [];
+  const summary = title.trim();
+  if (/^#*$/.test(summary))
+    throw new Refusal(`${path} has no summary. Start it with a line such as "# MAT-101: Add a material".`);
+  const description = lines.join("\n").replace(/^(?:={3,} *(?:\n|$))?\n*/, "");
+  const ticket = toTicket({ key: bracketed ?? plain ?? localKey(summary), fields: { summary } });
+  return { ticket: { ...ticket, description }, named: await filesNamedIn(description, folder) };
+}
+
+/** The same summary gives the same key, and so the same branch. In digits, as in a key of Jira's. */
+function localKey(summary: string): string {
+  return `LOCAL-${createHash("sha256").update(summary).digest().readUIntBE(0, 3)}`;
+}

@@ -1,0 +1,73 @@
+import { Refusal } from "../../domain/errors.ts";
+import { type Client, createClient, unless } from "../http/client.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+import { accountOf, userSchema } from "./issue.ts";
+
+export interface JiraSettings {
+  readonly kind: "cloud" | "data-center";
+  /** Where people browse, with the context path if there is one. */
+  readonly url: string;
+  /** The gateway, through which alone Cloud takes a scoped token. */
+  readonly apiUrl?: string;
+  readonly email?: string;
+  readonly token: string;
+  readonly webhookSecret?: string;
+}
+
+/** One Jira, reached with one credential. */
+export interface Api extends Client {
+  readonly isCloud: boolean;
+  readonly siteUrl: string;
+  /** Our own account's id, asked for once. */
+  self(): Promise<string>;
+  /** Jira may take a bad token for an anonymous visitor, to whom everything looks absent. */
+  confirmToken(): Promise<void>;
+  /** Undefined for what is really gone or hidden from our account. */
+  unlessGone<T>(request: Promise<T>): Promise<T | undefined>;
+}
+
+export function jiraApi(settings: JiraSettings, fetch: Fetch): Api {
+  const isCloud = settings.kind === "cloud";
+  const client = createClient({
+    service: "Jira",
+    baseUrl: `${(settings.apiUrl ?? settings.url).replace(/\/+$/, "")}/rest/api/${isCloud ? 3 : 2}`,
+    fetch: patient(fetch, "Jira"),
+    authorization: () =>
+      isCloud
+        ? `Basic ${Buffer.from(`${settings.email}:${settings.token}`).toString("base64")}`
+        : `Bearer ${settings.token}`,
+  });
+  let selfId: string | undefined;
+
+  async function askWhoWeAre(): Promise<string> {
+    const id = accountOf(await unless([401, 403], client.json(userSchema, "GET", "/myself")));
+    if (!id) throw new Refusal(`Jira does not accept JIRA_API_TOKEN, which may have expired. ${tokenAdvice(isCloud)}`);
+    selfId = id;
+    return id;
+  }
+
+  return {
+    ...client,
+    isCloud,
+    siteUrl: settings.url.replace(/\/+$/, ""),
+    self: async () => selfId ?? askWhoWeAre(),
+    confirmToken: async () => void (await askWhoWeAre()),
+    async unlessGone(request) {
+      const found = await unless([404], request);
+      if (found === undefined) await askWhoWeAre();
+      return found;
+    },
+  };
+}
+
+/** Where the next page of a listing by offset starts. Jira may send fewer items than were asked for. */
+export function nextOffset(startAt: number, count: number, total: number): number | undefined {
+  return count > 0 && startAt + count < total ? startAt + count : undefined;
+}
+
+function tokenAdvice(isCloud: boolean): string {
+  return isCloud
+    ? "Check it and JIRA_EMAIL. A scoped token also needs JIRA_API_URL and the scope read:jira-user."
+    : "Data Center needs a personal access token. For Jira Cloud, set JIRA_EMAIL too.";
+}

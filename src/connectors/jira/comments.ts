@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { CommentDraft } from "../../domain/comment.ts";
+import { path } from "../http/client.ts";
+import { allPages } from "../http/paging.ts";
+import { type Api, nextOffset } from "./api.ts";
+import { accountOf, commentSchema, idSchema, type JiraComment, MARK_PROPERTY, markIn } from "./issue.ts";
+import { toAdf, toWiki } from "./markup/write.ts";
+
+const storedComment = commentSchema.extend({ id: idSchema });
+const commentPage = z.object({ comments: z.array(storedComment), total: z.number() });
+const propertySchema = z.object({ key: z.string(), value: z.unknown() });
+
+/** Both Jiras are reported to honour this, but neither documents it, so nothing here depends on it. */
+const WITH_PROPERTIES = { expand: "properties" };
+
+export async function allComments(api: Api, key: string): Promise<JiraComment[]> {
+  const listed = await allPages(async (startAt: number = 0) => {
+    const query = { startAt, maxResults: 100, orderBy: "created", ...WITH_PROPERTIES };
+    const { comments, total } = await api.json(commentPage, "GET", path`/issue/${key}/comment`, { query });
+    return { items: comments, next: nextOffset(startAt, comments.length, total) };
+  });
+  const selfId = await api.self();
+  const comments: JiraComment[] = [];
+  for (const comment of listed) {
+    const lacksMark = accountOf(comment.author) === selfId && markIn(comment) === undefined;
+    const property = lacksMark && (await api.unlessGone(api.json(propertySchema, "GET", markPath(comment.id))));
+    comments.push(property ? { ...comment, properties: [property] } : comment);
+  }
+  return comments;
+}
+
+/** Adds a comment or, given its id, replaces one. The mark goes in the same request, so a lost answer leaves it there. */
+export async function saveComment(api: Api, key: string, draft: CommentDraft, id?: string): Promise<string> {
+  const value = { mark: draft.mark };
+  const body = {
+    body: api.isCloud ? toAdf(draft.body) : toWiki(draft.body),
+    properties: [{ key: MARK_PROPERTY, value }],
+  };
+  const call = { body, query: WITH_PROPERTIES };
+  const saved = await (id === undefined
+    ? api.json(storedComment, "POST", path`/issue/${key}/comment`, call)
+    : api.json(storedComment, "PUT", path`/issue/${key}/comment/${id}`, call));
+  if (markIn(saved) !== draft.mark) await api.send("PUT", markPath(saved.id), { body: value });
+  return saved.id;
+}
+
+function markPath(commentId: string): string {
+  return path`/comment/${commentId}/properties/${MARK_PROPERTY}`;
+}

@@ -1,0 +1,104 @@
+import { type AdfNode, attribute, childrenOf, markOf, textOf } from "./adf.ts";
+
+const DELIMITERS = new Map([
+  ["strong", "*"],
+  ["em", "_"],
+  ["strike", "-"],
+]);
+
+const MARKUP = [
+  /[\\{}[\]|*^~!]|&(?=#?\w+;)|\?(?=\?)/,
+  // These take effect only at the edge of a word, so `1.2E-05` and `SP 16_2025` can stay as they are.
+  /(?<![\p{L}\p{N}])[-+_#]|[-+_](?![\p{L}\p{N}])/u,
+  /(?<=^\s*(?:h[1-6]|bq))\./,
+  // Addresses, and emoticons such as :P and (y).
+  /:(?=\/\/|[()PpD])|(?<=mailto|file):/,
+  /\((?=(?:[ynix/?!+-]|on|off|flag|flagoff|\*[rgby]?)\))/,
+];
+const ANY_MARKUP = new RegExp(MARKUP.map((pattern) => pattern.source).join("|"), "gu");
+
+/** Writes what `markdownToAdf` makes. */
+export function adfToWiki(blocks: readonly AdfNode[]): string {
+  return blocks.map((node) => block(node, "")).join("\n\n");
+}
+
+/** `bullets` are those of the lists that the node is in. */
+function block(node: AdfNode, bullets: string): string {
+  const children = childrenOf(node);
+  switch (node.type) {
+    case "heading":
+      return `h${attribute(node, "level")}. ${inline(children, " ")}`;
+    case "codeBlock":
+      return codeBlock(textOf(node));
+    case "blockquote":
+      return `{quote}\n${adfToWiki(children)}\n{quote}`;
+    case "bulletList":
+    case "orderedList":
+      return children.map((item) => listItem(item, bullets + (node.type === "bulletList" ? "*" : "#"))).join("\n");
+    case "table":
+      return children.map(tableRow).join("\n");
+    case "rule":
+      return "----";
+    default:
+      return inline(children, "\n");
+  }
+}
+
+function listItem(item: AdfNode, bullets: string): string {
+  const blocks = childrenOf(item).map((child) => block(child, bullets));
+  return `${bullets} ${blocks.join("\n")}`;
+}
+
+function tableRow(row: AdfNode): string {
+  const border = childrenOf(row)[0]?.type === "tableHeader" ? "||" : "|";
+  const cells = childrenOf(row).map((cell) => inline(childrenOf(cell).flatMap(childrenOf), " \\\\ ") || " ");
+  return border + cells.join(border) + border;
+}
+
+/** Nothing can be escaped inside a macro, so text that could end it, or a quotation around it, goes line by line. */
+function codeBlock(text: string): string {
+  if (!/\{(noformat|quote)/i.test(text)) return `{noformat}\n${text}\n{noformat}`;
+  const lines = text.split("\n").map((line) => escaped(line).replace(/^ +|(?<= ) | $/g, hardSpaces));
+  return lines.map((line) => `{{${line || hardSpaces(" ")}}}`).join("\n");
+}
+
+function hardSpaces(spaces: string): string {
+  return "&nbsp;".repeat(spaces.length);
+}
+
+function inline(nodes: readonly AdfNode[], lineBreak: string): string {
+  const parts = nodes.map((node, index) => {
+    if (node.type === "hardBreak") return lineBreak;
+    const touchesNeighbour =
+      /\S$/.test(nodes[index - 1]?.text ?? "") || /^[^\s.,:;]/.test(nodes[index + 1]?.text ?? "");
+    return marked(node, touchesNeighbour);
+  });
+  return parts.join("");
+}
+
+/** An effect that touches other text needs braces round its delimiters. */
+function marked(node: AdfNode, touchesNeighbour: boolean): string {
+  const whole = escaped(textOf(node));
+  const words = whole.trim();
+  if (!words) return whole;
+  const href = attribute(markOf(node, "link"), "href").replace(/[\s[\]|{}\\]/g, encodeURIComponent);
+  let markup = markOf(node, "code") ? `{{${words}}}` : words;
+  if (href) markup = `[${markup}|${href}]`;
+  for (const { type } of node.marks ?? []) {
+    const delimiter = DELIMITERS.get(type);
+    if (delimiter) markup = touchesNeighbour ? `{${delimiter}}${markup}{${delimiter}}` : delimiter + markup + delimiter;
+  }
+  return whole.replace(words, () => markup);
+}
+
+/**
+ * By character references, since Jira's backslash shows before some characters and fails to escape others.
+ * A semicolon before a bracket, a reference's own included, would wink.
+ */
+function escaped(text: string): string {
+  return text.replace(ANY_MARKUP, reference).replace(/(?<=;)\)+/g, (brackets) => brackets.replace(/./g, reference));
+}
+
+function reference(character: string): string {
+  return `&#${character.charCodeAt(0)};`;
+}

@@ -1,0 +1,42 @@
+import type { Markdown } from "../../../domain/markdown.ts";
+import type { AdfNode } from "./adf.ts";
+import { adfToWiki } from "./adf-to-wiki.ts";
+import { visible } from "./hidden.ts";
+import { markdownToAdf } from "./markdown-to-adf.ts";
+
+/** Jira's limit for a comment is 32,767 characters. For ADF its JSON counts. */
+const MAX_LENGTH = 32_767;
+const CUT_NOTE = "*The rest was cut to fit Jira's limit for a comment.*";
+
+export function toAdf(markdown: Markdown): AdfNode & { version: 1 } {
+  return fitted(markdown, (content) => ({ type: "doc", version: 1, content }));
+}
+
+export function toWiki(markdown: Markdown): string {
+  return fitted(markdown, adfToWiki);
+}
+
+/** The longest start of the text that fits, found by halving. */
+function fitted<Body>(markdown: Markdown, write: (blocks: readonly AdfNode[]) => Body): Body {
+  const text = visible(markdown);
+  const fits = (body: Body): boolean => JSON.stringify(body).length <= MAX_LENGTH;
+  const whole = text.length <= MAX_LENGTH ? write(markdownToAdf(text)) : undefined;
+  if (whole !== undefined && fits(whole)) return whole;
+
+  const cutAt = (length: number): Body => write([...markdownToAdf(startOf(text, length)), ...markdownToAdf(CUT_NOTE)]);
+  let fitting = 0;
+  let tooLong = Math.min(text.length, MAX_LENGTH);
+  while (tooLong - fitting > 100) {
+    const middle = Math.floor((fitting + tooLong) / 2);
+    if (fits(cutAt(middle))) fitting = middle;
+    else tooLong = middle;
+  }
+  return cutAt(fitting);
+}
+
+/** Ends with a whole line or, in a very long one, a whole word: half a number would read as another number. */
+function startOf(text: string, length: number): string {
+  const ends = [text.lastIndexOf("\n", length), text.lastIndexOf(" ", length)];
+  const end = ends.find((candidate) => candidate > length / 2);
+  return end === undefined ? text.slice(0, length).replace(/\p{Cs}$/u, "") : text.slice(0, end);
+}

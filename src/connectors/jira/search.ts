@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { Rejection } from "../http/client.ts";
+import { allPages } from "../http/paging.ts";
+import { type Api, nextOffset } from "./api.ts";
+
+const issues = z.array(z.object({ key: z.string(), fields: z.object({ updated: z.string() }) }));
+const cloudPage = z.object({ issues, nextPageToken: z.string().nullish() });
+const dataCenterPage = z.object({ issues, total: z.number() });
+
+export async function recentlyChanged(
+  api: Api,
+  projects: readonly string[],
+  minutes: number,
+): Promise<{ key: string; stamp: string }[]> {
+  if (projects.length === 0) return [];
+  // A relative time needs no time zone. With the newest first, a change between pages repeats a ticket and skips no other.
+  const since = quoted(`-${Math.max(1, Math.ceil(minutes))}m`);
+  const jql = `project in (${projects.map(quoted).join(", ")}) AND updated >= ${since} ORDER BY updated DESC`;
+  const found = await search(api, jql).catch(async (error: unknown) => {
+    if (error instanceof Rejection) await api.confirmToken();
+    throw error;
+  });
+  if (found.length === 0) await api.confirmToken();
+  const stamps = new Map(found.map(({ key, fields }) => [key, fields.updated]));
+  return [...stamps].map(([key, stamp]) => ({ key, stamp }));
+}
+
+function search(api: Api, jql: string): Promise<z.infer<typeof issues>> {
+  const query = { jql, fields: "updated", maxResults: 1000 };
+  if (api.isCloud) {
+    return allPages(async (nextPageToken: string | undefined) => {
+      const page = await api.json(cloudPage, "GET", "/search/jql", { query: { ...query, nextPageToken } });
+      return { items: page.issues, next: page.nextPageToken };
+    });
+  }
+  return allPages(async (startAt: number = 0) => {
+    const page = await api.json(dataCenterPage, "GET", "/search", { query: { ...query, startAt } });
+    return { items: page.issues, next: nextOffset(startAt, page.issues.length, page.total) };
+  });
+}
+
+/** JQL's strings have the same escapes as JSON's. */
+function quoted(value: string): string {
+  return JSON.stringify(value);
+}

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import type { Person } from "../../domain/person.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { path } from "../http/client.ts";
+import { allPages } from "../http/paging.ts";
+import { type Api, nextOffset } from "./api.ts";
+import { allComments } from "./comments.ts";
+import { changesTo, type History, historySchema, type Issue, issueSchema, toPerson, toTicket } from "./issue.ts";
+
+const FIELDS = "summary,description,labels,status,reporter,creator,attachment";
+const historyPage = z.object({ values: z.array(historySchema), total: z.number() });
+
+/** Two requests, unless the comments or the changelog run to more pages. */
+export async function readTicket(api: Api, keyOrId: string): Promise<Ticket> {
+  const selfId = await api.self();
+  const issue = await issueWithHistory(api, keyOrId);
+  const comments = await allComments(api, issue.key);
+  const ticket = toTicket({ ...issue, fields: { ...issue.fields, comment: { comments } } }, selfId);
+  return { ...ticket, url: api.siteUrl + path`/browse/${ticket.key}` };
+}
+
+export async function labelledBy(api: Api, key: string, label: string): Promise<Person | undefined> {
+  const { fields, changelog } = await issueWithHistory(api, key);
+  // The changelog gives the whole list before and after, separated by spaces.
+  const hasLabel = (labels: string): boolean => labels.split(" ").includes(label);
+  const changes = changesTo("labels", changelog?.histories ?? []);
+  const addition = changes.findLast(({ from, to }) => hasLabel(to) && !hasLabel(from));
+  const atCreation = changes[0]?.from ?? fields.labels?.join(" ") ?? "";
+  // The creator, not the reporter: anyone may name someone else as the reporter.
+  const user = addition ? addition.author : hasLabel(atCreation) && fields.creator;
+  return user ? toPerson(user, await api.self()) : undefined;
+}
+
+/** Data Center sends the whole changelog with the issue, and Cloud only the latest entries. */
+async function issueWithHistory(api: Api, keyOrId: string): Promise<Issue> {
+  const query = { fields: FIELDS, expand: "changelog" };
+  const issue = await api.json(issueSchema, "GET", path`/issue/${keyOrId}`, { query });
+  const isWhole = (issue.changelog?.histories?.length ?? 0) >= (issue.changelog?.total ?? 0);
+  if (isWhole || !api.isCloud) return issue;
+  return { ...issue, changelog: { histories: await allHistories(api, issue.key) } };
+}
+
+function allHistories(api: Api, key: string): Promise<History[]> {
+  return allPages(async (startAt: number = 0) => {
+    const query = { startAt, maxResults: 100 };
+    const { values, total } = await api.json(historyPage, "GET", path`/issue/${key}/changelog`, { query });
+    return { items: values, next: nextOffset(startAt, values.length, total) };
+  });
+}

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { Person } from "../../domain/person.ts";
+import type { Tracker } from "../../domain/tracker.ts";
+import { path } from "../http/client.ts";
+import type { Fetch } from "../http/transport.ts";
+import { type Api, type JiraSettings, jiraApi } from "./api.ts";
+import { download } from "./attachments.ts";
+import { saveComment } from "./comments.ts";
+import { recentlyChanged } from "./search.ts";
+import { labelledBy, readTicket } from "./tickets.ts";
+import { transition } from "./transition.ts";
+import { receive } from "./webhook.ts";
+
+export type { JiraSettings };
+
+const groupList = z.array(z.object({ name: z.string() }));
+const userWithGroups = z.object({ groups: z.object({ items: groupList }) }).transform((user) => user.groups.items);
+
+export function jiraTracker(settings: JiraSettings, fetch: Fetch): Tracker {
+  const api = jiraApi(settings, fetch);
+  return {
+    receive: (request) => receive(request, settings.webhookSecret),
+    ticket: (keyOrId) => api.unlessGone(readTicket(api, keyOrId)),
+    recentlyChanged: (projects, minutes) => recentlyChanged(api, projects, minutes),
+    download: (attachment) => download(api, attachment),
+    addComment: (key, draft) => saveComment(api, key, draft),
+    async editComment(key, id, draft) {
+      await saveComment(api, key, draft, id);
+    },
+    async deleteComment(key, id) {
+      await api.unlessGone(api.send("DELETE", path`/issue/${key}/comment/${id}`));
+    },
+    async link(key, { url, title }) {
+      // Jira updates the link that has this id. It and the title may have 255 characters.
+      const globalId = `aea:${createHash("sha256").update(url).digest("hex")}`;
+      const object = { url, title: title.slice(0, 255).replace(/\p{Cs}$/u, "") };
+      await api.send("POST", path`/issue/${key}/remotelink`, { body: { globalId, object } });
+    },
+    transition: (key, names) => transition(api, key, names),
+    async removeLabel(key, label) {
+      await api.send("PUT", path`/issue/${key}`, { body: { update: { labels: [{ remove: label }] } } });
+    },
+    labelledBy: (key, label) => api.unlessGone(labelledBy(api, key, label)),
+    inGroup: (person, group) => inGroup(api, person, group),
+  };
+}
+
+async function inGroup(api: Api, { id }: Person, group: string): Promise<boolean> {
+  if (id === "") return false;
+  const groups = await api.unlessGone(
+    api.isCloud
+      ? api.json(groupList, "GET", "/user/groups", { query: { accountId: id } })
+      : api.json(userWithGroups, "GET", "/user", { query: { username: id, expand: "groups" } }),
+  );
+  return groups?.some(({ name }) => name.toLowerCase() === group.toLowerCase()) ?? false;
+}

@@ -1,0 +1,60 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Notifier } from "../../domain/notifier.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+
+type Notice = Parameters<Notifier>[0];
+
+const MAX_HEADLINE = 300;
+/** Slack refuses a section that has more. */
+const MAX_SECTION = 3000;
+
+/** `url` is an incoming webhook's. It is the credential, so no error repeats it. */
+export function slackNotifier(url: string, fetch: Fetch): Notifier {
+  if (!isWebAddress(url) || new URL(url).username || new URL(url).password) {
+    throw new Refusal(
+      "SLACK_WEBHOOK_URL is not an http or https address. Copy it from the Slack app's Incoming Webhooks page.",
+    );
+  }
+  const send = patient(fetch, "Slack");
+  return async (notice) => {
+    const body = JSON.stringify(messageFor(notice));
+    const headers = { "content-type": "application/json" };
+    const response = await send(url, { method: "POST", headers, body, redirect: "manual" });
+    if (response.ok) return;
+    // Slack answers with one word. Anything longer is some other server's page, which may quote the address.
+    const word = /^[a-z_]{1,60}$/.exec(await response.text())?.[0];
+    throw new Refusal(`Slack answered ${response.status}${word ? ` (${word})` : ""}. Check SLACK_WEBHOOK_URL.`);
+  };
+}
+
+/** Slack looks for mentions, links and formatting in no `plain_text`. `text` is what a notification shows. */
+function messageFor({ headline, detail = "", url = "" }: Notice): object {
+  const title = clipped(headline, MAX_HEADLINE);
+  const link = isWebAddress(url) ? `<${escaped(new URL(url).href.replaceAll("|", "%7C"))}>` : "";
+  const texts = [
+    { type: "plain_text", text: title, emoji: false },
+    { type: "plain_text", text: clipped(detail, MAX_SECTION), emoji: false },
+    { type: "mrkdwn", text: link.length <= MAX_SECTION ? link : "", verbatim: true },
+  ];
+  return {
+    text: title,
+    mrkdwn: false,
+    unfurl_links: false,
+    blocks: texts.filter(({ text }) => text !== "").map((text) => ({ type: "section", text })),
+  };
+}
+
+/** The limit counts the escaped text, and the cut splits neither an entity nor a character. */
+function clipped(text: string, limit: number): string {
+  const whole = escaped(text.trim());
+  return whole.length <= limit ? whole : `${whole.slice(0, limit - 1).replace(/&\w*$|\p{Cs}$/u, "")}…`;
+}
+
+function escaped(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+function isWebAddress(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
+}
