@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
 import type { Node, Parser } from "web-tree-sitter";
 import { Refusal } from "../../domain/errors.ts";
 
@@ -10,6 +11,15 @@ export type Parse = <T>(code: string, read: (root: Node) => T) => T;
 
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
 const parsers = new Map<string, Promise<Parser>>();
+
+/**
+ * For a command that ends within seconds, before its first parse. V8 would otherwise optimise the grammar's huge lexer
+ * in the background, which doubles the CPU time and holds up the exit. It affects all WebAssembly in the process.
+ */
+export function skipGrammarOptimisation(): void {
+  setFlagsFromString("--no-wasm-dynamic-tiering");
+  setFlagsFromString("--no-wasm-tier-up");
+}
 
 /** A parse that passes its deadline is a `Refusal` that names `path`. */
 export async function parserFor(grammar: string, path: string, deadlineMs = DEADLINE_MS): Promise<Parse> {

@@ -3,17 +3,18 @@ import type { Language, Scan } from "../language.ts";
 import { definitionsIn } from "./definitions.ts";
 import { blankRivalBranches, macrosAndRegions, unpairedConditionals } from "./directives.ts";
 import { lex } from "./lex.ts";
-import { blankStatementMacros, insideMacroCall, plainDeclarations } from "./macros.ts";
+import { blankStatementMacros, mayBeMacro } from "./macros.ts";
 import { topLevelPieces } from "./pieces.ts";
+import { plainCpp } from "./plain.ts";
 
 /** C is read with the C++ grammar. */
 export const cpp: Language = {
   extensions: ["c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp"],
   grammar: "cpp",
   scan,
-  parsable: plainDeclarations,
+  parsable: plainCpp,
   definitionsIn,
-  excuses: insideMacroCall,
+  excuses: mayBeMacro,
 };
 
 function scan(text: string): Scan {

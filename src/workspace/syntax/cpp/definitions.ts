@@ -2,11 +2,13 @@ import type { Node } from "web-tree-sitter";
 import { skipSpace, skipSpaceBack } from "../blank.ts";
 import type { Kind, NamedSpan } from "../definition.ts";
 import { pastClosing } from "./brackets.ts";
-import { plainDeclarations } from "./macros.ts";
 import { ANONYMOUS, compact, nameBefore } from "./names.ts";
+import { plainCpp } from "./plain.ts";
 
 const KINDS: Readonly<Record<string, Kind>> = {
   function_definition: "function",
+  // The grammar takes `void f() {};` for a declaration with an initializer.
+  initializer_list: "function",
   class_specifier: "class",
   struct_specifier: "class",
   union_specifier: "class",
@@ -15,7 +17,7 @@ const KINDS: Readonly<Record<string, Kind>> = {
 const STATEMENT_KEYWORD = /^(?:if|for|while|switch|catch|return|__except)$/;
 
 export function definitionsIn(root: Node, code: string): NamedSpan[] {
-  const plain = plainDeclarations(code);
+  const plain = plainCpp(code);
   const found: NamedSpan[] = [];
   const enclosing: NamedSpan[] = [];
   for (const node of root.descendantsOfType(Object.keys(KINDS))) {
@@ -35,10 +37,10 @@ export function definitionsIn(root: Node, code: string): NamedSpan[] {
   return found;
 }
 
-function definitionOf(node: Node, code: string): NamedSpan | undefined {
-  const kind = KINDS[node.type];
-  const body = node.childForFieldName("body") ?? node.children.find((child) => child.type === "try_statement");
-  if (!kind || !body) return undefined;
+function definitionOf(found: Node, code: string): NamedSpan | undefined {
+  const kind = KINDS[found.type];
+  const { node, body } = withBody(found, code);
+  if (!kind || !node || !body) return undefined;
   // After an error the parser may end a body anywhere, so the braces are counted.
   const end = body.type === "try_statement" ? body.endIndex : pastClosing(code, body.startIndex);
   if (end === undefined) return undefined;
@@ -52,9 +54,20 @@ function definitionOf(node: Node, code: string): NamedSpan | undefined {
   return { name, kind, start, end, signature: signature.replace(/(?<=\() | (?=[),])/g, "") };
 }
 
+function withBody(node: Node, code: string): { node: Node | null; body?: Node } {
+  if (node.type !== "initializer_list") {
+    const body = node.childForFieldName("body") ?? node.children.find((child) => child.type === "try_statement");
+    return { node, body };
+  }
+  const initializes = "=,{".includes(code.charAt(skipSpaceBack(code, node.startIndex) - 1));
+  return initializes ? { node: null } : { node: node.parent, body: node };
+}
+
 function outermost(node: Node): Node {
   const { parent } = node;
-  return parent?.type === "template_declaration" || parent?.type === "type_definition" ? outermost(parent) : node;
+  const wrapped =
+    node.type === "init_declarator" || /^(?:template_declaration|type_definition)$/.test(parent?.type ?? "");
+  return parent && wrapped ? outermost(parent) : node;
 }
 
 /** The innermost list is the function's own: the others belong to a function pointer that it returns. */

@@ -2,8 +2,8 @@ import { skipSpace } from "../blank.ts";
 import type { Span } from "../definition.ts";
 import type { Piece } from "../language.ts";
 import { pastClosing } from "./brackets.ts";
-import { plainDeclarations } from "./macros.ts";
 import { ANONYMOUS, nameBefore } from "./names.ts";
+import { plainCpp } from "./plain.ts";
 
 const SCOPE_HEAD = /(?:\bnamespace\b[\w\s:]{0,200}|\bextern\s*" *"\s*)$/;
 const TYPE_KEYWORD = /\b(?:class|struct|union|enum|interface|__interface)\b/;
@@ -61,7 +61,7 @@ function declarationAt(code: string, start: number): Declaration {
 }
 
 function opensType(head: string): boolean {
-  return TYPE_KEYWORD.test(head) && TYPE_HEAD.test(plainDeclarations(`${head}{`).slice(0, -1));
+  return TYPE_KEYWORD.test(head) && TYPE_HEAD.test(plainCpp(`${head}{`).slice(0, -1));
 }
 
 function pieceOf(code: string, span: Span, body: Span | undefined): Piece {
@@ -69,7 +69,7 @@ function pieceOf(code: string, span: Span, body: Span | undefined): Piece {
   const head = code.slice(span.start, body.start);
   const localNames = TYPE_KEYWORD.test(head) ? undefined : localTypeNames(code.slice(body.start, body.end));
   if (!localNames) return { ...span, names: undefined };
-  const names = [...functionNames(plainDeclarations(head)), ...localNames];
+  const names = [...functionNames(plainCpp(head)), ...localNames];
   return localNames.length > 0
     ? { ...span, names }
     : { ...span, names, filler: { start: body.start + 1, end: body.end - 1 } };
@@ -78,7 +78,7 @@ function pieceOf(code: string, span: Span, body: Span | undefined): Piece {
 /** The types that a function's body defines, and their members; undefined unless all are of the simplest form. */
 function localTypeNames(body: string): string[] | undefined {
   if (!TYPE_KEYWORD.test(body)) return [];
-  const plain = plainDeclarations(body);
+  const plain = plainCpp(body);
   const names: string[] = [];
   let lastEnd = 0;
   for (const { 0: head, index } of plain.matchAll(LOCAL_TYPE_HEAD)) {
