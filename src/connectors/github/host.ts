@@ -1,0 +1,43 @@
+import type { Forge, ForgeHost } from "../../domain/forge.ts";
+import type { Fetch } from "../http/transport.ts";
+import { repositoryApi } from "./api.ts";
+import { ciOf } from "./ci.ts";
+import { credentials, type GitHubAccess } from "./credentials.ts";
+import { gitRemote, parseRepositoryName } from "./dialect.ts";
+import { pullsOf } from "./pulls.ts";
+import { threadsOf } from "./threads.ts";
+import { readWebhook } from "./webhook.ts";
+
+export interface GitHubSettings extends GitHubAccess {
+  readonly webhookSecret?: string;
+}
+
+/** GitHub or an Enterprise Server, as an App if one is given and otherwise with the token. */
+export function githubHost(settings: GitHubSettings, fetch: Fetch): ForgeHost {
+  const { self, forRepository } = credentials(settings, fetch);
+  // Each one holds its repository's token.
+  const known = new Map<string, Forge>();
+
+  function connect(name: string): Forge {
+    const repository = parseRepositoryName(name);
+    const credential = forRepository(repository);
+    const api = repositoryApi(repository, credential);
+    const webUrl = `${settings.url.replace(/\/+$/, "")}/${name}`;
+    return {
+      remote: async () => gitRemote(webUrl, "x-access-token", (await credential.session()).token),
+      ...pullsOf(api, self),
+      ...threadsOf(api, self, webUrl),
+      ...ciOf(api),
+    };
+  }
+
+  return {
+    kind: "github",
+    receive: async (request) => readWebhook(request, settings.webhookSecret),
+    repository(name) {
+      const forge = known.get(name) ?? connect(name);
+      known.set(name, forge);
+      return forge;
+    },
+  };
+}

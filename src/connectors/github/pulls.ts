@@ -1,0 +1,130 @@
+import { z } from "zod";
+import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
+import { outgoing } from "../forge-text/body.ts";
+import { Rejection, unless } from "../http/client.ts";
+import { type Api, connection } from "./api.ts";
+import { isFromBranch, Pull, pullOf, type Self, titleOf } from "./dialect.ts";
+
+export const BODY_LIMIT = 65_536;
+const TITLE_LIMIT = 256;
+
+// `updatedAt` counts whole seconds, so the totals tell apart what happens within one. A reply is a review.
+const OPEN_PULLS = `query OpenPulls($owner: String!, $repo: String!, $after: String) {
+  repository(owner: $owner, name: $repo) {
+    pullRequests(states: OPEN, first: 100, after: $after) {
+      nodes { number updatedAt headRefOid comments { totalCount } reviews { totalCount } }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+}`;
+const MARK_READY = `mutation MarkReady($id: ID!) {
+  markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId }
+}`;
+
+const Total = z.object({ totalCount: z.number() }).transform(({ totalCount }) => totalCount);
+const Activity = z.object({
+  number: z.number(),
+  updatedAt: z.string(),
+  headRefOid: z.string(),
+  comments: Total,
+  reviews: Total,
+});
+const OpenPulls = z
+  .object({ repository: z.object({ pullRequests: connection(Activity) }) })
+  .transform(({ repository }) => repository.pullRequests);
+
+type Pulls = Pick<
+  Forge,
+  | "bodyLimit"
+  | "defaultBranch"
+  | "findPull"
+  | "pull"
+  | "openPulls"
+  | "openPull"
+  | "updatePull"
+  | "requestReview"
+  | "mayWrite"
+>;
+
+export function pullsOf(api: Api, self: Self): Pulls {
+  async function newestFrom(branch: string, state: "open" | "all"): Promise<PullRequest | undefined> {
+    const filter = { head: `${api.owner}:${branch}`, state, sort: "created", direction: "desc" };
+    const found = (await api.list(z.array(Pull), "/pulls", filter)).find((pull) => isFromBranch(pull, branch));
+    return found && pullOf(found, await self());
+  }
+
+  async function create(wanted: PullDraft): Promise<PullRequest> {
+    const { branch, base, draft } = wanted;
+    try {
+      const created = await api.json(Pull, "POST", "/pulls", { head: branch, base, draft, ...wording(wanted) });
+      return pullOf(created, await self());
+    } catch (error) {
+      if (!(error instanceof Rejection && error.status === 422)) throw error;
+      if (draft && /draft pull requests are not supported/i.test(error.body))
+        return create({ ...wanted, draft: false });
+      const rival = await newestFrom(branch, "open");
+      if (rival) return rival;
+      throw error;
+    }
+  }
+
+  return {
+    bodyLimit: BODY_LIMIT,
+    defaultBranch: async () => (await api.json(z.object({ default_branch: z.string() }), "GET", "")).default_branch,
+    findPull: (branch) => newestFrom(branch, "all"),
+    pull: async (number) => pullOf(await api.json(Pull, "GET", "/pulls/{number}", { number }), await self()),
+    // GitHub refuses a second pull request only if it has the same base.
+    openPull: async (draft) => (await newestFrom(draft.branch, "open")) ?? create(draft),
+
+    async openPulls() {
+      const pulls = await api.nodes(OpenPulls, OPEN_PULLS);
+      return pulls.map(({ number, ...activity }) => ({ number, stamp: Object.values(activity).join(" ") }));
+    },
+
+    async updatePull(number, change) {
+      const isReworded = change.title !== undefined || change.body !== undefined;
+      if (isReworded) await api.send("PATCH", "/pulls/{number}", { number, ...wording(change) });
+      if (!change.ready) return;
+      const pull = await api.json(Pull.extend({ node_id: z.string() }), "GET", "/pulls/{number}", { number });
+      if (pull.draft) await api.mutate(MARK_READY, { id: pull.node_id });
+    },
+
+    // One bad name fails a whole request, so each is asked for alone. GitHub adds the code owners by itself.
+    async requestReview(number, reviewers) {
+      const refused: string[] = [];
+      for (const reviewer of reviewers) {
+        if (!(await askReviewer(api, number, reviewer))) refused.push(reviewer);
+      }
+      return { refused };
+    },
+
+    async mayWrite({ id }) {
+      const Access = z.object({ permission: z.string() });
+      const asking = api.json(Access, "GET", "/collaborators/{username}/permission", { username: id });
+      const mayWrite = unless([404], asking).then((access) => ["admin", "write"].includes(access?.permission ?? ""));
+      return unless([403], mayWrite);
+    },
+  };
+}
+
+function wording({ title, body }: { title?: string; body?: string }): { title?: string; body?: string } {
+  return {
+    ...(title !== undefined && { title: titleOf(title, TITLE_LIMIT) }),
+    ...(body !== undefined && { body: outgoing(body, { limit: BODY_LIMIT }) }),
+  };
+}
+
+const Requested = z.object({ requested_reviewers: z.array(z.object({ login: z.string() })).nullish() });
+
+/** `reviewer` is a login, or `ORGANISATION/TEAM`. */
+async function askReviewer(api: Api, number: number, reviewer: string): Promise<boolean> {
+  const [login = "", team] = reviewer.replace(/^@/, "").toLowerCase().split("/");
+  const who = team ? { team_reviewers: [team] } : { reviewers: [login] };
+  const answer = await unless(
+    [422],
+    api.json(Requested, "POST", "/pulls/{number}/requested_reviewers", { number, ...who }),
+  );
+  if (!answer) return false;
+  // A login that does not exist is dropped with no error.
+  return Boolean(team || answer.requested_reviewers?.some((asked) => asked.login.toLowerCase() === login));
+}
