@@ -15,6 +15,10 @@ export interface Repository {
   changeBetween(base: string, treeish: string): Promise<Change>;
   /** No rename detection: a moved file is one deleted and one added. */
   changedFiles(from: string, to: string): Promise<ChangedFile[]>;
+  /** The files that were moved, also with some edits: the new path of each old one. */
+  renames(from: string, to: string): Promise<Map<string, string>>;
+  /** The tree with these files put in place or, where they have no `content`, taken out. */
+  editTree(treeish: string, edits: readonly TreeEdit[]): Promise<string>;
   commit(draft: CommitDraft): Promise<string>;
   /** The commits that `to` has and `from` lacks, oldest first. */
   log(from: string, to: string): Promise<LoggedCommit[]>;
@@ -31,6 +35,12 @@ export interface TreeEntry {
   readonly mode: string;
   readonly blob: string;
   readonly size: number;
+}
+
+export interface TreeEdit {
+  readonly path: string;
+  /** `blob` is the id of a stored blob, or new bytes. */
+  readonly content?: { readonly mode: string; readonly blob: string | Uint8Array };
 }
 
 export interface Identity {
@@ -62,7 +72,7 @@ export interface LocalRepository extends Repository {
   createBranch(name: string, commit: string): Promise<boolean>;
 }
 
-/** A cached copy of a forge's repository. Safe to use from several jobs and processes at once. */
+/** A cached copy of a forge's repository. Safe to use from several jobs and processes at once. It knows commits by id alone. */
 export interface Mirror extends Repository {
   /** Brings these branches up to date and returns their heads, in order; undefined for one that the forge lacks. */
   fetch(branches: readonly string[]): Promise<(string | undefined)[]>;

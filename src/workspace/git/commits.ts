@@ -1,0 +1,49 @@
+import { rowsOf } from "./listing.ts";
+import { failure, type GitOptions, git, idIn, inherited, tryGit } from "./process.ts";
+import type { CommitDraft, LoggedCommit } from "./repository.ts";
+
+/** Where gpg and ssh-keygen find their keys and agents. */
+const KEY_VARIABLES = ["HOME", "USERPROFILE", "APPDATA", "GNUPGHOME", "SSH_AUTH_SOCK"];
+
+/** A key that asks for its passphrase would otherwise wait for an answer that never comes. */
+const COMMIT_TIMEOUT_MS = 60_000;
+
+export async function commit(options: GitOptions, draft: CommitDraft): Promise<string> {
+  const { tree, parents, message, author, signing } = draft;
+  const args = ["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), ...(signing ? ["-S"] : []), tree];
+  const result = await tryGit(args, {
+    ...options,
+    input: `${message.trimEnd()}\n`,
+    timeoutMs: COMMIT_TIMEOUT_MS,
+    env: { ...options.env, ...(signing && inherited(KEY_VARIABLES)) },
+    config: {
+      ...options.config,
+      "user.name": author.name,
+      "user.email": author.email,
+      "gpg.format": signing?.format,
+      "user.signingKey": signing?.key,
+    },
+  });
+  if (result.status !== 0) throw failure(`The ${signing ? "signed " : ""}commit could not be made`, result);
+  return idIn(result.stdout);
+}
+
+export async function log(options: GitOptions, from: string, to: string): Promise<LoggedCommit[]> {
+  const columns = ["%H", "%P", "%an", "%ae", "%B"];
+  const format = `--format=${columns.join("%x00")}`;
+  const output = await git(["log", "-z", "--reverse", "--topo-order", format, to, `^${from}`, "--"], options);
+  const rows = rowsOf(output.toString().split("\0").slice(0, -1), columns.length);
+  return rows.map(([id = "", parents = "", name = "", email = "", message = ""]) => ({
+    id,
+    parents: parents === "" ? [] : parents.split(" "),
+    author: { name, email },
+    message: message.trimEnd(),
+  }));
+}
+
+export async function mergeBase(options: GitOptions, one: string, other: string): Promise<string | undefined> {
+  const result = await tryGit(["merge-base", one, other], options);
+  if (result.status === 1) return undefined;
+  if (result.status !== 0) throw failure("git merge-base failed", result);
+  return idIn(result.stdout);
+}

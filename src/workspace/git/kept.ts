@@ -1,0 +1,60 @@
+import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { OBJECT_ID } from "./objects.ts";
+import { tryGit } from "./process.ts";
+import { optionsFor, removeFolder, type Store, withScratch } from "./store.ts";
+
+// A mirror has no branches. It has one ref for each head that it has seen, named for the commit. Such a ref never
+// moves, so it needs no lock, and a commit that a job works on outlives a force push.
+
+const HOUR_MS = 3_600_000;
+const KEPT_DAYS = 30;
+const SCRATCH_DAYS = 2;
+
+function keptIn(dir: string): string {
+  return join(dir, "refs", "kept");
+}
+
+export async function prepareKept(dir: string): Promise<void> {
+  await mkdir(keptIn(dir), { recursive: true });
+}
+
+/** Only for a commit whose whole history is in the store. */
+export function keep(dir: string, commit: string): Promise<void> {
+  return writeFile(join(keptIn(dir), commit), `${commit}\n`);
+}
+
+/** A scratch git folder that knows the kept commits, so that the forge sends only what is new. */
+export function withKept<T>(store: Store, dir: string, use: (gitDir: string) => Promise<T>): Promise<T> {
+  return withScratch(store, async (gitDir) => {
+    const commits = (await readdir(keptIn(dir))).filter((name) => OBJECT_ID.test(name));
+    await writeFile(join(gitDir, "packed-refs"), commits.map((id) => `${id} refs/kept/${id}\n`).join(""));
+    return use(gitDir);
+  });
+}
+
+/** Once an hour, by whichever process comes first: drops old refs and killed jobs' folders, and lets git repack. */
+export async function tidy(store: Store, dir: string): Promise<void> {
+  const marks = join(dir, "tidied");
+  const first = await mkdir(join(marks, String(Math.floor(Date.now() / HOUR_MS))), { recursive: true });
+  // A mirror that has no marks yet is new, and has nothing to tidy.
+  if (first === undefined || first === marks) return;
+  await removeOlder(marks, "", 1);
+  await removeOlder(keptIn(dir), "", KEPT_DAYS);
+  await removeOlder(tmpdir(), store.scratchPrefix, SCRATCH_DAYS);
+  const config = {
+    "gc.autoDetach": "false",
+    "gc.writeCommitGraph": "false",
+    "gc.pruneExpire": `${KEPT_DAYS}.days.ago`,
+  };
+  await withKept(store, dir, (gitDir) => tryGit(["gc", "--auto", "--quiet"], optionsFor(store, gitDir, { config })));
+}
+
+async function removeOlder(folder: string, prefix: string, days: number): Promise<void> {
+  const oldest = Date.now() - days * 24 * HOUR_MS;
+  for (const name of await readdir(folder)) {
+    const path = join(folder, name);
+    if (name.startsWith(prefix) && (await stat(path)).mtimeMs < oldest) await removeFolder(path);
+  }
+}

@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { Refusal } from "../../domain/errors.ts";
+import { branchRef } from "./branch-name.ts";
+import { openObjects } from "./objects.ts";
+import { failure, type GitOptions, inherited, tryGit } from "./process.ts";
+import type { Identity, LocalRepository } from "./repository.ts";
+import { type Store, withScratch } from "./store.ts";
+
+/** Where git finds the user's own config, with `safe.directory` and their identity. */
+const CONFIG_VARIABLES = [
+  ...["HOME", "XDG_CONFIG_HOME", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "SUDO_UID"],
+  ...["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"],
+];
+
+/** `dir` is any folder of a clone or of a linked work tree. The clone gains objects, and branches if asked; no more. */
+export async function withLocalRepository<T>(
+  dir: string,
+  use: (repository: LocalRepository) => Promise<T>,
+): Promise<T> {
+  const cwd = resolve(dir);
+  const user: GitOptions = { cwd, env: inherited(CONFIG_VARIABLES) };
+  if (!existsSync(join(cwd, "/"))) throw new Refusal(`${dir} is not a folder. Name the folder of a git repository.`);
+  const [{ commonDir, format }, settings] = await Promise.all([locate(dir, user), readSettings(user)]);
+  const store: Store = {
+    objects: join(commonDir, "objects"),
+    format,
+    scratchPrefix: "aea-",
+    config: { "core.sharedRepository": settings.get("core.sharedrepository") },
+  };
+
+  return withScratch(store, async (gitDir) => {
+    // Without this list, git would look for the parents that a shallow clone lacks.
+    if (existsSync(join(commonDir, "shallow"))) await copyFile(join(commonDir, "shallow"), join(gitDir, "shallow"));
+    const names = { ...user, config: { "core.hooksPath": join(gitDir, "none"), "core.fsmonitor": "false" } };
+    const { repository, close } = openObjects(store, gitDir, names);
+    try {
+      return await use({
+        ...repository,
+        identity: async () => identityIn(settings),
+        createBranch: (name, commit) => createBranch(names, branchRef(name), commit),
+      });
+    } finally {
+      await close();
+    }
+  });
+}
+
+async function locate(dir: string, user: GitOptions): Promise<{ commonDir: string; format: Store["format"] }> {
+  const result = await tryGit(
+    ["rev-parse", "--show-object-format", "--path-format=absolute", "--git-common-dir"],
+    user,
+  );
+  if (result.stderr.includes("not a git repository")) {
+    throw new Refusal(`${dir} is not a git repository. Name the folder of a clone.`);
+  }
+  if (result.status !== 0) throw failure(`git cannot open ${dir}`, result);
+  const [, format, commonDir] = /^(sha1|sha256)\n(?!--)(.+)\n$/s.exec(result.stdout.toString()) ?? [];
+  // An older git echoes the options that it does not know.
+  if (commonDir === undefined) throw new Refusal("This git is too old. Install git 2.39 or later.");
+  return { commonDir, format: format === "sha1" ? "sha1" : "sha256" };
+}
+
+async function readSettings(user: GitOptions): Promise<ReadonlyMap<string, string>> {
+  const keys = String.raw`^(user\.name|user\.email|core\.sharedrepository)$`;
+  const { stdout } = await tryGit(["config", "-z", "--get-regexp", keys], user);
+  const entries = stdout.toString().split("\0");
+  return new Map(entries.map((entry) => entry.split("\n")).map(([key = "", value = "true"]) => [key, value]));
+}
+
+function identityIn(settings: ReadonlyMap<string, string>): Identity | undefined {
+  const variables = inherited(["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"]);
+  const name = variables.GIT_AUTHOR_NAME || settings.get("user.name");
+  const email = variables.GIT_AUTHOR_EMAIL || settings.get("user.email");
+  return name && email ? { name, email } : undefined;
+}
+
+async function createBranch(names: GitOptions, ref: string, commit: string): Promise<boolean> {
+  // The empty old value means that the branch must not exist yet.
+  const result = await tryGit(["update-ref", "-m", "aea: created", "--", ref, commit, ""], names);
+  if (result.status === 0) return true;
+  if ((await tryGit(["show-ref", "--verify", "--quiet", ref], names)).status === 0) return false;
+  throw failure("The branch could not be created", result);
+}

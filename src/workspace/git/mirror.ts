@@ -1,0 +1,123 @@
+import { createHash } from "node:crypto";
+import { mkdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { Refusal, Unavailable } from "../../domain/errors.ts";
+import type { GitRemote } from "../../domain/forge.ts";
+import type { Network } from "../../domain/network.ts";
+import { branchRef } from "./branch-name.ts";
+import { keep, prepareKept, tidy, withKept } from "./kept.ts";
+import { openObjects } from "./objects.ts";
+import { type GitResult, idIn, tryGit } from "./process.ts";
+import { type Connection, connect } from "./remote.ts";
+import type { Mirror } from "./repository.ts";
+import { layOut, optionsFor, type Store } from "./store.ts";
+
+export interface MirrorOptions {
+  readonly dir: string;
+  readonly remote: () => Promise<GitRemote>;
+  readonly network: Network;
+  /** How long the forge may send nothing before a transfer is given up. Two minutes unless set. */
+  readonly silenceSeconds?: number;
+}
+
+/** Git in a scratch folder, connected to the forge. */
+interface Link extends Connection {
+  readonly gitDir: string;
+  run(args: readonly string[]): Promise<GitResult>;
+}
+
+const TRANSFER_CONFIG = {
+  // A kept commit promises its history, so that must be on the disk first.
+  "core.fsync": "loose-object",
+  "fetch.recurseSubmodules": "false",
+};
+
+/** Takes no lock: git's object store allows many writers, and each transfer has refs of its own. */
+export async function openMirror({ remote, network, silenceSeconds = 120, ...place }: MirrorOptions): Promise<Mirror> {
+  const dir = resolve(place.dir);
+  const store = await prepareStore(dir);
+  const { repository } = openObjects(store, dir, optionsFor(store, dir));
+  let lastFetch: Promise<unknown> = Promise.resolve();
+
+  function withLink<T>(use: (link: Link) => Promise<T>): Promise<T> {
+    return withKept(store, dir, async (gitDir) => {
+      const connection = await connect(await remote(), network, gitDir, silenceSeconds);
+      const options = optionsFor(store, gitDir, {
+        ...connection.options,
+        // Passes over a kept commit that the store has lost, which is then fetched again.
+        env: { ...connection.options.env, GIT_REF_PARANOIA: "0" },
+        config: { ...connection.options.config, ...TRANSFER_CONFIG },
+      });
+      return use({ ...connection, gitDir, run: (args) => tryGit(args, options) });
+    });
+  }
+
+  async function fetch(branches: readonly string[]): Promise<(string | undefined)[]> {
+    const refs = branches.map(branchRef);
+    // One at a time, or jobs that start together would each download the same history.
+    const fetching = lastFetch.then(() => withLink((link) => fetchHeads(link, [...new Set(refs)])));
+    lastFetch = fetching.catch(() => {});
+    const heads = await fetching;
+    await Promise.all([...heads.values()].map((commit) => keep(dir, commit)));
+    // Housekeeping that fails costs disk space until the next hour, and must not cost the job.
+    await tidy(store, dir).catch(() => {});
+    return refs.map((ref) => heads.get(ref));
+  }
+
+  async function push(name: string, branch: string): Promise<"pushed" | "moved"> {
+    const ref = branchRef(branch);
+    const commit = await repository.resolve(name);
+    if (commit === undefined) throw new Refusal(`The mirror has no commit ${JSON.stringify(name)} to push.`);
+    const rejection = await withLink((link) => pushCommit(link, commit, ref));
+    if (rejection === undefined) {
+      await keep(dir, commit);
+      return "pushed";
+    }
+    // Forges word a lost race in many ways. Where the branch stands now tells it from a refusal.
+    const [head] = await fetch([branch]);
+    const shared = head && (await repository.mergeBase(head, commit));
+    if (shared === commit) return "pushed";
+    if (shared !== head) return "moved";
+    throw rejection;
+  }
+
+  return { ...repository, fetch, push };
+}
+
+async function prepareStore(dir: string): Promise<Store> {
+  const objects = join(dir, "objects");
+  await Promise.all([layOut(dir, "sha1"), prepareKept(dir), mkdir(objects, { recursive: true })]);
+  const scratchPrefix = `aea-${createHash("sha256").update(dir).digest("hex").slice(0, 8)}-`;
+  return { objects, format: "sha1", scratchPrefix };
+}
+
+async function fetchHeads(link: Link, refs: readonly string[]): Promise<ReadonlyMap<string, string>> {
+  if (refs.length === 0) return new Map();
+  const flags = ["--quiet", "--no-tags", "--no-auto-maintenance", "--no-write-fetch-head"];
+  const specs = refs.map((ref, index) => `${ref}:refs/fetched/${index}`);
+  const result = await link.run(["fetch", ...flags, "--", link.url, ...specs]);
+  if (result.status === 0) {
+    const heads = refs.map(async (ref, index) => {
+      return [ref, idIn(await readFile(join(link.gitDir, "refs", "fetched", String(index))))] as const;
+    });
+    return new Map(await Promise.all(heads));
+  }
+  const present = refs.filter((ref) => !result.stderr.includes(`couldn't find remote ref ${ref}\n`));
+  if (present.length === refs.length) throw link.failure("Could not fetch from", result);
+  return fetchHeads(link, present);
+}
+
+/** The forge's words for its own trouble, as against its rules. */
+const PASSING =
+  /remote failure|failed to report status|unpacker error|failed to (lock|update ref)|cannot lock ref|internal server error/i;
+
+/** Returns the error to throw if the branch turned the commit down and has not moved. */
+async function pushCommit(link: Link, commit: string, ref: string): Promise<Error | undefined> {
+  const result = await link.run(["push", "--porcelain", "--", link.url, `${commit}:${ref}`]);
+  if (result.status === 0) return undefined;
+  const verdict = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
+  const { message } = link.failure("Could not push to", { ...result, stderr: `${verdict}\n${result.stderr}` });
+  if (verdict === undefined) throw link.failure("Could not push to", result);
+  const refused = verdict.startsWith("[remote rejected]") && !PASSING.test(verdict);
+  return refused ? new Refusal(message) : new Unavailable(message);
+}

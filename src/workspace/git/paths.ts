@@ -1,0 +1,32 @@
+import { isUtf8 } from "node:buffer";
+
+// To git a path is bytes, and old repositories have names in a code page. Each high byte of such a name is held as a
+// lone surrogate, which no UTF-8 name can contain, so that it goes back to git as it came.
+const ESCAPE = 0xdc00;
+
+/** The fields of what git prints with `-z`. */
+export function fieldsOf(output: Buffer): string[] {
+  if (isUtf8(output)) return output.toString().split("\0").slice(0, -1);
+  const fields = output.toString("latin1").split("\0").slice(0, -1);
+  return fields.map((field) => textOf(Buffer.from(field, "latin1")));
+}
+
+function textOf(bytes: Buffer): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  return Array.from(bytes, (byte) => String.fromCharCode(byte < 0x80 ? byte : ESCAPE + byte)).join("");
+}
+
+export function bytesOf(path: string): Buffer {
+  const parts = path.split(/(\p{Cs})/u);
+  return Buffer.concat(parts.map((part, index) => Buffer.from(part, index % 2 === 1 ? "latin1" : "utf8")));
+}
+
+/** What git reads with `-z`. */
+export function joinFields(fields: readonly string[]): Buffer {
+  return bytesOf(fields.map((field) => `${field}\0`).join(""));
+}
+
+/** `a/b/c` lies in `a` and in `a/b`. */
+export function foldersOf(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), (slash) => path.slice(0, slash.index));
+}

@@ -1,0 +1,115 @@
+// Not execa: importing it takes a quarter of the time that `aea run` may have.
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { Refusal, Unavailable } from "../../domain/errors.ts";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+export interface GitOptions {
+  readonly cwd?: string;
+  readonly env?: Variables;
+  /** Passed in the environment, so that a value shows in no process list and lands in no file. */
+  readonly config?: Variables;
+  readonly input?: string | Uint8Array;
+  readonly timeoutMs?: number;
+}
+
+export interface GitResult {
+  /** Null if a signal ended git. */
+  readonly status: number | null;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** What any program needs in order to start, on Unix and on Windows. */
+const ESSENTIALS = ["PATH", "PATHEXT", "SystemRoot", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TZ"];
+
+const ALWAYS = {
+  LC_ALL: "C",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  // Only a mirror's fetch and push lift this. It keeps a partial clone from fetching behind our back.
+  GIT_ALLOW_PROTOCOL: "none",
+};
+
+/** The bot's own values of these variables. Git inherits none that is not asked for by name. */
+export function inherited(names: readonly string[]): Variables {
+  return Object.fromEntries(names.map((name) => [name, process.env[name]]));
+}
+
+export function startGit(args: readonly string[], options: GitOptions): ChildProcessWithoutNullStreams {
+  const env = { ...inherited(ESSENTIALS), ...ALWAYS, ...options.env, ...configVariables(options.config ?? {}) };
+  return spawn("git", args, { cwd: options.cwd, env, windowsHide: true });
+}
+
+function configVariables(config: Variables): Variables {
+  const settings = Object.entries(config).filter(([, value]) => value !== undefined);
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(variables) };
+}
+
+/** For callers to whom git's failure means something. */
+export function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const { timeoutMs = TIMEOUT_MS } = options;
+  return new Promise((resolve, reject) => {
+    const child = startGit(args, options);
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    const timer = setTimeout(() => {
+      child.kill();
+      reject(new Unavailable(`git ${args[0]} took more than ${timeoutMs / 1000} seconds and was stopped.`));
+    }, timeoutMs).unref();
+    child.on("error", (error) => reject(startFailure(error)));
+    child.on("close", (status) => {
+      clearTimeout(timer);
+      resolve({ status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
+    });
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    // Git may stop reading early. Its status says why.
+    child.stdin.on("error", () => {});
+    child.stdin.end(options.input);
+  });
+}
+
+export async function git(args: readonly string[], options: GitOptions): Promise<Buffer> {
+  const result = await tryGit(args, options);
+  if (result.status !== 0) throw failure(`git ${args[0]} failed`, result);
+  return result.stdout;
+}
+
+/** The id that a command prints. */
+export function idIn(stdout: Buffer): string {
+  return stdout.toString().trim();
+}
+
+export function startFailure(error: NodeJS.ErrnoException): Error {
+  return error.code === "ENOENT"
+    ? new Refusal("git was not found. Install git 2.39 or later, and put it on PATH.")
+    : new Unavailable(`git could not be started: ${error.message}`, { cause: error });
+}
+
+const MACHINE_TROUBLE =
+  /No space left on device|Disk quota exceeded|Out of memory|Cannot allocate|Too many open files/i;
+
+/** The same input fails the same way again, unless the machine was at fault. */
+export function failure(what: string, result: GitResult): Error {
+  if (result.status === null) return new Unavailable(`${what}: git was stopped by a signal.`);
+  const message = `${what}: ${reasonIn(result.stderr)}`;
+  return MACHINE_TROUBLE.test(result.stderr) ? new Unavailable(message) : new Refusal(message);
+}
+
+/** Git's own words, without its prefixes and its hints for a person at a terminal. */
+export function reasonIn(stderr: string): string {
+  return stderr
+    .split(/[\r\n]/)
+    .filter((line) => !line.startsWith("hint:"))
+    .map((line) => line.replace(/^(remote: ?)?(fatal: |error: )?/, "").trim())
+    .filter((line) => line !== "")
+    .join("\n");
+}

@@ -1,0 +1,118 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { rootCertificates } from "node:tls";
+import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
+import type { GitRemote } from "../../domain/forge.ts";
+import type { Network } from "../../domain/network.ts";
+import { failure, type GitOptions, type GitResult, reasonIn, type Variables } from "./process.ts";
+
+/** How one git command reaches a forge. */
+export interface Connection {
+  /** Holds no credential. */
+  readonly url: string;
+  readonly options: GitOptions;
+  /** What to throw for a command that failed. */
+  failure(what: string, result: GitResult): Error;
+}
+
+const TRANSFER_TIMEOUT_MS = 60 * 60_000;
+
+/** `gitDir` is a scratch folder. `silenceSeconds` is how long the server may send nothing. */
+export async function connect(
+  remote: GitRemote,
+  network: Network,
+  gitDir: string,
+  silenceSeconds: number,
+): Promise<Connection> {
+  const web = /^https?:/i.test(remote.url) ? withoutUser(remote.url) : undefined;
+  const url = web?.href ?? remote.url;
+  const config = web && {
+    [`http.${url}.extraHeader`]: remote.authorization ? `Authorization: ${remote.authorization.trim()}` : undefined,
+    // Git would send the header on to wherever it is redirected.
+    "http.followRedirects": "false",
+    "http.proxy": proxyFor(web, network),
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": String(silenceSeconds),
+    ...(network.caFile && (await trusting(network.caFile, gitDir))),
+  };
+  return {
+    url,
+    options: { env: { GIT_ALLOW_PROTOCOL: "http:https:file" }, config, timeoutMs: TRANSFER_TIMEOUT_MS },
+    failure: (what, result) =>
+      remoteFailure(`${what} ${url}`, { ...result, stderr: withoutCredential(result.stderr, remote.authorization) }),
+  };
+}
+
+function withoutUser(address: string): URL {
+  const url = new URL(address);
+  url.username = "";
+  url.password = "";
+  return url;
+}
+
+/** Decided here and not by curl, which reads neither ports nor `*.` in the list, so that git goes the way HTTP does. */
+export function proxyFor(url: URL, { httpProxy, httpsProxy, noProxy = "" }: Network): string | undefined {
+  const secure = url.protocol === "https:";
+  const port = url.port || (secure ? "443" : "80");
+  const direct = noProxy.split(/[,\s]/).some((entry) => {
+    const [, host = entry, onlyPort = port] = /^(.+):(\d+)$/.exec(entry) ?? [];
+    const domain = host.toLowerCase().replace(/^\*?\./, "");
+    return entry === "*" || (entry !== "" && onlyPort === port && `.${url.hostname}`.endsWith(`.${domain}`));
+  });
+  return direct ? undefined : (secure && httpsProxy) || httpProxy;
+}
+
+/** Git takes one file of authorities, in place of the usual ones, so those go in as well. */
+async function trusting(caFile: string, gitDir: string): Promise<Variables> {
+  const own = await readFile(caFile, "utf8").catch((error: unknown) => {
+    throw new Refusal(`The file of certificate authorities cannot be read: ${messageOf(error)}`);
+  });
+  const bundle = join(gitDir, "authorities.pem");
+  await writeFile(bundle, [...rootCertificates, own].join("\n"));
+  return { "http.sslCAInfo": bundle, "http.proxySSLCAInfo": bundle, "http.schannelUseSSLCAInfo": "true" };
+}
+
+/** A server may quote the request that it turns down. */
+function withoutCredential(text: string, authorization: string): string {
+  const [scheme = "", credential = scheme] = authorization.trim().split(/\s+/);
+  const password = /^basic$/i.test(scheme)
+    ? Buffer.from(credential, "base64")
+        .toString()
+        .replace(/^[^:]*:/, "")
+    : "";
+  const secrets = [credential, password].filter((secret) => secret.length >= SHORTEST_SECRET);
+  return secrets.reduce((clean, secret) => clean.replaceAll(secret, "[credential]"), text);
+}
+
+/** Anything shorter would blot out parts of ordinary words. */
+const SHORTEST_SECRET = 6;
+
+/** Failures that will not pass by themselves, by git's and curl's words for them, with what to do. */
+const FINAL: readonly (readonly [RegExp, string])[] = [
+  [
+    /could not read Username|Authentication failed|(error:|HTTP) 401/,
+    "The credential was not accepted. Check the token.",
+  ],
+  [/(error:|HTTP|code|response) 407/, "The proxy wants a user and a password. Put them in its URL."],
+  [/(error:|HTTP) 403/, "Check that the token may read and write this repository."],
+  [/(error:|HTTP) 30\d/, "Redirects are not followed. Use the address that the repository has now."],
+  [
+    /repository '.*' not found|(error:|HTTP) 404|not appear to be a git repository|is this a git repository/,
+    "Check the repository's name, and that the token may see it.",
+  ],
+  [/(error:|HTTP) 4(?!08|29)\d\d/, "The server turned the request down."],
+  [
+    /certificate (verification failed|problem)|certificate subject name/i,
+    "If a private authority signed the server's certificate, add that authority to the network settings.",
+  ],
+  [/mismatched algorithms/, "A forge's repository must use SHA-1."],
+  [/transport '.*' not allowed/, "Use the repository's HTTPS address."],
+];
+
+/** There are many ways for a network to fail and few for a server to refuse, so what is not known may be tried again. */
+function remoteFailure(what: string, result: GitResult): Error {
+  if (result.status === null) return failure(what, result);
+  const message = `${what}: ${reasonIn(result.stderr)}`;
+  const advice = FINAL.find(([words]) => words.test(result.stderr))?.[1];
+  return advice ? new Refusal(`${message}\n${advice}`) : new Unavailable(message);
+}

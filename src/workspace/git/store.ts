@@ -1,0 +1,90 @@
+import { randomUUID } from "node:crypto";
+import { chmod, mkdir, mkdtemp, readdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { GitOptions, Variables } from "./process.ts";
+
+/**
+ * A repository's objects, apart from everything else in its git folder. Commands run in git folders of our own that
+ * borrow the objects, so that no config, hook or filter of the repository or the machine can apply.
+ */
+export interface Store {
+  readonly objects: string;
+  readonly format: "sha1" | "sha256";
+  /** How the names of its temporary folders begin. */
+  readonly scratchPrefix: string;
+  readonly config?: Variables;
+}
+
+/** This file outranks every `.gitattributes`: bytes go in and out of git as they are. */
+const NO_CONVERSIONS = "* -text !eol !filter !ident !working-tree-encoding !diff\n";
+
+/** Makes `gitDir` a bare repository. Several processes may do so at once, or after one was killed half-way. */
+export async function layOut(gitDir: string, format: Store["format"]): Promise<void> {
+  const config = `[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = ${format}\n`;
+  await Promise.all(["refs", "info"].map((name) => mkdir(join(gitDir, name), { recursive: true })));
+  await Promise.all([
+    writeWhole(join(gitDir, "HEAD"), "ref: refs/heads/none\n"),
+    writeWhole(join(gitDir, "config"), config),
+    writeWhole(attributesFile(gitDir), NO_CONVERSIONS),
+  ]);
+}
+
+export function attributesFile(gitDir: string): string {
+  return join(gitDir, "info", "attributes");
+}
+
+async function writeWhole(path: string, content: string): Promise<void> {
+  const draft = `${path}.${randomUUID()}`;
+  await writeFile(draft, content);
+  await rename(draft, path);
+}
+
+/** How to run git in a folder that `layOut` made. */
+export function optionsFor(store: Store, gitDir: string, extra: GitOptions = {}): GitOptions {
+  return {
+    cwd: gitDir,
+    ...extra,
+    env: {
+      GIT_DIR: gitDir,
+      GIT_OBJECT_DIRECTORY: store.objects,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CONFIG_GLOBAL: join(gitDir, "none"),
+      // Git and curl also look in the home folder for attributes, ignore rules and passwords.
+      HOME: gitDir,
+      ...extra.env,
+    },
+    config: { "core.bare": "true", "core.longPaths": "true", ...store.config, ...extra.config },
+  };
+}
+
+/** A git folder, and an empty folder beside it, that nobody else uses: no lock in it is ever contended or stale. */
+export async function withScratch<T>(store: Store, use: (gitDir: string, root: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(await realpath(tmpdir()), store.scratchPrefix));
+  const gitDir = join(folder, "git");
+  const root = join(folder, "tree");
+  try {
+    await Promise.all([layOut(gitDir, store.format), mkdir(root)]);
+    return await use(gitDir, root);
+  } finally {
+    await removeFolder(folder);
+  }
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  const everything = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    await rm(folder, everything);
+  } catch {
+    // Builds leave read-only folders, as Go does in its module cache.
+    await makeWritable(folder);
+    await rm(folder, everything);
+  }
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  }
+}

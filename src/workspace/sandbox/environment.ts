@@ -1,0 +1,37 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Variables that say where a toolchain is installed. */
+export const TOOLCHAIN_HOMES = ["JAVA_HOME", "MAVEN_HOME", "GRADLE_HOME", "GOROOT", "RUSTUP_HOME", "DOTNET_ROOT"];
+
+const HARMLESS = new Set([
+  ...TOOLCHAIN_HOMES,
+  ...["PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"],
+  ...["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"],
+  ...["PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "VCPKG_ROOT", "SDKROOT", "DEVELOPER_DIR"],
+  ...["GOPATH", "CARGO_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT"],
+  // Windows, and Visual Studio's developer prompt.
+  ...["SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "OS", "NUMBER_OF_PROCESSORS"],
+  ...["USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
+  ...["PROCESSOR_ARCHITECTURE", "INCLUDE", "LIB", "LIBPATH", "VSINSTALLDIR", "VCINSTALLDIR", "VCTOOLSINSTALLDIR"],
+  ...["VISUALSTUDIOVERSION", "WINDOWSSDKDIR", "WINDOWSSDKVERSION"],
+]);
+
+/** How a command that installs packages finds their registry. */
+const FOR_NETWORK = new Set([
+  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "GOPROXY"],
+  ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"],
+]);
+
+/** Test runners then neither watch nor prompt, and logs have no colour codes. */
+const UNATTENDED = { CI: "true", NO_COLOR: "1", TERM: "dumb" };
+
+/** By a list of what may pass, since a secret can have any name. An address with a user or a token in it stays behind. */
+export function harmless(env: Environment, network: boolean): Record<string, string> {
+  const passed: Record<string, string> = { ...UNATTENDED };
+  for (const [name, value] of Object.entries(env)) {
+    if (value === undefined) continue;
+    const key = name.toUpperCase();
+    if (HARMLESS.has(key) || (network && FOR_NETWORK.has(key) && !/[@?]/.test(value))) passed[name] = value;
+  }
+  return passed;
+}

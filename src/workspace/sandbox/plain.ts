@@ -1,0 +1,59 @@
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { type Environment, harmless } from "./environment.ts";
+import { processesWith } from "./processes.ts";
+import { DEFAULT_LIMITS, type Limits, type Runner, type RunOptions, type RunResult } from "./runner.ts";
+import { supervise } from "./supervise.ts";
+
+export interface PlainOptions {
+  readonly env: Environment;
+  readonly limits?: Partial<Limits>;
+}
+
+/**
+ * Runs the command beside a watcher on descriptor 3, whose other end only the bot holds. However the bot ends, by
+ * Ctrl-C or by SIGKILL, the watcher sees the end of that pipe and kills the process group.
+ */
+const TIED_TO_THE_BOT = '(read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 2>&1 3<&-';
+
+/** No isolation: a command can do whatever the user can, and has the network whether it asks or not. */
+export function plainRunner({ env, limits }: PlainOptions): Runner {
+  function run(command: string, { cwd, network }: RunOptions): Promise<RunResult> {
+    const id = randomUUID();
+    const options = { cwd, env: { ...harmless(env, network), AEA_COMMAND_ID: id } };
+    const windows = process.platform === "win32";
+    const child = windows
+      ? spawn(command, { ...options, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
+      : spawn("/bin/sh", ["-c", TIED_TO_THE_BOT, "sh", command], {
+          ...options,
+          detached: true,
+          stdio: ["ignore", "pipe", "pipe", "pipe"],
+        });
+    return supervise(child, {
+      limits: { ...DEFAULT_LIMITS, ...limits },
+      stop: () => (windows ? stopTree(child) : stopGroup(child, `AEA_COMMAND_ID=${id}`)),
+    });
+  }
+  return { run, isolated: false };
+}
+
+/** A daemon leaves its process group, but keeps its environment. */
+async function stopGroup({ pid }: ChildProcess, variable: string): Promise<void> {
+  if (pid === undefined) return;
+  kill(-pid);
+  for (const daemon of await processesWith(variable)) kill(daemon);
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended already.
+  }
+}
+
+async function stopTree({ pid, exitCode }: ChildProcess): Promise<void> {
+  // Windows gives the id of a process that has ended to the next one.
+  if (pid === undefined || exitCode !== null) return;
+  await new Promise((resolve) => execFile("taskkill", ["/pid", String(pid), "/t", "/f"], resolve));
+}

@@ -1,0 +1,64 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../domain/errors.ts";
+import { clipper } from "./clip.ts";
+import type { Limits, RunResult } from "./runner.ts";
+
+export interface Supervision {
+  readonly limits: Limits;
+  /** Ends the command and whatever it started. Also called when it has ended by itself. */
+  stop(): Promise<void>;
+  /** Asked again and again while the command runs. A problem stops it. */
+  inspect?(): Promise<string | undefined>;
+}
+
+const INSPECTION_MS = 200;
+
+/** How long output is waited for after the end, in case a process that got away holds the pipe open. */
+const DRAIN_MS = 1000;
+
+/** Collects a command's output and holds it to its limits. Call it in the tick in which `child` was spawned. */
+export async function supervise(child: ChildProcess, { limits, stop, inspect }: Supervision): Promise<RunResult> {
+  const started = performance.now();
+  const output = clipper(limits.outputCharacters);
+  const streams = [child.stdout, child.stderr];
+  for (const stream of streams) stream?.setEncoding("utf8").on("data", output.add);
+  const closed = new Promise((resolve) => child.on("close", resolve));
+
+  const watching = new AbortController();
+  const { signal } = watching;
+  const problem = await Promise.race([
+    endOf(child),
+    sleep(limits.timeMs, `It was stopped at the time limit of ${limits.timeMs / 1000} s.`, { signal }),
+    ...(inspect ? [firstProblem(inspect, signal)] : []),
+  ]);
+  watching.abort();
+  await stop();
+  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  for (const stream of streams) stream?.destroy();
+
+  return {
+    ok: problem === undefined && child.exitCode === 0,
+    output: output.text(),
+    ms: Math.round(performance.now() - started),
+    ...(problem && { problem }),
+  };
+}
+
+async function endOf(child: ChildProcess): Promise<string | undefined> {
+  try {
+    await once(child, "exit");
+    return child.signalCode ? `It was ended by ${child.signalCode}.` : undefined;
+  } catch (error) {
+    return `It could not be started: ${messageOf(error)}.`;
+  }
+}
+
+async function firstProblem(inspect: () => Promise<string | undefined>, signal: AbortSignal): Promise<string> {
+  for (;;) {
+    await sleep(INSPECTION_MS, undefined, { signal });
+    const problem = await inspect();
+    if (problem) return problem;
+  }
+}
