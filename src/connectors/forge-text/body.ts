@@ -1,7 +1,7 @@
 import { BREAK, defuse } from "../../domain/defuse.ts";
 import { blocks, type Markdown } from "../../domain/markdown.ts";
 import { blocksOf } from "./blocks.ts";
-import { outsideSpans } from "./spans.ts";
+import { outsideCode } from "./spans.ts";
 import { visible } from "./visible.ts";
 
 // Bitbucket shows an HTML comment as text. An unused link definition is hidden everywhere.
@@ -36,9 +36,7 @@ export function incoming(raw: string): { body: Markdown; mark?: string } {
 
 function disarmed(body: Markdown): Markdown {
   const parts = blocksOf(body, { html: false });
-  const text = parts
-    .map((part) => (part.kind === "code" ? part.text : outsideSpans(part.text, disarmedProse)))
-    .join("");
+  const text = outsideCode(parts, disarmedProse);
   // An open fence would swallow the note and the mark.
   const closer = parts.at(-1)?.closer;
   return closer ? `${text}${text.endsWith("\n") ? "" : "\n"}${closer}` : text;

@@ -1,4 +1,11 @@
+import type { Block } from "./blocks.ts";
+
 const TABLE_RULE = /^(?=[^\n]*\|)(?=[^\n]*-)[ \t>|:-]+$/m;
+
+/** Rewrites what lies outside code blocks and code spans. */
+export function outsideCode(blocks: readonly Block[], rewrite: (prose: string) => string): string {
+  return blocks.map(({ kind, text }) => (kind === "code" ? text : outsideSpans(text, rewrite))).join("");
+}
 
 /** Rewrites what lies outside the code spans of one paragraph, heading or table. */
 export function outsideSpans(block: string, rewrite: (prose: string) => string): string {
@@ -21,9 +28,7 @@ function rewriteCell(text: string, rewrite: (prose: string) => string): string {
   let done = 0;
   for (const run of runs) {
     startsByLength.get(run.length)?.pop();
-    if (run.start < done) {
-      continue;
-    }
+    if (run.start < done) continue;
     const escaped = isEscaped(text, run.start) ? 1 : 0;
     const length = run.length - escaped;
     const closer = startsByLength.get(length)?.at(-1);

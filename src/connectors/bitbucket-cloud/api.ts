@@ -1,0 +1,30 @@
+import { type ZodType, z } from "zod";
+import type { Call, Client } from "../http/client.ts";
+import { allPages } from "../http/paging.ts";
+import type { Accounts } from "./accounts.ts";
+
+export interface Repository {
+  readonly client: Client;
+  readonly accounts: Accounts;
+  /** Its path in the API. */
+  readonly base: string;
+}
+
+/** Every item, in the largest pages that most listings allow. `isEnough` ends the listing after a page. */
+export function listing<Item>(
+  client: Client,
+  item: ZodType<Item>,
+  target: string,
+  query: Call["query"] = {},
+  isEnough?: (sofar: readonly Item[]) => boolean,
+): Promise<Item[]> {
+  const Page = z.object({ values: z.array(item), next: z.url().nullish() });
+  const sofar: Item[] = [];
+  return allPages<Item, string>(async (search) => {
+    const call = search === undefined ? { query: { pagelen: 100, ...query } } : {};
+    const { values, next } = await client.json(Page, "GET", target + (search ?? ""), call);
+    sofar.push(...values);
+    // `next` has been seen to name another host and path, so only its query is used.
+    return { items: values, next: next && !isEnough?.(sofar) ? new URL(next).search : undefined };
+  });
+}

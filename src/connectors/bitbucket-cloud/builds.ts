@@ -1,0 +1,143 @@
+import { z } from "zod";
+import type { CiRun } from "../../domain/forge.ts";
+import { jobName } from "../forge-text/bitbucket.ts";
+import { plainLog } from "../forge-text/log.ts";
+import { path, unless } from "../http/client.ts";
+import { listing, type Repository } from "./api.ts";
+import { Time } from "./schemas.ts";
+
+const Status = z.object({
+  key: z.string(),
+  name: z.string().nullish(),
+  state: z.string(),
+  url: z.string().nullish(),
+  refname: z.string().nullish(),
+  updated_on: Time,
+});
+type Status = z.infer<typeof Status>;
+
+const Step = z.object({
+  uuid: z.string(),
+  name: z.string().nullish(),
+  state: z.object({ result: z.object({ name: z.string() }).nullish() }),
+});
+
+const Commit = z.object({ type: z.string().optional(), hash: z.string() });
+/** What it takes to start the same pipeline again. */
+const Pipeline = z.object({
+  target: z.object({
+    type: z.string(),
+    commit: Commit,
+    selector: z.object({ type: z.string(), pattern: z.string().optional().catch(undefined) }).optional(),
+    ref_type: z.string().optional(),
+    ref_name: z.string().optional(),
+    source: z.string().optional(),
+    destination: z.string().optional(),
+    destination_commit: Commit.optional(),
+    pullrequest: z.object({ id: z.number() }).optional(),
+  }),
+});
+
+/** Of build statuses and of steps' results. */
+const STATES: Readonly<Record<string, CiRun["state"]>> = {
+  SUCCESSFUL: "passed",
+  FAILED: "failed",
+  ERROR: "failed",
+  STOPPED: "cancelled",
+  EXPIRED: "cancelled",
+};
+const PIPELINE_PAGE = /\/(?:addon\/pipelines\/home#!|pipelines)\/results\/(\d+)/;
+const STEP_ID = /^pipeline (\d+) (\S+)/;
+const LOG_BYTES = 2_000_000;
+const REMEMBERED = 1000;
+
+/** What is known of pipelines that have ended, to spare requests. */
+export interface PipelineMemory {
+  readonly steps: Map<string, CiRun[]>;
+  readonly restarted: Set<string>;
+}
+
+export function pipelineMemory(): PipelineMemory {
+  return { steps: new Map(), restarted: new Set() };
+}
+
+/** One request, and one more for each pipeline that is running or not seen before. */
+export async function ciRuns(repo: Repository, memory: PipelineMemory, commit: string): Promise<CiRun[]> {
+  const statuses = await listing(repo.client, Status, repo.base + path`/commit/${commit}/statuses`);
+  const latest = new Map<string, CiRun>();
+  const pipelines: { number: number; status: Status }[] = [];
+  for (const status of statuses.sort((a, b) => a.updated_on.localeCompare(b.updated_on))) {
+    const number = pipelineNumber(repo, status);
+    if (number) pipelines.push({ number, status });
+    else latest.set(`status ${status.key}`, runOf(status));
+  }
+  for (const { number, status } of pipelines.sort((a, b) => a.number - b.number)) {
+    for (const run of await stepRuns(repo, memory, number, status)) latest.set(`step ${run.name}`, run);
+  }
+  return [...latest.values()];
+}
+
+export async function ciLog({ client, base }: Repository, run: CiRun): Promise<string | undefined> {
+  const [, number, step] = STEP_ID.exec(run.id) ?? [];
+  if (!number || !step) return undefined;
+  // Bitbucket redirects to a storage host, and fetch leaves the credential behind.
+  const headers = { accept: "*/*", range: `bytes=-${LOG_BYTES}` };
+  const target = base + path`/pipelines/${number}/steps/${step}/log`;
+  const response = await unless([403, 404, 416], client.send("GET", target, { headers }));
+  return response && plainLog(await response.text());
+}
+
+/** The API starts only whole pipelines, so failed steps of the same one share a re-run. */
+export async function rerun({ client, base }: Repository, memory: PipelineMemory, run: CiRun): Promise<boolean> {
+  const number = STEP_ID.exec(run.id)?.[1];
+  if (!number) return false;
+  const pipeline = `${base}/pipelines/${number}`;
+  if (memory.restarted.has(pipeline)) return true;
+  const body = await unless([403, 404], client.json(Pipeline, "GET", pipeline));
+  // Someone started a custom pipeline by hand, perhaps to deploy, with variables that cannot be read back.
+  if (!body || body.target.selector?.type === "custom") return false;
+  if (!(await unless([400, 403, 404], client.send("POST", `${base}/pipelines`, { body })))) return false;
+  if (memory.restarted.size >= REMEMBERED) memory.restarted.clear();
+  memory.restarted.add(pipeline);
+  return true;
+}
+
+/** The API takes a pipeline's number in place of its UUID. Another repository's pipeline may report here too. */
+function pipelineNumber({ base }: Repository, { url }: Status): number | undefined {
+  const isOurs = url?.toLowerCase().includes(`${base.replace("/repositories", "").toLowerCase()}/`);
+  return (isOurs && Number(url?.match(PIPELINE_PAGE)?.[1])) || undefined;
+}
+
+/** A pipeline's steps are its jobs: unlike the pipeline's own name, theirs are the same on the base branch. */
+async function stepRuns(repo: Repository, memory: PipelineMemory, number: number, status: Status): Promise<CiRun[]> {
+  const whole = runOf(status);
+  const key = `${repo.base} ${number} ${whole.id}`;
+  const known = memory.steps.get(key);
+  if (known) return known;
+
+  const steps = await unless([403, 404], listing(repo.client, Step, `${repo.base}/pipelines/${number}/steps`));
+  const named = new Map<string, CiRun>();
+  for (const [index, step] of (steps ?? []).entries()) {
+    const state = STATES[step.state.result?.name ?? ""] ?? "pending";
+    // Once the pipeline has ended, the steps that were skipped or wait for a person will not run.
+    if (state === "pending" && (step.state.result || whole.state !== "pending")) continue;
+    const name = step.name && !named.has(step.name) ? step.name : `${step.name ?? "Step"} ${index + 1}`;
+    named.set(name, { ...whole, id: `pipeline ${number} ${step.uuid}`, name, state });
+  }
+  // A pipeline can fail before any step does, as on a mistake in its YAML.
+  const runs = [...named.values()];
+  if (!runs.some(({ state }) => state === whole.state)) runs.push(whole);
+
+  if (memory.steps.size >= REMEMBERED) memory.steps.clear();
+  if (whole.state !== "pending") memory.steps.set(key, runs);
+  return runs;
+}
+
+function runOf({ key, name, state, url, refname, updated_on }: Status): CiRun {
+  return {
+    id: `status ${key} ${updated_on}`,
+    name: jobName(name || key, refname),
+    state: STATES[state] ?? "pending",
+    ...(url && { url }),
+  };
+}

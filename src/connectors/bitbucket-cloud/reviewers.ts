@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { hasMark, reviewReminder } from "../forge-text/bitbucket.ts";
+import { unless } from "../http/client.ts";
+import { fieldOf, isNamed } from "./accounts.ts";
+import { listing, type Repository } from "./api.ts";
+import { post } from "./comments.ts";
+import { type Reviewer, readPull, reviewersOf, save, saveKeepingReviewers } from "./pulls.ts";
+import { Account, type Pull } from "./schemas.ts";
+import { threads } from "./threads.ts";
+
+export async function requestReview(
+  repo: Repository,
+  number: number,
+  named: readonly string[],
+): Promise<{ refused: string[] }> {
+  const current = await readPull(repo, number);
+  const wanted = named.length > 0 ? [...new Set(named)] : await defaultReviewers(repo, current);
+  const missing = wanted.filter((id) => !current.reviewers?.some((reviewer) => isNamed(reviewer, id)));
+  const refused = await add(repo, current, missing);
+  await remind(repo, current, named);
+  return { refused };
+}
+
+/** Bitbucket's web page adds them to a new pull request. Its API is not known to. */
+async function defaultReviewers({ client, base }: Repository, { author }: Pull): Promise<string[]> {
+  const Default = z.object({ user: Account });
+  const defaults = await unless([403], listing(client, Default, `${base}/effective-default-reviewers`));
+  return (defaults ?? []).map(({ user }) => user.uuid).filter((uuid) => !isNamed(author, uuid));
+}
+
+/** One bad reviewer fails the whole update without being named, so then they are tried one by one. */
+async function add(repo: Repository, current: Pull, ids: readonly string[]): Promise<string[]> {
+  if (ids.length === 0 || (await save(repo, current, [...reviewersOf(current), ...ids.map(reviewerOf)]))) return [];
+  const accepted = await saveKeepingReviewers(repo, current);
+  const refused: string[] = [];
+  for (const id of ids) {
+    if (await save(repo, current, [...accepted, reviewerOf(id)])) accepted.push(reviewerOf(id));
+    else refused.push(id);
+  }
+  return refused;
+}
+
+/** Once for each head, mentions those of `named` who are waiting for changes. */
+async function remind(repo: Repository, current: Pull, named: readonly string[]): Promise<void> {
+  const mentions = current.participants
+    .filter(({ user, state }) => state === "changes_requested" && named.some((id) => isNamed(user, id)))
+    .flatMap(({ user }) => (user?.account_id ? [`@{${user.account_id}}`] : []));
+  if (mentions.length === 0) return;
+  const { mark, text } = reviewReminder(mentions, current.source.commit?.hash ?? "");
+  if (!hasMark(await threads(repo, current.id), mark)) await post(repo, current.id, text);
+}
+
+function reviewerOf(id: string): Reviewer {
+  return fieldOf(id) === "uuid" ? { uuid: id } : { account_id: id };
+}

@@ -1,0 +1,47 @@
+import { type ZodType, z } from "zod";
+import { Unavailable } from "../../domain/errors.ts";
+import { type Call, type Client, Rejection } from "../http/client.ts";
+import { allPages } from "../http/paging.ts";
+
+export interface Repository {
+  readonly client: Client;
+  /** Our own user name. */
+  self(): Promise<string>;
+  /** `/projects/KEY/repos/slug`, as it follows the name of each of the server's APIs. */
+  readonly place: string;
+  /** The path of its pull requests. */
+  readonly pulls: string;
+}
+
+const TRIES = 4;
+
+export function listing<Item>(
+  client: Client,
+  item: ZodType<Item>,
+  target: string,
+  query: Call["query"] = {},
+): Promise<Item[]> {
+  const Page = z.object({ values: z.array(item), isLastPage: z.boolean(), nextPageStart: z.number().nullish() });
+  return allPages<Item, number>(async (start) => {
+    const page = await client.json(Page, "GET", target, { query: { ...query, start, limit: 100 } });
+    return { items: page.values, next: page.isLastPage ? undefined : page.nextPageStart };
+  });
+}
+
+/** Every change names the version that it is based on. `readAndWrite` is repeated while others get in between. */
+export async function onLatestVersion(readAndWrite: () => Promise<unknown>): Promise<void> {
+  for (let tried = 0; tried < TRIES; tried++) {
+    try {
+      await readAndWrite();
+      return;
+    } catch (error) {
+      if (!isConflict(error, /OutOfDateException/)) throw error;
+    }
+  }
+  throw new Unavailable("A pull request on Bitbucket Data Center keeps changing while it is being updated.");
+}
+
+/** 409 has many meanings, told apart by the name of a Java exception. */
+export function isConflict(error: unknown, exception: RegExp): error is Rejection {
+  return error instanceof Rejection && error.status === 409 && exception.test(error.body);
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { Forge, ForgeHost } from "../../domain/forge.ts";
+import { createClient, path } from "../http/client.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+import { mayWrite, ownName } from "./accounts.ts";
+import type { Repository } from "./api.ts";
+import { ciRuns } from "./builds.ts";
+import { comment, deleteComment, resolve } from "./comments.ts";
+import { BODY_LIMIT, findPull, openPull, openPulls, pull, updatePull } from "./pulls.ts";
+import { requestReview } from "./reviewers.ts";
+import { threads } from "./threads.ts";
+import { receive } from "./webhook.ts";
+
+export interface BitbucketDcSettings {
+  /** As people open it, with any context path. */
+  readonly url: string;
+  readonly token: string;
+  readonly webhookSecret?: string;
+}
+
+const SERVICE = "Bitbucket Data Center";
+const Branch = z.object({ id: z.string() });
+
+export function bitbucketDcHost({ url, token, webhookSecret }: BitbucketDcSettings, fetch: Fetch): ForgeHost {
+  const site = url.replace(/\/+$/, "");
+  // Project and repository tokens work only as bearers, in git too.
+  const authorization = `Bearer ${token}`;
+  const client = createClient({
+    service: SERVICE,
+    baseUrl: `${site}/rest`,
+    fetch: patient(fetch, SERVICE),
+    authorization: () => authorization,
+  });
+  let knownName: string | undefined;
+  const self = async (): Promise<string> => (knownName ??= await ownName(client));
+
+  function repository(name: string): Forge {
+    const [project = "", slug = ""] = name.split("/");
+    const place = path`/projects/${project}/repos/${slug}`;
+    const repo: Repository = { client, self, place, pulls: `/api/latest${place}/pull-requests` };
+    return {
+      bodyLimit: BODY_LIMIT,
+      // Not from a clone link, so that no answer can send the token elsewhere.
+      remote: async () => ({ url: site + path`/scm/${project.toLowerCase()}/${slug}.git`, authorization }),
+      async defaultBranch() {
+        const { id } = await client.json(Branch, "GET", `/api/latest${place}/default-branch`);
+        return id.replace(/^refs\/heads\//, "");
+      },
+      findPull: (branch) => findPull(repo, branch),
+      pull: (number) => pull(repo, number),
+      openPulls: () => openPulls(repo),
+      openPull: (draft) => openPull(repo, draft),
+      updatePull: (number, change) => updatePull(repo, number, change),
+      requestReview: (number, reviewers) => requestReview(repo, number, reviewers),
+      threads: (number) => threads(repo, number),
+      comment: (number, draft, inReplyTo) => comment(repo, number, draft, inReplyTo),
+      deleteComment: (number, id) => deleteComment(repo, number, id),
+      resolve: (number, thread) => resolve(repo, number, thread),
+      mayWrite: (person) => mayWrite(client, project, slug, person),
+      ciRuns: (commit) => ciRuns(client, commit),
+      // Data Center runs no builds. It holds only a link to the server that does.
+      ciLog: async () => undefined,
+      rerun: async () => false,
+    };
+  }
+
+  return { kind: "bitbucket-dc", receive: async (request) => receive(request, webhookSecret), repository };
+}

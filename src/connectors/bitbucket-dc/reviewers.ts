@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { hasMark, reviewReminder } from "../forge-text/bitbucket.ts";
+import { unless } from "../http/client.ts";
+import { isNamed } from "./accounts.ts";
+import type { Repository } from "./api.ts";
+import { post } from "./comments.ts";
+import { readPull } from "./pulls.ts";
+import { type Pull, User } from "./schemas.ts";
+import { threads } from "./threads.ts";
+
+/** Users in answers that have been seen, conditions with users in the specification. */
+const Defaults = z.array(z.union([z.object({ reviewers: z.array(User) }).transform((rule) => rule.reviewers), User]));
+
+export async function requestReview(
+  repo: Repository,
+  number: number,
+  named: readonly string[],
+): Promise<{ refused: string[] }> {
+  const current = await readPull(repo, number);
+  const refused: string[] = [];
+  for (const name of new Set(named.length > 0 ? named : await defaultReviewers(repo, current))) {
+    if (current.reviewers.some(({ user }) => isNamed(user, name))) continue;
+    // Unlike an update, this needs no version, and one bad reviewer does not fail the others.
+    const body = { user: { name }, role: "REVIEWER" };
+    const added = await unless(
+      [400, 404, 409],
+      repo.client.send("POST", `${repo.pulls}/${number}/participants`, { body }),
+    );
+    if (!added) refused.push(name);
+  }
+  await remind(repo, current, named);
+  return { refused };
+}
+
+/** Bitbucket's web page adds them to a new pull request. Its API is not known to. */
+async function defaultReviewers({ client, place }: Repository, { fromRef, toRef, author }: Pull): Promise<string[]> {
+  const query = {
+    sourceRepoId: fromRef.repository.id,
+    targetRepoId: toRef.repository.id,
+    sourceRefId: fromRef.id,
+    targetRefId: toRef.id,
+  };
+  // They come from a plug-in that can be turned off.
+  const users = await unless(
+    [404],
+    client.json(Defaults, "GET", `/default-reviewers/latest${place}/reviewers`, { query }),
+  );
+  return (users ?? []).flat().flatMap(({ name }) => (isNamed(author.user, name) ? [] : [name]));
+}
+
+/** Once for each head, mentions those of `named` who have reviewed without approving. A push may reset "needs work". */
+async function remind(repo: Repository, current: Pull, named: readonly string[]): Promise<void> {
+  const mentions = [...current.reviewers, ...current.participants]
+    .filter(
+      ({ status, lastReviewedCommit }) => status === "NEEDS_WORK" || (status !== "APPROVED" && lastReviewedCommit),
+    )
+    .filter(({ user }) => named.some((name) => isNamed(user, name)))
+    .map(({ user }) => `@${JSON.stringify(user.name)}`);
+  if (mentions.length === 0) return;
+  const { mark, text } = reviewReminder(mentions, current.fromRef.latestCommit ?? "");
+  if (!hasMark(await threads(repo, current.id), mark)) await post(repo, current.id, text);
+}

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import type { CiRun, CiServer } from "../../domain/forge.ts";
+import { plainLog } from "../forge-text/log.ts";
+import { type Call, createClient, unless } from "../http/client.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+
+export interface JenkinsSettings {
+  /** As people open it, with any context path. */
+  readonly url: string;
+  readonly user: string;
+  /** An API token, with which Jenkins asks for no CSRF crumb. */
+  readonly token: string;
+}
+
+const LOG_BYTES = 2_000_000;
+const TEXT: Call["headers"] = { accept: "text/plain" };
+/** Views, then folders and the job, a matrix job's axes and the build's number. Links go on to `/display/redirect`. */
+const BUILD_PATH = /^(?:\/view\/[^/]+)*((?:\/job\/[^/]+)+)((?:\/[^/=]+=[^/]*)?\/\d+)(?:\/|$)/;
+
+const Parameter = z.object({ name: z.string(), value: z.unknown().optional() });
+const Build = z.object({ actions: z.array(z.object({ parameters: z.array(Parameter).optional() }).nullable()) });
+
+export function jenkinsServer({ url, user, token }: JenkinsSettings, fetch: Fetch): CiServer {
+  const authorization = `Basic ${Buffer.from(`${user}:${token}`).toString("base64")}`;
+  const send = patient(fetch, "Jenkins");
+  const client = createClient({ service: "Jenkins", baseUrl: url, fetch: send, authorization: () => authorization });
+
+  async function endOfLog(build: string): Promise<Response> {
+    // A log can be larger than any answer may be, and Jenkins takes no Range header.
+    const progressive = `${build}/logText/progressiveText`;
+    const probe = await send(url.replace(/\/+$/, "") + progressive, { method: "HEAD", headers: { authorization } });
+    const start = Number(probe.headers.get("x-text-size")) - LOG_BYTES;
+    if (start > 0) return client.send("GET", progressive, { headers: TEXT, query: { start } });
+    return client.send("GET", `${build}/consoleText`, { headers: TEXT });
+  }
+
+  async function startAgain(job: string, build: string): Promise<Response> {
+    const tree = "actions[parameters[name,value]]";
+    const { actions } = await client.json(Build, "GET", `${build}/api/json`, { query: { tree } });
+    const parameters = actions.flatMap((action) => action?.parameters ?? []);
+    // Jenkins does not give away a password or a file. Those take their defaults.
+    const plain = parameters.filter(({ value }) => ["string", "boolean", "number"].includes(typeof value));
+    const query = Object.fromEntries(plain.map(({ name, value }) => [name, String(value)]));
+    // A Jenkinsfile's parameters exist only after its first build, and from then on `build` is refused.
+    const started = parameters.length === 0 && (await unless([400], client.send("POST", `${job}/build`)));
+    return started || client.send("POST", `${job}/buildWithParameters`, { query });
+  }
+
+  return {
+    async ciLog(run) {
+      const found = locate(url, run);
+      const response = found && (await unless([403, 404], endOfLog(found.build)));
+      return response && plainLog(await response.text());
+    },
+    async rerun(run) {
+      const found = locate(url, run);
+      return Boolean(found && (await unless([400, 403, 404, 405, 409], startAgain(found.job, found.build))));
+    },
+  };
+}
+
+/** Anyone who can report a build chooses its link, so only a build's path below our own Jenkins is used. */
+function locate(jenkinsUrl: string, run: CiRun): { job: string; build: string } | undefined {
+  if (!run.url || !URL.canParse(run.url)) return undefined;
+  const [jenkins, link] = [new URL(jenkinsUrl), new URL(run.url)];
+  const root = jenkins.pathname.replace(/\/+$/, "");
+  if (link.origin !== jenkins.origin || !link.pathname.startsWith(root)) return undefined;
+  // Stays encoded as it is: a multibranch job has the branch `aea/KEY` as `aea%252FKEY`.
+  const [, job, rest] = BUILD_PATH.exec(link.pathname.slice(root.length)) ?? [];
+  return job && rest ? { job, build: job + rest } : undefined;
+}
