@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Refusal } from "../domain/errors.ts";
+
+// A child outlives a parent that is killed outright. This go-between sees its input close, and ends the server.
+const GO_BETWEEN = `
+  const server = require("node:child_process").spawn(process.argv[1], process.argv.slice(2), { stdio: ["ignore", 1, 2] });
+  server.on("exit", (code) => process.exit(code ?? 1));
+  process.stdin.on("close", () => server.kill("SIGINT")).resume();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => server.kill("SIGINT"));`;
+
+export interface LocalServer {
+  /** With the credentials. */
+  readonly url: string;
+  /** Settles when the server has ended, for whatever reason. */
+  readonly ended: Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+/** A JetStream server on a free loopback port, with fresh credentials and its messages in `dir`. */
+export async function startLocalServer(program: string, dir: string): Promise<LocalServer> {
+  const password = randomBytes(24).toString("hex");
+  const config = join(dir, "server.conf");
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  const settings = { host: "127.0.0.1", port: -1, jetstream: true, authorization: { user: "aea", password } };
+  await writeFile(config, JSON.stringify(settings, null, 2), { mode: 0o600 });
+
+  // Detached, so that Ctrl-C reaches the bot alone, which still needs the server while it drains.
+  const child = spawn(process.execPath, ["-e", GO_BETWEEN, "--", program, "-c", config, "-sd", dir], {
+    stdio: ["pipe", "ignore", "pipe"],
+    env: {},
+    detached: true,
+    windowsHide: true,
+  });
+  const ended = once(child, "exit");
+
+  const said: string[] = [];
+  for await (const line of createInterface({ input: child.stderr })) {
+    said.push(line);
+    if (line.includes("Server is ready")) break;
+  }
+  child.stderr.resume();
+  const address = /client connections on (\S+)[\s\S]*Server is ready/.exec(said.join("\n"))?.[1];
+  if (!address) throw new Refusal(`${program} did not start:\n${said.slice(-5).join("\n")}`);
+
+  return {
+    url: `nats://aea:${password}@${address}`,
+    ended,
+    async stop() {
+      child.stdin.end();
+      await ended;
+    },
+  };
+}

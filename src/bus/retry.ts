@@ -1,0 +1,14 @@
+import { Unavailable } from "../domain/errors.ts";
+
+const LONGEST_PAUSE_MS = 5 * 60_000;
+/** About a day, at the longest pause. */
+const TRIES_IN_AN_OUTAGE = 300;
+const TRIES_OTHERWISE = 4;
+
+/** How long to wait after a message's `tries`-th failure, or undefined to give up on it. */
+export function pauseAfter(error: unknown, tries: number): number | undefined {
+  const outage = error instanceof Unavailable;
+  if (tries >= (outage ? TRIES_IN_AN_OUTAGE : TRIES_OTHERWISE)) return undefined;
+  const backoff = Math.min(500 * 2 ** (tries - 1), LONGEST_PAUSE_MS);
+  return Math.max(backoff, (outage && error.retryAfterMs) || 0);
+}

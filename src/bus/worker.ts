@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JetStreamClient, JsMsg } from "@nats-io/jetstream";
+import { messageOf } from "../domain/errors.ts";
+import type { Log } from "../telemetry/log.ts";
+import { count } from "../telemetry/metrics.ts";
+import { continueTrace, inSpan } from "../telemetry/trace.ts";
+import { dueAt, headersFor, traceIn } from "./envelope.ts";
+import { Later } from "./later.ts";
+import { pauseAfter } from "./retry.ts";
+import { type Queue, STREAM } from "./topics.ts";
+
+export const ACK_WAIT_MS = 15_000;
+/** The least that the client allows. It is also how long an idle worker takes to stop. */
+const PULL_MS = 1_000;
+
+export interface Handler<Message> {
+  handle(message: Message): Promise<void>;
+  /** Called once a message has failed too often, to tell whoever waits for it. */
+  abandon?(message: Message, error: unknown): Promise<void>;
+}
+
+export interface DeadLetter {
+  readonly subject: string;
+  readonly body: string;
+  readonly error: string;
+}
+
+export interface WorkerOptions {
+  readonly concurrency: number;
+  readonly log: Log;
+  /** Aborting it lets the messages in hand finish, and takes no more. */
+  readonly signal: AbortSignal;
+  keep(letter: DeadLetter): Promise<void>;
+}
+
+/** Handles a queue's messages until the signal is aborted. */
+export async function runWorker<Message>(
+  jetstream: JetStreamClient,
+  queue: Queue<Message>,
+  handler: Handler<Message>,
+  { concurrency, signal, keep, ...options }: WorkerOptions,
+): Promise<void> {
+  const log = options.log.child({ worker: queue.consumer });
+
+  // One message at a time for each slot: prefetched ones would run out their ack time while they wait.
+  async function slot(): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        const consumer = await jetstream.consumers.get(STREAM, queue.consumer);
+        while (!signal.aborted) {
+          const delivery = await consumer.next({ expires: PULL_MS });
+          if (delivery) await continueTrace(traceIn(delivery.headers), () => take(delivery));
+        }
+      } catch (error) {
+        log.warn(`Waiting to take messages again: ${messageOf(error)}`);
+        await sleep(PULL_MS);
+      }
+    }
+  }
+
+  async function take(delivery: JsMsg): Promise<void> {
+    const wait = dueAt(delivery.headers) - Date.now();
+    if (wait > 0) return delivery.nak(wait + 1);
+    const heartbeat = setInterval(() => delivery.working(), ACK_WAIT_MS / 3);
+    try {
+      count("aea_messages", { worker: queue.consumer, result: await settle(delivery) });
+    } finally {
+      clearInterval(heartbeat);
+    }
+  }
+
+  async function settle(delivery: JsMsg): Promise<"done" | "later" | "retried" | "dead"> {
+    let message: Message;
+    try {
+      message = queue.schema.parse(delivery.json());
+    } catch (error) {
+      return bury(delivery, error);
+    }
+    try {
+      const attributes = { "messaging.system": "nats", "messaging.destination.name": queue.subject };
+      await inSpan(queue.consumer, attributes, () => handler.handle(message));
+      delivery.ack();
+      return "done";
+    } catch (error) {
+      if (error instanceof Later) return postpone(delivery, error);
+      const tries = delivery.info.deliveryCount - (dueAt(delivery.headers) ? 1 : 0);
+      const pause = pauseAfter(error, Math.max(tries, 1));
+      if (pause === undefined) return bury(delivery, error, () => handler.abandon?.(message, error));
+      log.warn({ message, tries, err: error }, `Trying again in ${Math.ceil(pause / 1000)} s: ${messageOf(error)}`);
+      delivery.nak(pause);
+      return "retried";
+    }
+  }
+
+  /** A copy is sent, because the server would count a `nak` as a try. */
+  async function postpone(delivery: JsMsg, { delayMs }: Later): Promise<"later"> {
+    await jetstream.publish(delivery.subject, delivery.data, { headers: headersFor({ delayMs }) });
+    delivery.ack();
+    return "later";
+  }
+
+  /** If the letter cannot be kept, this throws and the message comes again. */
+  async function bury(delivery: JsMsg, error: unknown, tell?: () => Promise<void> | undefined): Promise<"dead"> {
+    await keep({ subject: delivery.subject, body: delivery.string(), error: messageOf(error) });
+    log.error({ message: delivery.string(), err: error }, `Gave up, and kept a dead letter: ${messageOf(error)}`);
+    await tell?.()?.catch((failure: unknown) => log.error({ err: failure }, "Could not report the dead letter."));
+    delivery.term();
+    return "dead";
+  }
+
+  await Promise.all(Array.from({ length: concurrency }, slot));
+}

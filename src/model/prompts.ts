@@ -1,0 +1,20 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Liquid } from "liquidjs";
+import { fenced } from "../domain/markdown.ts";
+
+const liquid = new Liquid({ strictVariables: true, strictFilters: true, lenientIf: true, templates: {} });
+liquid.registerFilter("fenced", (text: unknown) => fenced(String(text)));
+
+export interface Prompt {
+  readonly instructions: string;
+  readonly material: string;
+}
+
+/** The file is split before it is filled in, so nothing in a ticket can move itself among the instructions. */
+export async function renderPrompt(guides: string, name: string, variables: object): Promise<Prompt> {
+  const template = await readFile(join(guides, "prompts", `${name}.md`), "utf8");
+  const [instructions = "", ...material] = template.split(/^---\r?$/m);
+  const render = async (part: string): Promise<string> => String(await liquid.parseAndRender(part, variables)).trim();
+  return { instructions: await render(instructions), material: await render(material.join("---")) };
+}
