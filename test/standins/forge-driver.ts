@@ -38,7 +38,7 @@ export interface InlineComment {
 export interface ForgeDriver {
   kind: ForgeKind;
   /** This forge's entry under `forges:` in `aea.yaml`, with the secrets themselves. */
-  settings: { kind: ForgeKind; url: string; token: string; webhookSecret: string; [more: string]: unknown };
+  settings: { kind: ForgeKind; url: string; token?: string; webhookSecret: string; [more: string]: unknown };
   /** The product's connector, given those settings. */
   connect(): ForgeHost;
   /** Absent for a real server. */

@@ -6,7 +6,12 @@ import { execa } from "execa";
 import { type Files, writeFiles } from "../support/git.ts";
 
 /** Keeps this machine's git settings and proxies out. */
-export const GIT_ENV = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", no_proxy: "127.0.0.1" };
+export const GIT_ENV = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_TERMINAL_PROMPT: "0",
+  no_proxy: "127.0.0.1",
+};
 const MAINTAINER = ["-c", "user.name=Maintainer", "-c", "user.email=maintainer@example.com"];
 
 /** Git that leaves the event loop free, since the stand-in shares it. */
