@@ -16,3 +16,27 @@ export async function processesWith(variable: string): Promise<number[]> {
   const environments = await readAll("environ");
   return environments.filter(({ text }) => text.split("\0").includes(variable)).map(({ pid }) => pid);
 }
+
+/** The memory that a process and all below it hold, without the files that they map, which the kernel can drop. */
+export async function memoryBelow(top: number): Promise<number> {
+  const children = new Map<number, { pid: number; text: string }[]>();
+  for (const status of await readAll("status")) {
+    const parent = field(status.text, "PPid");
+    const siblings = children.get(parent) ?? [];
+    siblings.push(status);
+    children.set(parent, siblings);
+  }
+  let kibibytes = 0;
+  const family = new Set([top]);
+  for (const parent of family) {
+    for (const { pid, text } of children.get(parent) ?? []) {
+      family.add(pid);
+      kibibytes += field(text, "VmRSS") - field(text, "RssFile") + field(text, "VmSwap");
+    }
+  }
+  return kibibytes * 1024;
+}
+
+function field(status: string, name: string): number {
+  return Number(new RegExp(`^${name}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0);
+}

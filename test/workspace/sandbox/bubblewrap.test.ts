@@ -1,0 +1,155 @@
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { type BubblewrapOptions, bubblewrapRunner } from "../../../src/workspace/sandbox/bubblewrap.ts";
+import { type Files, writeFiles } from "../../support/git.ts";
+import { optionalProgram } from "../../support/optional.ts";
+import { scratch } from "../../support/scratch.ts";
+import { PATH, runnerContract } from "./runner-contract.ts";
+
+async function sandbox(options: Partial<BubblewrapOptions> = {}) {
+  const runner = await bubblewrapRunner({ env: { PATH }, hide: [], ...options });
+  if ("unavailable" in runner) throw new Error(runner.unavailable);
+  return runner;
+}
+
+async function run(command: string, options: Partial<BubblewrapOptions> = {}, cwd = scratch()) {
+  return (await sandbox(options)).run(command, { cwd, network: false });
+}
+
+function folderWith(files: Files) {
+  const dir = scratch();
+  writeFiles(dir, files);
+  for (const path of Object.keys(files)) chmodSync(join(dir, path), 0o755);
+  return dir;
+}
+
+/** Containers often forbid the namespaces that bubblewrap needs. */
+async function works() {
+  if (!optionalProgram("bwrap")) return false;
+  const runner = await bubblewrapRunner({ env: { PATH }, hide: [] });
+  if (!("unavailable" in runner) || process.env.AEA_TEST_ALL) return true;
+  console.warn(`Skipping the sandbox's tests: ${runner.unavailable}`);
+  return false;
+}
+
+test.skipIf(process.platform !== "linux")("says why there is no sandbox", async () => {
+  expect(await bubblewrapRunner({ env: { PATH: scratch() }, hide: [] })).toEqual({
+    unavailable: expect.stringContaining("Install bubblewrap"),
+  });
+  const broken = folderWith({ bwrap: "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1" });
+  expect(await bubblewrapRunner({ env: { PATH: broken }, hide: [] })).toEqual({
+    unavailable: expect.stringContaining("No permissions to create new namespace"),
+  });
+});
+
+describe.skipIf(!(await works()))("under bubblewrap", () => {
+  runnerContract(
+    sandbox,
+    `(await import("./src/workspace/sandbox/bubblewrap.ts")).bubblewrapRunner({ env: process.env, hide: [] })`,
+  );
+
+  test("builds and runs C++", async () => {
+    const cwd = folderWith({ "a.cpp": '#include <cstdio>\nint main() { std::puts("built"); }' });
+    expect(await run("c++ a.cpp -o a && ./a", {}, cwd)).toMatchObject({ ok: true, output: "built\n" });
+  });
+
+  test("only the work tree, a private /tmp and a private home are writable", async () => {
+    const readable = folderWith({ given: "" });
+    const cwd = folderWith({ ".git/config": "as it was" });
+    const places = `. /tmp "$HOME" / /usr /etc /dev .git ${readable}`;
+    const { output } = await run(
+      `for dir in ${places}; do [ -w $dir ] && echo $dir; done`,
+      { readable: [readable] },
+      cwd,
+    );
+    expect(output).toBe(".\n/tmp\n/tmp/home\n");
+
+    await run(`touch ${readable}/new ../beside ~/note; echo changed >.git/config`, { readable: [readable] }, cwd);
+    expect(readdirSync(readable)).toEqual(["given"]);
+    expect(existsSync(join(cwd, "../beside"))).toBe(false);
+    expect(readFileSync(join(cwd, ".git/config"), "utf8")).toBe("as it was");
+    expect((await run("ls -A ~")).output).toBe("");
+  });
+
+  test("sees no other job, no home, and nothing hidden inside a readable folder", async () => {
+    const other = folderWith({ file: "dummy-secret" });
+    const app = folderWith({
+      open: "visible\n",
+      ".env": "dummy-secret",
+      "data/db": "dummy-secret",
+      "data/tools/db": "dummy-secret",
+      "home/key": "dummy-secret",
+    });
+    const alias = join(scratch(), "alias");
+    symlinkSync(app, alias);
+    const { output } = await run(`cat ${alias}/open ${other}/file; grep -rs dummy ${app} ${alias}/`, {
+      env: { PATH: `${app}/data/tools:${PATH}`, HOME: join(app, "home") },
+      readable: [alias],
+      hide: [join(alias, "data"), join(app, ".env"), join(app, "absent")],
+    });
+    expect(output).toContain("visible");
+    expect(output).not.toContain("dummy-secret");
+  });
+
+  test("a work tree inside a hidden folder is all that is seen of it", async () => {
+    const app = folderWith({ "data/db": "", "data/jobs/mine/file": "", "data/jobs/theirs/file": "" });
+    const options = { hide: [join(app, "data")], readable: [app] };
+    const { output } = await run(`touch made; find ${app} -type f | sort`, options, join(app, "data/jobs/mine"));
+    expect(output).toBe(`${app}/data/jobs/mine/file\n${app}/data/jobs/mine/made\n`);
+  });
+
+  test("a symlink named .git shows nothing of what it points at", async () => {
+    const cwd = scratch();
+    symlinkSync(folderWith({ file: "dummy-secret" }), join(cwd, ".git"));
+    expect((await run("cat .git/file", {}, cwd)).output).toContain("No such file");
+  });
+
+  test("toolchains on PATH run, without the credentials beside them", async () => {
+    const home = folderWith({
+      ".sdk/versions/1/bin/compiler": '#!/bin/sh\ncat "$(dirname "$0")/../conf/version"',
+      ".sdk/versions/1/lib/runtime": "",
+      ".sdk/versions/1/conf/version": "one\n",
+      ".local/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../lib/version"',
+      ".local/lib/version": "two\n",
+      ".local/share/keyring": "dummy-secret",
+      ".netrc": "dummy-secret",
+    });
+    mkdirSync(join(home, "bin"));
+    const env = { HOME: home, PATH: `${home}/.sdk/versions/1/bin:${home}/.local/bin:${home}/bin:${home}:${PATH}` };
+    expect((await run(`compiler; tool; grep -r dummy ${home}`, { env })).output).toBe("one\ntwo\n");
+  });
+
+  test("has no capabilities, and sees no credential in any process", async () => {
+    const env = { PATH, GITHUB_TOKEN: "dummy-secret" };
+    const { output } = await run("grep CapEff /proc/self/status; cat /proc/[0-9]*/environ", { env });
+    expect(output).toMatch(/^CapEff:\s+0+\n.*HOME=/s);
+    expect(output).not.toMatch(/dummy-secret|VITEST/);
+  });
+
+  test("reaches a listener on this machine only when the network is asked for", async () => {
+    const server = createServer((socket) => socket.end("reached")).listen(0, "127.0.0.1");
+    onTestFinished(() => void server.close());
+    await once(server, "listening");
+    const { port } = server.address() as AddressInfo;
+    const command = `node -e 'net.connect(${port}, "127.0.0.1").on("error", (e) => console.log(e.code)).pipe(process.stdout)'`;
+    const runner = await sandbox();
+    expect(runner.isolated).toBe(true);
+    expect((await runner.run(command, { cwd: scratch(), network: false })).output).toBe("ECONNREFUSED\n");
+    expect((await runner.run(command, { cwd: scratch(), network: true })).output).toBe("reached");
+  });
+
+  test("the memory limit counts all processes together, and bounds /tmp", async () => {
+    const limits = { memoryBytes: 150 * 2 ** 20 };
+    const hold = (ms: number) => `node -e 'held = Buffer.alloc(90e6, 1); setTimeout(() => {}, ${ms})'`;
+    expect((await run(hold(500), { limits })).ok).toBe(true);
+    expect(await run(`${hold(50_000)} & ${hold(50_000)}`, { limits })).toMatchObject({
+      ok: false,
+      problem: "It was stopped at the memory limit of 150 MB.",
+    });
+    const filled = await run("head -c 30000000 /dev/zero >/tmp/big", { limits: { memoryBytes: 20 * 2 ** 20 } });
+    expect(filled.output).toContain("No space left");
+  });
+});
