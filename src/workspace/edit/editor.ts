@@ -1,0 +1,106 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Editor, Modification, RawFiles, Splice } from "../../domain/workspace.ts";
+import type { Form } from "../text/detect.ts";
+import { type Sources, sourcesIn } from "../text/snapshot.ts";
+import { editedFile, newFile } from "./file.ts";
+import { entryAt, repositoryPath } from "./paths.ts";
+import { placerIn } from "./place.ts";
+import type { Edit } from "./rewrite.ts";
+import { type FileWrite, writeAll } from "./write.ts";
+
+/** An item of a batch, and what a refusal calls it. */
+type Named<T> = T & { readonly name: string };
+type Plan<T> = (sources: Sources, path: string, items: readonly Named<T>[]) => Promise<Uint8Array>;
+
+const MAX_REPORTED_FAULTS = 5;
+
+/** Edits the files under `root`, which `files` reads. Each batch is worked out in memory, then written whole. */
+export function editorIn(root: string, files: RawFiles, form: Form): Editor {
+  const sources = sourcesIn(files, form);
+  let lastBatch: Promise<unknown> = Promise.resolve();
+
+  // Batches take turns, or the later write of two would undo the earlier.
+  function run<T extends { path: string }>(noun: string, batch: readonly T[], plan: Plan<T>): Promise<void> {
+    const named = batch.map((item, index) => ({ ...item, name: `${noun} ${index + 1}` }));
+    const done = lastBatch.then(async () => writeAll(root, await planAll(root, sources, named, plan)));
+    lastBatch = Promise.allSettled([done]);
+    return done;
+  }
+
+  return {
+    apply: (modifications) => run("modification", modifications, modified),
+    splice: (splices) => run("splice", splices, spliced),
+  };
+}
+
+async function planAll<T extends { path: string }>(
+  root: string,
+  sources: Sources,
+  batch: readonly Named<T>[],
+  plan: Plan<T>,
+): Promise<FileWrite[]> {
+  const byPath = new Map<string, Named<T>[]>();
+  for (const item of batch) {
+    const path = repositoryPath(item.path);
+    if (!byPath.get(path)?.push(item)) byPath.set(path, [item]);
+  }
+  const writes = await allOrFaults([...byPath], async ([path, items]) => {
+    const entry = await entryAt(root, path);
+    if (entry && !entry.isFile()) throw new Refusal(`${path} is not a regular file.`);
+    return { path, entry, bytes: await plan(sources, path, items) };
+  });
+  refuseAliases(writes);
+  return writes;
+}
+
+function modified(sources: Sources, path: string, modifications: readonly Named<Modification>[]): Promise<Uint8Array> {
+  const creation = modifications.find(({ action }) => action === "create");
+  if (!creation)
+    return editedFile(sources, path, (target) => {
+      const place = placerIn(target);
+      return allOrFaults(modifications, (modification) => place(modification, modification.name));
+    });
+  if (modifications.length > 1)
+    throw new Refusal(
+      `${path}: ${creation.name} creates it, so no other can change it. Put all of its text in that one.`,
+    );
+  if (typeof creation.new_content !== "string") throw new Refusal(`${path}: ${creation.name} has no new_content.`);
+  return newFile(sources, path, creation.new_content);
+}
+
+function spliced(sources: Sources, path: string, splices: readonly Named<Splice>[]): Promise<Uint8Array> {
+  return editedFile(sources, path, (_, length) =>
+    allOrFaults(splices, ({ name, start, end, text }): Edit => {
+      if (Number.isInteger(start) && Number.isInteger(end) && 0 <= start && start <= end && end <= length)
+        return { start, end, text };
+      throw new Refusal(`${path}: ${name} is from ${start} to ${end}, in a file of ${length} characters.`);
+    }),
+  );
+}
+
+/** Several faults are told at once, so that one more try can mend them all. */
+async function allOrFaults<T, R>(items: readonly T[], attempt: (item: T) => R | Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  const faults: string[] = [];
+  for (const item of items) {
+    try {
+      results.push(await attempt(item));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (faults.push(error.message) === MAX_REPORTED_FAULTS) break;
+    }
+  }
+  if (faults.length > 0) throw new Refusal(faults.join("\n"));
+  return results;
+}
+
+/** Windows and macOS ignore letter case, so two spellings may be one file. */
+function refuseAliases(writes: readonly FileWrite[]): void {
+  const seen = new Map<string, string>();
+  for (const { path, entry } of writes) {
+    const identity = `${entry?.ino}:${path.toLowerCase()}`;
+    const alias = seen.get(identity);
+    if (alias) throw new Refusal(`${alias} and ${path} differ only in letter case. Use one spelling.`);
+    seen.set(identity, path);
+  }
+}

@@ -1,0 +1,100 @@
+import { lineOrigins } from "../text/line-diff.ts";
+import { endOfLine, indentOf, isBlank, lineBodies, startOfLine } from "../text/lines.ts";
+import { indenter, type Pair, widthOf } from "./indent.ts";
+import type { Match } from "./match.ts";
+
+/** A match, with the `old_content` that found it. */
+export interface Site {
+  readonly path: string;
+  readonly text: string;
+  readonly match: Match;
+  readonly given: string;
+}
+
+const NEARBY_CHARACTERS = 1500;
+const MAKEFILE = /(makefile[^/]*|\.(mk|mak|am))$/i;
+
+/** The text for a match's place. Lines that the author left alone stay as the file has them. */
+export function fitReplacement(site: Site, content: string): string {
+  const given = lineBodies(site.given);
+  const actual = lineBodies(site.text.slice(site.match.start, site.match.end));
+  const wanted = lineBodies(content);
+  const reindent = reindenter(site, wanted.slice(1));
+  const origins = lineOrigins(given, wanted);
+  const stays = new Set(origins);
+  const startsLine = startOfLine(site.text, site.match.start) === site.match.start;
+
+  const lines = wanted.map((line, index) => {
+    const origin = origins[index];
+    // The match's first line may lack its indentation, so it can only stand where it stood.
+    if (origin !== undefined && (origin === 0) === (index === 0)) return actual[origin] ?? line;
+    const replaced = given.length === wanted.length && !stays.has(index);
+    const trailing = replaced && trailingOf(line) === trailingOf(given[index]) ? actual[index] : line;
+    const ended = isBlank(line) ? line : line.trimEnd() + trailingOf(trailing);
+    if (index > 0) return reindent(ended);
+    if (indentOf(line) === indentOf(given[0] ?? "") && !isBlank(line) && !isBlank(given[0] ?? ""))
+      return indentOf(actual[0] ?? "") + ended.slice(indentOf(line).length);
+    return startsLine ? reindent(ended) : ended;
+  });
+  return lines.join("\n");
+}
+
+/** Whole lines to put after a match. */
+export function fitInsertion(site: Site, content: string): string {
+  const lines = lineBodies(content);
+  if (lines.length > 1 && lines.at(-1) === "") lines.pop();
+  return `${lines.map(reindenter(site, lines)).join("\n")}\n`;
+}
+
+function reindenter(site: Site, fresh: readonly string[]): (line: string) => string {
+  const { path, text, match } = site;
+  const nearby = lineBodies(text.slice(Math.max(0, match.start - NEARBY_CHARACTERS), match.end + NEARBY_CHARACTERS));
+  const translate = indenter(tellingPairs(site, fresh), fresh, {
+    nearby: match.start > NEARBY_CHARACTERS ? nearby.slice(1) : nearby,
+    keepsTabs: MAKEFILE.test(path) || text.includes("\n\t"),
+  });
+  return (line) => {
+    const isDirective = /^#\s*(if|ifn?def|elif|else|endif|define|undef|include|pragma)\b/.test(line);
+    return isBlank(line) || isDirective ? line : translate(indentOf(line)) + line.slice(indentOf(line).length);
+  };
+}
+
+/** The matched lines that show how the author's indentation relates to the file's. */
+function tellingPairs({ text, match, given }: Site, fresh: readonly string[]): Pair[] {
+  const actual = lineBodies(text.slice(startOfLine(text, match.start), match.end));
+  const [first, ...rest] = lineBodies(given).map((line, index) => ({ given: line, actual: actual[index] ?? line }));
+  const later = rest.filter((pair) => !isBlank(pair.given));
+  if (!first || isBlank(first.given)) return later;
+
+  const isWholeLine = first.actual.trim() === first.given.trim();
+  if (isWholeLine && indentOf(first.given) !== "") return [first, ...later];
+  // Quotations often start at the first word, so a first line without indentation says little by itself.
+  const quoted = { given: first.given.trimStart(), actual: first.actual };
+  if (later.length > 0) {
+    const isVerbatim = later.every((pair) => indentOf(pair.given) === indentOf(pair.actual));
+    return isVerbatim || later.some((pair) => indentOf(pair.given) === "") || !isDedented(later)
+      ? later
+      : [quoted, ...later];
+  }
+  const following = text.slice(endOfLine(text, match.end - 1), match.end + NEARBY_CHARACTERS);
+  return isWrittenFlush(fresh, indentOf(first.actual), following) ? [quoted] : [];
+}
+
+function isDedented(pairs: readonly Pair[]): boolean {
+  return pairs.every(({ given, actual }) => widthOf(indentOf(given)) < widthOf(indentOf(actual)));
+}
+
+/** Whether new lines were written from the margin to go inside a block, rather than to end it and start another. */
+function isWrittenFlush(fresh: readonly string[], indent: string, following: string): boolean {
+  const lines = fresh.filter((line) => !isBlank(line) && !line.startsWith("#"));
+  const [first = ""] = lines;
+  if (indent === "" || lines.length === 0 || indentOf(first) !== "") return false;
+  if (/^([})\]]|(public|protected|private)\s*:)/.test(first)) return false;
+  const next = lineBodies(following).find((line) => !isBlank(line)) ?? "";
+  const blockGoesOn = /^[ \t})\]#{]/.test(next);
+  return blockGoesOn || (!isBlank(fresh[0] ?? "") && lines.every((line) => indentOf(line) === ""));
+}
+
+function trailingOf(line = ""): string {
+  return line.slice(line.trimEnd().length);
+}

@@ -1,0 +1,77 @@
+import { indentOf, isBlank } from "../text/lines.ts";
+
+/** A line of `old_content`, and the line of the file that it matched. */
+export interface Pair {
+  readonly given: string;
+  readonly actual: string;
+}
+
+export interface Surroundings {
+  /** The lines around the match. */
+  readonly nearby: readonly string[];
+  /** In a makefile a tab is syntax, and so it may be wherever a file has some. */
+  readonly keepsTabs: boolean;
+}
+
+const TAB_WIDTH = 4;
+
+/**
+ * Translates indentation from the author's habits into the file's. An indentation seen in `pairs` becomes what the
+ * file has there; any other keeps its number of levels from the nearest of those.
+ */
+export function indenter(
+  pairs: readonly Pair[],
+  fresh: readonly string[],
+  around: Surroundings,
+): (indent: string) => string {
+  const known = new Map(pairs.toReversed().map(({ given, actual }) => [indentOf(given), indentOf(actual)]));
+  const fileIndents = indentsOf(around.nearby);
+  if ([...known].every(([given, actual]) => given === actual))
+    return (indent) => known.get(indent) ?? inStyle(indent, fileIndents, around.keepsTabs);
+
+  const givenStep = stepOf([...known.keys(), ...indentsOf(fresh)]);
+  const usesTabs = mostlyTabs([...known.values()]) ?? mostlyTabs(fileIndents) ?? false;
+  const fileStep = usesTabs ? TAB_WIDTH : stepOf(fileIndents);
+  const ascending = [...known].sort(([one], [other]) => widthOf(one) - widthOf(other));
+  return (indent) => {
+    const [given, actual] = ascending.findLast(([one]) => widthOf(one) <= widthOf(indent)) ?? ascending[0] ?? ["", ""];
+    const extra = widthOf(indent) - widthOf(given);
+    if (extra === 0) return actual;
+    const width = widthOf(actual) + Math.trunc(extra / givenStep) * fileStep + (extra % givenStep);
+    return indent === "" ? "" : render(Math.max(0, width), usesTabs);
+  };
+}
+
+export function widthOf(indent: string): number {
+  return indent.replaceAll("\t", " ".repeat(TAB_WIDTH)).length;
+}
+
+/** Spaces among lines that all use tabs become tabs, and the other way round. */
+function inStyle(indent: string, fileIndents: readonly string[], keepsTabs: boolean): string {
+  const styles = new Set(fileIndents.filter((one) => widthOf(one) > 1).map((one) => one[0]));
+  if (styles.size !== 1 || styles.has(indent[0])) return indent;
+  if (styles.has("\t")) return render(widthOf(indent), true);
+  return keepsTabs ? indent : indent.replaceAll("\t", " ".repeat(stepOf(fileIndents)));
+}
+
+/** The space before a block comment's star is no level. */
+function indentsOf(lines: readonly string[]): string[] {
+  return lines.filter((line) => !isBlank(line) && !line.trimStart().startsWith("*")).map(indentOf);
+}
+
+function mostlyTabs(indents: readonly string[]): boolean | undefined {
+  const indented = indents.filter((indent) => indent !== "");
+  if (indented.length === 0) return undefined;
+  return 2 * indented.filter((indent) => indent.startsWith("\t")).length >= indented.length;
+}
+
+/** The width of one level. */
+function stepOf(indents: readonly string[]): number {
+  const widths = [...new Set([0, ...indents.map(widthOf)])].sort((one, other) => one - other);
+  const steps = widths.slice(1).map((width, index) => width - (widths[index] ?? 0));
+  return steps.find((step) => step >= 2 && step <= TAB_WIDTH) ?? TAB_WIDTH;
+}
+
+function render(width: number, usesTabs: boolean): string {
+  return usesTabs ? "\t".repeat(Math.floor(width / TAB_WIDTH)) + " ".repeat(width % TAB_WIDTH) : " ".repeat(width);
+}

@@ -1,0 +1,44 @@
+import type { Stats } from "node:fs";
+import { lstat } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { Refusal } from "../../domain/errors.ts";
+
+/** Windows also opens `.git` by its short name, with dots or spaces after it, or with a stream's name. */
+const GIT_FOLDER = /^(\.git|git~\d+)[. ]*(:.*)?$/i;
+/** macOS leaves these out when it compares names. */
+const INVISIBLE = /\u200c|\u200d|[\u200e\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+
+/** A path as the repository lists it. One that leads out of the working tree by its spelling alone is a `Refusal`. */
+export function repositoryPath(given: string): string {
+  if (/\p{Cc}/u.test(given)) throw new Refusal(`The path ${JSON.stringify(given)} holds a control character.`);
+  const path = posix.normalize(given.replaceAll("\\", "/"));
+  const names = path.split("/");
+  if (path.startsWith("/") || /^[a-z]:/i.test(path) || names.some((name) => /^\.\.[. ]*$/.test(name)))
+    throw new Refusal(`${given} is outside the repository. Give a path relative to the repository's top.`);
+  if (names.some((name) => GIT_FOLDER.test(name.replace(INVISIBLE, ""))))
+    throw new Refusal(`${given} is inside .git, which is never read or edited.`);
+  if (path === "." || path.endsWith("/")) throw new Refusal(`${given} is a folder. Give the path of a file.`);
+  return path;
+}
+
+/** What is at a path, or undefined. A symbolic link is never followed: one anywhere on the way is a `Refusal`. */
+export async function entryAt(root: string, path: string): Promise<Stats | undefined> {
+  let entry: Stats | undefined;
+  let walked = "";
+  for (const name of path.split("/")) {
+    if (entry && !entry.isDirectory()) throw new Refusal(`${path} cannot exist, because ${walked} is a file.`);
+    walked = posix.join(walked, name);
+    entry = await lstat(join(root, walked)).catch(unlessMissing);
+    if (!entry) return undefined;
+    if (entry.isSymbolicLink()) {
+      const link = walked === path ? "is a symbolic link" : `is behind the symbolic link ${walked}`;
+      throw new Refusal(`${path} ${link}, which may lead outside the repository. Give the file's own path.`);
+    }
+  }
+  return entry;
+}
+
+export function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code === "ENOENT" || error.code === "ENOTDIR") return undefined;
+  throw new Refusal(`A file could not be read: ${error.message}`, { cause: error });
+}

@@ -1,0 +1,56 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Modification } from "../../domain/workspace.ts";
+import { endOfLine, startOfLine } from "../text/lines.ts";
+import { closestText } from "./closest.ts";
+import { fitInsertion, fitReplacement } from "./fit.ts";
+import { chosenMatch, type Match, matcherIn } from "./match.ts";
+import type { Edit, Target } from "./rewrite.ts";
+
+const MAX_LISTED_LINES = 12;
+
+/** Turns modifications of one file into edits of its text. `name` is what a refusal calls the modification. */
+export function placerIn({ path, file }: Target): (modification: Modification, name: string) => Edit {
+  const { text } = file;
+  const matchesOf = matcherIn(text);
+  const inFileLineEnds = (content: string): string => (file.crOnly ? content.replace(/\r\n?/g, "\n") : content);
+
+  return ({ action, old_content, new_content, line_start }, name) => {
+    const refusal = (complaint: string): Refusal => new Refusal(`${path}: ${name} ${complaint}`);
+    if (action !== "delete" && typeof new_content !== "string") throw refusal("has no new_content.");
+    const content = inFileLineEnds(new_content ?? "");
+    if (!old_content) {
+      if (text === "") return { start: 0, end: 0, text: content };
+      throw refusal("has no old_content. Quote the text to change, or the line to insert after.");
+    }
+
+    const given = inFileLineEnds(old_content);
+    const matches = matchesOf(given);
+    const match = chosenMatch(matches, line_start);
+    if (!match) throw refusal(matches.length === 0 ? missing(text, given) : ambiguous(matches));
+
+    const site = { path, text, match, given };
+    const end = endOfLine(text, match.end - 1);
+    if (action === "insert") return { start: end, end, text: fitInsertion(site, content) };
+    if (action === "delete") return { start: firstLineStart(text, match, given), end, text: "" };
+    return { start: match.start, end: match.end, text: fitReplacement(site, content) };
+  };
+}
+
+/** A quotation that starts with a line end does not take in the line that it ends. */
+function firstLineStart(text: string, match: Match, given: string): number {
+  const start = startOfLine(text, match.start);
+  return start < match.start && /^[ \t\r]*\n/.test(given) ? endOfLine(text, match.start) : start;
+}
+
+function missing(text: string, given: string): string {
+  const closest = closestText(text, given) ?? "Nothing in the file is like it; read the file again.";
+  return `has an old_content that is not in the file. ${closest}`;
+}
+
+function ambiguous(matches: readonly Match[]): string {
+  const lines = [...new Set(matches.map(({ firstLine }) => firstLine))];
+  const listed = lines.slice(0, MAX_LISTED_LINES).join(", ") + (lines.length > MAX_LISTED_LINES ? " and more" : "");
+  const where = lines.length === 1 ? `line ${listed}` : `lines ${listed}`;
+  const orLine = lines.length === 1 ? "" : ", or give one of those lines as line_start";
+  return `has an old_content that matches ${matches.length} places, on ${where}. Quote more text${orLine}.`;
+}

@@ -1,0 +1,137 @@
+import { Refusal } from "../../domain/errors.ts";
+import { decode, isAsciiText, joinPassages, type Passage } from "../text/codec.ts";
+import { isUnicode } from "../text/encodings.ts";
+import { withLineEnds } from "../text/line-ends.ts";
+import { endOfLine, lineNumbers, splitLines, startOfLine } from "../text/lines.ts";
+import { bodiesOf, cutter, joinLines } from "../text/passages.ts";
+import type { Repertoire } from "../text/repertoire.ts";
+import { copiesFrom } from "../text/respell.ts";
+import { codePageSections } from "../text/sniff.ts";
+import { spellLines } from "../text/spell.ts";
+import { lineEndBefore, type WholeLines } from "../text/whole-lines.ts";
+
+/** A range of a file's text and what takes its place. */
+export interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+export interface Target {
+  readonly path: string;
+  readonly file: WholeLines;
+  readonly repertoire: Repertoire;
+  /** For a file that has no line yet. */
+  readonly lineEnd: string;
+}
+
+interface NumberedEdit extends Edit {
+  readonly line: number;
+}
+
+/** Whole lines, and the edits that fall in them. */
+interface Stretch {
+  readonly start: number;
+  end: number;
+  readonly edits: NumberedEdit[];
+}
+
+/** Splices the edits into the file's bytes. Only the lines that they touch are looked at. */
+export function rewrite(target: Target, edits: readonly Edit[]): WholeLines {
+  const { file, repertoire } = target;
+  const ordered = inOrder(target, edits);
+  refuseOtherCodePages(target, ordered);
+
+  const cutTo = cutter(file, repertoire.encoding);
+  const copyOf = copiesFrom(file, repertoire.encoding);
+  const parts = stretchesOf(file.text, ordered).flatMap((stretch) => [
+    cutTo(stretch.start),
+    rewriteStretch(target, stretch, cutTo(stretch.end), copyOf),
+  ]);
+  return { ...file, ...joinPassages([...parts, cutTo(file.text.length)]) };
+}
+
+function inOrder({ path, file }: Target, edits: readonly Edit[]): NumberedEdit[] {
+  const sorted = edits
+    .map((edit) => withWholeLineEnds(file.text, edit))
+    .sort((one, other) => one.start - other.start || one.end - other.end);
+  const lines = lineNumbers(
+    file.text,
+    sorted.map(({ start }) => start),
+  );
+  return sorted.map((edit, index) => {
+    const line = lines[index] ?? 1;
+    if (edit.start < (sorted[index - 1]?.end ?? 0))
+      throw new Refusal(`${path}, line ${line}: two changes overlap. Make them one.`);
+    if ([edit.start, edit.end].some((offset) => (file.text.codePointAt(offset - 1) ?? 0) > 0xffff))
+      throw new Refusal(`${path}, line ${line}: the change starts or ends in the middle of a character.`);
+    return { ...edit, line };
+  });
+}
+
+/** An offset between CR and LF is moved before the CR. */
+function withWholeLineEnds(text: string, edit: Edit): Edit {
+  const outside = (offset: number): number => {
+    let moved = offset;
+    if (text[offset] === "\n") while (text[moved - 1] === "\r") moved--;
+    return moved;
+  };
+  return { start: outside(edit.start), end: outside(edit.end), text: edit.text };
+}
+
+/** A resource script may switch code page between languages, while a file is read in one encoding. */
+function refuseOtherCodePages({ path, file, repertoire }: Target, edits: readonly NumberedEdit[]): void {
+  if (isUnicode(repertoire.encoding) || !file.text.includes("code_page")) return;
+  const sections = codePageSections(file.text);
+  if (!sections.some(({ encoding }) => encoding === repertoire.encoding)) return;
+  for (const { start, end, text, line } of edits) {
+    const page = sections.findLast(({ offset }) => offset < start)?.encoding ?? repertoire.encoding;
+    const old = new Set(file.text.slice(start, end));
+    if (page !== repertoire.encoding && [...text].some((character) => !isAsciiText(character) && !old.has(character)))
+      throw new Refusal(
+        `${path}, line ${line}: this section is ${page} in a file read as ${repertoire.encoding}. Add only ASCII to it.`,
+      );
+  }
+}
+
+function stretchesOf(text: string, edits: readonly NumberedEdit[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  for (const edit of edits) {
+    let last = stretches.at(-1);
+    if (!last || edit.start > last.end) {
+      last = { start: startOfLine(text, edit.start), end: -1, edits: [] };
+      stretches.push(last);
+    }
+    last.edits.push(edit);
+    if (edit.end >= last.end) last.end = endOfLine(text, edit.end);
+  }
+  return stretches;
+}
+
+function rewriteStretch(
+  target: Target,
+  stretch: Stretch,
+  old: Passage,
+  copyOf: (line: string) => Passage | undefined,
+): Passage {
+  const { path, file, repertoire } = target;
+  const { encoding } = repertoire;
+  const cutTo = cutter(old, encoding);
+  const parts = stretch.edits.flatMap(({ start, end, text, line }) => {
+    const untouched = cutTo(start - stretch.start);
+    const lines = spellLines(text, { path, line, repertoire, old: cutTo(end - stretch.start), copyOf });
+    return [untouched, joinLines(lines, encoding)];
+  });
+  const draft = joinPassages([...parts, cutTo(old.text.length)]);
+  if (decode(draft.bytes, encoding) !== draft.text)
+    throw new Refusal(
+      `${path}, line ${stretch.edits[0]?.line}: the new text would join an invalid byte beside it into another character. Put a space between them, or replace that byte (U+FFFD) too.`,
+    );
+
+  const bodies = bodiesOf(draft, encoding);
+  if (bodies.at(-1)?.text === "") bodies.pop();
+  // Blank lines at the very end would give the file the final newline that it does not have.
+  if (file.lacksFinalNewline && stretch.end === file.text.length) while (bodies.at(-1)?.text === "") bodies.pop();
+  const above = lineEndBefore(file.text, stretch.start || endOfLine(file.text, 0)) ?? target.lineEnd;
+  return withLineEnds(bodies, splitLines(old.text), above, encoding);
+}

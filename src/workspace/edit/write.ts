@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import type { Stats } from "node:fs";
+import { chmod, chown, copyFile, mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { messageOf, Refusal } from "../../domain/errors.ts";
+
+export interface FileWrite {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+  /** The file that is there now, if any. */
+  readonly entry: Stats | undefined;
+}
+
+interface Staged {
+  readonly path: string;
+  readonly target: string;
+  readonly draft: string;
+  readonly backup: string | undefined;
+}
+
+/**
+ * Writes all the files or none. Everything that needs room on the disk is written beside its target first;
+ * only renames follow, and those are undone if one fails.
+ */
+export async function writeAll(root: string, writes: readonly FileWrite[]): Promise<void> {
+  const leftovers: string[] = [];
+  const newFolders: string[] = [];
+  const replaced: Staged[] = [];
+  let current = "";
+  try {
+    const staged: Staged[] = [];
+    for (const write of writes) {
+      current = write.path;
+      const folder = await mkdir(dirname(join(root, write.path)), { recursive: true });
+      if (folder) newFolders.push(folder);
+      staged.push(await stage(root, write, leftovers));
+    }
+    for (const file of staged) {
+      current = file.path;
+      await rename(file.draft, file.target);
+      replaced.push(file);
+    }
+  } catch (error) {
+    for (const { target, backup } of replaced) await (backup ? rename(backup, target) : rm(target));
+    leftovers.push(...newFolders);
+    throw new Refusal(`${current} could not be written (${messageOf(error)}).`, { cause: error });
+  } finally {
+    await Promise.allSettled(leftovers.map((path) => rm(path, { force: true, recursive: true })));
+  }
+}
+
+async function stage(root: string, { path, bytes, entry }: FileWrite, leftovers: string[]): Promise<Staged> {
+  const target = join(root, path);
+  const draft = join(dirname(target), `.aea-${randomUUID()}`);
+  const backup = `${draft}.old`;
+  leftovers.push(draft, backup);
+  await writeFile(draft, bytes, { flag: "wx" });
+  if (!entry) return { path, target, draft, backup: undefined };
+
+  await copyFile(target, backup);
+  // Only root may give a file away; anyone else comes to own it, as with any editor that saves by renaming.
+  if (process.getuid?.() === 0) await Promise.all([draft, backup].map((file) => chown(file, entry.uid, entry.gid)));
+  await chmod(draft, entry.mode);
+  return { path, target, draft, backup };
+}

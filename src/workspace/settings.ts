@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { messageOf, Refusal } from "../domain/errors.ts";
+import type { RawFiles } from "../domain/workspace.ts";
+import { encodingNamed, KNOWN_ENCODINGS } from "./text/encodings.ts";
+import { bytesOrRefusal, MAX_SETTINGS_BYTES } from "./text/limits.ts";
+
+export const SETTINGS_FILE = ".aea.yaml";
+
+const command = z.string("must be a shell command").trim().min(1, "must be a shell command").optional();
+
+const encoding = z
+  .string("must be the name of an encoding")
+  .refine(encodingNamed, { error: ({ input }) => `is "${input}", which is not supported (try ${KNOWN_ENCODINGS})` });
+
+function mappingOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const known = Object.keys(shape).join(", ");
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `has no setting "${issue.keys[0]}" (it takes ${known})`
+        : `must be a mapping with any of ${known}, or {} for none`,
+  });
+}
+
+const settingsSchema = mappingOf({
+  /** Absent means that the repository did not say; `{}` means that none are run. */
+  checks: mappingOf({ install: command, build: command, lint: command, test: command }).optional(),
+  encodings: z.record(z.string().min(1), encoding, 'must map globs to encodings, as in "*.cpp": cp949').default({}),
+});
+export type RepoSettings = z.infer<typeof settingsSchema>;
+
+/** The target repository's own settings. Having no file is fine; having a wrong one is a `Refusal`. */
+export async function repoSettings(files: RawFiles): Promise<RepoSettings> {
+  const bytes = await bytesOrRefusal(MAX_SETTINGS_BYTES, files, SETTINGS_FILE);
+  const parsed = settingsSchema.safeParse((bytes && (await parseYaml(new TextDecoder().decode(bytes)))) ?? {});
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "the file"} ${message}`);
+  throw new Refusal(`${SETTINGS_FILE} is wrong: ${faults.join("; ")}.`);
+}
+
+async function parseYaml(text: string): Promise<unknown> {
+  const { parse } = await import("yaml");
+  try {
+    // Every setting is text: `test: true` is a command and `949` a code page.
+    return parse(text, { schema: "failsafe", logLevel: "error" }) || undefined;
+  } catch (error) {
+    const hint = /^\s*\*/m.test(text) ? " Put a glob that starts with * in quotes." : "";
+    throw new Refusal(`${SETTINGS_FILE} is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}.${hint}`);
+  }
+}

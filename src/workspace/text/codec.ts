@@ -1,0 +1,65 @@
+import { isAscii } from "node:buffer";
+import iconv from "iconv-lite";
+import { isUtf16 } from "./encodings.ts";
+
+/** What a byte that is invalid in its file's encoding reads as. */
+export const UNREADABLE = "\uFFFD";
+
+/** Text and the bytes it was read from. Encoding the text again need not give those bytes. */
+export interface Passage {
+  readonly text: string;
+  readonly bytes: Buffer;
+}
+
+export function bufferOf(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+export function decode(bytes: Buffer, encoding: string): string {
+  if (encoding === "utf-8") return bytes.toString("utf8");
+  if (!isUtf16(encoding) && isAscii(bytes)) return bytes.toString("latin1");
+  const text = iconv.decode(bytes, encoding, { stripBOM: false });
+  return isUtf16(encoding) && bytes.length % 2 === 1 ? text + UNREADABLE : text;
+}
+
+/** Writes `?` for what the encoding lacks: ask `canHold` first. */
+export function encode(text: string, encoding: string): Buffer {
+  return encoding === "utf-8" || (!isUtf16(encoding) && isAsciiText(text))
+    ? Buffer.from(text)
+    : iconv.encode(text, encoding, { addBOM: false });
+}
+
+export function passageOf(text: string, encoding: string): Passage {
+  return { text, bytes: encode(text, encoding) };
+}
+
+export function joinPassages(passages: readonly Passage[]): Passage {
+  return {
+    text: passages.map((passage) => passage.text).join(""),
+    bytes: Buffer.concat(passages.map((passage) => passage.bytes)),
+  };
+}
+
+export function isAsciiText(text: string): boolean {
+  return !/[\u0080-\uffff]/.test(text);
+}
+
+export function canHold(character: string, encoding: string): boolean {
+  return !/\p{Surrogate}/u.test(character) && decode(encode(character, encoding), encoding) === character;
+}
+
+export function bomOf(encoding: string): Buffer {
+  return encode("\uFEFF", encoding);
+}
+
+export function describeCharacter(character: string): string {
+  const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
+  return /[\p{C}\p{Z}]/u.test(character) ? `U+${code}` : `"${character}" (U+${code})`;
+}
+
+/** How many characters beyond ASCII were read, and how many could not be. */
+export function legibility(text: string): { read: number; unread: number } {
+  const tally = { read: 0, unread: 0 };
+  for (const [character] of text.matchAll(/[\u0080-\uffff]/g)) tally[character === UNREADABLE ? "unread" : "read"]++;
+  return tally;
+}

@@ -1,0 +1,51 @@
+import { Refusal } from "../../domain/errors.ts";
+import { decode, encode, isAsciiText, UNREADABLE } from "./codec.ts";
+import { isUnicode, isUtf16 } from "./encodings.ts";
+import { lineNumber, splitLines, withoutLineEnd } from "./lines.ts";
+import { firstMisfit } from "./repertoire.ts";
+import type { Source } from "./snapshot.ts";
+import type { Sides } from "./three-way.ts";
+
+/**
+ * Whether a file was saved in another encoding. That its two versions are read differently does not show it:
+ * a guess can change with the text, and ASCII is the same in all but UTF-16.
+ */
+export function wasConverted(before: Source, after: Source): boolean {
+  if (before.encoding === after.encoding) return false;
+  if (isUtf16(before.encoding) || isUtf16(after.encoding)) return before.text !== "" && after.text !== "";
+  const asBefore = decode(after.bytes, before.encoding);
+  const lines = new Set(
+    splitLines(before.text)
+      .filter((line) => !isAsciiText(line))
+      .map(withoutLineEnd),
+  );
+  const surviving = (text: string): number => splitLines(text).filter((line) => lines.has(withoutLineEnd(line))).length;
+  return surviving(after.text) > surviving(asBefore);
+}
+
+/** If one side converted the file, the others are converted likewise, so that their lines can be compared. */
+export function inOneEncoding(path: string, { ancestor, ours, theirs }: Sides<Source>): Sides<Source> {
+  const converter = [theirs, ours].find((side) => wasConverted(ancestor, side));
+  const { encoding } = converter ?? [ancestor, theirs, ours].find(({ text }) => !isAsciiText(text)) ?? theirs;
+
+  function brought(source: Source): Source {
+    if (source.encoding === encoding) return source;
+    // With no conversion and the same bytes beyond ASCII, or two legacy guesses, only the reading differed.
+    const onlyReadDifferently = !isAsciiText(ancestor.text) || !(isUnicode(source.encoding) || isUnicode(encoding));
+    const sameWidth = !isUtf16(source.encoding) && !isUtf16(encoding);
+    if (!converter && sameWidth && onlyReadDifferently)
+      return { ...source, encoding, text: decode(source.bytes, encoding) };
+    refuseLoss(path, source.text, encoding);
+    return { ...source, encoding, bytes: encode(source.text, encoding) };
+  }
+  return { ancestor: brought(ancestor), ours: brought(ours), theirs: brought(theirs) };
+}
+
+function refuseLoss(path: string, text: string, encoding: string): void {
+  const offset = text.indexOf(UNREADABLE);
+  const misfit = offset === -1 ? firstMisfit(text, { encoding }, "") : { offset, complaint: "invalid bytes" };
+  if (misfit)
+    throw new Refusal(
+      `${path} is ${encoding} on one side only, and line ${lineNumber(text, misfit.offset)} of the other has ${misfit.complaint}. Merge it by hand.`,
+    );
+}

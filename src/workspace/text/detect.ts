@@ -1,0 +1,108 @@
+import { isUtf8 } from "node:buffer";
+import { decode, UNREADABLE } from "./codec.ts";
+import { encodingNamed, isUtf16, plainLabel } from "./encodings.ts";
+import { guessEncoding, isDoubleByte, isReadableAs } from "./guess.ts";
+import { commonest, encodingOfAll, extensionOf, type Neighbours, type Witness } from "./neighbours.ts";
+import { nonAsciiWords, pragmaEncoding, type Sniffed } from "./sniff.ts";
+import type { Stated } from "./stated.ts";
+
+/** Git's blobs, or a person's working tree, where git has applied `working-tree-encoding` and `eol`. */
+export type Form = "stored" | "checked-out";
+
+export interface Setting {
+  readonly path: string;
+  readonly form: Form;
+  readonly stated: Stated;
+  readonly neighbours: Neighbours;
+}
+
+/** A BOM; what the repository states; valid UTF-8; a confident guess; the pool. ASCII follows its neighbours. */
+export async function detectEncoding(bytes: Buffer, sniffed: Sniffed, setting: Setting): Promise<string> {
+  if (sniffed.kind === "marked") return sniffed.encoding;
+  if (isStoredAsUtf8(setting) && isUtf8(bytes)) return "utf-8";
+  const stated = await statedEncoding(bytes, sniffed, setting.stated);
+  if (stated) return stated;
+  if (sniffed.kind === "legacy") return legacyEncoding(nonAsciiWords(bytes), setting);
+  if (sniffed.kind === "ascii") return neighboursEncoding(setting);
+  if (!isUtf8ByChance(bytes)) return "utf-8";
+  const usual = await neighboursEncoding(setting);
+  return isDoubleByte(usual) ? usual : "utf-8";
+}
+
+export async function newLineEnd({ path, form, stated, neighbours }: Setting): Promise<string> {
+  if (form === "stored" && stated.normalised) return "\n";
+  if (stated.lineEnd) return stated.lineEnd === "crlf" ? "\r\n" : "\n";
+  const witnesses = await neighbours.nearest(path, ({ lineEnds }) => lineEnds === "lf" || lineEnds === "crlf");
+  return commonest(witnesses.map(({ lineEnds }) => lineEnds)) === "crlf" ? "\r\n" : "\n";
+}
+
+function isStoredAsUtf8({ form, stated }: Setting): boolean {
+  return form === "stored" && stated.workingTreeEncoding !== undefined;
+}
+
+async function statedEncoding(bytes: Buffer, sniffed: Sniffed, stated: Stated): Promise<string | undefined> {
+  // UTF-16 would have shown in the bytes.
+  const supported = (label = ""): string | undefined => {
+    const encoding = encodingNamed(label);
+    return encoding && !isUtf16(encoding) ? encoding : undefined;
+  };
+  const broad = supported(stated.byEditorConfig);
+  return (
+    supported(stated.bySettings) ??
+    (broad && !(await isBelied(broad, bytes, sniffed)) ? broad : undefined) ??
+    supported(stated.workingTreeEncoding) ??
+    supported(pragmaEncoding(bytes))
+  );
+}
+
+/** An `.editorconfig` often says what a team wishes, under `[*]`, and old files were never converted. */
+async function isBelied(encoding: string, bytes: Buffer, { kind }: Sniffed): Promise<boolean> {
+  if (kind === "utf-8") return encoding !== "utf-8" && decode(bytes, encoding).includes(UNREADABLE);
+  if (kind !== "legacy" || isDoubleByte(encoding)) return false;
+  const guess = await guessEncoding(nonAsciiWords(bytes));
+  return guess.confident || (encoding === "utf-8" && isDoubleByte(guess.encoding));
+}
+
+async function legacyEncoding(words: Buffer, { path, neighbours }: Setting): Promise<string> {
+  const own = await guessEncoding(words);
+  if (own.confident) return own.encoding;
+  const pooled =
+    (await neighbours.pool()) ?? (await encodingOfAll(await neighbours.nearest(path, (one) => Boolean(one.words))));
+  if (!pooled || !isReadableAs(words, pooled)) return own.encoding;
+  // Any bytes are valid in a single-byte page, so that pool cannot overrule everyday Korean or Chinese.
+  return isDoubleByte(own.encoding) && !isDoubleByte(pooled) ? own.encoding : pooled;
+}
+
+/** One Korean syllable in ten is also valid UTF-8, for an accented letter that would never stand outside a word. */
+function isUtf8ByChance(bytes: Buffer): boolean {
+  return /^(?:[\u0100-\u036f]{1,3} ){1,4}$/.test(decode(nonAsciiWords(bytes, 64), "utf-8"));
+}
+
+/** A compiler reads all files without a BOM alike, so only those count. */
+async function neighboursEncoding(setting: Setting): Promise<string> {
+  const isTelling = ({ sniffed }: Witness): boolean => sniffed.kind === "utf-8" || sniffed.kind === "legacy";
+  const witnesses = await setting.neighbours.nearest(setting.path, isTelling);
+  const words = witnesses.flatMap((witness) => witness.words ?? []);
+  const isMostlyLegacy = words.length > 0 && 2 * words.length >= witnesses.length;
+  return isMostlyLegacy ? legacyEncoding(Buffer.concat(words), setting) : "utf-8";
+}
+
+export async function newFileEncoding(setting: Setting): Promise<{ encoding: string; bom: boolean }> {
+  if (isStoredAsUtf8(setting)) return { encoding: "utf-8", bom: false };
+  const { path, stated, neighbours } = setting;
+  for (const label of [stated.bySettings, stated.byEditorConfig, stated.workingTreeEncoding]) {
+    const encoding = label && encodingNamed(label);
+    if (!encoding) continue;
+    // Git forbids a BOM where the attribute names the byte order; other tools need one to know UTF-16.
+    const isForbidden = /^utf16[lb]e$/.test(plainLabel(stated.workingTreeEncoding ?? ""));
+    return { encoding, bom: /(bom|sig)$/.test(plainLabel(label)) || (isUtf16(encoding) && !isForbidden) };
+  }
+  const witnesses = await neighbours.nearest(path, ({ path: other, sniffed }) => {
+    const isWide = sniffed.kind === "marked" && isUtf16(sniffed.encoding);
+    return isWide ? extensionOf(other) === extensionOf(path) : sniffed.kind !== "ascii";
+  });
+  const marks = witnesses.flatMap(({ sniffed }) => (sniffed.kind === "marked" ? [sniffed] : []));
+  const usual = commonest(marks.map(({ encoding }) => encoding));
+  if (usual && 2 * marks.length > witnesses.length) return { encoding: usual, bom: marks.some(({ bom }) => bom) };
+  return { encoding: await neighboursEncoding(setting), bom: false };
+}

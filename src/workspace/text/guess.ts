@@ -1,0 +1,83 @@
+import { decode, legibility } from "./codec.ts";
+import { encodingNamed } from "./encodings.ts";
+
+export interface Guess {
+  readonly encoding: string;
+  readonly confident: boolean;
+}
+
+interface Candidate {
+  readonly encoding: string;
+  readonly confidence: number;
+}
+
+/** chardet was always right from here up, and often wrong below. */
+const CONFIDENT = 95;
+
+/** Runs of everyday characters: Hangul, kana, first-level ideographs and their punctuation. Earlier ones win ties. */
+const EVERYDAY_RUNS = new Map([
+  ["cp949", /(?:[\xa1-\xa3\xb0-\xc8][\xa1-\xfe])+/g],
+  ["gbk", /(?:[\xa1-\xa3\xb0-\xd7][\xa1-\xfe])+/g],
+  ["cp932", /(?:[\x81-\x83\x88-\x98][\x40-\x7e\x80-\xfc]){2,}/g],
+  ["cp950", /(?:[\xa1-\xc6][\x40-\x7e\xa1-\xfe]){2,}/g],
+]);
+
+/** chardet names the ISO page where a Windows one would do as well, and sources come from Windows. */
+const WINDOWS_PAGES = new Map([
+  ["iso-8859-1", "windows-1252"],
+  ["iso-8859-2", "windows-1250"],
+  ["iso-8859-7", "windows-1253"],
+  ["iso-8859-8", "windows-1255"],
+  ["iso-8859-9", "windows-1254"],
+  ["gb18030", "gbk"],
+]);
+const LATIN_PAGES = ["windows-1252", "windows-1250", "windows-1254", "windows-1257", "windows-1258"];
+const OTHER_PAGES = ["windows-1251", "windows-1253", "windows-1255", "windows-1256", "windows-874", "koi8-r"];
+
+/** The likeliest legacy encoding of the words that `nonAsciiWords` picked. */
+export async function guessEncoding(words: Buffer): Promise<Guess> {
+  const { analyse } = await import("chardet");
+  const candidates = analyse(words).flatMap(({ name, confidence }) => {
+    const encoding = encodingNamed(name);
+    return encoding ? [{ encoding: WINDOWS_PAGES.get(encoding) ?? encoding, confidence }] : [];
+  });
+  const sure = candidates.find(({ encoding, confidence }) => confidence >= CONFIDENT && isDoubleByte(encoding));
+  if (sure) return { encoding: sure.encoding, confident: true };
+  const text = words.toString("latin1");
+  return { encoding: doubleBytePage(text, candidates) ?? singleBytePage(text, candidates), confident: false };
+}
+
+export function isDoubleByte(encoding: string): boolean {
+  return EVERYDAY_RUNS.has(encoding) || encoding === "euc-jp";
+}
+
+/** Whether most of the bytes are valid in an encoding. That does not prove it right, but failing proves it wrong. */
+export function isReadableAs(words: Buffer, encoding: string): boolean {
+  const { read, unread } = legibility(decode(words, encoding));
+  return read >= unread;
+}
+
+function doubleBytePage(words: string, candidates: readonly Candidate[]): string | undefined {
+  const scored = [...EVERYDAY_RUNS].map(([encoding, runs]) => ({
+    encoding,
+    share: 1 - countHighBytes(words.replace(runs, "")) / countHighBytes(words),
+    confidence: candidates.find((candidate) => candidate.encoding === encoding)?.confidence ?? 0,
+  }));
+  return scored
+    .filter(({ share }) => share >= 0.55)
+    .sort((one, other) => other.share - one.share || other.confidence - one.confidence)[0]?.encoding;
+}
+
+/** Latin words have an accent here and there; in other alphabets every letter is beyond ASCII. */
+function singleBytePage(words: string, candidates: readonly Candidate[]): string {
+  const inWholeWords = countHighBytes(words.match(/[\xc0-\xff]{3,}/g)?.join("") ?? "");
+  if (2 * inWholeWords > countHighBytes(words))
+    return candidates.find(({ encoding }) => OTHER_PAGES.includes(encoding))?.encoding ?? "windows-1251";
+  // A few accents are too little for chardet, and Western text is by far the commonest.
+  const isEnough = countHighBytes(words.replace(/[^\xc0-\xff]/g, "")) >= 8;
+  return (isEnough && candidates.find(({ encoding }) => LATIN_PAGES.includes(encoding))?.encoding) || "windows-1252";
+}
+
+function countHighBytes(text: string): number {
+  return text.replace(/[^\x80-\xff]/g, "").length;
+}

@@ -1,0 +1,26 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { RawFiles } from "../../domain/workspace.ts";
+import { bufferOf } from "./codec.ts";
+
+const MEGABYTE = 1024 * 1024;
+export const MAX_SOURCE_BYTES = 20 * MEGABYTE;
+export const MAX_SETTINGS_BYTES = MEGABYTE / 4;
+
+/** A file's bytes, unless there are too many. Where the source can tell the size, those are never read. */
+export async function bytesUpTo(limit: number, files: RawFiles, path: string): Promise<Buffer | "too-big" | undefined> {
+  if (((await files.size?.(path)) ?? 0) > limit) return "too-big";
+  const bytes = await files.bytes(path);
+  if (!bytes) return undefined;
+  return bytes.length > limit ? "too-big" : bufferOf(bytes);
+}
+
+export async function bytesOrRefusal(limit: number, files: RawFiles, path: string): Promise<Buffer | undefined> {
+  const bytes = await bytesUpTo(limit, files, path);
+  if (bytes === "too-big") throw tooBig(path, limit);
+  return bytes;
+}
+
+export function tooBig(path: string, limit: number): Refusal {
+  const size = limit < MEGABYTE ? `${limit / 1024} KB` : `${limit / MEGABYTE} MB`;
+  return new Refusal(`${path} is too large: files over ${size} are neither read nor written.`);
+}

@@ -1,0 +1,123 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import { attributesIn } from "./attributes.ts";
+import { joinPassages, type Passage } from "./codec.ts";
+import { inOneEncoding } from "./conversion.ts";
+import { withLineEnds } from "./line-ends.ts";
+import { lineBodies, withoutLineEnd } from "./lines.ts";
+import { bodyOf, linesOf } from "./passages.ts";
+import type { Repertoire } from "./repertoire.ts";
+import { copiesFrom } from "./respell.ts";
+import { fileBytes, type Source, sourceFrom } from "./snapshot.ts";
+import { spellLines } from "./spell.ts";
+import { workingTreeEncodingOf } from "./stated.ts";
+import { type Disputed, type Sides, threeWay } from "./three-way.ts";
+import { lineEndBefore, restore, wholeLines } from "./whole-lines.ts";
+
+export interface Conflict {
+  readonly path: string;
+  /** Where `ours` starts in our file. */
+  readonly line: number;
+  readonly ancestor: string;
+  readonly ours: string;
+  readonly theirs: string;
+  /** A few lines of our file on either side. */
+  readonly before: string;
+  readonly after: string;
+}
+
+const CONTEXT_LINES = 3;
+
+/** A three-way line merge that copies each line's own bytes. `choose` gives a conflict's text, or leaves it. */
+export async function mergeFile(
+  path: string,
+  snapshots: Sides<Snapshot>,
+  choose?: (conflict: Conflict) => Promise<string | undefined>,
+): Promise<{ bytes: Uint8Array } | { conflicts: Conflict[] }> {
+  const agreed = await changedOnOneSide(path, snapshots);
+  if (agreed) return { bytes: agreed };
+
+  const sources = inOneEncoding(path, await sourcesOf(path, snapshots));
+  const { encoding } = sources.ours;
+  const files = mapSides(sources, (source) => wholeLines(source, encoding));
+  const lines = mapSides(files, (file) => linesOf(file, encoding));
+  const workingTreeEncoding = workingTreeEncodingOf(await attributesIn(snapshots.theirs)(path));
+  const usualLineEnd = lineEndBefore(files.ours.text, files.ours.text.length) ?? "\n";
+
+  const merged: (readonly Passage[])[] = [];
+  const conflicts: Conflict[] = [];
+  for (const region of threeWay(lines, ({ bytes }) => bytes.toString("latin1"))) {
+    if ("lines" in region) {
+      merged.push(region.lines);
+      continue;
+    }
+    const conflict = conflictAt(path, region, lines.ours);
+    const text = await choose?.(conflict);
+    const above = lineEndBefore(conflict.before, conflict.before.length) ?? usualLineEnd;
+    if (text === undefined) conflicts.push(conflict);
+    else merged.push([resolution(text, region, { path, above, repertoire: { encoding, workingTreeEncoding } })]);
+  }
+  if (conflicts.length > 0) return { conflicts };
+
+  const lacksFinalNewline = whicheverChanged(mapSides(files, (file) => file.lacksFinalNewline));
+  const crOnly = whicheverChanged(mapSides(files, (file) => file.crOnly));
+  const { bytes } = restore({ ...joinPassages(merged.flat()), lacksFinalNewline, crOnly }, encoding);
+  return { bytes: fileBytes({ bytes, encoding, bom: whicheverChanged(mapSides(sources, ({ bom }) => bom)) }) };
+}
+
+/** This needs no reading, so it serves binary files too. */
+async function changedOnOneSide(path: string, snapshots: Sides<Snapshot>): Promise<Uint8Array | undefined> {
+  const { ancestor, ours, theirs } = await allSides(snapshots, (snapshot) => snapshot.bytes(path));
+  const same = (one?: Uint8Array, other?: Uint8Array): boolean =>
+    one && other ? Buffer.compare(one, other) === 0 : one === other;
+  if (same(ancestor, ours)) return theirs;
+  return same(ancestor, theirs) || same(ours, theirs) ? ours : undefined;
+}
+
+async function sourcesOf(path: string, snapshots: Sides<Snapshot>): Promise<Sides<Source>> {
+  const { ancestor, ours, theirs } = await allSides(snapshots, (snapshot) => sourceFrom(snapshot, path));
+  if (!ours || !theirs) throw new Refusal(`${path} is deleted on one side, so its lines cannot be merged.`);
+  return { ancestor: ancestor ?? { ...ours, text: "", bytes: Buffer.alloc(0) }, ours, theirs };
+}
+
+function conflictAt(path: string, region: Disputed<Passage>, ourLines: readonly Passage[]): Conflict {
+  const textOf = (lines: readonly Passage[]): string => lines.map(({ text }) => text).join("");
+  const [start, end] = [region.ourStart, region.ourStart + region.ours.length];
+  return {
+    path,
+    line: start + 1,
+    ...mapSides(region, textOf),
+    before: textOf(ourLines.slice(Math.max(0, start - CONTEXT_LINES), start)),
+    after: textOf(ourLines.slice(end, end + CONTEXT_LINES)),
+  };
+}
+
+function resolution(
+  text: string,
+  region: Disputed<Passage>,
+  { path, above, repertoire }: { path: string; above: string; repertoire: Repertoire },
+): Passage {
+  const { encoding } = repertoire;
+  const known = [...region.ancestor, ...region.theirs, ...region.ours];
+  const byBody = new Map(known.map((line) => [withoutLineEnd(line.text), line]));
+  const old = joinPassages([...region.ours, ...region.theirs]);
+  const copyOf = copiesFrom(joinPassages(known), encoding);
+  const spelt = spellLines(text, { path, line: region.ourStart + 1, repertoire, old, copyOf });
+  if (lineBodies(text).at(-1) === "") spelt.pop();
+  const bodies = spelt.map((body) => bodyOf(byBody.get(body.text) ?? body, encoding));
+  const sides = [...region.ours, ...region.theirs].map((line) => line.text);
+  return withLineEnds(bodies, sides, above, encoding);
+}
+
+function whicheverChanged<T>({ ancestor, ours, theirs }: Sides<T>): T {
+  return ours === ancestor ? theirs : ours;
+}
+
+function mapSides<T, R>({ ancestor, ours, theirs }: Sides<T>, map: (side: T) => R): Sides<R> {
+  return { ancestor: map(ancestor), ours: map(ours), theirs: map(theirs) };
+}
+
+async function allSides<T, R>(sides: Sides<T>, map: (side: T) => Promise<R>): Promise<Sides<R>> {
+  const [ancestor, ours, theirs] = await Promise.all([map(sides.ancestor), map(sides.ours), map(sides.theirs)]);
+  return { ancestor, ours, theirs };
+}

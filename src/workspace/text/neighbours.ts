@@ -1,0 +1,130 @@
+import { posix } from "node:path";
+import type { RawFiles, SourceText } from "../../domain/workspace.ts";
+import { foldersAbove } from "./attributes.ts";
+import { decode } from "./codec.ts";
+import { guessEncoding } from "./guess.ts";
+import { bytesUpTo } from "./limits.ts";
+import { lineEndsOf } from "./lines.ts";
+import { oncePerKey } from "./once.ts";
+import { nonAsciiWords, type Sniffed, sniff } from "./sniff.ts";
+
+/** What one file shows of its repository's habits. */
+export interface Witness {
+  readonly path: string;
+  readonly sniffed: Sniffed;
+  readonly lineEnds: SourceText["lineEnds"];
+  /** Only a legacy file has these. */
+  readonly words: Buffer | undefined;
+}
+
+export interface Neighbours {
+  /** The closest files of the same kind that have something to say, or none. */
+  nearest(path: string, telling: (witness: Witness) => boolean): Promise<Witness[]>;
+  /** The likeliest encoding of the repository's legacy files taken together. */
+  pool(): Promise<string | undefined>;
+}
+
+const FILES_PER_FOLDER = 24;
+const FILES_PER_REPOSITORY = 200;
+const ENOUGH_WITNESSES = 7;
+const MAX_WITNESS_BYTES = 2 * 1024 * 1024;
+const WORD_BYTES_PER_WITNESS = 512;
+
+const ANY_KIND = "*";
+const C_FAMILY = /^\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inl|ipp|idl)$/;
+/** These are UTF-8 by their own rules, so legacy sources beside them say nothing of them, nor they of the sources. */
+const UTF8_FORMATS = /^\.(md|json|ya?ml|toml|xml|svg|py|[cm]?[jt]sx?|go|rs|rb|kt|swift|sh|\w+proj|sln|filters)$/;
+const NOT_TEXT = /^\.(png|jpe?g|gif|bmp|ico|cur|pdf|zip|gz|7z|jar|exe|dll|lib|obj|pdb|so|a|o|ttf|wav|docx?|xlsx?)$/;
+
+/** Reads a bounded sample of a repository, each file at most once and only when asked. */
+export function neighboursIn(files: RawFiles): Neighbours {
+  const index = oncePerKey(async () => indexByKindAndFolder(await files.list()));
+  const witness = oncePerKey((path) => witnessOf(files, path));
+
+  async function sampleOf(kind: string, folder: string): Promise<readonly (readonly string[])[]> {
+    const place = (await index()).get(`${kind}:${folder}`);
+    const count = folder === "" ? FILES_PER_REPOSITORY : FILES_PER_FOLDER;
+    return place ? [spread(place.inside, count), spread(place.below, count)] : [];
+  }
+
+  async function ask(paths: readonly string[], telling: (witness: Witness) => boolean): Promise<Witness[]> {
+    const found: Witness[] = [];
+    for (let start = 0; start < paths.length && found.length < ENOUGH_WITNESSES; start += FILES_PER_FOLDER) {
+      const batch = await Promise.all(paths.slice(start, start + FILES_PER_FOLDER).map((path) => witness(path)));
+      found.push(...batch.filter((one) => one !== undefined).filter(telling));
+    }
+    return found;
+  }
+
+  async function nearest(path: string, telling: (witness: Witness) => boolean): Promise<Witness[]> {
+    for (const kind of kindsOf(path))
+      for (const folder of foldersAbove(path).reverse())
+        for (const paths of await sampleOf(kind, folder)) {
+          const found = await ask(paths, (one) => one.path !== path && telling(one));
+          if (found.length > 0) return found;
+        }
+    return [];
+  }
+
+  const pool = oncePerKey(async () => {
+    const samples = await sampleOf(ANY_KIND, "");
+    const found = await Promise.all(samples.map((paths) => ask(paths, (one) => one.words !== undefined)));
+    return encodingOfAll(found.flat());
+  });
+
+  return { nearest, pool };
+}
+
+export async function encodingOfAll(witnesses: readonly Witness[]): Promise<string | undefined> {
+  const words = witnesses.flatMap((witness) => witness.words ?? []);
+  return words.length > 0 ? (await guessEncoding(Buffer.concat(words))).encoding : undefined;
+}
+
+export function commonest<T>(values: readonly T[]): T | undefined {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((one, other) => other[1] - one[1])[0]?.[0];
+}
+
+export function extensionOf(path: string): string {
+  return posix.extname(path).toLowerCase();
+}
+
+function kindsOf(path: string): string[] {
+  const extension = extensionOf(path);
+  if (extension === "") return [posix.basename(path)];
+  if (UTF8_FORMATS.test(extension) || NOT_TEXT.test(extension)) return [extension];
+  return [C_FAMILY.test(extension) ? ".c" : extension, ANY_KIND];
+}
+
+function indexByKindAndFolder(paths: readonly string[]): Map<string, { inside: string[]; below: string[] }> {
+  const index = new Map<string, { inside: string[]; below: string[] }>();
+  for (const path of paths) {
+    const folders = foldersAbove(path);
+    for (const kind of kindsOf(path))
+      for (const folder of folders) {
+        const place = index.get(`${kind}:${folder}`) ?? { inside: [], below: [] };
+        index.set(`${kind}:${folder}`, place);
+        place[folder === folders.at(-1) ? "inside" : "below"].push(path);
+      }
+  }
+  return index;
+}
+
+/** Up to `count` of the paths, in an order in which any first few come from all over the list. */
+function spread(paths: readonly string[], count: number): readonly string[] {
+  if (paths.length <= FILES_PER_FOLDER) return paths;
+  const goldenRatio = (Math.sqrt(5) - 1) / 2;
+  const picks = Array.from({ length: count }, (_, turn) => Math.floor(((turn * goldenRatio) % 1) * paths.length));
+  return [...new Set(picks)].flatMap((pick) => paths[pick] ?? []);
+}
+
+async function witnessOf(files: RawFiles, path: string): Promise<Witness | undefined> {
+  const bytes = await bytesUpTo(MAX_WITNESS_BYTES, files, path);
+  if (!bytes || bytes === "too-big") return undefined;
+  const sniffed = sniff(bytes);
+  if (sniffed.kind === "binary") return undefined;
+  const head = decode(bytes.subarray(0, 4096), sniffed.kind === "marked" ? sniffed.encoding : "utf-8");
+  const words = sniffed.kind === "legacy" ? nonAsciiWords(bytes, WORD_BYTES_PER_WITNESS) : undefined;
+  return { path, sniffed, lineEnds: lineEndsOf(head.replace(/\r$/, "")), words };
+}

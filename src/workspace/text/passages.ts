@@ -1,0 +1,88 @@
+import { decode, joinPassages, type Passage, passageOf } from "./codec.ts";
+import { isUtf16 } from "./encodings.ts";
+import { splitLines, withoutLineEnd } from "./lines.ts";
+
+const LINE_FEED = 0x0a;
+const LONGEST_CHARACTER = 4;
+
+/** Cuts a passage from front to back: each call gives what lies between the previous offset and this one. */
+export function cutter(whole: Passage, encoding: string): (end: number) => Passage {
+  const byteOffsetOf = isUtf16(encoding) ? (offset: number): number => 2 * offset : byteCursor(whole, encoding);
+  let [start, byteStart] = [0, 0];
+  return (end) => {
+    const byteEnd = byteOffsetOf(end);
+    const passage = { text: whole.text.slice(start, end), bytes: whole.bytes.subarray(byteStart, byteEnd) };
+    [start, byteStart] = [end, byteEnd];
+    return passage;
+  };
+}
+
+export function linesOf(whole: Passage, encoding: string): Passage[] {
+  return cutInto(splitLines(whole.text), whole, encoding);
+}
+
+export function charactersOf(whole: Passage, encoding: string): Passage[] {
+  return cutInto([...whole.text], whole, encoding);
+}
+
+/** The passages between line ends: one more than there are line ends. */
+export function bodiesOf(whole: Passage, encoding: string): Passage[] {
+  const bodies = linesOf(whole, encoding).map((line) => bodyOf(line, encoding));
+  return whole.text === "" || whole.text.endsWith("\n") ? [...bodies, passageOf("", encoding)] : bodies;
+}
+
+export function bodyOf(line: Passage, encoding: string): Passage {
+  const text = withoutLineEnd(line.text);
+  const lineEndBytes = (line.text.length - text.length) * (isUtf16(encoding) ? 2 : 1);
+  return { text, bytes: line.bytes.subarray(0, line.bytes.length - lineEndBytes) };
+}
+
+export function joinLines(bodies: readonly Passage[], encoding: string, lineEnd = "\n"): Passage {
+  const joint = passageOf(lineEnd, encoding);
+  return joinPassages(bodies.flatMap((body, index) => (index === 0 ? [body] : [joint, body])));
+}
+
+function cutInto(parts: readonly string[], whole: Passage, encoding: string): Passage[] {
+  const cutTo = cutter(whole, encoding);
+  let end = 0;
+  return parts.map((part) => {
+    end += part.length;
+    return cutTo(end);
+  });
+}
+
+/** Outside UTF-16 the byte 0A is never part of a character, so whole lines are skipped and only the last is walked. */
+function byteCursor({ text, bytes }: Passage, encoding: string): (offset: number) => number {
+  if (text.length === bytes.length) return (offset) => offset;
+  const widths = new Map<number, number>();
+  let [at, byteAt] = [0, 0];
+  let lineFeed = text.indexOf("\n");
+
+  function widthOf(code: number): number {
+    if (code < 0x80) return 1;
+    // The first byte tells twin codes apart, but not one invalid sequence from another.
+    const key = code * 256 + (bytes[byteAt] ?? 0);
+    const width = widths.get(key) ?? measure(String.fromCodePoint(code), bytes.subarray(byteAt), encoding);
+    if (code !== 0xfffd) widths.set(key, width);
+    return width;
+  }
+
+  return (offset) => {
+    for (; lineFeed !== -1 && lineFeed < offset; lineFeed = text.indexOf("\n", at)) {
+      at = lineFeed + 1;
+      byteAt = bytes.indexOf(LINE_FEED, byteAt) + 1;
+    }
+    while (at < offset) {
+      const code = text.codePointAt(at) ?? 0;
+      byteAt += widthOf(code);
+      at += code > 0xffff ? 2 : 1;
+    }
+    return byteAt;
+  };
+}
+
+function measure(character: string, bytes: Buffer, encoding: string): number {
+  let width = Math.min(LONGEST_CHARACTER, bytes.length);
+  while (width > 1 && decode(bytes.subarray(0, width), encoding) !== character) width--;
+  return width;
+}

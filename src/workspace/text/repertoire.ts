@@ -1,0 +1,52 @@
+import { canHold, describeCharacter, encode } from "./codec.ts";
+import { encodingNamed, plainLabel } from "./encodings.ts";
+
+/** The characters that a file may gain. */
+export interface Repertoire {
+  readonly encoding: string;
+  /** Git converts the file to this on checkout, and fails on a character that it lacks. */
+  readonly workingTreeEncoding?: string | undefined;
+}
+
+const isEuc = (bytes: Buffer): boolean => bytes.length === 2 && bytes.every((byte) => byte >= 0xa1);
+const isJis = ([lead = 0]: Buffer): boolean => lead !== 0x87 && lead < 0xed;
+
+/** Git's iconv takes these labels at their word, without the Windows extensions. */
+const SUBSETS = new Map([
+  ["euckr", isEuc],
+  ["gb2312", isEuc],
+  ["euccn", isEuc],
+  ["shiftjis", isJis],
+  ["sjis", isJis],
+]);
+
+const BEYOND_ASCII = /[\u0080-\u{10ffff}]/gu;
+
+/** The first character of `text` that the file cannot hold. It can hold those that it `has`. */
+export function firstMisfit(
+  text: string,
+  repertoire: Repertoire,
+  has: string,
+): { offset: number; complaint: string } | undefined {
+  const seen = new Set<string>(has.match(BEYOND_ASCII));
+  for (const { 0: character, index } of text.matchAll(BEYOND_ASCII)) {
+    if (seen.has(character)) continue;
+    seen.add(character);
+    const lacking = encodingLacking(character, repertoire);
+    if (lacking) return { offset: index, complaint: `${describeCharacter(character)}, which ${lacking} cannot hold` };
+  }
+  return undefined;
+}
+
+function encodingLacking(character: string, { encoding, workingTreeEncoding }: Repertoire): string | undefined {
+  if (!canHold(character, encoding)) return `the file's encoding, ${encoding},`;
+  if (!workingTreeEncoding || gitCanConvert(character, workingTreeEncoding)) return undefined;
+  return `its working-tree-encoding, ${workingTreeEncoding},`;
+}
+
+function gitCanConvert(character: string, label: string): boolean {
+  const encoding = encodingNamed(label);
+  if (!encoding) return plainLabel(label).startsWith("utf");
+  const inSubset = SUBSETS.get(plainLabel(label));
+  return canHold(character, encoding) && (inSubset?.(encode(character, encoding)) ?? true);
+}

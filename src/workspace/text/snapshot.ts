@@ -1,0 +1,71 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { RawFiles, Snapshot, SourceText } from "../../domain/workspace.ts";
+import { bomOf, decode, type Passage } from "./codec.ts";
+import { detectEncoding, type Form, type Setting } from "./detect.ts";
+import { bytesOrRefusal, MAX_SOURCE_BYTES } from "./limits.ts";
+import { lineEndsOf } from "./lines.ts";
+import { neighboursIn } from "./neighbours.ts";
+import { sniff } from "./sniff.ts";
+import { statementsIn } from "./stated.ts";
+
+/** A text file. Its bytes, like its text, are without the BOM. */
+export interface Source extends Passage {
+  readonly encoding: string;
+  readonly bom: boolean;
+}
+
+export interface Sources {
+  open(path: string): Promise<Source | undefined>;
+  settingOf(path: string): Promise<Setting>;
+}
+
+/** A file is read afresh each time. What the repository states, and its habits, are learnt once. */
+export function snapshotOf(files: RawFiles, form: Form): Snapshot {
+  const sources = sourcesIn(files, form);
+  return {
+    list: () => files.list(),
+    bytes: (path) => files.bytes(path),
+    size: files.size?.bind(files),
+    async read(path): Promise<SourceText | undefined> {
+      const source = await sources.open(path);
+      if (!source) return undefined;
+      const { text, encoding, bom } = source;
+      return { text, encoding, bom, lineEnds: lineEndsOf(text) };
+    },
+  };
+}
+
+export function sourcesIn(files: RawFiles, form: Form): Sources {
+  const statedOf = statementsIn(files);
+  const neighbours = neighboursIn(files);
+  const settingOf = async (path: string): Promise<Setting> => ({
+    path,
+    form,
+    neighbours,
+    stated: await statedOf(path),
+  });
+
+  async function open(path: string): Promise<Source | undefined> {
+    const whole = await bytesOrRefusal(MAX_SOURCE_BYTES, files, path);
+    if (!whole) return undefined;
+    const sniffed = sniff(whole);
+    if (sniffed.kind === "binary") throw new Refusal(`${path} is a binary file, so it is neither read nor edited.`);
+    const encoding = await detectEncoding(whole, sniffed, await settingOf(path));
+    const bom = sniffed.kind === "marked" && sniffed.bom;
+    const bytes = whole.subarray(bom ? bomOf(encoding).length : 0);
+    return { text: decode(bytes, encoding), bytes, encoding, bom };
+  }
+
+  return { open, settingOf };
+}
+
+/** For code that is handed a `Snapshot` and needs the bytes behind the text. */
+export async function sourceFrom(snapshot: Snapshot, path: string): Promise<Source | undefined> {
+  const read = await snapshot.read(path);
+  const whole = read && (await bytesOrRefusal(MAX_SOURCE_BYTES, snapshot, path));
+  return whole && read && { ...read, bytes: whole.subarray(read.bom ? bomOf(read.encoding).length : 0) };
+}
+
+export function fileBytes({ bytes, encoding, bom }: Omit<Source, "text">): Buffer {
+  return bom ? Buffer.concat([bomOf(encoding), bytes]) : bytes;
+}

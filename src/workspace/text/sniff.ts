@@ -1,0 +1,86 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { bomOf, decode, legibility } from "./codec.ts";
+import { encodingNamed } from "./encodings.ts";
+
+/** What a file's bytes show with no help from its repository. */
+export type Sniffed =
+  | { readonly kind: "marked"; readonly encoding: string; readonly bom: boolean }
+  | { readonly kind: "binary" | "ascii" | "utf-8" | "legacy" };
+
+/** Git, too, calls a file binary for a NUL in this many bytes. */
+const HEAD_BYTES = 8000;
+const MAX_SURVEY_BYTES = 256 * 1024;
+
+export function sniff(bytes: Buffer): Sniffed {
+  const head = bytes.subarray(0, HEAD_BYTES);
+  const isUtf32 = head.subarray(0, 4).equals(Buffer.from([0xff, 0xfe, 0, 0]));
+  const marked = ["utf-8", "utf-16le", "utf-16be"].find((encoding) => startsWithBom(head, encoding));
+  if (marked && !isUtf32) return { kind: "marked", encoding: marked, bom: true };
+  if (head.includes(0)) {
+    const encoding = bytes.length % 2 === 0 ? unmarkedUtf16(head) : undefined;
+    return encoding ? { kind: "marked", encoding, bom: false } : { kind: "binary" };
+  }
+  if (isAscii(bytes)) return { kind: "ascii" };
+  return { kind: isUtf8(bytes) || isDamagedUtf8(bytes) ? "utf-8" : "legacy" };
+}
+
+export function startsWithBom(bytes: Buffer, encoding: string): boolean {
+  const bom = bomOf(encoding);
+  return bytes.subarray(0, bom.length).equals(bom);
+}
+
+/** Source code is largely ASCII and has no control characters; a table of small numbers has many. */
+function unmarkedUtf16(head: Buffer): string | undefined {
+  const readings = ["utf-16le", "utf-16be"].map((encoding) => {
+    const text = decode(head, encoding);
+    const hasControls = /[^\t\n\f\r\P{Cc}]/u.test(text);
+    return { encoding, asciiShare: hasControls ? 0 : text.replace(/[^\t\n\r -~]/g, "").length / text.length };
+  });
+  const [best] = readings.sort((one, other) => other.asciiShare - one.asciiShare);
+  return best && best.asciiShare >= 0.25 ? best.encoding : undefined;
+}
+
+/** Legacy text makes a valid UTF-8 sequence now and then, but never most of the time. */
+function isDamagedUtf8(bytes: Buffer): boolean {
+  const { read, unread } = legibility(decode(nonAsciiWords(bytes), "utf-8"));
+  return read >= 2 * unread && read > 0;
+}
+
+/** The words that hold bytes beyond ASCII, which is all that tells one encoding from another. */
+export function nonAsciiWords(bytes: Buffer, limit = 2048): Buffer {
+  const words: string[] = [];
+  let size = 0;
+  for (let start = 0; start < bytes.length && size < limit; start += MAX_SURVEY_BYTES) {
+    const part = bytes.subarray(start, start + MAX_SURVEY_BYTES);
+    if (isAscii(part)) continue;
+    // A character's second byte is 0x40 or above, so none is cut in two.
+    for (const [word] of part.toString("latin1").matchAll(/[A-Za-z]{0,12}[\x80-\xff][\x40-\xff]*/g)) {
+      words.push(word.slice(0, limit));
+      size += word.length + 1;
+      if (size >= limit) break;
+    }
+  }
+  return Buffer.from(`${words.join(" ")} `, "latin1");
+}
+
+export interface CodePageSection {
+  readonly offset: number;
+  readonly encoding: string;
+}
+
+/** A resource script says `#pragma code_page(949)` at the top of each language's section. */
+export function codePageSections(text: string): CodePageSection[] {
+  return [...text.matchAll(/^[ \t]*#[ \t]*pragma[ \t]+code_page[ \t]*\([ \t]*(\d+)/gm)].flatMap((found) => {
+    const encoding = encodingNamed(found[1] ?? "");
+    return encoding ? [{ offset: found.index, encoding }] : [];
+  });
+}
+
+/** Of several code pages, the one in force at the first byte beyond ASCII. */
+export function pragmaEncoding(bytes: Buffer): string | undefined {
+  if (!bytes.includes("code_page")) return undefined;
+  const text = bytes.toString("latin1");
+  const sections = codePageSections(text);
+  const firstNonAscii = text.search(/[\x80-\xff]/);
+  return (sections.findLast(({ offset }) => offset < firstNonAscii) ?? sections[0])?.encoding;
+}

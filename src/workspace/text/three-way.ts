@@ -1,0 +1,104 @@
+import { lineHunks } from "./line-diff.ts";
+
+export interface Sides<T> {
+  readonly ancestor: T;
+  readonly ours: T;
+  readonly theirs: T;
+}
+
+export interface Disputed<Line> extends Sides<readonly Line[]> {
+  /** The 0-based index of `ours` in our file. */
+  readonly ourStart: number;
+}
+
+export type Region<Line> = { readonly lines: readonly Line[] } | Disputed<Line>;
+
+type Side = "ours" | "theirs";
+
+/** The ancestor's lines from `start` to `end` became `count` lines of one side, from `from` on. */
+interface Change {
+  readonly side: Side;
+  readonly start: number;
+  readonly end: number;
+  readonly from: number;
+  readonly count: number;
+}
+
+/** Changes that overlap, or that insert at one place. Those that only touch are in different groups. */
+interface Group {
+  readonly start: number;
+  end: number;
+  readonly changes: Change[];
+}
+
+/** The merged file, region by region. Two lines are the same if their keys are. */
+export function threeWay<Line>(lines: Sides<readonly Line[]>, keyOf: (line: Line) => string): Region<Line>[] {
+  const keys = { ancestor: lines.ancestor.map(keyOf), ours: lines.ours.map(keyOf), theirs: lines.theirs.map(keyOf) };
+  const regions: Region<Line>[] = [];
+  let next = 0;
+  for (const group of groupsOf(withoutEchoes(changesOf(keys), keys))) {
+    regions.push({ lines: lines.ancestor.slice(next, group.start) });
+    next = group.end;
+    const [ours, theirs] = [rangeOn("ours", group), rangeOn("theirs", group)];
+    if (ours && theirs && !sameLines(keys.ours.slice(...ours), keys.theirs.slice(...theirs)))
+      regions.push({
+        ancestor: lines.ancestor.slice(group.start, group.end),
+        ours: lines.ours.slice(...ours),
+        theirs: lines.theirs.slice(...theirs),
+        ourStart: ours[0],
+      });
+    else if (ours) regions.push({ lines: lines.ours.slice(...ours) });
+    else if (theirs) regions.push({ lines: lines.theirs.slice(...theirs) });
+  }
+  return [...regions, { lines: lines.ancestor.slice(next) }];
+}
+
+function changesOf(keys: Sides<readonly string[]>): Change[] {
+  const changesOn = (side: Side): Change[] =>
+    lineHunks(keys.ancestor, keys[side]).map(({ beforeStart, beforeCount, afterStart, afterCount }) => ({
+      side,
+      start: beforeStart,
+      end: beforeStart + beforeCount,
+      from: afterStart,
+      count: afterCount,
+    }));
+  return [...changesOn("ours"), ...changesOn("theirs")].sort(
+    (one, other) => one.start - other.start || one.end - other.end,
+  );
+}
+
+/** Both sides added the same lines, and one also edited the line beside them: they must not come out twice. */
+function withoutEchoes(changes: readonly Change[], keys: Sides<readonly string[]>): Change[] {
+  const added = ({ side, from, count }: Change): string[] => keys[side].slice(from, from + count);
+  return changes.filter((change, index) => {
+    if (change.start < change.end) return true;
+    const [above, below] = [changes[index - 1], changes[index + 1]];
+    const grew = (edit: Change): boolean => edit.start < edit.end && edit.count > change.count;
+    const lines = added(change);
+    if (above?.end === change.start && grew(above) && sameLines(added(above).slice(-lines.length), lines)) return false;
+    return !(below?.start === change.start && grew(below) && sameLines(added(below).slice(0, lines.length), lines));
+  });
+}
+
+function groupsOf(changes: readonly Change[]): Group[] {
+  const groups: Group[] = [];
+  for (const change of changes) {
+    const last = groups.at(-1);
+    if (last && (change.start < last.end || change.end === last.start)) {
+      last.end = Math.max(last.end, change.end);
+      last.changes.push(change);
+    } else groups.push({ start: change.start, end: change.end, changes: [change] });
+  }
+  return groups;
+}
+
+/** Where a side has its version of a group's lines, or undefined if it left them alone. */
+function rangeOn(side: Side, { start, end, changes }: Group): [number, number] | undefined {
+  const first = changes.find((change) => change.side === side);
+  const last = changes.findLast((change) => change.side === side);
+  return first && last && [first.from - (first.start - start), last.from + last.count + (end - last.end)];
+}
+
+function sameLines(one: readonly string[], other: readonly string[]): boolean {
+  return one.length === other.length && one.every((line, index) => line === other[index]);
+}

@@ -1,0 +1,40 @@
+import { joinPassages, type Passage, passageOf } from "./codec.ts";
+import { isUtf16 } from "./encodings.ts";
+import { bodyOf } from "./passages.ts";
+
+/**
+ * A file in the shape that edits and merges work on: every line ends with LF, the last one too.
+ * Two habits are set aside to get there, and `restore` puts them back.
+ */
+export interface WholeLines extends Passage {
+  readonly lacksFinalNewline: boolean;
+  /** Classic Mac OS ended lines with CR alone. */
+  readonly crOnly: boolean;
+}
+
+export function wholeLines(file: Passage, encoding: string, lineEndIfNone = "\n"): WholeLines {
+  const crOnly = file.text.includes("\r") && !file.text.includes("\n");
+  const lines = crOnly ? swap(file, "\r", "\n", encoding) : file;
+  const lacksFinalNewline = lines.text !== "" && !lines.text.endsWith("\n");
+  if (!lacksFinalNewline) return { text: lines.text, bytes: lines.bytes, lacksFinalNewline, crOnly };
+  const lineEnd = lineEndBefore(lines.text, lines.text.length) ?? lineEndIfNone;
+  return { ...joinPassages([lines, passageOf(lineEnd, encoding)]), lacksFinalNewline, crOnly };
+}
+
+export function restore(lines: WholeLines, encoding: string): Passage {
+  const file = lines.lacksFinalNewline ? bodyOf(lines, encoding) : lines;
+  return lines.crOnly ? swap(file, "\n", "\r", encoding) : file;
+}
+
+/** The line end of the last line that ends before `offset`. */
+export function lineEndBefore(text: string, offset: number): string | undefined {
+  const lineFeed = offset === 0 ? -1 : text.lastIndexOf("\n", offset - 1);
+  if (lineFeed === -1) return undefined;
+  return text[lineFeed - 1] === "\r" ? "\r\n" : "\n";
+}
+
+function swap(passage: Passage, from: string, to: string, encoding: string): Passage {
+  const text = passage.text.replaceAll(from, to);
+  if (isUtf16(encoding)) return passageOf(text, encoding);
+  return { text, bytes: Buffer.from(passage.bytes.toString("latin1").replaceAll(from, to), "latin1") };
+}
