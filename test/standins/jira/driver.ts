@@ -1,0 +1,92 @@
+import { addComment, issueEvent, moveTo, recordChanges, setLabels } from "./events.ts";
+import { issueOf } from "./request.ts";
+import { type Actor, type Change, type Site, STATUSES, type StoredIssue } from "./site.ts";
+import { plainText, typed } from "./text.ts";
+
+/** What people do in Jira's own pages. Texts are Markdown. */
+export function driver(site: Site) {
+  const issue = (key: string) => issueOf(site, { key });
+
+  function comment(key: string, text: string, author: Actor, restricted: boolean) {
+    const { adf, wiki } = typed(text);
+    return addComment(site, issue(key), { author, body: site.isCloud ? adf : wiki, properties: new Map(), restricted })
+      .id;
+  }
+
+  return {
+    createTicket(ticket: {
+      key: string;
+      summary: string;
+      description?: string;
+      labels?: readonly string[];
+      by?: Actor;
+    }) {
+      const { key, summary, description, labels = [], by = "reporter" } = ticket;
+      const created: StoredIssue = {
+        id: site.nextId(),
+        key,
+        summary,
+        description: description ? typed(description) : null,
+        labels: labels.toSorted(),
+        status: STATUSES[0],
+        creator: by,
+        updated: site.now(),
+        comments: [],
+        histories: [],
+        attachments: [],
+        links: [],
+      };
+      site.issues.set(key, created);
+      issueEvent(site, "created", created, by);
+    },
+    edit(
+      key: string,
+      { summary, description, by = "reporter" }: { summary?: string; description?: string; by?: Actor },
+    ) {
+      const edited = issue(key);
+      const changes: Change[] = [];
+      if (summary !== undefined) {
+        changes.push({ field: "summary", fromString: edited.summary, toString: summary });
+        edited.summary = summary;
+      }
+      if (description !== undefined) {
+        const fromString = edited.description?.wiki ?? null;
+        edited.description = typed(description);
+        changes.push({ field: "description", fromString, toString: edited.description.wiki });
+      }
+      recordChanges(site, edited, by, changes);
+    },
+    addLabel(key: string, label: string, by: Actor = "reporter") {
+      setLabels(site, issue(key), by, [...issue(key).labels, label]);
+    },
+    removeLabel(key: string, label: string) {
+      const kept = issue(key).labels.filter((other) => other !== label);
+      setLabels(site, issue(key), "reporter", kept);
+    },
+    comment: (key: string, text: string, by: Actor = "reporter") => comment(key, text, by, false),
+    restrictedComment: (key: string, text: string) => comment(key, text, "reporter", true),
+    attach(key: string, name: string, bytes: Uint8Array) {
+      issue(key).attachments.push({ id: site.nextId(), name, bytes, created: site.now() });
+      recordChanges(site, issue(key), "reporter", [{ field: "Attachment", fromString: null, toString: name }]);
+    },
+    setStatus(key: string, name: string) {
+      const status = STATUSES.find((candidate) => candidate.name === name);
+      if (!status) throw new Error(`The workflow has no status ${name}.`);
+      moveTo(site, issue(key), "reporter", status);
+    },
+    deleteTicket(key: string) {
+      const deleted = issue(key);
+      site.issues.delete(key);
+      issueEvent(site, "deleted", deleted, "reporter");
+    },
+    view(key: string) {
+      const { status, labels, comments, links } = issue(key);
+      return {
+        status: status.name,
+        labels: [...labels],
+        comments: comments.map(({ id, author, body }) => ({ id, author, text: plainText(body) })),
+        links: links.map(({ url, title }) => ({ url, title })),
+      };
+    },
+  };
+}

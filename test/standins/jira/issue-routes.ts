@@ -1,0 +1,66 @@
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { moveTo, setLabels } from "./events.ts";
+import { changelogJson, historyJson, issueJson, pageOf, statusJson } from "./json.ts";
+import { attachmentOf, type Call, issueOf } from "./request.ts";
+import { JiraError, type Site, STATUSES, type StoredIssue } from "./site.ts";
+
+const labelEdit = z.object({ update: z.object({ labels: z.array(z.object({ remove: z.string() })) }) });
+const move = z.object({ transition: z.object({ id: z.string() }) });
+const remoteLink = z.object({
+  globalId: z.string().max(255).optional(),
+  object: z.object({ url: z.url(), title: z.string().min(1).max(255) }),
+});
+
+export function issueRoutes(app: FastifyInstance, site: Site) {
+  const reachable = (issue: StoredIssue) => STATUSES.filter((status) => status !== issue.status);
+
+  app.get<Call>("/issue/:key", async ({ params, query }) => {
+    const issue = issueOf(site, params);
+    const json = issueJson(site, issue, query.fields?.split(","));
+    return query.expand === "changelog" ? { ...json, changelog: changelogJson(site, issue) } : json;
+  });
+
+  app.put<Call>("/issue/:key", async ({ params, body }, reply) => {
+    const issue = issueOf(site, params);
+    const removed = labelEdit.parse(body).update.labels.map(({ remove }) => remove);
+    const kept = issue.labels.filter((label) => !removed.includes(label));
+    setLabels(site, issue, "aea", kept);
+    return reply.code(204).send();
+  });
+
+  app.get<Call>("/issue/:key/transitions", async ({ params }) => ({
+    transitions: reachable(issueOf(site, params)).map((to) => ({ id: to.id, name: to.transition, to: statusJson(to) })),
+  }));
+
+  app.post<Call>("/issue/:key/transitions", async ({ params, body }, reply) => {
+    const issue = issueOf(site, params);
+    const { id } = move.parse(body).transition;
+    const status = reachable(issue).find((candidate) => candidate.id === id);
+    if (!status) throw new JiraError(400, `Transition id '${id}' is not valid for this issue.`);
+    moveTo(site, issue, "aea", status);
+    return reply.code(204).send();
+  });
+
+  app.post<Call>("/issue/:key/remotelink", async ({ params, body }, reply) => {
+    const { links } = issueOf(site, params);
+    const { globalId, object } = remoteLink.parse(body);
+    const known = links.find((link) => globalId !== undefined && link.globalId === globalId);
+    const link = Object.assign(known ?? { id: Number(site.nextId()), globalId }, object);
+    if (!known) links.push(link);
+    return reply.code(known ? 200 : 201).send({ id: link.id });
+  });
+
+  if (!site.isCloud) return;
+
+  app.get<Call>("/issue/:key/changelog", async ({ params, query }) => {
+    const { items, ...page } = pageOf(issueOf(site, params).histories, query.startAt);
+    const isLast = page.startAt + items.length >= page.total;
+    return { ...page, isLast, values: items.map((history) => historyJson(site, history)) };
+  });
+
+  app.get<Call>("/attachment/content/:id", async ({ params, query }, reply) => {
+    const content = attachmentOf(site, params.id);
+    return query.redirect === "false" ? reply.send(content) : reply.redirect(`${site.url}/media/${params.id}`, 303);
+  });
+}

@@ -1,0 +1,78 @@
+import { ACCOUNTS, type Account, type Site, type Status, type StoredComment, type StoredIssue } from "./site.ts";
+
+/** Fewer than anyone asks for, so that every listing is paged. */
+export const PAGE_SIZE = 3;
+const NINE_HOURS = 9 * 3_600_000;
+
+export function timeJson(time: number) {
+  return new Date(time + NINE_HOURS).toISOString().replace("Z", "+0900");
+}
+
+export function userJson(site: Site, account: Account) {
+  const { accountId, name, displayName } = ACCOUNTS[account];
+  if (!site.isCloud) return { name, key: `JIRAUSER${accountId.slice(-4)}`, displayName, active: true };
+  return { accountId, displayName, active: true, accountType: account === "other-bot" ? "app" : "atlassian" };
+}
+
+export function statusJson({ id, name, category }: Status) {
+  return { id, name, statusCategory: { key: category } };
+}
+
+export function commentJson(site: Site, issue: StoredIssue, comment: StoredComment, withProperties = false) {
+  return {
+    self: `${site.url}/rest/api/2/issue/${issue.id}/comment/${comment.id}`,
+    id: comment.id,
+    author: userJson(site, comment.author),
+    body: comment.body,
+    created: timeJson(comment.created),
+    updated: timeJson(comment.updated),
+    ...(comment.restricted && { visibility: { type: "role", value: "Administrators" } }),
+    ...(withProperties && { properties: [...comment.properties].map(([key, value]) => ({ key, value })) }),
+  };
+}
+
+export function historyJson(site: Site, { id, author, created, items }: StoredIssue["histories"][number]) {
+  return {
+    id,
+    author: userJson(site, author),
+    created: timeJson(created),
+    items: items.map((item) => ({ ...item, fieldtype: "jira", ...(site.isCloud && { fieldId: item.field }) })),
+  };
+}
+
+/** Cloud gives only the latest entries with an issue, newest first. */
+export function changelogJson(site: Site, issue: StoredIssue) {
+  const shown = site.isCloud ? issue.histories.toReversed().slice(0, PAGE_SIZE) : issue.histories;
+  const histories = shown.map((history) => historyJson(site, history));
+  return { startAt: 0, maxResults: histories.length, total: issue.histories.length, histories };
+}
+
+export function issueJson(site: Site, issue: StoredIssue, wanted?: readonly string[]) {
+  const fields = {
+    summary: issue.summary,
+    description: (site.isCloud ? issue.description?.adf : issue.description?.wiki) ?? null,
+    project: { key: issue.key.replace(/-\d+$/, "") },
+    labels: issue.labels,
+    status: statusJson(issue.status),
+    creator: userJson(site, issue.creator),
+    reporter: userJson(site, issue.creator),
+    updated: timeJson(issue.updated),
+    attachment: issue.attachments.map(({ id, name, bytes, created }) => ({
+      id,
+      filename: name,
+      size: bytes.length,
+      created: timeJson(created),
+      author: userJson(site, "reporter"),
+      content: site.isCloud
+        ? `${site.url}/rest/api/3/attachment/content/${id}`
+        : `${site.url}/secure/attachment/${id}/${encodeURIComponent(name)}`,
+    })),
+  };
+  const shown = Object.entries(fields).filter(([name]) => wanted?.includes(name) ?? true);
+  return { id: issue.id, key: issue.key, fields: Object.fromEntries(shown) };
+}
+
+export function pageOf<Item>(all: readonly Item[], start: string | undefined) {
+  const startAt = Number(start ?? 0);
+  return { items: all.slice(startAt, startAt + PAGE_SIZE), startAt, maxResults: PAGE_SIZE, total: all.length };
+}

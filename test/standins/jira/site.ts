@@ -1,0 +1,88 @@
+import { webhookSender } from "../server.ts";
+
+export type Kind = "cloud" | "data-center";
+export type Actor = "reporter" | "stranger" | "other-bot";
+export type Account = Actor | "aea";
+
+export const ACCOUNTS = {
+  aea: { accountId: "712020:0a1b2c3d-aea", name: "svc-aea", displayName: "AEA Bot", groups: [] },
+  reporter: { accountId: "5b10a2844c20165700ede21g", name: "reporter", displayName: "Reporter", groups: ["engineers"] },
+  stranger: { accountId: "5b10ac8d82e05b22cc7d4ef5", name: "stranger", displayName: "Stranger", groups: [] },
+  "other-bot": { accountId: "557058:f58131cb-bot", name: "other-bot", displayName: "Other Bot", groups: [] },
+} satisfies Record<Account, { accountId: string; name: string; displayName: string; groups: string[] }>;
+
+/** As in many workflows, a transition is not named for the status that it leads to. */
+export const STATUSES = [
+  { id: "11", name: "To Do", category: "new", transition: "Reopen" },
+  { id: "21", name: "In Progress", category: "indeterminate", transition: "Start progress" },
+  { id: "31", name: "In Review", category: "indeterminate", transition: "Request review" },
+  { id: "41", name: "Done", category: "done", transition: "Resolve" },
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface StoredComment {
+  id: string;
+  author: Account;
+  body: unknown;
+  created: number;
+  updated: number;
+  properties: Map<string, unknown>;
+  restricted?: boolean;
+}
+
+export interface Change {
+  field: string;
+  fromString: string | null;
+  toString: string | null;
+}
+
+export interface StoredIssue {
+  id: string;
+  key: string;
+  summary: string;
+  /** The changelog and webhooks have wiki markup, on Cloud too. */
+  description: { adf: unknown; wiki: string } | null;
+  labels: string[];
+  status: Status;
+  creator: Account;
+  updated: number;
+  comments: StoredComment[];
+  histories: { id: string; author: Account; created: number; items: Change[] }[];
+  attachments: { id: string; name: string; bytes: Uint8Array; created: number }[];
+  links: { id: number; globalId?: string; url: string; title: string }[];
+}
+
+export type Site = ReturnType<typeof createSite>;
+
+export function createSite(kind: Kind) {
+  const issues = new Map<string, StoredIssue>();
+  let lastId = 10_000;
+  let lastTime = 0;
+  return {
+    isCloud: kind === "cloud",
+    /** Known once the server listens. */
+    url: "",
+    issues,
+    webhooks: webhookSender("x-hub-signature"),
+    nextId: () => String(++lastId),
+    /** No two events share a millisecond. */
+    now() {
+      lastTime = Math.max(lastTime + 1, Date.now());
+      return lastTime;
+    },
+    find: (keyOrId: string) =>
+      [...issues.values()].find(({ key, id }) => key === keyOrId.toUpperCase() || id === keyOrId),
+  };
+}
+
+/** An answer in Jira's own form of error. */
+export class JiraError extends Error {
+  readonly status: number;
+  readonly field: string | undefined;
+
+  constructor(status: number, message: string, field?: string) {
+    super(message);
+    this.status = status;
+    this.field = field;
+  }
+}
