@@ -1,0 +1,151 @@
+import { Refusal } from "../../domain/errors.ts";
+import { code, type Markdown } from "../../domain/markdown.ts";
+import type { Snapshot, Splice } from "../../domain/workspace.ts";
+import { membersOf } from "./family.ts";
+import { chooseNames, existingMember, newNames, takenNames, withNumbers } from "./names.ts";
+import type { Recipe } from "./recipe/load.ts";
+import type { Site } from "./recipe/schema.ts";
+import { parseTemplate, renderCode } from "./recipe/template.ts";
+import { departure } from "./sites/fit.ts";
+import { grammarOf } from "./sites/grammar.ts";
+import { indentedLike, splicesAt } from "./sites/insertion.ts";
+import { findPlace, type Place } from "./sites/place.ts";
+import { type Source, type Sources, sourcesOf } from "./sites/source.ts";
+import type { Specification } from "./spec/specification.ts";
+import { type Chosen, forTemplates, textsOf, type Variables, variablesOf } from "./variables.ts";
+
+/** What a recipe would do to a repository. Nothing is written. */
+export interface Plan {
+  readonly chosen: Chosen;
+  /** The identifiers of the family's members. */
+  readonly family: readonly string[];
+  /** Why what the ticket adds seems to be there already. */
+  readonly clashes: readonly Markdown[];
+  /** In the recipe's order. */
+  readonly sites: readonly SitePlan[];
+}
+
+export type SitePlan = FoundSite | { readonly found: false; readonly site: Site; readonly reason: Markdown };
+
+export interface FoundSite {
+  readonly found: true;
+  readonly site: Site;
+  readonly path: string;
+  /** Undefined for a new file. */
+  readonly place: Place | undefined;
+  /** Undefined if the site has only a guide. */
+  readonly draft: Draft | undefined;
+}
+
+/** What the site's template writes. */
+export interface Draft {
+  readonly text: string;
+  /** Empty for a new file, whose whole content is `text`. */
+  readonly splices: readonly Splice[];
+  /** If no recent sibling has the template's shape, the offset at which the nearest one departs from it. */
+  readonly departsAt: number | undefined;
+}
+
+export async function planRecipe(
+  recipe: Recipe,
+  files: Snapshot,
+  specification: Specification,
+  sources: Sources = sourcesOf(files),
+): Promise<Plan> {
+  const existing = await existingFiles(recipe, sources);
+  const names = chooseNames(recipe, specification, existing);
+  const named = variablesOf(specification, names);
+  const home = recipe.family && (await reasonOr(sources(recipe.family.file)));
+  const members = recipe.family && typeof home === "object" ? membersOf(recipe.family, home) : [];
+  const family = [...new Set(members.map((member) => member.name))];
+
+  const twin = typeof home === "object" && existingMember(recipe, named, home);
+  const identifiers = newNames(recipe).flatMap((variable) => textsOf(named, variable));
+  const clashes = twin ? [twin] : takenNames(identifiers, existing);
+
+  const places = await findPlaces(recipe, sources, named, family);
+  const numbered = await reasonOr(withNumbers(names, recipe, sources));
+  const chosen = typeof numbered === "string" ? names : numbered;
+  const variables = variablesOf(specification, chosen);
+
+  const sites: SitePlan[] = [];
+  for (const site of recipe.sites) {
+    const needsNumbers = Object.keys(recipe.numbers).some((key) => site.template?.includes(key) ?? true);
+    const place = places.get(site.name);
+    const reason = typeof place === "string" ? place : needsNumbers && typeof numbered === "string" && numbered;
+    if (reason) sites.push({ found: false, site, reason });
+    else if (typeof place === "object") sites.push(planInsertion(site, place, variables));
+    else sites.push(await planFile(site, files, variables));
+  }
+  return { chosen, family, clashes, sites };
+}
+
+/** The files that the recipe edits, as far as they are there. */
+export async function existingFiles(recipe: Recipe, sources: Sources): Promise<Source[]> {
+  const names = new Set(recipe.sites.filter((site) => !site.create).map((site) => site.file));
+  const opened = await Promise.all([...names].map((name) => reasonOr(sources(name))));
+  return opened.filter((each) => typeof each === "object");
+}
+
+/** A `Refusal` becomes its message, so that all that is wrong can be said at once. */
+export async function reasonOr<Found extends object>(attempt: Promise<Found>): Promise<Found | Markdown> {
+  try {
+    return await attempt;
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}
+
+async function findPlaces(
+  recipe: Recipe,
+  sources: Sources,
+  variables: Variables,
+  family: readonly string[],
+): Promise<Map<string, Place | Markdown>> {
+  const places = new Map<string, Place | Markdown>();
+  const alignedLast = recipe.sites.toSorted(
+    (a, b) => Number(a.position === "aligned") - Number(b.position === "aligned"),
+  );
+  for (const site of alignedLast) {
+    const { siblings } = site;
+    if (!siblings) continue;
+    const leader = places.get(recipe.parallel.find((group) => group.indexOf(site.name) > 0)?.[0] ?? "");
+    const [sortKey = ""] = site.mentions.flatMap((variable) => textsOf(variables, variable));
+    const bearings = { family, sortKey, leader: typeof leader === "object" ? leader : undefined };
+    const place = sources(site.file).then((source) => findPlace(source, site, siblings, bearings));
+    places.set(site.name, await reasonOr(place));
+  }
+  return places;
+}
+
+function planInsertion(site: Site, place: Place, variables: Variables): FoundSite {
+  const { path } = place.source;
+  if (site.template === undefined) return { found: true, site, path, place, draft: undefined };
+  const what = `${site.name}.liquid`;
+  const text = indentedLike(place, renderCode(what, site.template, forTemplates(variables), path));
+  const grammar = grammarOf(parseTemplate(what, site.template), path);
+  const departures = place.recent
+    .slice(0, site.recent)
+    .map((each) => departure(grammar, place.source, each, site.separator));
+  const departsAt = departures.includes(undefined) ? undefined : departures[0];
+  return {
+    found: true,
+    site,
+    path,
+    place,
+    draft: { text, splices: splicesAt(place, text, site.separator), departsAt },
+  };
+}
+
+async function planFile(site: Site, files: Snapshot, variables: Variables): Promise<SitePlan> {
+  const path = newFilePath(site, variables);
+  if (await files.bytes(path)) return { found: false, site, reason: `${code(path)} exists already` };
+  const text = site.template && renderCode(`${site.name}.liquid`, site.template, forTemplates(variables), path);
+  const draft = text === undefined ? undefined : { text, splices: [], departsAt: undefined };
+  return { found: true, site, path, place: undefined, draft };
+}
+
+export function newFilePath(site: Site, variables: Variables): string {
+  return renderCode(`of the path of ${site.name}`, site.file, forTemplates(variables), "");
+}

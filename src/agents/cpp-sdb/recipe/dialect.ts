@@ -1,0 +1,43 @@
+/** How a file quotes text. `other` has C's strings and no comments that we know of. */
+export type Dialect = "c" | "rc" | "xml" | "prose" | "other";
+
+const ENDINGS: readonly (readonly [Dialect, RegExp])[] = [
+  ["c", /\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inl|inc|ipp|ino|idl|cs|java|mm?)$/i],
+  ["rc", /\.rc2?$/i],
+  ["xml", /\.(xml|html?|vcxproj|vcproj|filters|props|targets|resx|manifest|xaml)$/i],
+  ["prose", /\.(md|rst)$/i],
+];
+
+export function dialectOf(path: string): Dialect {
+  return ENDINGS.find(([, ending]) => ending.test(path))?.[0] ?? "other";
+}
+
+/** Text as it stands between the quotes of a string. */
+export function escaped(text: string, dialect: Dialect): string {
+  const line = text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
+  switch (dialect) {
+    case "xml":
+      return line
+        .replaceAll("&", "&amp;")
+        .replaceAll("<", "&lt;")
+        .replaceAll(">", "&gt;")
+        .replaceAll('"', "&quot;")
+        .replaceAll("'", "&apos;")
+        .replace(/-(?=-)/g, "&#45;");
+    case "prose":
+      return line;
+    case "rc":
+      return line.replaceAll("\\", "\\\\").replaceAll('"', '""');
+    default:
+      // Before C++17, `??/` is a backslash.
+      return line.replace(/["\\]|(?<=\?)\?/g, "\\$&");
+  }
+}
+
+/** Text that can neither close a comment nor, by ending in a backslash, carry it on to the next line. */
+export function commented(text: string): string {
+  return escaped(text, "prose")
+    .replaceAll("\\", "/")
+    .replace(/\*(?=\/|$)|\?(?=\?)/g, "$& ")
+    .replace(/^\//, " /");
+}

@@ -1,0 +1,75 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { z } from "zod";
+import { messageOf, Refusal } from "../../../domain/errors.ts";
+import type { RawFiles } from "../../../domain/workspace.ts";
+import { type Shape, valuesSchema } from "../spec/shape.ts";
+import { recipeSchema, type Site } from "./schema.ts";
+
+export type Recipe = Omit<z.infer<typeof recipeSchema>, "sites"> & {
+  /** Its folder's name. */
+  readonly name: string;
+  readonly shape: Shape;
+  readonly sites: readonly Site[];
+};
+
+/** Gives the bytes of a file in one recipe's folder. */
+export type RecipeFolder = (file: string) => Promise<Uint8Array | undefined>;
+
+export const REPOSITORY_GUIDES = ".aea/guides";
+
+/** The shipped recipes and the repository's own, which win on the same name. */
+export async function recipeFolders(guides: string, repository: RawFiles): Promise<Map<string, RecipeFolder>> {
+  const folders = new Map<string, RecipeFolder>();
+  for (const entry of await readdir(guides, { withFileTypes: true })) {
+    const folder = folderOnDisk(join(guides, entry.name));
+    if (entry.isDirectory() && (await folder("recipe.yaml"))) folders.set(entry.name, folder);
+  }
+  for (const path of await repository.list()) {
+    if (!path.startsWith(`${REPOSITORY_GUIDES}/`)) continue;
+    const [name, file] = path.slice(REPOSITORY_GUIDES.length + 1).split("/");
+    if (name && file === "recipe.yaml") {
+      folders.set(name, (wanted) => repository.bytes(`${REPOSITORY_GUIDES}/${name}/${wanted}`));
+    }
+  }
+  return folders;
+}
+
+export function folderOnDisk(path: string): RecipeFolder {
+  return (file) =>
+    readFile(join(path, file)).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT" || error.code === "ENOTDIR") return undefined;
+      throw error;
+    });
+}
+
+export async function loadRecipe(name: string, folder: RecipeFolder): Promise<Recipe> {
+  async function optional(file: string): Promise<string | undefined> {
+    const bytes = await folder(file);
+    return bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+  }
+  async function required(file: string): Promise<string> {
+    const text = await optional(file);
+    if (text === undefined) throw new Refusal(`The recipe ${name} has no ${file}. Add it to the recipe's folder.`);
+    return text;
+  }
+
+  const recipe = parsed(`${name}/recipe.yaml`, await required("recipe.yaml"), recipeSchema);
+  const shape = parsed(`${name}/values.yaml`, await required("values.yaml"), valuesSchema);
+  const sites = recipe.sites.map(async (site) => ({
+    ...site,
+    guide: await required(`${site.name}.md`),
+    template: await optional(`${site.name}.liquid`),
+  }));
+  return { ...recipe, name, shape, sites: await Promise.all(sites) };
+}
+
+function parsed<Value>(file: string, text: string, schema: z.ZodType<Value>): Value {
+  try {
+    return schema.parse(parse(text));
+  } catch (error) {
+    const reason = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new Refusal(`The recipe file ${file} is not valid: ${reason}`);
+  }
+}

@@ -1,0 +1,146 @@
+import { z } from "zod";
+import { messageOf } from "../../../domain/errors.ts";
+
+const pattern = z
+  .string()
+  .min(1)
+  .superRefine((source, context) => {
+    try {
+      new RegExp(source);
+    } catch (error) {
+      context.addIssue({ code: "custom", message: messageOf(error) });
+    }
+  });
+
+const variable = z.string().regex(/^(item\.)?[A-Za-z]\w*$/, "must be a word, or `item.` and a word");
+
+/** One step inwards from the whole file. */
+const scopeStepSchema = z.union([
+  z.strictObject({ function: z.string().min(1) }),
+  z.strictObject({ class: z.string().min(1) }),
+  z.strictObject({ region: z.string().min(1) }),
+  /** `true` is the only enum in the scope so far, which need have no name. */
+  z.strictObject({ enum: z.union([z.string().min(1), z.literal(true)]) }),
+  z.strictObject({ initializer: z.string().min(1) }),
+  /** Between two marker lines, which may be comments. */
+  z.strictObject({ from: pattern.optional(), until: pattern.optional() }),
+]);
+export type ScopeStep = z.infer<typeof scopeStepSchema>;
+
+/** Each pattern picks a sibling by its first line, except `functions`, which picks it by name. */
+const siblingsSchema = z.union([
+  z.strictObject({ lines: pattern }),
+  z.strictObject({ statements: pattern }),
+  /** Without `through`, a block runs from its `#if` to the matching `#endif`, or else to its closing brace. */
+  z.strictObject({ blocks: pattern, through: pattern.optional() }),
+  z.strictObject({ cases: pattern }),
+  z.strictObject({ functions: pattern }),
+]);
+export type Siblings = z.infer<typeof siblingsSchema>;
+
+/** Where the code holds a value, said apart from the template so that it can catch the template's mistakes too. */
+const holdSchema = z
+  .strictObject({
+    /** A variable, such as `label`, `item.Es` or `band.upTo`. */
+    value: z.string().optional(),
+    /** Fixed text in place of a variable, such as a unit. */
+    is: z.string().optional(),
+    subject: z.string().optional(),
+    /** Its first group is the value. */
+    at: pattern,
+    /** Its first group is the part that `at` searches. */
+    within: pattern.optional(),
+    /** How the code spells each value. */
+    as: z.record(z.string(), z.string()).optional(),
+    /** The code always has this many bands, and repeats the last. */
+    slots: z.int().positive().max(1000).optional(),
+  })
+  .refine((hold) => (hold.value === undefined) !== (hold.is === undefined), "needs either `value` or `is`")
+  .refine((hold) => hold.value !== undefined || hold.subject !== undefined, "`is` needs a `subject`");
+export type Hold = z.infer<typeof holdSchema>;
+
+const siteSchema = z
+  .strictObject({
+    /** Its guide is NAME.md, and its template NAME.liquid. */
+    name: z.string().regex(/^\w[\w-]*$/),
+    /** A path, or the end of exactly one. With `create`, a template of the whole path. */
+    file: z.string().min(1),
+    create: z.boolean().default(false),
+    /** With `create`: an existing file to show the model. */
+    like: z.string().optional(),
+    scope: z.array(scopeStepSchema).default([]),
+    siblings: siblingsSchema.optional(),
+    position: z.enum(["after-last", "before-first", "sorted", "aligned", "replace-last"]).default("after-last"),
+    /** What stands between the elements of a list, and may be missing after the last. */
+    separator: z.string().min(1).optional(),
+    /** The template must have the shape of one of this many nearest siblings. */
+    recent: z.int().min(1).max(20).default(1),
+    /** New identifiers that the code here must name. */
+    mentions: z.array(variable).default([]),
+    holds: z.array(holdSchema).default([]),
+  })
+  .refine((site) => site.create !== (site.siblings !== undefined), "needs either `siblings` or `create: true`")
+  .refine((site) => site.position !== "sorted" || site.mentions.length > 0, "`sorted` needs a name in `mentions`");
+
+const numberingSchema = z.strictObject({
+  file: z.string().min(1),
+  /** Its first group is a number of the series. New ones follow the highest. */
+  after: pattern,
+  /** Its first group is a number that is not free, though of another series. */
+  taken: pattern.optional(),
+  max: z.int().optional(),
+});
+export type Numbering = z.infer<typeof numberingSchema>;
+
+const familySchema = z.strictObject({
+  file: z.string().min(1),
+  /** Matches a member's line. The first group is its identifier; the second, if any, the text that users see. */
+  members: pattern,
+  /** The variables that hold the new member's identifier and text. */
+  name: variable,
+  label: variable.optional(),
+});
+export type Family = z.infer<typeof familySchema>;
+
+/** What recipe.yaml holds. */
+export const recipeSchema = z
+  .strictObject({
+    description: z.string().min(1),
+    match: z.strictObject({
+      /** A ticket needs a word from each list. */
+      words: z.array(z.array(z.string().min(1)).min(1)).min(1),
+      /** A ticket with one of these in its summary is never claimed without a model. */
+      unless: z.array(z.string().min(1)).default([]),
+      /** How many of the labels in values.yaml it must show, unless a workbook is attached. */
+      labels: z.int().min(0).default(1),
+    }),
+    title: z.string().min(1),
+    /** Templates, worked out in this order. */
+    names: z.record(variable, z.string()).default({}),
+    numbers: z.record(variable, numberingSchema).default({}),
+    family: familySchema.optional(),
+    sites: z.array(siteSchema).min(1).max(200),
+    /** Groups of sites whose scopes are lists that are read by the same index. */
+    parallel: z.array(z.array(z.string()).min(2)).default([]),
+    /** What a ticket gives and the code is not expected to hold. */
+    unstored: z.array(z.string()).default([]),
+  })
+  .superRefine((recipe, context) => {
+    const complain = (message: string): void => context.addIssue({ code: "custom", message });
+    const names = recipe.sites.map((site) => site.name);
+    for (const name of recipe.parallel.flat()) {
+      if (!names.includes(name)) complain(`\`parallel\` names ${name}, which is not a site`);
+    }
+    for (const [index, site] of recipe.sites.entries()) {
+      if (names.indexOf(site.name) !== index) complain(`two sites are named ${site.name}`);
+      if (site.position === "aligned" && !recipe.parallel.some((group) => group.indexOf(site.name) > 0)) {
+        complain(`the site ${site.name} is \`aligned\`, so it must follow another in a group of \`parallel\``);
+      }
+      for (const name of site.mentions.filter((name) => !(name in recipe.names))) {
+        complain(`the site ${site.name} mentions ${name}, which is not in \`names\``);
+      }
+    }
+  });
+export type RecipeFile = z.input<typeof recipeSchema>;
+
+export type Site = z.infer<typeof siteSchema> & { readonly guide: string; readonly template: string | undefined };

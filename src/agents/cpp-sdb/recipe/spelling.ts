@@ -1,0 +1,55 @@
+const CYRILLIC = "АБВГДЕЁЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ";
+const BY_SOUND = "A,B,V,G,D,E,E,ZH,Z,I,J,K,L,M,N,O,P,R,S,T,U,F,KH,TS,CH,SH,SHCH,,Y,,E,YU,YA".split(",");
+const LOOK_ALIKES = { cyrillic: "АВЕКМНОРСТХ", latin: "ABEKMHOPCTX" };
+
+/** ASCII letters, digits and single underscores. A letter with no Latin spelling becomes its code point. */
+export function identifier(text: string): string {
+  return latin(text)
+    .replace(/[^A-Za-z0-9]+/g, "_")
+    .replace(/^_|_$/g, "");
+}
+
+/** Whether two names differ only in case, punctuation or alphabet. */
+export function sameName(one: string, other: string): boolean {
+  return folded(one) === folded(other) || folded(byLook(one)) === folded(byLook(other));
+}
+
+export function folded(text: string): string {
+  return latin(text)
+    .replace(/[^A-Za-z0-9]/g, "")
+    .toUpperCase();
+}
+
+function byLook(text: string): string {
+  return text
+    .toUpperCase()
+    .replace(/\p{Script=Cyrillic}/gu, (letter) => LOOK_ALIKES.latin[LOOK_ALIKES.cyrillic.indexOf(letter)] ?? letter);
+}
+
+function latin(text: string): string {
+  return text.normalize("NFKC").replace(/(?![A-Za-z])\p{L}/gu, (letter) => {
+    const capital = letter.toUpperCase();
+    const sound = BY_SOUND[CYRILLIC.indexOf(capital)];
+    if (sound !== undefined) return letter === capital ? sound : sound.toLowerCase();
+    const unaccented = /^[A-Za-z]/.exec(letter.normalize("NFD"))?.[0];
+    return unaccented ?? `U${letter.codePointAt(0)?.toString(16).toUpperCase()}`;
+  });
+}
+
+/** Ten figures keep a converted value exact enough and drop the noise of binary arithmetic. */
+export function rounded(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(10));
+}
+
+/** A literal that C++ reads as a double. */
+export function double(value: number): string {
+  const text = String(rounded(value));
+  return /[.e]/.test(text) ? text : `${text}.0`;
+}
+
+/** As `printf("%.4E")` writes it, with more digits where the value has more. */
+export function scientific(value: number): string {
+  const [mantissa = "", exponent = ""] = rounded(value).toExponential().split("e");
+  const [whole, fraction = ""] = mantissa.split(".");
+  return `${whole}.${fraction.padEnd(4, "0")}E${exponent.slice(0, 1)}${exponent.slice(1).padStart(2, "0")}`;
+}

@@ -1,0 +1,111 @@
+import { Refusal } from "../../../domain/errors.ts";
+import { code } from "../../../domain/markdown.ts";
+import { endOfLine, lineNumber } from "../../../workspace/text/lines.ts";
+import type { Siblings, Site } from "../recipe/schema.ts";
+import { type Branch, branchesIn, covers, DIRECTIVES } from "./conditionals.ts";
+import { buildsOf, compiled, countBefore, listIn } from "./lists.ts";
+import { searching } from "./patterns.ts";
+import { findScope } from "./scope.ts";
+import { findSiblings, type Sibling, siblingPattern } from "./siblings.ts";
+import type { Range, Source } from "./source.ts";
+
+/** Where a site's new lines go. */
+export interface Place {
+  readonly source: Source;
+  readonly scope: Range;
+  /** The lines that give way to the new ones. Empty except for `replace-last`. */
+  readonly at: Range;
+  readonly nearest: Range;
+  /** A few siblings, from the nearest back. */
+  readonly recent: readonly Range[];
+}
+
+export interface Bearings {
+  readonly family: readonly string[];
+  /** What a `sorted` site is sorted by. */
+  readonly sortKey: string;
+  /** The place that an `aligned` site follows. */
+  readonly leader: Place | undefined;
+}
+
+const SIBLINGS_KEPT = 3;
+
+/** A place that is missing or in doubt is a `Refusal`, whose message is the reason. */
+export async function findPlace(source: Source, site: Site, kind: Siblings, bearings: Bearings): Promise<Place> {
+  const scope = await findScope(source, site.scope);
+  const kept = Math.max(site.recent, SIBLINGS_KEPT);
+  const last = site.position.endsWith("-last") ? kept : undefined;
+  const all = await findSiblings(source, scope, kind, { family: bearings.family, last });
+  const alignedAt = site.position === "aligned" ? alignedOffset(source, scope, bearings.leader) : undefined;
+
+  let before = site.position === "before-first" ? [] : all;
+  if (site.position === "sorted") before = sortedBefore(source, all, siblingPattern(kind), bearings.sortKey);
+  if (alignedAt !== undefined) before = all.filter((sibling) => sibling.start < alignedAt);
+  const recent = (before.length > 0 ? before.slice(-kept).reverse() : all.slice(0, kept)).map((each) => each.lines());
+  const [nearest] = recent;
+  if (!nearest) throw new Refusal(`nothing there matches ${code(siblingPattern(kind))}`);
+  if (site.position === "replace-last") return { source, scope, at: nearest, nearest, recent };
+
+  const partial = branchesIn(source.masked, scope).filter((branch) => !all.every(({ start }) => covers(branch, start)));
+  const offset = alignedAt ?? (before.length > 0 ? after(source, partial, nearest) : ahead(source, partial, nearest));
+  if (offset < scope.start || offset > endOfLine(source.text, scope.end - 1) || endsOnLastLine(source, scope, offset)) {
+    throw new Refusal(
+      `the list opens or closes on line ${lineNumber(source.text, nearest.start)}, beside its elements`,
+    );
+  }
+  return { source, scope, at: { start: offset, end: offset }, nearest, recent };
+}
+
+function endsOnLastLine(source: Source, scope: Range, offset: number): boolean {
+  return offset > scope.end && source.masked.slice(scope.end, offset).trim() !== "";
+}
+
+/** The new lines are for every build, so they leave an `#if` that holds only some of the siblings. */
+function after(source: Source, partial: readonly Branch[], sibling: Range): number {
+  const outermost = partial.findLast((branch) => covers(branch, sibling.start));
+  const end = outermost?.conditional.end ?? sibling.end;
+  requireNoCode(source, { start: sibling.end, end }, sibling);
+  const next = endOfLine(source.text, end);
+  return /^\s*\/\/\s*#\s*endif/.test(source.text.slice(end, next)) ? next : end;
+}
+
+function ahead(source: Source, partial: readonly Branch[], sibling: Range): number {
+  const start = partial.findLast((branch) => covers(branch, sibling.start))?.conditional.start ?? sibling.start;
+  requireNoCode(source, { start, end: sibling.start }, sibling);
+  return start;
+}
+
+function requireNoCode(source: Source, passed: Range, sibling: Range): void {
+  const lines = source.masked.slice(passed.start, passed.end);
+  if (lines.replace(DIRECTIVES, (line) => (/#\s*(if|el|endif)/.test(line) ? "" : line)).trim() === "") return;
+  const line = lineNumber(source.text, sibling.start);
+  throw new Refusal(`the sibling on line ${line} shares an \`#if\` with other code, so no place suits every build`);
+}
+
+/** The key of a sibling is the pattern's first group, or else its first line. */
+function sortedBefore(source: Source, all: readonly Sibling[], pattern: string, key: string): Sibling[] {
+  const keys = searching(pattern, "", (compiled) =>
+    all.map(({ start }) => {
+      const line = source.code.slice(start, endOfLine(source.code, start));
+      return (compiled.exec(line)?.[1] ?? line).trim().toLowerCase();
+    }),
+  );
+  return all.slice(0, keys.findLastIndex((each) => each <= key.toLowerCase()) + 1);
+}
+
+/** The line end that has, in every build, as many elements before it as the leader's place has. */
+function alignedOffset(source: Source, scope: Range, leader: Place | undefined): number {
+  if (!leader) throw new Refusal("the list that it must line up with was not found");
+  const leading = listIn(leader.source, leader.scope);
+  const list = listIn(source, scope);
+  const builds = buildsOf(leading, list).map((build) => ({
+    build,
+    index: countBefore(leading, build, leader.at.start),
+  }));
+  const previous = Math.max(...builds.map(({ build, index }) => compiled(list, build)[index - 1]?.end ?? scope.start));
+  const outermost = branchesIn(source.masked, scope).findLast((branch) => covers(branch, previous));
+  const offset = outermost?.conditional.end ?? endOfLine(source.text, previous);
+  if (builds.every(({ build, index }) => countBefore(list, build, offset) === index)) return offset;
+  const line = lineNumber(leader.source.text, leader.at.start);
+  throw new Refusal(`no line end has, in every build, the index that line ${line} has in the parallel list`);
+}

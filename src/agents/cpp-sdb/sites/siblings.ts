@@ -1,0 +1,118 @@
+import { Refusal } from "../../../domain/errors.ts";
+import { findDefinitions } from "../../../workspace/syntax/find.ts";
+import { endOfLine, lineNumber, startOfLine } from "../../../workspace/text/lines.ts";
+import type { Siblings } from "../recipe/schema.ts";
+import { anyWordOf, matching, searching } from "./patterns.ts";
+import { type Line, linesIn, matchesIn, type Range, type Source } from "./source.ts";
+
+export interface Sibling {
+  readonly start: number;
+  /** Its whole lines. Worked out on demand, since only the nearest siblings matter. */
+  lines(): Range;
+}
+
+/** In the file's order. `last` allows all but that many functions to be left unparsed. */
+export async function findSiblings(
+  source: Source,
+  scope: Range,
+  siblings: Siblings,
+  options: { family: readonly string[]; last?: number },
+): Promise<Sibling[]> {
+  if ("functions" in siblings) {
+    const isWholeFile = scope.end - scope.start === source.text.length;
+    const functions = await findFunctions(
+      source,
+      siblings.functions,
+      () => true,
+      isWholeFile ? options.last : undefined,
+    );
+    return functions
+      .filter((range) => range.start >= scope.start && range.start < scope.end)
+      .map((range) => ({ start: range.start, lines: () => range }));
+  }
+  const pattern = siblingPattern(siblings).replaceAll("{family}", () => anyWordOf(options.family));
+  return matching(linesIn(source.code, scope), pattern).map((first) => ({
+    start: first.start,
+    lines: () => wholeLines(source, { start: first.start, end: endOf(source, first, scope, siblings) }),
+  }));
+}
+
+export async function findFunctions(
+  source: Source,
+  pattern: string,
+  wanted: (shortName: string) => boolean,
+  last?: number,
+): Promise<Range[]> {
+  const inSeries = (word: string, compiled: RegExp): boolean => compiled.test(word) && wanted(word);
+  const names = searching(
+    pattern,
+    "",
+    (compiled) => new Set([...source.words()].filter((word) => inSeries(word, compiled))),
+  );
+  const isNamed = (name: string): boolean => names.has(name.slice(name.lastIndexOf(":") + 1));
+  const found = await findDefinitions(source.path, source.text, isNamed, last ? { last } : "all");
+  return found.filter(({ kind }) => kind === "function" || kind === "method").map((range) => wholeLines(source, range));
+}
+
+export function siblingPattern(siblings: Siblings): string {
+  if ("lines" in siblings) return siblings.lines;
+  if ("statements" in siblings) return siblings.statements;
+  if ("blocks" in siblings) return siblings.blocks;
+  return "cases" in siblings ? siblings.cases : siblings.functions;
+}
+
+/** Code that shares the last line would come between the sibling and whatever is put after it. */
+function wholeLines(source: Source, range: Range): Range {
+  const end = endOfLine(source.text, range.end - 1);
+  if (/[^\s;,]/.test(source.masked.slice(range.end, end))) {
+    throw new Refusal(`the sibling that ends on line ${lineNumber(source.text, range.end)} shares it with other code`);
+  }
+  return { start: startOfLine(source.text, range.start), end };
+}
+
+function endOf(source: Source, first: Line, scope: Range, siblings: Siblings): number {
+  const rest = { start: first.start, end: scope.end };
+  let end: number | undefined = first.end;
+  if ("statements" in siblings) end = statementEnd(source.masked, rest);
+  if ("cases" in siblings) end = caseEnd(source.masked, rest);
+  if ("blocks" in siblings) {
+    if (siblings.through) end = matching(linesIn(source.text, rest), siblings.through)[0]?.end;
+    else if (/^\s*#\s*if/.test(first.text)) end = conditionalEnd(source.masked, rest);
+    else end = statementEnd(source.masked, rest);
+  }
+  if (end === undefined) throw new Refusal(`the sibling on line ${lineNumber(source.text, first.start)} has no end`);
+  return end;
+}
+
+function statementEnd(masked: string, rest: Range): number | undefined {
+  let depth = 0;
+  for (const mark of matchesIn(masked, rest, /[(){};]/g)) {
+    if ("({".includes(mark.text)) depth++;
+    if (")}".includes(mark.text)) depth--;
+    if (depth < 0) return undefined;
+    if (depth === 0 && "};".includes(mark.text)) return mark.end;
+  }
+  return undefined;
+}
+
+/** Labels that fall straight through belong to the case that they lead to. */
+function caseEnd(masked: string, rest: Range): number | undefined {
+  let depth = 0;
+  let end: number | undefined;
+  for (const mark of matchesIn(masked, rest, /[{};]|\b(?:case|default)\b/g)) {
+    if (mark.text === "{") depth++;
+    else if (mark.text === "}") depth--;
+    if (depth < 0 || (depth === 0 && mark.text.length > 1 && end !== undefined)) break;
+    if (mark.text.length === 1) end = mark.end;
+  }
+  return end;
+}
+
+function conditionalEnd(masked: string, rest: Range): number | undefined {
+  let depth = 0;
+  for (const directive of matchesIn(masked, rest, /^[ \t]*#[ \t]*(?:if|endif)/gm)) {
+    depth += directive.text.endsWith("endif") ? -1 : 1;
+    if (depth === 0) return directive.end;
+  }
+  return undefined;
+}

@@ -1,0 +1,30 @@
+import { matchesIn, type Range, type Source } from "./source.ts";
+
+/** Code without comments, and with a space only between two words, so that its layout no longer shows. */
+export interface Squeezed {
+  readonly text: string;
+  /** For each character, its offset in the source. */
+  readonly origins: readonly number[];
+}
+
+export const STRING = /"(?:[^"\\\n]|\\.)*"/;
+const TOKENS = new RegExp(`${STRING.source}|\\w+|\\S`, "g");
+
+export function squeeze(source: Source, ranges: readonly Range[]): Squeezed {
+  const parts: string[] = [];
+  const origins: number[] = [];
+  let afterWord = false;
+  for (const range of ranges) {
+    for (const token of matchesIn(source.code, range, TOKENS)) {
+      const isWord = /^\w/.test(token.text);
+      if (isWord && afterWord) {
+        parts.push(" ");
+        origins.push(token.start);
+      }
+      parts.push(token.text);
+      for (let at = token.start; at < token.end; at++) origins.push(at);
+      afterWord = isWord;
+    }
+  }
+  return { text: parts.join(""), origins };
+}
