@@ -78,7 +78,7 @@ function errorsIn(piece: Piece, { code, language }: Source, parse: Parse): Parse
   const slice = language.parsable(code.slice(piece.start, piece.end));
   return parse(slice, (root) =>
     errorNodes(root)
-      .filter((node) => !language.excuses(slice, node.startIndex))
+      .filter((node) => !language.excuses(node, slice))
       .map((node) => ({ offset: piece.start + node.startIndex, shape: shapeOf(node, slice) })),
   );
 }

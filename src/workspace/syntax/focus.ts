@@ -1,3 +1,4 @@
+import { splitLines, withoutLineEnd } from "../text/lines.ts";
 import type { Definition, LineRange } from "./definition.ts";
 import { findDefinitions } from "./find.ts";
 import { outline } from "./outline.ts";
@@ -22,14 +23,13 @@ interface Excerpt extends LineRange {
 
 /** These lines as `123| code`, in order and each once, with the gaps between them marked. */
 export function numbered(text: string, ranges: readonly LineRange[]): string {
-  const lines = text.split(/\r\n?|\n/);
-  if (lines.at(-1) === "") lines.pop();
+  const lines = splitLines(text);
   const shown: string[] = [];
   let last = 0;
   for (const { startLine, endLine } of ranges.toSorted((one, other) => one.startLine - other.startLine)) {
     for (let line = Math.max(startLine, last + 1); line <= Math.min(endLine, lines.length); line++) {
       if (last > 0 && line > last + 1) shown.push("...");
-      shown.push(`${line}| ${clipped(lines[line - 1] ?? "")}`);
+      shown.push(`${line}| ${clipped(withoutLineEnd(lines[line - 1] ?? ""))}`);
       last = line;
     }
   }
@@ -70,7 +70,7 @@ async function excerptsNamed(pattern: string, path: string, text: string): Promi
 function linesThatMention(pattern: string, text: string): number[] {
   const mentions = (line: string): boolean =>
     fits(line, `*${pattern}*`) && (line.match(/[\p{L}\p{N}_]+/gu) ?? []).some((word) => fits(word, pattern));
-  return text.split(/\r\n?|\n/).flatMap((line, index) => (mentions(line) ? [index + 1] : []));
+  return splitLines(text).flatMap((line, index) => (mentions(line) ? [index + 1] : []));
 }
 
 function fits(name: string, pattern: string): boolean {

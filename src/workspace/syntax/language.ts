@@ -12,8 +12,8 @@ export interface Language {
   parsable(code: string): string;
   /** `root` is the tree of `parsable(code)`. */
   definitionsIn(root: Node, code: string): NamedSpan[];
-  /** Whether an error at this offset may be no more than the grammar's ignorance. */
-  excuses(code: string, offset: number): boolean;
+  /** Whether this error in the tree of `code` may be no more than the grammar's ignorance. */
+  excuses(error: Node, code: string): boolean;
 }
 
 export interface Scan {

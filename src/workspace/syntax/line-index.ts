@@ -1,5 +1,5 @@
 export interface LineIndex {
-  /** Counts from 1. */
+  /** Counts from 1. Only LF ends a line, as in git. */
   lineAt(offset: number): number;
   /** The whole line that holds this offset, with its line end. */
   textAt(offset: number): string;
@@ -7,8 +7,7 @@ export interface LineIndex {
 
 export function lineIndex(text: string): LineIndex {
   const starts = [0];
-  const lineEnd = /\r\n?|\n/g;
-  while (lineEnd.test(text)) starts.push(lineEnd.lastIndex);
+  for (let feed = text.indexOf("\n"); feed >= 0; feed = text.indexOf("\n", feed + 1)) starts.push(feed + 1);
 
   function lineAt(offset: number): number {
     let low = 0;

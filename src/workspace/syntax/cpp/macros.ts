@@ -1,3 +1,4 @@
+import type { Node } from "web-tree-sitter";
 import { blankSpans, skipSpace, skipSpaceBack } from "../blank.ts";
 import type { Span } from "../definition.ts";
 import { pastClosing } from "./brackets.ts";
@@ -34,8 +35,8 @@ function standsAlone(code: string, end: number): boolean {
 }
 
 /** No grammar can know that a macro takes types or statements as arguments, or opens a block as a loop does. */
-export function mayBeMacro(code: string, offset: number): boolean {
-  if (code.charAt(offset - 1) === ")" && /^[ \t]*\{/.test(code.slice(offset, offset + 10))) return true;
+export function mayBeMacro({ type, startIndex: offset }: Node, code: string): boolean {
+  if (type === ";" && /^\)[ \t]*\{/.test(code.slice(offset - 1, offset + 10))) return true;
   const from = Math.max(0, offset - LONGEST_CALL);
   for (const call of code.slice(from, offset + 1).matchAll(/\b(?:_*[A-Z][A-Z\d_]+|va_arg|__uuidof)[ \t]*\(/g)) {
     const open = from + call.index + call[0].length - 1;

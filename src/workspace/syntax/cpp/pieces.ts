@@ -1,7 +1,7 @@
 import { skipSpace } from "../blank.ts";
 import type { Span } from "../definition.ts";
 import type { Piece } from "../language.ts";
-import { pastClosing } from "./brackets.ts";
+import { braceEnds, pastClosing } from "./brackets.ts";
 import { ANONYMOUS, nameBefore } from "./names.ts";
 import { plainCpp } from "./plain.ts";
 
@@ -20,9 +20,10 @@ export function topLevelPieces(code: string): { pieces: Piece[]; unpaired: numbe
   const pieces: Piece[] = [];
   const scopes: number[] = [];
   const unpaired: number[] = [];
+  const ends = braceEnds(code);
   let start = skipSpace(code, 0);
   while (start < code.length) {
-    const { end, stop, body } = declarationAt(code, start);
+    const { end, stop, body } = declarationAt(code, start, ends);
     if (stop === "scope") scopes.push(end - 1);
     else if (stop === "unclosed") unpaired.push(end - 1);
     else if (stop === "close" && scopes.pop() === undefined) unpaired.push(start);
@@ -39,7 +40,7 @@ interface Declaration {
   readonly body?: Span;
 }
 
-function declarationAt(code: string, start: number): Declaration {
+function declarationAt(code: string, start: number, ends: ReadonlyMap<number, number>): Declaration {
   if (code.charAt(start) === "}") return { end: start + 1, stop: "close" };
   const marks = /[{};]/g;
   marks.lastIndex = start;
@@ -49,7 +50,7 @@ function declarationAt(code: string, start: number): Declaration {
     if (mark[0] === "}") return { end: mark.index, stop: "whole", body };
     const head = code.slice(body?.end ?? start, mark.index);
     if (SCOPE_HEAD.test(head)) return { end: mark.index + 1, stop: "scope" };
-    const end = pastClosing(code, mark.index);
+    const end = ends.get(mark.index);
     // What follows a brace that never closes cannot be told apart from its contents.
     if (end === undefined) return { end: mark.index + 1, stop: "unclosed" };
     body = { start: mark.index, end };

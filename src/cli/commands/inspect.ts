@@ -1,0 +1,44 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Snapshot, SourceText } from "../../domain/workspace.ts";
+import { repositoryPath } from "../../workspace/edit/paths.ts";
+import { userCheckout } from "../../workspace/folder.ts";
+import { type Definition, outline } from "../../workspace/syntax/outline.ts";
+import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
+import { snapshotOf } from "../../workspace/text/snapshot.ts";
+
+interface Inspection extends Omit<SourceText, "text"> {
+  readonly path: string;
+  readonly definitions: readonly Omit<Definition, "start" | "end">[];
+}
+
+export async function inspect(paths: readonly string[], options: { repo: string; json?: boolean }): Promise<void> {
+  skipGrammarOptimisation();
+  const { files } = await userCheckout(options.repo);
+  const snapshot = snapshotOf(files, "checked-out");
+  const inspections: Inspection[] = [];
+  for (const path of paths) inspections.push(await inspectFile(snapshot, repositoryPath(path)));
+  console.log(options.json ? JSON.stringify(inspections, undefined, 2) : inspections.map(listing).join("\n\n"));
+}
+
+async function inspectFile(snapshot: Snapshot, path: string): Promise<Inspection> {
+  const source = await snapshot.read(path);
+  if (!source) throw new Refusal(`There is no file ${path}. Name regular files, relative to the repository's top.`);
+  const { text, encoding, bom, lineEnds } = source;
+  const definitions = (await outline(path, text)).map(({ name, kind, startLine, endLine, signature }) => ({
+    name,
+    kind,
+    startLine,
+    endLine,
+    signature,
+  }));
+  return { path, encoding, bom, lineEnds, definitions };
+}
+
+function listing({ path, encoding, bom, lineEnds, definitions }: Inspection): string {
+  const ends = lineEnds === "none" ? "no" : lineEnds;
+  const rows = definitions.map(({ name, kind, startLine, endLine, signature = "" }) => {
+    const lines = startLine === endLine ? `${startLine}` : `${startLine}-${endLine}`;
+    return `${lines.padStart(13)}  ${kind.padEnd(8)}  ${name}${signature}`;
+  });
+  return [`${path}: ${encoding}${bom ? " with BOM" : ""}, ${ends} line ends`, ...rows].join("\n");
+}

@@ -1,0 +1,35 @@
+import { isRegular, SUBMODULE } from "../git/listing.ts";
+import type { ChangedFile } from "../git/repository.ts";
+import { attributesIn } from "../text/attributes.ts";
+import { byteHarm } from "../text/harm.ts";
+import type { FileDifference, Sides } from "./difference.ts";
+import type { Check } from "./result.ts";
+import { verdict } from "./verdict.ts";
+
+const LFS_POINTER = /^version https:\/\/(?:git-lfs|hawser)\.github\.com\/spec\/v1\r?\n/;
+
+export async function checkBytes(files: readonly FileDifference[], { before, after }: Sides): Promise<Check> {
+  const attributesOf = attributesIn(before);
+  const faults: string[] = [];
+  for (const file of files) {
+    const fault = modeFault(file) ?? lfsFault(file, (await attributesOf(file.path)).get("filter") === "lfs");
+    faults.push(...(fault ? [fault] : await byteHarm(file.path, before, after)));
+  }
+  return verdict("Bytes and modes", faults, "Encodings, line ends, untouched bytes and file modes are kept.");
+}
+
+function modeFault({ path, before, after }: ChangedFile): string | undefined {
+  const special = [after, before].find((entry) => entry && !isRegular(entry.mode));
+  if (special) {
+    const kind = special.mode === SUBMODULE ? "submodule" : "symbolic link";
+    return `${path} is a ${kind}, and those may not be added, changed or removed.`;
+  }
+  if (!before || !after || before.mode === after.mode) return undefined;
+  return `${path} changes its mode from ${before.mode} to ${after.mode}.`;
+}
+
+/** The objects behind pointers are never fetched or pushed, so a changed pointer would lead nowhere. */
+function lfsFault({ path, oldText, newText }: FileDifference, filtered: boolean): string | undefined {
+  const isPointer = [oldText, newText].some((side) => side && LFS_POINTER.test(side.text));
+  return filtered || isPointer ? `${path} is kept in Git LFS, and must stay as it is.` : undefined;
+}

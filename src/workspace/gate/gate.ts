@@ -1,0 +1,91 @@
+import type { Repository } from "../git/repository.ts";
+import type { Runner } from "../sandbox/runner.ts";
+import { repoSettings, SETTINGS_FILE } from "../settings.ts";
+import { checkBytes } from "./bytes.ts";
+import { runCommands, stepsOf } from "./commands.ts";
+import { checkConflictMarkers } from "./conflict-markers.ts";
+import { differencesOf } from "./difference.ts";
+import { type GatePolicy, withDefaults } from "./policy.ts";
+import { checkProtectedPaths } from "./protected-paths.ts";
+import { noteRareHangul } from "./rare-hangul.ts";
+import type { Check, GateResult } from "./result.ts";
+import { withoutSecrets } from "./secret-search.ts";
+import { checkSecrets } from "./secrets.ts";
+import { checkBulk, checkLineCount } from "./size.ts";
+import { checkSyntax } from "./syntax.ts";
+import { notRun } from "./verdict.ts";
+
+export type { GatePolicy };
+
+export interface GateInput {
+  readonly repository: Repository;
+  readonly base: string;
+  readonly tree: string;
+  /** The commit of the base branch whose `.aea.yaml` counts. By default, `base`. */
+  readonly settingsFrom?: string;
+  readonly policy?: Partial<GatePolicy>;
+  /** How to run the repository's commands, or a sentence that says why none is run. */
+  readonly commands: Runner | { readonly skipped: string };
+  /** The installation's own credentials. */
+  readonly secrets?: readonly string[];
+}
+
+const COMMANDS = "Build and tests";
+
+/** Judges the difference from `base` to `tree`, whatever wrote it. */
+export async function runGate(input: GateInput): Promise<GateResult> {
+  const ofFiles = await checkFiles(input);
+  const { checks: ofCommands, built } = ofFiles.some(isFailed)
+    ? unbuilt("The change failed a check above.")
+    : await checkCommands(input);
+  const checks = [...ofFiles, ...ofCommands].map((check) => ({
+    ...check,
+    detail: withoutSecrets(check.detail, input.secrets ?? []),
+  }));
+  return { passed: !checks.some(isFailed), built, checks };
+}
+
+async function checkFiles({ repository, base, tree, secrets = [], ...input }: GateInput): Promise<Check[]> {
+  const policy = withDefaults(input.policy);
+  const changed = await repository.changedFiles(base, tree);
+  const paths = await checkProtectedPaths(changed, policy);
+  const bulk = checkBulk(changed, policy);
+  if (isFailed(bulk)) return tooBig(paths, bulk);
+
+  const sides = { before: repository.snapshot(base), after: repository.snapshot(tree) };
+  const files = await differencesOf(changed, sides);
+  // A whole file rewritten is over the limit, and the cause is in its bytes.
+  const bytes = await checkBytes(files, sides);
+  const size = checkLineCount(files, policy);
+  if (isFailed(size)) return tooBig(bytes, paths, size);
+
+  const syntax = await checkSyntax(files, secrets);
+  const leaks = await checkSecrets(files, sides, secrets);
+  const checks = [bytes, syntax, paths, leaks, size, checkConflictMarkers(files), noteRareHangul(files)];
+  return checks.filter((check) => check !== undefined);
+}
+
+function tooBig(...done: Check[]): Check[] {
+  return [...done, notRun("Other checks of the files", "The change is too big.")];
+}
+
+async function checkCommands(input: GateInput): Promise<{ checks: Check[]; built: boolean }> {
+  const { repository, base, settingsFrom = base, commands } = input;
+  if ("skipped" in commands) return unbuilt(commands.skipped);
+  const settings = await repoSettings(repository.snapshot(settingsFrom));
+  const steps = stepsOf(settings);
+  if (steps.length > 0) return runCommands(steps, input, commands);
+  return unbuilt(
+    settings.checks
+      ? `The repository's ${SETTINGS_FILE} turns them off.`
+      : `The repository names none. Add "checks" to ${SETTINGS_FILE} to have them run.`,
+  );
+}
+
+function unbuilt(reason: string): { checks: Check[]; built: boolean } {
+  return { checks: [notRun(COMMANDS, reason)], built: false };
+}
+
+function isFailed({ result }: Check): boolean {
+  return result === "failed";
+}

@@ -1,0 +1,65 @@
+export interface FoundSecret {
+  /** What sort it is. Safe to show. */
+  readonly kind: string;
+  /** Never to be shown. */
+  readonly value: string;
+  readonly offset: number;
+}
+
+const SHAPES: readonly (readonly [kind: string, pattern: RegExp])[] = [
+  // The header alone is in every program that reads keys, so some of the key must follow.
+  ["a private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[\s\S]){0,200}?[A-Za-z\d+/]{40}/g],
+  ["a GitHub token", /\b(?:gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{60,})/g],
+  ["a GitLab token", /\bglpat-[\w-]{20,}/g],
+  ["an Atlassian token", /\b(?:AT[AC]TT3[\w=-]{100,}|ATBB[A-Za-z\d]{32}|BBDC-[A-Za-z\d+/]{40,})/g],
+  ["an AWS access key", /\b(?:AKIA|ASIA)[A-Z2-7]{16}\b/g],
+  ["a Google API key", /\bAIza[\w-]{35}/g],
+  ["a Slack token", /\bxox[abeprs]-\d[\w-]{20,}/g],
+  ["a Slack webhook", /hooks\.slack\.com\/services\/T\w+\/B\w+\/\w{20,}/g],
+  ["a model provider's key", /\b(?:sk-(?:ant|proj|svcacct|admin)-[\w-]{40,}|(?:sk-|gsk_)[A-Za-z\d]{48,})/g],
+  ["a Stripe key", /\b[sr]k_live_[A-Za-z\d]{24,}/g],
+  ["an npm token", /\bnpm_[A-Za-z\d]{36}\b/g],
+];
+const PLACEHOLDER = /EXAMPLE|(\w)\1{15}/;
+export const OWN_SECRET = "one of this installation's credentials";
+/** A shorter one would be found in ordinary code. */
+const SHORTEST_SECRET = 8;
+
+export function findSecrets(text: string, own: readonly string[]): FoundSecret[] {
+  const shaped = SHAPES.flatMap(([kind, pattern]) =>
+    [...text.matchAll(pattern)].map((found) => ({ kind, value: found[0], offset: found.index })),
+  );
+  const known = own.flatMap(spellingsOf).map((value) => ({ kind: OWN_SECRET, value, offset: text.indexOf(value) }));
+  return [
+    ...known.filter(({ offset }) => offset >= 0),
+    // An unencrypted OpenSSH key starts with a long run of one letter.
+    ...shaped.filter(({ value }) => value.startsWith("-----") || !PLACEHOLDER.test(value)),
+  ];
+}
+
+export function withoutSecrets(text: string, own: readonly string[]): string {
+  const withoutKeys = text.replace(/(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\w\s+/=\\]{40,}/g, "[secret]");
+  return findSecrets(withoutKeys, own)
+    .sort((one, other) => other.value.length - one.value.length)
+    .reduce((rest, { value }) => rest.replaceAll(value, "[secret]"), withoutKeys);
+}
+
+/** A secret of several lines, such as a key, is known by any of its long lines. */
+function spellingsOf(secret: string): string[] {
+  const whole = secret.trim();
+  if (whole.length < SHORTEST_SECRET) return [];
+  const lines = whole.split(/\s*\n/).filter((line) => line.length >= 40 && !line.startsWith("-----"));
+  const base64 = base64Cores(whole);
+  const base64url = base64.map((core) => core.replaceAll("+", "-").replaceAll("/", "_"));
+  return [...new Set([whole, ...lines, ...base64, ...base64url])];
+}
+
+/** Inside a longer text, as in `user:token`, a secret has one of three spellings; their edges depend on its neighbours. */
+function base64Cores(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  return [0, 1, 2].map((before) =>
+    Buffer.concat([Buffer.alloc(before), bytes])
+      .toString("base64")
+      .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3)),
+  );
+}

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { newSyntaxErrors } from "../../../src/workspace/syntax/errors.ts";
+import { DIALOG, series } from "./samples.ts";
+
+const BEYOND_THE_GRAMMAR = "void Old()\n{\n  LOCKED int a = 1 UNITS;\n  Use(a);\n}\n";
+
+test.each([
+  ["a semicolon", "  return 1'000;", "  return 1'000", 32],
+  ["a semicolon in a class", "void OnPaint();", "void OnPaint()", 16],
+  ["a closing brace", "  }\r\n  return 1", "  return 1", 24],
+  ["an opening brace", "const\r\n{", "const\r\n", 33],
+  ["a parenthesis", "if (nCase > 0)", "if (nCase > 0", 26],
+  ["a comma", "DEAD, LIVE", "DEAD LIVE", 38],
+  ["an #endif", "#endif\r\n    Log", "\r\n    Log", 25],
+  ["the end of a comment", "namespace detail {", "/* namespace detail {", 47],
+])("catches the loss of %s", async (_, whole, damaged, line) => {
+  expect(DIALOG).toContain(whole);
+  const errors = await newSyntaxErrors("a.cpp", DIALOG, DIALOG.replace(whole, damaged));
+  expect(errors?.map((error) => error.line)).toContain(line);
+});
+
+test.each([
+  ["MFC's macros", DIALOG],
+  ["DEBUG_NEW", 'void f() { p = DEBUG_NEW CBeam(_T("a") _T("b")); }'],
+  ["inline assembly", "void f() {\n  __asm { mov eax, 1 }\n  __asm emms\n}"],
+  ["member pointers", "typedef void (A::*Handler)();\nvoid f() { (p->*h)(); }"],
+  ["a macro that takes a type", "void f() { x = va_arg(list, char*); CHECK(a, <, b); }"],
+  ["a macro that opens a loop", "void f() { EachPin(filter, pin) { Use(pin); } }"],
+])("accepts a new file with %s", async (_, text) => {
+  expect(await newSyntaxErrors("a.cpp", undefined, text)).toEqual([]);
+});
+
+test("old errors are not blamed on an edit, nor is one more use of the same idiom", async () => {
+  expect(await newSyntaxErrors("a.cpp", undefined, BEYOND_THE_GRAMMAR)).not.toEqual([]);
+  const edited = series(2) + BEYOND_THE_GRAMMAR.replace("= 1", "= 2 + b");
+  expect(await newSyntaxErrors("a.cpp", BEYOND_THE_GRAMMAR, edited)).toEqual([]);
+  const sibling = BEYOND_THE_GRAMMAR + BEYOND_THE_GRAMMAR.replace("Old", "New").replace("a = 1", "b = 25");
+  expect(await newSyntaxErrors("a.cpp", BEYOND_THE_GRAMMAR, sibling)).toEqual([]);
+});
+
+test("a new error beside an old one is found", async () => {
+  const errors = await newSyntaxErrors("a.cpp", BEYOND_THE_GRAMMAR, BEYOND_THE_GRAMMAR.replace("(a);", "(a)"));
+  expect(errors).toEqual([{ line: 4, excerpt: "Use(a)" }]);
+});
+
+test("a file with no grammar has no answer", async () => {
+  expect(await newSyntaxErrors("app.rc", "", "BEGIN {")).toBeUndefined();
+});

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { type Focus, focusedContext, numbered } from "../../../src/workspace/syntax/focus.ts";
+import { DIALOG, series } from "./samples.ts";
+
+const HUGE = `void Huge()\n{\n${"  Step();\n".repeat(1000)}}\n`;
+const RESOURCES = Array.from({ length: 200 }, (_, index) => `IDS_GRADE_${index + 1} "S"\n`).join("");
+
+function rangesIn(context: string) {
+  const blocks = context.split("\n...\n").map((block) => block.split("\n").map((line) => Number.parseInt(line, 10)));
+  return blocks.map((lines) => `${lines[0]}-${lines.at(-1)}`).join(" ");
+}
+
+test("numbered merges ranges, marks gaps and stays inside the file", () => {
+  const ranges = [
+    { startLine: 5, endLine: 9 },
+    { startLine: -2, endLine: 2 },
+    { startLine: 2, endLine: 3 },
+  ];
+  expect(numbered("a\r\nb\r\nc\r\nd\r\ne\r\n", ranges)).toBe("1| a\n2| b\n3| c\n...\n5| e");
+});
+
+test.each<[string, string, string, Focus, string]>([
+  ["the function at a line", "a.cpp", DIALOG, { lines: [37, 39] }, "32-40"],
+  ["every overload of a name", "a.cpp", DIALOG, { names: ["Load"] }, "20-40"],
+  ["the last two of a series", "a.cpp", series(50), { names: ["GetList_*"] }, "287-299"],
+  ["a window in a huge function", "a.cpp", HUGE, { lines: [500], maxLines: 45 }, "1-5 480-519"],
+  ["both ends of a huge function", "a.cpp", HUGE, { names: ["Huge"], maxLines: 45 }, "1-20 984-1003"],
+  [
+    "a short function whole beside a huge one",
+    "a.cpp",
+    series(1) + HUGE,
+    { lines: [4, 500], maxLines: 30 },
+    "1-8 490-509",
+  ],
+  ["a window where there is no grammar", "a.rc", RESOURCES, { lines: [100] }, "80-120"],
+  ["the last mention of a series", "a.rc", RESOURCES, { names: ["IDS_GRADE_*"] }, "180-200"],
+])("shows %s", async (_, path, text, focus, ranges) => {
+  expect(rangesIn(await focusedContext(path, text, focus))).toBe(ranges);
+});
+
+test("shows nothing for a name that is not there", async () => {
+  expect(await focusedContext("a.cpp", DIALOG, { names: ["Missing"] })).toBe("");
+});
