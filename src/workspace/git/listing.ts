@@ -69,8 +69,8 @@ export async function changedFiles(
 export const WITH_SUBMODULES = ["--ignore-submodules=none"];
 
 export async function renames(options: GitOptions, from: string, to: string): Promise<Map<string, string>> {
-  const args = ["diff-tree", "-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", from, to];
-  const rows = rowsOf(fieldsOf(await git(args, options)), 3);
+  const flags = ["-r", "-z", "--find-renames", "--no-rename-empty", "--diff-filter=R", "--name-status"];
+  const rows = rowsOf(fieldsOf(await git(["diff-tree", ...flags, from, to], options)), 3);
   return new Map(rows.map(([, oldPath = "", newPath = ""]) => [oldPath, newPath]));
 }
 

@@ -39,7 +39,7 @@ export async function withLocalRepository<T>(
       return await use({
         ...repository,
         identity: async () => identityIn(settings),
-        createBranch: (name, commit) => createBranch(names, branchRef(name), commit),
+        createBranch: async (name, commit) => createBranch(names, branchRef(name), commit),
       });
     } finally {
       await close();

@@ -1,10 +1,11 @@
-import { posix } from "node:path";
 import type { Snapshot, Workspace } from "../../domain/workspace.ts";
 import { editorIn } from "../edit/editor.ts";
+import { repositoryPath } from "../edit/paths.ts";
 import { folderFiles } from "../folder.ts";
 import { snapshotOf } from "../text/snapshot.ts";
 import { differences, patchOf } from "./capture.ts";
 import { type Listing, regularPaths } from "./listing.ts";
+import { foldersOf } from "./paths.ts";
 import type { WorkTree } from "./work-tree.ts";
 
 export interface Origin {
@@ -21,7 +22,10 @@ export function workspaceIn(workTree: WorkTree, origin: Origin): Workspace {
 
   async function list(): Promise<string[]> {
     const changed = await differences(workTree, origin.listing, created);
-    const untouched = regularPaths(origin.listing).filter((path) => !changed.has(path));
+    // Git looks through a folder that has become a symlink, and may take the files behind it for untouched.
+    const isUntouched = (path: string): boolean =>
+      !changed.has(path) && foldersOf(path).every((folder) => changed.get(folder) !== "symlink");
+    const untouched = regularPaths(origin.listing).filter(isUntouched);
     return [...untouched, ...[...changed.keys()].filter((path) => changed.get(path) === "file")].sort();
   }
 
@@ -33,7 +37,7 @@ export function workspaceIn(workTree: WorkTree, origin: Origin): Workspace {
     async apply(modifications) {
       await editor.apply(modifications);
       for (const { path, action } of modifications) {
-        if (action === "create") created.add(posix.normalize(path.replaceAll("\\", "/")));
+        if (action === "create") created.add(repositoryPath(path));
       }
     },
     async change() {

@@ -1,0 +1,98 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import { type Conflict as LineConflict, mergeFile } from "../text/merge.ts";
+import type { Sides } from "../text/three-way.ts";
+import { type Combination, planMerge, type SideChanges } from "./merge-plan.ts";
+import type { ChangedFile, Repository, TreeEdit } from "./repository.ts";
+
+/** It has `line` and the sides' texts where lines are in dispute, and not where the whole file is. */
+export interface Conflict extends Partial<LineConflict> {
+  readonly path: string;
+  /** A sentence for a person. */
+  readonly reason: string;
+}
+
+/** Gives the text that settles a conflict of lines, or leaves it. */
+export type Choose = (conflict: LineConflict) => Promise<string | undefined>;
+
+type Merged = { readonly file: Combination; readonly edits: TreeEdit[]; readonly conflicts: Conflict[] };
+
+/** Merges three treeishes without harming a byte, also in files that git takes for binary, such as UTF-16 ones. */
+export async function mergeTrees(
+  repository: Repository,
+  sides: Sides<string>,
+  choose?: Choose,
+): Promise<{ tree: string } | { conflicts: Conflict[] }> {
+  const steps = planMerge(...(await changesOf(repository, sides)));
+  const snapshots = {
+    ancestor: repository.snapshot(sides.ancestor),
+    ours: repository.snapshot(sides.ours),
+    theirs: repository.snapshot(sides.theirs),
+  };
+  const clashes = steps.filter((step) => step.kind === "conflict").map(({ path, reason }) => ({ path, reason }));
+  const merged: Merged[] = [];
+  for (const file of steps.filter((step) => step.kind === "combine")) merged.push(await tryCombining(file, snapshots));
+
+  // Choosing may cost model calls, which are wasted if another file needs a person anyway.
+  const found: Conflict[] = [...clashes, ...merged.flatMap((one) => one.conflicts)];
+  if (found.some((conflict) => conflict.line === undefined)) return { conflicts: found };
+  for (const [index, { file, conflicts }] of merged.entries()) {
+    if (choose && conflicts.length > 0) merged[index] = await combine(file, snapshots, choose);
+  }
+
+  const conflicts = merged.flatMap((one) => one.conflicts);
+  if (conflicts.length > 0) return { conflicts };
+  const edits = [...steps.filter((step) => step.kind === "edit"), ...merged.flatMap((one) => one.edits)];
+  return { tree: await repository.editTree(sides.ours, edits) };
+}
+
+async function changesOf(repository: Repository, sides: Sides<string>): Promise<[SideChanges, SideChanges]> {
+  type Files = ReadonlyMap<string, ChangedFile>;
+
+  async function filesOf(side: string): Promise<Files> {
+    return new Map((await repository.changedFiles(sides.ancestor, side)).map((file) => [file.path, file]));
+  }
+
+  /** A move matters only where the other side touched the old path. Elsewhere it is a deletion and an addition. */
+  async function withMoves(side: string, files: Files, other: Files): Promise<SideChanges> {
+    const matters = [...files.values()].some(({ path, after }) => !after && other.has(path));
+    const moves = matters ? [...(await repository.renames(sides.ancestor, side))] : [];
+    return { files, moves: new Map(moves.filter(([oldPath]) => other.has(oldPath))) };
+  }
+
+  const [ours, theirs] = await Promise.all([filesOf(sides.ours), filesOf(sides.theirs)]);
+  return Promise.all([withMoves(sides.ours, ours, theirs), withMoves(sides.theirs, theirs, ours)]);
+}
+
+/** A file that cannot be read as text, being binary or too large, is a conflict as a whole. */
+async function tryCombining(file: Combination, snapshots: Sides<Snapshot>): Promise<Merged> {
+  try {
+    return await combine(file, snapshots);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { file, edits: [], conflicts: [{ path: file.path, reason: `Both sides changed it. ${error.message}` }] };
+  }
+}
+
+async function combine(file: Combination, snapshots: Sides<Snapshot>, choose?: Choose): Promise<Merged> {
+  const { path, mode, paths } = file;
+  const atOnePath = {
+    ancestor: renamed(snapshots.ancestor, paths.ancestor, path),
+    ours: renamed(snapshots.ours, paths.ours, path),
+    theirs: renamed(snapshots.theirs, paths.theirs, path),
+  };
+  const result = await mergeFile(path, atOnePath, choose);
+  if ("bytes" in result) return { file, edits: [{ path, content: { mode, blob: result.bytes } }], conflicts: [] };
+  const conflicts = result.conflicts.map((one) => ({ ...one, reason: `Both sides changed it at line ${one.line}.` }));
+  return { file, edits: [], conflicts };
+}
+
+function renamed(snapshot: Snapshot, oldPath: string, newPath: string): Snapshot {
+  const stored = (path: string): string => (path === newPath ? oldPath : path);
+  return {
+    list: () => snapshot.list(),
+    size: async (path) => snapshot.size?.(stored(path)),
+    bytes: (path) => snapshot.bytes(stored(path)),
+    read: (path) => snapshot.read(stored(path)),
+  };
+}

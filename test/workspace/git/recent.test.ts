@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { recent } from "../../../src/workspace/git/recent.ts";
+
+test("makes a value once, and past its limit forgets what was used longest ago", async () => {
+  const made: string[] = [];
+  const cache = recent<string>(4, (value) => value.length);
+  const get = (key: string) =>
+    cache(key, async () => {
+      made.push(key);
+      return key;
+    });
+  await Promise.all([get("aa"), get("aa")]);
+  for (const key of ["bb", "aa", "cc", "aa", "bb"]) expect(await get(key)).toBe(key);
+  expect(made).toEqual(["aa", "bb", "cc", "bb"]);
+});
+
+test("does not remember a failure", async () => {
+  const cache = recent<string>(1, () => 1);
+  await expect(cache("key", () => Promise.reject(new Error("once")))).rejects.toThrow("once");
+  expect(await cache("key", async () => "value")).toBe("value");
+});
