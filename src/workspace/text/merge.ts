@@ -5,7 +5,7 @@ import { joinPassages, type Passage } from "./codec.ts";
 import { inOneEncoding } from "./conversion.ts";
 import { withLineEnds } from "./line-ends.ts";
 import { lineBodies, withoutLineEnd } from "./lines.ts";
-import { bodyOf, linesOf } from "./passages.ts";
+import { bodyOf, bytesKey, linesOf } from "./passages.ts";
 import type { Repertoire } from "./repertoire.ts";
 import { copiesFrom } from "./respell.ts";
 import { fileBytes, type Source, sourceFrom } from "./snapshot.ts";
@@ -46,7 +46,7 @@ export async function mergeFile(
 
   const merged: (readonly Passage[])[] = [];
   const conflicts: Conflict[] = [];
-  for (const region of threeWay(lines, ({ bytes }) => bytes.toString("latin1"))) {
+  for (const region of threeWay(lines, bytesKey)) {
     if ("lines" in region) {
       merged.push(region.lines);
       continue;

@@ -86,3 +86,8 @@ function measure(character: string, bytes: Buffer, encoding: string): number {
   while (width > 1 && decode(bytes.subarray(0, width), encoding) !== character) width--;
   return width;
 }
+
+/** Equal for equal bytes, and quick to compare. */
+export function bytesKey({ bytes }: Passage): string {
+  return bytes.toString("latin1");
+}

@@ -1,0 +1,138 @@
+import { isUtf8 } from "node:buffer";
+import { decode, encode, isAsciiText, legibility, type Passage, UNREADABLE } from "./codec.ts";
+import { isUnicode } from "./encodings.ts";
+import { isDoubleByte } from "./guess.ts";
+import { withoutLineEnd } from "./lines.ts";
+import { bytesKey, charactersOf } from "./passages.ts";
+import { type ChangedLines, type Finding, type Line, type Revision, surplus } from "./revision.ts";
+
+const HIGH_BYTES = /[\x80-\xff]+/g;
+const UTF8_SEQUENCE = /[\xc2-\xf4][\x80-\xbf]+/g;
+const BECAME_UNREADABLE = "has U+FFFD, the mark of text that was read in the wrong encoding";
+
+/** Harm to characters beyond ASCII. A line is reported for the first kind that it shows. */
+export function characterHarm(revision: Revision): Finding[] {
+  const { encoding, changes } = revision;
+  const findings = [
+    ...foreignText(revision),
+    ...newInvalidBytes(revision),
+    ...changes.flatMap((change) => [...respelt(change, encoding), ...garbled(change, encoding)]),
+    ...dropped(changes),
+  ];
+  const byLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
+  return [...byLine.values()];
+}
+
+function foreignText({ encoding, before, changes }: Revision): Finding[] {
+  const added = changes.flatMap((change) => change.added).filter(({ text }) => !isAsciiText(text));
+  if (isUnicode(encoding) || added.length === 0) return [];
+  const oldRuns = new Set(bytesKey(before).match(HIGH_BYTES));
+  const removed = changes.flatMap((change) => change.removed);
+  const oldSequences = new Set(removed.flatMap((line) => bytesKey(line).match(UTF8_SEQUENCE) ?? []));
+
+  return added.flatMap((line): Finding[] => {
+    const runs = (bytesKey(line).match(HIGH_BYTES) ?? []).filter((run) => !oldRuns.has(run)).join(" ");
+    const isNew = runs.match(UTF8_SEQUENCE)?.some((sequence) => !oldSequences.has(sequence));
+    if (!isNew || !isUtf8(Buffer.from(runs, "latin1"))) return [];
+    if (runs.includes("\xef\xbf\xbd")) return [{ line: line.number, complaint: BECAME_UNREADABLE }];
+    // Two bytes that are valid UTF-8 are just as often one syllable, unless they read as in 20°C or mm².
+    const isTelling = isDoubleByte(encoding)
+      ? /[\xe0-\xf4]/.test(runs) ||
+        (/\w\xc2[\xb0-\xb3\xb5]|\xc2[\xb1\xb5]\w/.test(bytesKey(line)) && runs.includes("\xc2"))
+      : /[\xc2-\xc5\xce-\xd1\xe0-\xf4]/.test(runs);
+    return isTelling ? [{ line: line.number, complaint: `has new text in UTF-8, but the file is ${encoding}` }] : [];
+  });
+}
+
+function newInvalidBytes({ encoding, oldLines, changes }: Revision): Finding[] {
+  const invalidIn = (line: Passage): Passage[] =>
+    line.text.includes(UNREADABLE) ? charactersOf(line, encoding).filter(({ text }) => text === UNREADABLE) : [];
+  const known = new Set(oldLines.flatMap(invalidIn).map(bytesKey));
+  return changes
+    .flatMap((change) => change.added)
+    .flatMap((line): Finding[] => {
+      const invalid = invalidIn(line).find((character) => !known.has(bytesKey(character)));
+      if (!invalid) return [];
+      const isWrittenOut = isUnicode(encoding) && invalid.bytes.equals(encode(UNREADABLE, encoding));
+      const complaint = isWrittenOut
+        ? BECAME_UNREADABLE
+        : `has new bytes that are not ${encoding}, the file's encoding`;
+      return [{ line: line.number, complaint }];
+    });
+}
+
+/** Some characters have two codes, and decoding and encoding again swaps one for the other. */
+function respelt({ removed, added }: ChangedLines, encoding: string): Finding[] {
+  const charactersIn = (lines: readonly Line[]): Line[] =>
+    lines
+      .filter(({ text }) => !isAsciiText(text))
+      .flatMap((line) => charactersOf(line, encoding).map((character) => ({ ...character, number: line.number })))
+      .filter(({ text }) => !isAsciiText(text));
+  if (removed.length === 0 || added.length === 0) return [];
+  const [old, now] = [charactersIn(removed), charactersIn(added)];
+  const lost = new Set(surplus(old, now, bytesKey).map(({ text }) => text));
+  return surplus(now, old, bytesKey)
+    .filter(({ text }) => lost.has(text))
+    .map(({ number }) => ({ line: number, complaint: "has a character that reads the same but is now other bytes" }));
+}
+
+interface Run {
+  readonly text: string;
+  readonly line: number;
+  /** The text on either side, near and far, by which the run is known again after an edit of its line. */
+  readonly places: readonly string[];
+}
+
+/** Text that became question marks, or UTF-8 that was read as a single-byte page and saved again. */
+function garbled({ removed, added }: ChangedLines, encoding: string): Finding[] {
+  const [old, now] = [removed.flatMap(runsIn), added.flatMap(runsIn)];
+  const lost = surplus(old, now, ({ text }) => text).filter(({ text }) => !isAsciiText(text));
+  const byPlace = new Map(lost.flatMap((run) => run.places.map((place) => [place, run.text])));
+  const twice = isUnicode(encoding)
+    ? lost.flatMap(({ text }) => ["iso-8859-1", "windows-1252"].map((page) => decode(Buffer.from(text), page)))
+    : [];
+  const encodedTwice = new Set(twice);
+  const marks = (text: string): number => text.split("?").length;
+  const beyondAscii = (text: string): number => legibility(text).read + legibility(text).unread;
+
+  return surplus(now, old, ({ text }) => text).flatMap(({ text, line, places }): Finding[] => {
+    if (encodedTwice.has(text)) return [{ line, complaint: "has text that was encoded as UTF-8 twice" }];
+    const was = places.map((place) => byPlace.get(place)).find(Boolean);
+    const isLost = was && marks(text) > marks(was) && beyondAscii(text) < beyondAscii(was);
+    return isLost ? [{ line, complaint: 'has "?" where it had other characters' }] : [];
+  });
+}
+
+function runsIn({ text, number }: Line): Run[] {
+  const body = withoutLineEnd(text);
+  const outline = (from: number, to: number): string =>
+    body.slice(Math.max(0, from), to).replace(/[?\u0080-\uffff]/g, "?");
+  return [...body.matchAll(/[?\u0080-\uffff]+/g)].map(({ 0: run, index }) => {
+    const around = (left: number, right: number): string =>
+      `${outline(index - left, index)}\n${outline(index + run.length, index + run.length + right)}`;
+    // A lone "?" between spaces is an operator, so it takes more to tie it to lost text.
+    const places = run.length > 1 ? [around(4, 1), around(1, 4), around(1, 1)] : [around(4, 1), around(1, 4)];
+    return { text: run, line: number, places };
+  });
+}
+
+/** A tool that skips what it cannot read leaves lines that are the same but for those bytes. */
+function dropped(changes: readonly ChangedLines[]): Finding[] {
+  const leftWithout = (characters: RegExp): Line[] =>
+    changes.flatMap(({ removed, added }) => {
+      const bodies = surplus(removed, added, bytesKey).map(({ text }) => withoutLineEnd(text));
+      const remains = new Set(
+        bodies.filter((body) => body.match(characters)).map((body) => body.replace(characters, "")),
+      );
+      return surplus(added, removed, bytesKey).filter(({ text }) => text.trim() && remains.has(withoutLineEnd(text)));
+    });
+  const emptied = leftWithout(/[\u0080-\uffff]/g);
+  return [
+    ...leftWithout(/\uFFFD/g).map(({ number }) => ({ line: number, complaint: "lost bytes that could not be read" })),
+    // One such line may be meant.
+    ...(emptied.length > 1 ? emptied : []).map(({ number }) => ({
+      line: number,
+      complaint: "lost all its text beyond ASCII",
+    })),
+  ];
+}
