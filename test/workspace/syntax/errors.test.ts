@@ -12,6 +12,7 @@ test.each([
   ["a parenthesis", "if (nCase > 0)", "if (nCase > 0", 26],
   ["a comma", "DEAD, LIVE", "DEAD LIVE", 38],
   ["an #endif", "#endif\r\n    Log", "\r\n    Log", 25],
+  ["a quotation mark in a macro", "((x) > 3)", '_T("KS.2022(S))', 3],
   ["the end of a comment", "namespace detail {", "/* namespace detail {", 47],
 ])("catches the loss of %s", async (_, whole, damaged, line) => {
   expect(DIALOG).toContain(whole);
@@ -22,6 +23,7 @@ test.each([
 test.each([
   ["MFC's macros", DIALOG],
   ["DEBUG_NEW", 'void f() { p = DEBUG_NEW CBeam(_T("a") _T("b")); }'],
+  ["prose under #if 0", '#if 0\nA 6" pipe\n#endif\n'],
   ["inline assembly", "void f() {\n  __asm { mov eax, 1 }\n  __asm emms\n}"],
   ["member pointers", "typedef void (A::*Handler)();\nvoid f() { (p->*h)(); }"],
   ["a macro that takes a type", "void f() { x = va_arg(list, char*); CHECK(a, <, b); }"],

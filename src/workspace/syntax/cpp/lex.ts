@@ -12,14 +12,14 @@ export interface Lexed {
   readonly masked: string;
   /** Those outside dead branches. */
   readonly directives: readonly Directive[];
-  /** Where a comment or a raw string opens and never closes. */
+  /** Where a comment or a string opens and never closes. */
   readonly unclosed: readonly number[];
 }
 
 const LINE_COMMENT = /\/\/[^\r\n]*(?:(?<=\\)(?:\r\n?|\n)[^\r\n]*)*/;
 const BLOCK_COMMENT = /\/\*[\s\S]*?(?:\*\/|(?<openComment>$))/;
 const RAW_STRING = /"(?<=\b(?:u8|[uUL])?R")(?<delimiter>[^\s()\\]{0,16})\([\s\S]*?(?:\)\k<delimiter>"|(?<openRaw>$))/;
-const STRING = /"[^"\\\r\n]*(?:\\(?:\r\n|[\s\S])[^"\\\r\n]*)*(?<quote>")?/;
+const STRING = /"[^"\\\r\n]*(?:\\(?:\r\n|[\s\S])[^"\\\r\n]*)*(?:"|(?<openString>))/;
 // The look-behind passes over digit separators, as in 1'000.
 const CHARACTER = /'(?<!\b\d[\w.']{0,40}')(?:[^'\\\r\n]|\\.){1,16}'/;
 const NOT_CODE = new RegExp(
@@ -32,22 +32,26 @@ export function lex(text: string): Lexed {
   const parts: string[] = [];
   let done = 0;
   for (const token of text.matchAll(NOT_CODE)) {
-    if ((token.groups?.openComment ?? token.groups?.openRaw) !== undefined) unclosed.push(token.index);
+    const { openComment, openRaw, openString } = token.groups ?? {};
+    if ((openComment ?? openRaw ?? openString) !== undefined) unclosed.push(token.index);
     parts.push(text.slice(done, token.index), maskToken(token));
     done = token.index + token[0].length;
   }
   const masked = parts.join("") + text.slice(done);
   const { live, dead } = withoutDeadBranches(directivesIn(masked, text));
-  return { masked: blankSpans(masked, dead), directives: live, unclosed };
+  const liveCode = blankSpans(masked, dead);
+  // Prose under `#if 0` may leave a quotation mark open.
+  const matters = (offset: number): boolean => text.charAt(offset) === "/" || liveCode.charAt(offset) === '"';
+  return { masked: liveCode, directives: live, unclosed: unclosed.filter(matters) };
 }
 
 function maskToken({ 0: token, groups = {} }: RegExpExecArray): string {
-  if (token.startsWith("/") || groups.openRaw !== undefined) return blank(token);
-  if (groups.delimiter !== undefined) {
+  if (token.startsWith("/")) return blank(token);
+  if (groups.delimiter !== undefined && groups.openRaw === undefined) {
     const fence = groups.delimiter.length + 2;
     return token.slice(0, fence) + blank(token.slice(fence, -fence)) + token.slice(-fence);
   }
-  const close = token.startsWith("'") ? "'" : (groups.quote ?? "");
+  const close = (groups.openString ?? groups.openRaw) === undefined ? token.charAt(0) : "";
   const inside = token.slice(1, token.length - close.length);
   // A string that goes on to the next line is only a string while it keeps its backslash.
   return token.charAt(0) + blank(inside).replace(/ (?=[\r\n])/g, "\\") + close;

@@ -25,7 +25,6 @@ const INLINE_ASSEMBLY = /\b__?asm\b\s*(?:\{[^{}]*\}|(?!\(|volatile|__volatile__)
 const BEYOND_THE_GRAMMAR = new RegExp(
   [
     /:(?<=\benum\s{0,8}:)[\w\s:]{1,60}(?=\{)/, // enum : UINT64 {
-    /\*(?<=->\*)/, // object->*member
     /\b\w+\s?::\s?(?=\*)/, // void (Class::*member)()
     /\[(?<=\bdelete\s?\[)\s?\]/, // delete[] (pointer)
     /\*(?<=\bnew [\w:]{1,60}\s?\*)(?=\s?\[)/, // new Item*[count]
@@ -48,6 +47,7 @@ export function plainCpp(code: string): string {
     .replace(TEXT_MACRO, (_, opening, string) => `${blank(opening)}${string} `)
     .replace(/\bDEBUG_NEW\b/g, (macro) => "new".padEnd(macro.length))
     .replace(MACRO_JOINED_TO_STRING, blank)
+    .replace(/(?<!operator\s?)->\*/g, " + ")
     .replace(COM_INTERFACE, (keyword) => "struct".padEnd(keyword.length))
     .replace(EXPORTED_CLASS, (_, keyword, macro) => keyword + blank(macro))
     .replace(COM_METHOD, (_, macro, opening, name) => `${macro}${blank(opening)}${name} `)
