@@ -20,7 +20,7 @@ export interface Call {
   readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
-  /** With `manual`, a redirect is a `Rejection`. Otherwise it is followed, and the credential stays with its server. */
+  /** With `manual`, a redirect is a `Rejection`. Otherwise a GET follows it, and the credential stays with its server. */
   readonly redirect?: "manual";
 }
 
@@ -56,7 +56,8 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
     const url = urlOf(target, call.query);
     const response = await fetch(url, {
       method,
-      redirect: call.redirect ?? "follow",
+      // A redirect may turn a write into a read, which then looks like success.
+      redirect: call.redirect ?? (method === "GET" ? "follow" : "manual"),
       headers: {
         accept: "application/json",
         authorization: await authorization(),
@@ -65,8 +66,11 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
       },
       body: call.body === undefined ? undefined : JSON.stringify(call.body),
     });
-    if (!response.ok) throw new Rejection(service, `${method} ${url.pathname}`, response.status, await response.text());
-    return response;
+    if (response.ok) return response;
+    // The query of a redirect's target may be a credential.
+    const movedTo = response.headers.get("location")?.split("?")[0];
+    const reason = movedTo && response.status < 400 ? `it redirects to ${movedTo}` : await response.text();
+    throw new Rejection(service, `${method} ${url.pathname}`, response.status, reason);
   }
 
   return {
@@ -83,6 +87,9 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
 
 /** A path template whose values stay single segments. */
 export function path(parts: TemplateStringsArray, ...values: readonly (string | number)[]): string {
+  // No escape keeps a URL from climbing at these.
+  const dots = values.find((value) => value === "." || value === "..");
+  if (dots) throw new Refusal(`"${dots}" cannot be a name in an address.`);
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
 

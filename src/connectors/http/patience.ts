@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, Unavailable } from "../../domain/errors.ts";
+import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
 import type { Fetch } from "./transport.ts";
 
 export interface Patience {
@@ -25,20 +25,27 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
   let quietUntil = 0;
 
   async function attempt(input: Parameters<Fetch>[0], init: RequestInit | undefined): Promise<Attempt> {
+    // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(new Error(`nothing came in ${timeoutMs / 1000} s`)), timeoutMs);
     try {
-      const response = await whole(await fetch(input, { ...init, signal: AbortSignal.timeout(timeoutMs) }));
+      const signal = AbortSignal.any([deadline.signal, ...(init?.signal ? [init.signal] : [])]);
+      const response = await whole(await fetch(input, { ...init, signal }));
       const rationed = await isRationed(response);
       if (!rationed && response.status < 500 && response.status !== 408) return { response };
       const retryAfterMs = statedWait(response.headers) ?? (rationed ? UNSTATED_LIMIT_MS : undefined);
       const problem = rationed ? "is limiting our requests" : `answered ${response.status}`;
       return { rationed, failure: new Unavailable(`${service} ${problem}.`, { retryAfterMs }) };
     } catch (cause) {
-      const reason = messageOf(cause instanceof Error && cause.cause ? cause.cause : cause);
-      return { rationed: false, failure: new Unavailable(`${service} did not answer: ${reason}`, { cause }) };
+      init?.signal?.throwIfAborted();
+      return { rationed: false, failure: noAnswer(service, cause) };
+    } finally {
+      clearTimeout(timer);
     }
   }
 
   return async (input, init) => {
+    const method = init?.method ?? "GET";
     for (let tried = 1; ; tried++) {
       const quiet = quietUntil - Date.now();
       if (quiet > longestPauseMs)
@@ -47,13 +54,26 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
 
       const result = await attempt(input, init);
       if ("response" in result) return result.response;
-      const pause = result.failure.retryAfterMs ?? firstPauseMs * 2 ** (tried - 1);
+      // A stated wait of nothing is no reason to hammer: Data Center states it on every answer.
+      const pause = result.failure.retryAfterMs || firstPauseMs * 2 ** (tried - 1);
       if (result.rationed) quietUntil = Date.now() + pause;
-      const repeatable = result.rationed || REPEATABLE.has(init?.method?.toUpperCase() ?? "GET");
+      const repeatable = result.rationed || REPEATABLE.has(method.toUpperCase());
       if (!repeatable || tried >= tries || pause > longestPauseMs) throw result.failure;
       await sleep(pause);
     }
   };
+}
+
+/** `fetch` says only that it failed, and keeps the reason in `cause`. */
+function noAnswer(service: string, error: unknown): Unavailable {
+  const reason = error instanceof Error && error.cause ? error.cause : error;
+  const code = reason instanceof Error && "code" in reason ? String(reason.code) : "";
+  if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE")
+    throw new Refusal(`${service} sent an answer that is too large to read.`);
+  const advice = /CERT|UNABLE_TO_VERIFY/.test(code)
+    ? ". If a private authority signs its certificate, trust that authority."
+    : "";
+  return new Unavailable(`${service} did not answer: ${messageOf(reason) || code}${advice}`, { cause: error });
 }
 
 /** Waits for the body too, so that an answer that breaks off counts as no answer. */

@@ -1,0 +1,67 @@
+import { expect, it } from "vitest";
+import { z } from "zod";
+import { createClient, path, Rejection, unless } from "../../../src/connectors/http/client.ts";
+import { allPages } from "../../../src/connectors/http/paging.ts";
+import { transport } from "../../../src/connectors/http/transport.ts";
+import { Refusal, Unavailable } from "../../../src/domain/errors.ts";
+import { answer, scripted } from "./servers.ts";
+
+const clientOf = (baseUrl: string) =>
+  createClient({ service: "Service", baseUrl, fetch: transport({}), authorization: () => "Bearer secret" });
+
+it("keeps values as values in the path and the query", async () => {
+  const server = await scripted(answer(200));
+  const query = { q: "a&b=c", many: ["1", "2"], none: undefined, zero: 0 };
+  await clientOf(`${server.url}/base/`).send("GET", path`/issue/${"../a?b#c"}`, { query });
+  expect(server.requests[0]?.url).toBe("/base/issue/..%2Fa%3Fb%23c?q=a%26b%3Dc&many=1&many=2&zero=0");
+  expect(() => path`/issue/${".."}/comment`).toThrow(Refusal);
+});
+
+it("keeps the credential from a redirect to another server", async () => {
+  const other = await scripted(answer(200));
+  const server = await scripted(answer(302, { location: "/moved" }), answer(307, { location: other.url }));
+  await clientOf(server.url).send("GET", "/log");
+  expect(server.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer secret", "Bearer secret"]);
+  expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
+it("does not take a write that a redirect turned into a read for done", async () => {
+  const server = await scripted(answer(301, { location: "/moved" }), answer(200));
+  await expect(clientOf(server.url).send("POST", "/comments", { body: {} })).rejects.toThrow(/answered 301.*\/moved/);
+  expect(server.requests).toHaveLength(1);
+});
+
+it("sends nothing to a next page on another server", async () => {
+  const [server, other] = [await scripted(answer(200)), await scripted(answer(200))];
+  await expect(clientOf(server.url).send("GET", `${other.url}/page/2`)).rejects.toThrow(/not its configured address/);
+  expect(other.requests).toEqual([]);
+});
+
+it("names the request and the service's reason when it says no", async () => {
+  const client = clientOf((await scripted(answer(403, {}, "No\nscope."))).url);
+  await expect(client.send("GET", "/a")).rejects.toThrow(
+    "Service answered 403 to GET /a: No scope. Check the credential",
+  );
+  expect(await unless([403], client.send("GET", "/a"))).toBeUndefined();
+  await expect(unless([404], client.send("GET", "/a"))).rejects.toThrow(Rejection);
+});
+
+it.each(["{}", "<html>"])("waits out the partial answer %s", async (body) => {
+  const client = clientOf((await scripted(answer(200, {}, body))).url);
+  await expect(client.json(z.object({ values: z.array(z.string()) }), "GET", "/a")).rejects.toThrow(Unavailable);
+});
+
+it("reads every page, past an empty one and a cursor of 0", async () => {
+  const pages = [
+    { items: [], next: 1 },
+    { items: ["b"], next: null },
+  ];
+  expect(await allPages(async (cursor?: number) => pages[cursor ?? -1] ?? { items: ["a"], next: 0 })).toEqual([
+    "a",
+    "b",
+  ]);
+});
+
+it("refuses a listing that never ends", async () => {
+  await expect(allPages(async () => ({ items: [1], next: "again" }))).rejects.toThrow(/200 pages/);
+});
