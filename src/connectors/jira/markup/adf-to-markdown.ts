@@ -90,9 +90,9 @@ function list(node: AdfNode, place: Place): Markdown {
     const body = blocksOf(childrenOf(item), place).replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
     // In a cell, a dash before a number would read as its sign.
     const shown = place.inCell && marker === "- " ? "• " : marker;
-    return shown + (node.type === "taskList" ? box : "") + body;
+    return body && shown + (node.type === "taskList" ? box : "") + body;
   });
-  return items.join("\n");
+  return items.filter(Boolean).join("\n");
 }
 
 /** A merged cell's text is repeated in each cell that it covers, so that every value stays under its heading. */

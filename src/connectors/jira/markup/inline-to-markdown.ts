@@ -18,7 +18,11 @@ const CAN_BORDER_EMPHASIS = /^[\s!-)+-/:-@[-^{-}]?$/;
 
 export function inlineToMarkdown(nodes: readonly AdfNode[], nameOf: NameOf): Markdown {
   const runs = nodes.map((node) => runOf(node, nameOf)).filter((run) => run.text !== "");
-  return stretches(runs, (run) => run.struck)
+  const has = (character: string): boolean => runs.some((run) => run.text.includes(character));
+  if (!runs.some((run) => run.struck) && !(has("<") && has(">"))) return linked(runs);
+  // marked shows asterisks as text beside tildes and between angle brackets, and emphasis is the least loss.
+  const unemphasised = runs.map((run) => (run.style === "`" ? run : { ...run, style: "" }));
+  return stretches(unemphasised, (run) => run.struck)
     .map((stretch) => (stretch[0].struck ? wrapLines(linked(stretch), "~~") : linked(stretch)))
     .join("");
 }
