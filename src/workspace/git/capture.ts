@@ -2,14 +2,17 @@ import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
 import { copyFile, lstat, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { Refusal } from "../../domain/errors.ts";
 import { type Listing, SUBMODULE } from "./listing.ts";
 import { bytesOf, fieldsOf, foldersOf, joinFields } from "./paths.ts";
 import { failure, type GitOptions, git, tryGit } from "./process.ts";
 import { AS_PATCH } from "./trees.ts";
 import type { WorkTree } from "./work-tree.ts";
 
-/** What stands now at each path that differs from the checkout. */
-export type Differences = ReadonlyMap<string, "file" | "symlink" | "nothing">;
+/** The file or symlink, if any, that stands now at each path that differs from the checkout. */
+export type Differences = ReadonlyMap<string, Stats | undefined>;
+
+const MAX_CHANGE_MEGABYTES = 100;
 
 /**
  * Ignored files count only if they are among `created`. This is not `git add --all`, which starts git inside
@@ -25,16 +28,15 @@ export async function differences(
   const paths = [...new Set([...listed, ...created])].filter(
     (path) => !path.endsWith("/") && original.get(path)?.mode !== SUBMODULE,
   );
-  return new Map(await Promise.all(paths.map(async (path) => [path, await kindAt(root, path)] as const)));
+  return new Map(await Promise.all(paths.map(async (path) => [path, await fileAt(root, path)] as const)));
 }
 
-async function kindAt(root: string, path: string): Promise<"file" | "symlink" | "nothing"> {
+async function fileAt(root: string, path: string): Promise<Stats | undefined> {
   for (const folder of foldersOf(path)) {
-    if (!(await statsAt(root, folder))?.isDirectory()) return "nothing";
+    if (!(await statsAt(root, folder))?.isDirectory()) return undefined;
   }
   const stats = await statsAt(root, path);
-  if (stats?.isFile()) return "file";
-  return stats?.isSymbolicLink() ? "symlink" : "nothing";
+  return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
 }
 
 function statsAt(root: string, path: string): Promise<Stats | undefined> {
@@ -46,13 +48,24 @@ function statsAt(root: string, path: string): Promise<Stats | undefined> {
 
 export async function patchOf(workTree: WorkTree, base: string, changed: Differences): Promise<Buffer> {
   if (changed.size === 0) return Buffer.alloc(0);
-  const gone = [...changed.keys()].filter((path) => changed.get(path) === "nothing");
-  const present = [...changed.keys()].filter((path) => changed.get(path) !== "nothing");
+  refuseIfHuge(changed);
+  const gone = [...changed.keys()].filter((path) => !changed.get(path));
+  const present = [...changed.keys()].filter((path) => changed.get(path));
   return withIndexCopy(workTree, async (options) => {
     await stage(options, ["--force-remove"], gone);
     await stage(options, ["--add", "--replace"], present);
     return git(["diff-index", "--cached", ...AS_PATCH, base, "--"], options);
   });
+}
+
+function refuseIfHuge(changed: Differences): void {
+  const sizes = [...changed].map(([path, stats]) => ({ path, size: stats?.size ?? 0 }));
+  if (sizes.reduce((total, { size }) => total + size, 0) <= MAX_CHANGE_MEGABYTES * 2 ** 20) return;
+  const largest = sizes.reduce((one, other) => (other.size > one.size ? other : one));
+  throw new Refusal(
+    `The changed files hold more than ${MAX_CHANGE_MEGABYTES} MB, and the largest is ${largest.path}. ` +
+      "If a build made them, list them in .gitignore.",
+  );
 }
 
 async function stage(options: GitOptions, flags: readonly string[], paths: readonly string[]): Promise<void> {

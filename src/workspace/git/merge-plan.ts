@@ -29,9 +29,10 @@ interface Version extends TreeEntry {
 
 /** Decides, from ids and modes alone, how each of their changes comes into our tree. */
 export function planMerge(ours: SideChanges, theirs: SideChanges): Step[] {
-  const theirNewNames = new Set(theirs.moves.values());
+  // These are decided under their old paths.
+  const newPaths = new Set([...ours.moves.values(), ...theirs.moves.values()]);
   const steps = [...theirs.files.values()].flatMap(({ path, before, after }): Step[] => {
-    if (theirNewNames.has(path)) return [];
+    if (newPaths.has(path)) return [];
     if (!ours.files.has(path)) return [{ kind: "edit", path, content: after }];
     if (!before) return isSame(ours.files.get(path)?.after, after) ? [] : [conflict(path, ADDED_TWICE)];
     return changedOnBoth({ ...before, path }, ours, theirs);

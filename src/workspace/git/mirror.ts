@@ -116,8 +116,8 @@ async function pushCommit(link: Link, commit: string, ref: string): Promise<Erro
   const result = await link.run(["push", "--porcelain", "--", link.url, `${commit}:${ref}`]);
   if (result.status === 0) return undefined;
   const verdict = /^!\t.*\t(.*)$/m.exec(result.stdout.toString())?.[1];
-  const { message } = link.failure("Could not push to", { ...result, stderr: `${verdict}\n${result.stderr}` });
   if (verdict === undefined) throw link.failure("Could not push to", result);
+  const { message } = link.failure("Could not push to", { ...result, stderr: `${verdict}\n${result.stderr}` });
   const refused = verdict.startsWith("[remote rejected]") && !PASSING.test(verdict);
   return refused ? new Refusal(message) : new Unavailable(message);
 }

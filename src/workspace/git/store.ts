@@ -82,9 +82,12 @@ export async function removeFolder(folder: string): Promise<void> {
   }
 }
 
+/** The `rm` that failed is still at work in other folders, so any of them may vanish meanwhile. */
 async function makeWritable(folder: string): Promise<void> {
-  await chmod(folder, 0o700);
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
+  const entries = await chmod(folder, 0o700)
+    .then(() => readdir(folder, { withFileTypes: true }))
+    .catch(() => []);
+  for (const entry of entries) {
     if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
   }
 }

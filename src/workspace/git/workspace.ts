@@ -24,9 +24,9 @@ export function workspaceIn(workTree: WorkTree, origin: Origin): Workspace {
     const changed = await differences(workTree, origin.listing, created);
     // Git looks through a folder that has become a symlink, and may take the files behind it for untouched.
     const isUntouched = (path: string): boolean =>
-      !changed.has(path) && foldersOf(path).every((folder) => changed.get(folder) !== "symlink");
+      !changed.has(path) && foldersOf(path).every((folder) => !changed.get(folder));
     const untouched = regularPaths(origin.listing).filter(isUntouched);
-    return [...untouched, ...[...changed.keys()].filter((path) => changed.get(path) === "file")].sort();
+    return [...untouched, ...[...changed.keys()].filter((path) => changed.get(path)?.isFile())].sort();
   }
 
   return {

@@ -8,7 +8,7 @@ import { mountsFor } from "./mounts.ts";
 import { memoryBelow } from "./processes.ts";
 import { DEFAULT_LIMITS, type Limits, type Runner, type RunOptions, type RunResult } from "./runner.ts";
 import { supervise } from "./supervise.ts";
-import { neededToBuild, privateFolders, realPaths, searchPath } from "./toolchains.ts";
+import { neededToBuild, privateFolders, realPaths, searchPath, withDefaultHomes } from "./toolchains.ts";
 
 export interface BubblewrapOptions {
   readonly env: Environment;
@@ -66,16 +66,17 @@ async function tryOut(runner: Runner): Promise<RunResult> {
 
 function runnerWith(program: string, options: BubblewrapOptions): Runner {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const outside = withDefaultHomes(options.env);
 
   async function run(command: string, { cwd, network }: RunOptions): Promise<RunResult> {
     const args = [
       ...ISOLATION,
       ...(network ? ["--share-net"] : []),
-      ...fileSystem(await realpath(cwd), options, limits),
+      ...fileSystem(await realpath(cwd), { ...options, env: outside }, limits),
       ...["--", "/bin/sh", "-c", FIRST_TO_GO, "sh", command],
     ];
     // Not --clearenv: bubblewrap's own process is visible inside, with the environment that it was started with.
-    const env = { ...harmless(options.env, network), ...OUTSIDE_FOLDERS, ...OWN_VARIABLES };
+    const env = { ...harmless(outside, network), ...OUTSIDE_FOLDERS, ...OWN_VARIABLES };
     const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
     const passwd = child.stdio?.[3];
     if (passwd instanceof Writable) passwd.on("error", () => {}).end(PASSWD);

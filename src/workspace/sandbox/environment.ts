@@ -3,6 +3,9 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Variables that say where a toolchain is installed. */
 export const TOOLCHAIN_HOMES = ["JAVA_HOME", "MAVEN_HOME", "GRADLE_HOME", "GOROOT", "RUSTUP_HOME", "DOTNET_ROOT"];
 
+/** Variables that name files of certificate authorities. */
+export const AUTHORITIES = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"];
+
 const HARMLESS = new Set([
   ...TOOLCHAIN_HOMES,
   ...["PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"],
@@ -19,7 +22,7 @@ const HARMLESS = new Set([
 /** How a command that installs packages finds their registry. */
 const FOR_NETWORK = new Set([
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "GOPROXY"],
-  ...["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"],
+  ...AUTHORITIES,
 ]);
 
 /** Test runners then neither watch nor prompt, and logs have no colour codes. */

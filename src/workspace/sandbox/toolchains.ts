@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { type Environment, TOOLCHAIN_HOMES } from "./environment.ts";
+import { AUTHORITIES, type Environment, TOOLCHAIN_HOMES } from "./environment.ts";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
@@ -14,7 +14,7 @@ const SETTINGS = [
 ];
 const VERSIONED_SETTINGS = /^(java|python3)\b/;
 
-const PARTS_OF_A_TOOLCHAIN = ["lib", "lib64", "libexec", "include"];
+const PARTS_OF_A_TOOLCHAIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 
 /** What a build needs to read: the system's programs and libraries, and the toolchains that `env` names. */
 export function neededToBuild(env: Environment): string[] {
@@ -23,13 +23,19 @@ export function neededToBuild(env: Environment): string[] {
   const toolchains = [
     ...realPaths(searchPath(env)).flatMap((programs) => toolchainAround(programs, guarded)),
     ...searchPath(env),
-    ...TOOLCHAIN_HOMES.flatMap((name) => env[name] || []),
+    ...[...TOOLCHAIN_HOMES, ...AUTHORITIES].flatMap((name) => env[name] || []),
   ];
   return [
     ...SYSTEM,
     ...settings.map((name) => join("/etc", name)),
     ...toolchains.filter((path) => realPaths([path]).every((real) => !holdsAny(real, guarded))),
   ];
+}
+
+/** Rustup looks for its compilers in the home folder, and inside the sandbox that is another one. */
+export function withDefaultHomes(env: Environment): Environment {
+  const [rustup] = realPaths([join(env.HOME || homedir(), ".rustup")]);
+  return { ...env, RUSTUP_HOME: env.RUSTUP_HOME ?? rustup };
 }
 
 /** A relative entry means the work tree, whose programs the bot itself must never run. */

@@ -6,6 +6,7 @@ import {
   readFileSync,
   rmSync,
   symlinkSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -101,6 +102,14 @@ describe("change()", () => {
       ...["A was", "D was-file", "A was-file/-새 :파일*", "D was/folder"],
     ]);
     expect(gitBytes(dir, "cat-file", "blob", `${tree}:binary`)).toEqual(Buffer.from([10, 13, 255, 0]));
+  });
+
+  test("refuses more than 100 MB, naming the largest file", async () => {
+    const huge = afterEdit(initRepo(scratch(), {}), ({ root }) => {
+      writeFiles(root, { a: "small", core: "" });
+      truncateSync(join(root, "core"), 2 ** 27);
+    });
+    await expect(huge).rejects.toThrow("more than 100 MB, and the largest is core.");
   });
 
   test("leaves out ignored files, unless they are tracked or the editor created them", async () => {

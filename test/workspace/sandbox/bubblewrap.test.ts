@@ -115,11 +115,14 @@ describe.skipIf(!(await works()))("under bubblewrap", () => {
       ".local/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../lib/version"',
       ".local/lib/version": "two\n",
       ".local/share/keyring": "dummy-secret",
+      ".rustup/version": "three\n",
       ".netrc": "dummy-secret",
     });
     mkdirSync(join(home, "bin"));
     const env = { HOME: home, PATH: `${home}/.sdk/versions/1/bin:${home}/.local/bin:${home}/bin:${home}:${PATH}` };
-    expect((await run(`compiler; tool; grep -r dummy ${home}`, { env })).output).toBe("one\ntwo\n");
+    expect((await run(`compiler; tool; cat $RUSTUP_HOME/version; grep -r dummy ${home}`, { env })).output).toBe(
+      "one\ntwo\nthree\n",
+    );
   });
 
   test("has no capabilities, and sees no credential in any process", async () => {
