@@ -37,9 +37,6 @@ family:
 parallel:
   - [code-list, enum-member]
 
-# The code has one Fu for a grade, which is item.Fu.
-unstored: [band.Fu]
-
 sites:
   - name: macro
     file: wg_db/DBCodeDef.h

@@ -1,6 +1,6 @@
 import { Refusal } from "../../../domain/errors.ts";
 import { code } from "../../../domain/markdown.ts";
-import type { Snapshot } from "../../../domain/workspace.ts";
+import type { RawFiles, Snapshot } from "../../../domain/workspace.ts";
 import { maskCode } from "../../../workspace/syntax/mask.ts";
 import { endOfLine, withoutLineEnd } from "../../../workspace/text/lines.ts";
 import { dialectOf } from "../recipe/dialect.ts";
@@ -27,15 +27,16 @@ export type Sources = (file: string) => Promise<Source>;
 
 export const IDENTIFIERS = /\b[A-Za-z_]\w*/g;
 
-export function sourcesOf(files: Snapshot): Sources {
+/** `listed` may be an earlier tree with the same files, whose listing costs less. */
+export function sourcesOf(files: Snapshot, listed: RawFiles = files): Sources {
   const opened = new Map<string, Promise<Source>>();
   let paths: Promise<readonly string[]> | undefined;
 
   async function open(file: string): Promise<Source> {
-    paths ??= files.list();
-    const [path, ...others] = pathsEndingIn(file, await paths);
-    const read = path === undefined ? undefined : await files.read(path);
-    if (path === undefined || !read) throw new Refusal(`there is no file ${code(file)}`);
+    paths ??= listed.list();
+    const [path = file, ...others] = pathsEndingIn(file, await paths);
+    const read = await files.read(path);
+    if (!read) throw new Refusal(`there is no file ${code(file)}`);
     if (others.length > 0) throw new Refusal(`${others.length + 1} files are named ${code(file)}`);
     return sourceOf(path, read.text);
   }

@@ -1,0 +1,138 @@
+import type { Deviation, Verdict } from "../../../domain/expert.ts";
+import { code, literal, type Markdown } from "../../../domain/markdown.ts";
+import { membersOf } from "../family.ts";
+import { newNames, takenNames } from "../names.ts";
+import { existingFiles, newFilePath, reasonOr } from "../plan.ts";
+import type { Recipe } from "../recipe/load.ts";
+import { listIn } from "../sites/lists.ts";
+import { findScope } from "../sites/scope.ts";
+import type { Sources } from "../sites/source.ts";
+import type { Specification } from "../spec/specification.ts";
+import { type Chosen, pathOf, textsOf, type Variables, variablesOf } from "../variables.ts";
+import { memberCollisions, numberCollisions } from "./collisions.ts";
+import { type Entry, findEntry, placeOf, wordsOf } from "./entries.ts";
+import { NOT_FOUND, readBack } from "./holds.ts";
+import { type ChangedList, misalignment } from "./parallel.ts";
+import { followRenames } from "./renames.ts";
+import { droppedValues } from "./unheld.ts";
+
+export interface Audit extends Verdict {
+  readonly entries: readonly Entry[];
+  /** By site, the values that are there and whose place could not be checked. */
+  readonly unplaced: ReadonlyMap<string, readonly string[]>;
+}
+
+export interface Trees {
+  readonly base: Sources;
+  readonly revised: Sources;
+}
+
+/** Judges a finished tree by reading it. It trusts neither the templates, nor the model, nor a later revision. */
+export async function audit(
+  recipe: Recipe,
+  specification: Specification,
+  chosen: Chosen,
+  trees: Trees,
+): Promise<Audit> {
+  const asChosen = variablesOf(specification, chosen);
+  const baseFiles = await existingFiles(recipe, trees.base);
+  const { entries, lost } = await findEntries(recipe, asChosen, trees);
+  const renamed = followRenames(asChosen, entries, baseFiles);
+  const { variables, removed } = withoutRemovedItems(renamed, entries);
+  const readings = entries.map((entry) => ({ entry, ...readBack(entry, variables, recipe.shape) }));
+  const identifiers = newNames(recipe).flatMap((variable) => textsOf(variables, variable));
+  return {
+    problems: [
+      ...lost,
+      ...entries.flatMap((entry) => missingNames(entry, variables)),
+      ...takenNames(identifiers, baseFiles),
+      ...[await reasonOr(collisions(recipe, trees))].flat(),
+      ...[await reasonOr(misalignments(recipe, trees))].flat(),
+    ],
+    deviations: [
+      ...removed,
+      ...readings.flatMap((reading) => reading.deviations),
+      ...(lost.length > 0 ? [] : droppedValues(recipe, specification, variables, entries)),
+    ],
+    entries,
+    unplaced: new Map(readings.map(({ entry, unplaced }) => [entry.site.name, unplaced])),
+  };
+}
+
+export function missingNames(entry: Entry, variables: Variables): Markdown[] {
+  const words = wordsOf(entry);
+  const missing = entry.site.mentions
+    .flatMap((variable) => textsOf(variables, variable))
+    .filter((name) => !words.has(name));
+  if (missing.length === 0) return [];
+  return [
+    `The new code of ${code(entry.site.name)} in ${code(entry.source.path)} does not name ${missing.map(code).join(", ")}.`,
+  ];
+}
+
+export function describe({ subject, inTicket, inCode, path, line }: Deviation): Markdown {
+  return `${literal(subject)} should be ${literal(inTicket)}, and is ${literal(inCode)} in ${code(`${path}:${line}`)}.`;
+}
+
+async function findEntries(
+  recipe: Recipe,
+  variables: Variables,
+  trees: Trees,
+): Promise<{ entries: Entry[]; lost: Markdown[] }> {
+  const entries: Entry[] = [];
+  const lost: Markdown[] = [];
+  const members = recipe.family ? membersOf(recipe.family, await trees.base(recipe.family.file)) : [];
+  const family = members.map((member) => member.name);
+  for (const site of recipe.sites) {
+    const file = site.create ? newFilePath(site, variables) : site.file;
+    const find = async (): Promise<Entry> =>
+      findEntry(site, site.create ? undefined : await trees.base(file), await trees.revised(file), family);
+    const entry = await reasonOr(find());
+    if (typeof entry === "object") entries.push(entry);
+    else lost.push(`The site ${code(site.name)} in ${code(file)} cannot be checked: ${entry}.`);
+  }
+  return { entries, lost };
+}
+
+/** An item that is gone from every site may have been taken out on purpose, so it is one deviation and no problem. */
+function withoutRemovedItems(
+  variables: Variables,
+  entries: readonly Entry[],
+): { variables: Variables; removed: Deviation[] } {
+  const uses = entries.flatMap((entry) => {
+    const keys = entry.site.mentions.map(pathOf).filter(({ owner }) => owner === "item");
+    return keys.map(({ key }) => ({ entry, key, words: wordsOf(entry) }));
+  });
+  const [first] = uses;
+  if (!first) return { variables, removed: [] };
+  const items = variables.items.filter((item) => uses.some(({ key, words }) => words.has(String(item.values[key]))));
+  const removed = variables.items
+    .filter((item) => !items.includes(item))
+    .map(({ name }) => ({ subject: name, inTicket: "listed", inCode: NOT_FOUND, ...placeOf(first.entry) }));
+  return { variables: { ...variables, items }, removed };
+}
+
+async function collisions({ family, numbers }: Recipe, { base, revised }: Trees): Promise<Markdown[]> {
+  const found = family
+    ? memberCollisions(membersOf(family, await base(family.file)), membersOf(family, await revised(family.file)))
+    : [];
+  for (const numbering of Object.values(numbers)) {
+    found.push(...numberCollisions(numbering, await base(numbering.file), await revised(numbering.file)));
+  }
+  return found;
+}
+
+async function misalignments(recipe: Recipe, trees: Trees): Promise<Markdown[]> {
+  const found: (Markdown | undefined)[] = [];
+  for (const group of recipe.parallel) {
+    const lists: ChangedList[] = [];
+    for (const site of group.flatMap((name) => recipe.sites.filter((each) => each.name === name))) {
+      const [base, revised] = [await trees.base(site.file), await trees.revised(site.file)];
+      const before = listIn(base, await findScope(base, site.scope));
+      lists.push({ site: site.name, before, after: listIn(revised, await findScope(revised, site.scope)) });
+    }
+    const [leader, ...followers] = lists;
+    if (leader) found.push(...followers.map((follower) => misalignment(leader, follower)));
+  }
+  return found.filter((each) => each !== undefined);
+}

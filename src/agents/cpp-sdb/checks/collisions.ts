@@ -1,0 +1,32 @@
+import { code, type Markdown } from "../../../domain/markdown.ts";
+import type { Member } from "../family.ts";
+import { usedNumbers } from "../numbering.ts";
+import type { Numbering } from "../recipe/schema.ts";
+import { sameName } from "../recipe/spelling.ts";
+import type { Source } from "../sites/source.ts";
+
+export function numberCollisions(numbering: Numbering, before: Source, after: Source): Markdown[] {
+  const had = tally(usedNumbers(numbering, before));
+  return [...tally(usedNumbers(numbering, after))].flatMap(([number, times]) => {
+    if (times <= (had.get(number) ?? 0)) return [];
+    if (times > 1) return [`The number ${number} is given to ${times} names in ${code(after.path)}.`];
+    const { max = number } = numbering;
+    return number > max ? [`The number ${number} in ${code(after.path)} is above the limit of ${max}.`] : [];
+  });
+}
+
+export function memberCollisions(before: readonly Member[], after: readonly Member[]): Markdown[] {
+  const old = new Set(before.map((member) => member.name));
+  return after
+    .filter((member) => !old.has(member.name))
+    .flatMap(({ name, label }) => {
+      const twin = label && after.find((other) => old.has(other.name) && other.label && sameName(other.label, label));
+      return twin ? [`${code(name)} and ${code(twin.name)} have the same text, ${code(label)}.`] : [];
+    });
+}
+
+function tally(numbers: readonly number[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const number of numbers) counts.set(number, (counts.get(number) ?? 0) + 1);
+  return counts;
+}

@@ -1,0 +1,56 @@
+import { dialectOf, escaped } from "../recipe/dialect.ts";
+import { matchesIn, type Range } from "../sites/source.ts";
+import { STRING } from "../sites/squeeze.ts";
+import { pathOf, type Variables } from "../variables.ts";
+import type { Entry } from "./entries.ts";
+
+/** An entry's squeezed code, divided among the items that it is about. */
+export interface Segments {
+  /** For each item, what follows each mention of it: the rest of its row, or the body of its `if`. */
+  readonly own: readonly (readonly Range[])[];
+  readonly shared: readonly Range[];
+}
+
+const TOKENS = new RegExp(`${STRING.source}|\\w+|[{};]`, "g");
+
+export function segmentsOf(entry: Entry, variables: Variables): Segments {
+  const { text } = entry.code;
+  const anchors = new Map(anchorsOf(entry, variables).map((anchor, index) => [anchor, index]));
+  const own = variables.items.map((): Range[] => []);
+  const shared: Range[] = [];
+  let open: { into: Range[]; start: number; depth: number; isBranch: boolean } | undefined;
+  let sharedFrom = 0;
+  let inBranch = false;
+
+  function close(end: number): void {
+    if (open) open.into.push({ start: open.start, end });
+    else shared.push({ start: sharedFrom, end });
+    open = undefined;
+    sharedFrom = end;
+  }
+
+  for (const token of matchesIn(text, { start: 0, end: text.length }, TOKENS)) {
+    const into = own[anchors.get(token.text) ?? -1];
+    if (into) {
+      close(token.start);
+      open = { into, start: token.end, depth: 0, isBranch: inBranch };
+    } else if (token.text === "if") {
+      inBranch = true;
+    } else if ("{};".includes(token.text)) {
+      inBranch = false;
+      if (!open) continue;
+      open.depth += Number(token.text === "{") - Number(token.text === "}");
+      if (open.depth < 0 || (open.depth === 0 && open.isBranch)) close(token.end);
+    }
+  }
+  close(text.length);
+  return { own, shared };
+}
+
+/** An item is known by the identifier that the site mentions, or else by its name in quotes. */
+function anchorsOf({ site, source }: Entry, variables: Variables): string[] {
+  const key = site.mentions.map(pathOf).find(({ owner }) => owner === "item")?.key;
+  return variables.items.map((item) =>
+    key ? String(item.values[key]) : `"${escaped(item.name, dialectOf(source.path))}"`,
+  );
+}

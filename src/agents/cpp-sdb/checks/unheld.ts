@@ -1,0 +1,56 @@
+import type { Deviation } from "../../../domain/expert.ts";
+import { dialectOf, escaped } from "../recipe/dialect.ts";
+import type { Recipe } from "../recipe/load.ts";
+import { folded } from "../recipe/spelling.ts";
+import type { Specification } from "../spec/specification.ts";
+import { showNumber } from "../spec/values-table.ts";
+import type { Variables } from "../variables.ts";
+import { type Entry, placeOf } from "./entries.ts";
+import { expectationsOf } from "./expectations.ts";
+import { NOT_FOUND } from "./holds.ts";
+import { isLiteralOf, NUMBERS } from "./literals.ts";
+
+/** Where a recipe does not say which place holds a value, the value must still be somewhere in the new code. */
+export function droppedValues(
+  recipe: Recipe,
+  specification: Specification,
+  variables: Variables,
+  entries: readonly Entry[],
+): Deviation[] {
+  const [first] = entries;
+  if (!first) return [];
+  const numbers = entries.flatMap((entry) => entry.code.text.match(NUMBERS) ?? []);
+  const words = folded(entries.map((entry) => entry.code.text).join(" "));
+  const isThere = (value: string | number): boolean => {
+    if (typeof value === "number") return numbers.some((number) => isLiteralOf(value, number));
+    return words.includes(folded(value)) || entries.some((entry) => isWrittenIn(entry, value));
+  };
+  return unheld(recipe, specification)
+    .flatMap((value) => expectationsOf({ value }, variables, recipe.shape))
+    .flatMap((expectation) => expectation.values)
+    .filter(({ value }) => !isThere(value))
+    .map(({ subject, value }) => {
+      const inTicket = typeof value === "number" ? showNumber(value) : value;
+      return { subject, inTicket, inCode: NOT_FOUND, ...placeOf(first) };
+    });
+}
+
+/** Text may be meant for a comment, and may have had to be escaped. */
+function isWrittenIn({ source, code }: Entry, text: string): boolean {
+  const lastLineEnd = source.text.indexOf("\n", code.origins.at(-1));
+  const written = source.text.slice(code.origins[0], lastLineEnd < 0 ? undefined : lastLineEnd);
+  return written.includes(escaped(text, dialectOf(source.path)));
+}
+
+function unheld(recipe: Recipe, specification: Specification): string[] {
+  const [item] = specification.items;
+  const [band] = item?.bands ?? [];
+  const given = [
+    ...Object.keys(specification.fields),
+    ...Object.keys(item?.values ?? {}).map((key) => `item.${key}`),
+    ...(band ? ["upTo", ...Object.keys(band.values)] : []).map((key) => `band.${key}`),
+  ];
+  const held = recipe.sites.flatMap((site) => site.holds.map((hold) => hold.value));
+  const heldOnce = (recipe.shape.bands?.heldOnce ?? []).map((key) => `band.${key}`);
+  return given.filter((variable) => ![...held, ...heldOnce, ...recipe.unstored].includes(variable));
+}

@@ -1,0 +1,98 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Expert, Outcome, Task } from "../../domain/expert.ts";
+import { blocks, bullets, code, literal, type Markdown } from "../../domain/markdown.ts";
+import type { RawFiles } from "../../domain/workspace.ts";
+import { carryOut } from "./carry-out.ts";
+import { audit } from "./checks/audit.ts";
+import { bestFitting, clearMatch, hasItsFiles } from "./matching.ts";
+import { readMemo } from "./memo.ts";
+import { reasonOr } from "./plan.ts";
+import { loadRecipe, type Recipe, recipeFolders } from "./recipe/load.ts";
+import { sourcesOf } from "./sites/source.ts";
+import { readSpecification } from "./spec/read.ts";
+
+/** `guides` is the folder of the shipped recipes. */
+export function cppSdb({ guides }: { guides: string }): Expert {
+  return {
+    name: "cpp-sdb",
+    description:
+      "Adds one more of a kind to C++ code from a recipe: a steel or concrete standard with its grades and values, or " +
+      "whatever the repository has a recipe for in .aea/guides. It does not fix bugs or change existing entries.",
+
+    async claim(ticket, files) {
+      const { recipes } = await allRecipes(guides, files);
+      const paths = await files.list();
+      const reasons = recipes
+        .filter((recipe) => hasItsFiles(recipe, paths))
+        .flatMap((recipe) => clearMatch(recipe, ticket) ?? []);
+      return reasons.length === 1 ? reasons[0] : undefined;
+    },
+
+    work: (task) => orFailed(work(guides, task)),
+
+    async verify(memo, { base, revised }) {
+      const { recipe, specification, chosen } = readMemo(memo);
+      const trees = { base: sourcesOf(base), revised: sourcesOf(revised) };
+      const { problems, deviations } = await audit(
+        await namedRecipe(guides, base, recipe),
+        specification,
+        chosen,
+        trees,
+      );
+      return { problems, deviations };
+    },
+
+    redo(memo, bench) {
+      const redo = async (): Promise<Outcome> => {
+        const { recipe, ...reading } = readMemo(memo);
+        return carryOut(await namedRecipe(guides, bench.workspace.original, recipe), reading, bench);
+      };
+      return orFailed(redo());
+    },
+  };
+}
+
+async function work(guides: string, task: Task): Promise<Outcome> {
+  const { recipes, broken } = await allRecipes(guides, task.workspace.original);
+  const paths = await task.workspace.original.list();
+  const fitting = bestFitting(recipes, task.ticket);
+  const usable = fitting.filter((recipe) => hasItsFiles(recipe, paths));
+  const [recipe, ...rivals] = usable.length > 0 ? usable : fitting;
+  // The broken recipe may be the one that the ticket is for.
+  if (broken.length > 0 && !(recipe && clearMatch(recipe, task.ticket)))
+    return { status: "failed", report: blocks(...broken) };
+  if (!recipe)
+    return { status: "declined", report: blocks("No recipe fits this ticket. These exist:", listed(recipes)) };
+  if (rivals.length > 0) {
+    const question = "More than one recipe fits this ticket. Say in its summary which of these it asks for:";
+    return { status: "needs-answer", report: blocks(question, listed([recipe, ...rivals])) };
+  }
+
+  const reading = await readSpecification(recipe.shape, task);
+  if (reading.status === "questions") return { status: "needs-answer", report: reading.report };
+  return carryOut(recipe, reading, task);
+}
+
+async function allRecipes(guides: string, repository: RawFiles): Promise<{ recipes: Recipe[]; broken: Markdown[] }> {
+  const folders = [...(await recipeFolders(guides, repository))];
+  const loaded = await Promise.all(folders.map(([name, folder]) => reasonOr(loadRecipe(name, folder))));
+  return {
+    recipes: loaded.filter((each) => typeof each === "object"),
+    broken: loaded.filter((each) => typeof each === "string"),
+  };
+}
+
+async function namedRecipe(guides: string, repository: RawFiles, name: string): Promise<Recipe> {
+  const folder = (await recipeFolders(guides, repository)).get(name);
+  if (!folder) throw new Refusal(`The recipe ${code(name)}, which made this change, is no longer there.`);
+  return loadRecipe(name, folder);
+}
+
+function listed(recipes: readonly Recipe[]): Markdown {
+  return bullets(recipes.map((recipe) => `${code(recipe.name)}: ${literal(recipe.description)}`));
+}
+
+async function orFailed(attempt: Promise<Outcome>): Promise<Outcome> {
+  const outcome = await reasonOr(attempt);
+  return typeof outcome === "string" ? { status: "failed", report: outcome } : outcome;
+}
