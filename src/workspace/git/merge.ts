@@ -5,9 +5,8 @@ import type { Sides } from "../text/three-way.ts";
 import { type Combination, planMerge, type SideChanges } from "./merge-plan.ts";
 import type { ChangedFile, Repository, TreeEdit } from "./repository.ts";
 
-/** It has `line` and the sides' texts where lines are in dispute, and not where the whole file is. */
-export interface Conflict extends Partial<LineConflict> {
-  readonly path: string;
+/** Where the whole file is in dispute, `line` is 0 and the texts are empty. */
+export interface Conflict extends LineConflict {
   /** A sentence for a person. */
   readonly reason: string;
 }
@@ -29,13 +28,13 @@ export async function mergeTrees(
     ours: repository.snapshot(sides.ours),
     theirs: repository.snapshot(sides.theirs),
   };
-  const clashes = steps.filter((step) => step.kind === "conflict").map(({ path, reason }) => ({ path, reason }));
+  const clashes = steps.filter((step) => step.kind === "conflict").map(({ path, reason }) => wholeFile(path, reason));
   const merged: Merged[] = [];
   for (const file of steps.filter((step) => step.kind === "combine")) merged.push(await tryCombining(file, snapshots));
 
   // Choosing may cost model calls, which are wasted if another file needs a person anyway.
-  const found: Conflict[] = [...clashes, ...merged.flatMap((one) => one.conflicts)];
-  if (found.some((conflict) => conflict.line === undefined)) return { conflicts: found };
+  const found = [...clashes, ...merged.flatMap((one) => one.conflicts)];
+  if (found.some((conflict) => conflict.line === 0)) return { conflicts: found };
   for (const [index, { file, conflicts }] of merged.entries()) {
     if (choose && conflicts.length > 0) merged[index] = await combine(file, snapshots, choose);
   }
@@ -70,7 +69,7 @@ async function tryCombining(file: Combination, snapshots: Sides<Snapshot>): Prom
     return await combine(file, snapshots);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { file, edits: [], conflicts: [{ path: file.path, reason: `Both sides changed it. ${error.message}` }] };
+    return { file, edits: [], conflicts: [wholeFile(file.path, `Both sides changed it. ${error.message}`)] };
   }
 }
 
@@ -85,6 +84,10 @@ async function combine(file: Combination, snapshots: Sides<Snapshot>, choose?: C
   if ("bytes" in result) return { file, edits: [{ path, content: { mode, blob: result.bytes } }], conflicts: [] };
   const conflicts = result.conflicts.map((one) => ({ ...one, reason: `Both sides changed it at line ${one.line}.` }));
   return { file, edits: [], conflicts };
+}
+
+function wholeFile(path: string, reason: string): Conflict {
+  return { path, reason, line: 0, ancestor: "", ours: "", theirs: "", before: "", after: "" };
 }
 
 function renamed(snapshot: Snapshot, oldPath: string, newPath: string): Snapshot {
