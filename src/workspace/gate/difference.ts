@@ -1,8 +1,9 @@
 import type { Snapshot, SourceText } from "../../domain/workspace.ts";
-import type { ChangedFile } from "../git/repository.ts";
+import type { ChangedFile, Repository } from "../git/repository.ts";
 import { bytesUpTo, MAX_SOURCE_BYTES } from "../text/limits.ts";
 import { type Hunk, lineHunks } from "../text/line-diff.ts";
 import { splitLines } from "../text/lines.ts";
+import { oncePerKey } from "../text/once.ts";
 import { sniff } from "../text/sniff.ts";
 
 export interface Sides {
@@ -24,7 +25,28 @@ export interface AddedLine {
   readonly text: string;
 }
 
-export async function differencesOf(files: readonly ChangedFile[], sides: Sides): Promise<FileDifference[]> {
+/** The last change read from each repository: its report asks for the same one right after the gate. */
+const lastRead = new WeakMap<Repository, { key: string; differences: WeakRef<readonly FileDifference[]> }>();
+
+/** Several checks read the same files, and each is decoded once. */
+export function sidesOf(repository: Repository, from: string, to: string): Sides {
+  const readOnce = (snapshot: Snapshot): Snapshot => ({ ...snapshot, read: oncePerKey((path) => snapshot.read(path)) });
+  return { before: readOnce(repository.snapshot(from)), after: readOnce(repository.snapshot(to)) };
+}
+
+export async function differencesOf(
+  repository: Repository,
+  files: readonly ChangedFile[],
+  sides: Sides,
+): Promise<readonly FileDifference[]> {
+  const key = JSON.stringify(files);
+  const last = lastRead.get(repository);
+  const differences = (last?.key === key && last.differences.deref()) || (await readDifferences(files, sides));
+  lastRead.set(repository, { key, differences: new WeakRef(differences) });
+  return differences;
+}
+
+async function readDifferences(files: readonly ChangedFile[], sides: Sides): Promise<FileDifference[]> {
   const differences: FileDifference[] = [];
   for (const file of files) {
     const [oldText, newText] = await Promise.all([textOf(sides.before, file.path), textOf(sides.after, file.path)]);
@@ -37,7 +59,7 @@ export async function differencesOf(files: readonly ChangedFile[], sides: Sides)
 
 async function textOf(snapshot: Snapshot, path: string): Promise<SourceText | undefined> {
   const bytes = await bytesUpTo(MAX_SOURCE_BYTES, snapshot, path);
-  if (!bytes || bytes === "too-big" || sniff(bytes).kind === "binary") return undefined;
+  if (!bytes || bytes === "too-big" || (bytes.includes(0) && sniff(bytes).kind === "binary")) return undefined;
   return snapshot.read(path);
 }
 

@@ -4,7 +4,7 @@ import { repoSettings, SETTINGS_FILE } from "../settings.ts";
 import { checkBytes } from "./bytes.ts";
 import { runCommands, stepsOf } from "./commands.ts";
 import { checkConflictMarkers } from "./conflict-markers.ts";
-import { differencesOf } from "./difference.ts";
+import { differencesOf, sidesOf } from "./difference.ts";
 import { type GatePolicy, withDefaults } from "./policy.ts";
 import { checkProtectedPaths } from "./protected-paths.ts";
 import { noteRareHangul } from "./rare-hangul.ts";
@@ -52,8 +52,8 @@ async function checkFiles({ repository, base, tree, secrets = [], ...input }: Ga
   const bulk = checkBulk(changed, policy);
   if (isFailed(bulk)) return tooBig(paths, bulk);
 
-  const sides = { before: repository.snapshot(base), after: repository.snapshot(tree) };
-  const files = await differencesOf(changed, sides);
+  const sides = sidesOf(repository, base, tree);
+  const files = await differencesOf(repository, changed, sides);
   // A whole file rewritten is over the limit, and the cause is in its bytes.
   const bytes = await checkBytes(files, sides);
   const size = checkLineCount(files, policy);
