@@ -24,15 +24,17 @@ const EVERYDAY_RUNS = new Map([
 
 /** chardet names the ISO page where a Windows one would do as well, and sources come from Windows. */
 const WINDOWS_PAGES = new Map([
-  ["iso-8859-1", "windows-1252"],
-  ["iso-8859-2", "windows-1250"],
   ["iso-8859-7", "windows-1253"],
   ["iso-8859-8", "windows-1255"],
-  ["iso-8859-9", "windows-1254"],
   ["gb18030", "gbk"],
 ]);
-const LATIN_PAGES = ["windows-1252", "windows-1250", "windows-1254", "windows-1257", "windows-1258"];
 const OTHER_PAGES = ["windows-1251", "windows-1253", "windows-1255", "windows-1256", "windows-874", "koi8-r"];
+
+/** Letters of these pages that Western text does not have inside a word. chardet needs whole sentences to tell. */
+const LATIN_SIGNS = new Map([
+  ["windows-1250", /[a-z][\x9a\x9d\x9e\x9f\xb3\xb9\xbe\xbf][a-z\xe0-\xff]/g],
+  ["windows-1254", /[a-z\xe0-\xff][\xf0\xfd\xfe]/g],
+]);
 
 /** The likeliest legacy encoding of the words that `nonAsciiWords` picked. */
 export async function guessEncoding(words: Buffer): Promise<Guess> {
@@ -73,9 +75,8 @@ function singleBytePage(words: string, candidates: readonly Candidate[]): string
   const inWholeWords = countHighBytes(words.match(/[\xc0-\xff]{3,}/g)?.join("") ?? "");
   if (2 * inWholeWords > countHighBytes(words))
     return candidates.find(({ encoding }) => OTHER_PAGES.includes(encoding))?.encoding ?? "windows-1251";
-  // A few accents are too little for chardet, and Western text is by far the commonest.
-  const isEnough = countHighBytes(words.replace(/[^\xc0-\xff]/g, "")) >= 8;
-  return (isEnough && candidates.find(({ encoding }) => LATIN_PAGES.includes(encoding))?.encoding) || "windows-1252";
+  const isTelling = (signs: RegExp): boolean => 20 * (words.match(signs)?.length ?? 0) >= countHighBytes(words);
+  return [...LATIN_SIGNS].find(([, signs]) => isTelling(signs))?.[0] ?? "windows-1252";
 }
 
 function countHighBytes(text: string): number {

@@ -1,10 +1,12 @@
 import { joinPassages, type Passage, passageOf } from "./codec.ts";
-import { lineOrigins } from "./line-diff.ts";
-import { lineEndOf, withoutLineEnd } from "./lines.ts";
+import { lineHunks } from "./line-diff.ts";
+import { isBlank, lineEndOf, withoutLineEnd } from "./lines.ts";
+
+const MAX_LOOK_AHEAD = 50;
 
 /**
- * Ends each of the lines that replace `old`. A line that is still there keeps its own line end, a changed one takes
- * that of the line it replaces, and a new one that of the line above.
+ * Ends each of the lines that replace `old`. A line that is still there, changed or not, keeps its own line end,
+ * and a new one takes that of the line above.
  */
 export function withLineEnds(
   bodies: readonly Passage[],
@@ -12,22 +14,57 @@ export function withLineEnds(
   above: string,
   encoding: string,
 ): Passage {
-  const oldBodies = old.map(withoutLineEnd);
-  const oldEnds = old.map(lineEndOf);
-  const moved = new Map(oldBodies.map((body, index) => [body, oldEnds[index]]));
-  const origins = lineOrigins(
-    oldBodies,
-    bodies.map(({ text }) => text),
-  );
-  const stays = new Set(origins);
-
-  let [next, lineEnd] = [0, above];
+  const [oldBodies, oldEnds] = [old.map(withoutLineEnd), old.map(lineEndOf)];
+  const texts = bodies.map(({ text }) => text);
+  const own = oldEnds.every((end) => end === above) ? [] : ownLineEnds(oldBodies, oldEnds, texts);
+  let lineEnd = passageOf(above, encoding);
   const lines = bodies.flatMap((body, index) => {
-    const origin = origins[index] ?? (stays.has(next) ? undefined : next);
-    if (origin !== undefined) next = origin + 1;
-    const own = origins[index] === undefined && body.text.trim() !== "" ? moved.get(body.text) : undefined;
-    lineEnd = own ?? oldEnds[origin ?? -1] ?? lineEnd;
-    return [body, passageOf(lineEnd, encoding)];
+    const end = own[index];
+    if (end && end !== lineEnd.text) lineEnd = passageOf(end, encoding);
+    return [body, lineEnd];
   });
   return joinPassages(lines);
+}
+
+function ownLineEnds(
+  old: readonly string[],
+  oldEnds: readonly string[],
+  now: readonly string[],
+): (string | undefined)[] {
+  const moved = new Map(old.map((body, index) => [body, oldEnds[index]]));
+  const ends: (string | undefined)[] = [];
+  let next = 0;
+  for (const { beforeStart, beforeCount, afterStart, afterCount } of lineHunks(old, now)) {
+    while (next < beforeStart) ends.push(oldEnds[next++]);
+    next += beforeCount;
+    const added = now.slice(afterStart, afterStart + afterCount);
+    const successors = new Map(
+      pairUp(old.slice(beforeStart, next), added).map(([from, to]) => [to, beforeStart + from]),
+    );
+    for (const [index, body] of added.entries())
+      ends.push((isBlank(body) ? undefined : moved.get(body)) ?? oldEnds[successors.get(index) ?? -1]);
+  }
+  return [...ends, ...oldEnds.slice(next)];
+}
+
+/** Pairs each line of the shorter list, in order, with the line of the longer that is most like it. */
+function pairUp(one: readonly string[], other: readonly string[]): [number, number][] {
+  if (one.length > other.length) return pairUp(other, one).map(([left, right]) => [right, left]);
+  let next = 0;
+  return one.map((line, index) => {
+    const spare = other.length - next - (one.length - index);
+    const likeness = other
+      .slice(next, next + Math.min(spare, MAX_LOOK_AHEAD) + 1)
+      .map((text) => sharedEnds(line, text));
+    next += likeness.indexOf(Math.max(...likeness)) + 1;
+    return [index, next - 1];
+  });
+}
+
+function sharedEnds(one: string, other: string): number {
+  const most = Math.min(one.length, other.length);
+  let [head, tail] = [0, 0];
+  while (head < most && one[head] === other[head]) head++;
+  while (head + tail < most && one.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  return head + tail;
 }

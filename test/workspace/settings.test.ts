@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { repoSettings } from "../../src/workspace/settings.ts";
+import { inMemory } from "./text/fixtures.ts";
+
+const settingsOf = (yaml: string) => repoSettings(inMemory({ ".aea.yaml": yaml }));
+
+test.each([
+  ["", { encodings: {} }],
+  ["# nothing yet\n", { encodings: {} }],
+  ["checks: {}", { checks: {}, encodings: {} }],
+  [
+    "\uFEFFchecks:\r\n  build: make -j2\r\n  test: true\r\n",
+    { checks: { build: "make -j2", test: "true" }, encodings: {} },
+  ],
+  ['encodings:\n  "*.rc": 949', { encodings: { "*.rc": "949" } }],
+])("reads %j", async (yaml, settings) => {
+  expect(await settingsOf(yaml)).toEqual(settings);
+});
+
+test("no file says nothing of checks", async () => {
+  expect((await repoSettings(inMemory({}))).checks).toBeUndefined();
+});
+
+test.each([
+  ["check: {}", 'has no setting "check" (it takes checks, encodings)'],
+  ["checks:\n  tests: make", 'checks has no setting "tests"'],
+  ["checks:", "checks must be a mapping"],
+  ["checks:\n  build: [make]", "checks.build must be a shell command"],
+  ['encodings:\n  "*.c": klingon', 'encodings.*.c is "klingon"'],
+  ["encodings:\n  *.c: cp949", "in quotes"],
+  ["checks: {", "not valid YAML"],
+  ["#".repeat(300_000), "256 KB"],
+])("refuses wrong settings (%#)", async (yaml, message) => {
+  await expect(settingsOf(yaml)).rejects.toMatchObject({ name: "Refusal", message: expect.stringContaining(message) });
+});
