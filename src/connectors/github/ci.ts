@@ -3,7 +3,7 @@ import type { CiRun, Forge } from "../../domain/forge.ts";
 import { plainLog } from "../forge-text/log.ts";
 import { unless } from "../http/client.ts";
 import type { Api } from "./api.ts";
-import { STATUS_STATES } from "./dialect.ts";
+import { type CiMethods, newestOfEach, STATUS_STATES, worstOfEachName } from "./dialect.ts";
 
 const Progress = z.object({
   id: z.number(),
@@ -36,10 +36,9 @@ const CONCLUSIONS: Readonly<Record<string, CiRun["state"]>> = {
   cancelled: "cancelled",
   stale: "cancelled",
 };
-const WORST_FIRST: readonly CiRun["state"][] = ["failed", "pending", "cancelled", "passed"];
 
 /** CI reports in three ways: as Actions jobs, as other Apps' checks, and as commit statuses. */
-export function ciOf(api: Api): Pick<Forge, "ciRuns" | "ciLog" | "rerun"> {
+export function ciOf(api: Api): Pick<Forge, CiMethods> {
   return {
     async ciRuns(commit) {
       // Actions can be turned off, and a fine-grained token cannot be given the checks permission.
@@ -106,15 +105,4 @@ function runOf({ status, conclusion, html_url: url }: Progress, id: string, name
 
 function statusRun({ id, context, state, target_url: url }: z.infer<typeof Status>): CiRun {
   return { id: `status:${id}`, name: context, state: STATUS_STATES[state] ?? "pending", ...(url && { url }) };
-}
-
-function newestOfEach<T extends { id: number }>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  const oldestFirst = items.toSorted((one, other) => one.id - other.id);
-  return [...new Map(oldestFirst.map((item) => [keyOf(item), item])).values()];
-}
-
-/** One job often runs twice on a commit, for the push and for the pull request. A pass must not hide a failure. */
-function worstOfEachName(runs: readonly CiRun[]): CiRun[] {
-  const worstLast = runs.toSorted((one, other) => WORST_FIRST.indexOf(other.state) - WORST_FIRST.indexOf(one.state));
-  return [...new Map(worstLast.map((run) => [run.name, run])).values()];
 }

@@ -1,12 +1,17 @@
 // The part of GitHub's API that Gitea copies.
 import { z } from "zod";
-import type { Comment } from "../../domain/comment.ts";
+import type { Comment, CommentDraft } from "../../domain/comment.ts";
 import { defuse } from "../../domain/defuse.ts";
 import { Refusal } from "../../domain/errors.ts";
-import type { CiRun, GitRemote, PullRequest, Thread } from "../../domain/forge.ts";
-import { link, type Markdown } from "../../domain/markdown.ts";
+import type { CiRun, Forge, GitRemote, PullRequest, Thread } from "../../domain/forge.ts";
+import { link } from "../../domain/markdown.ts";
 import type { Person } from "../../domain/person.ts";
-import { incoming } from "../forge-text/body.ts";
+import { incoming, outgoing } from "../forge-text/body.ts";
+import { unless } from "../http/client.ts";
+
+export type ThreadMethods = "threads" | "comment" | "deleteComment" | "resolve";
+export type CiMethods = "ciRuns" | "ciLog" | "rerun";
+export type PullMethods = Exclude<keyof Forge, "remote" | ThreadMethods | CiMethods>;
 
 export interface RepositoryName {
   readonly owner: string;
@@ -85,6 +90,32 @@ export function titleOf(text: string, limit: number): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
+/** One bad name fails a whole request, so each is asked for alone. A reviewer is a login or `ORGANISATION/TEAM`. */
+export async function refusedAmong(
+  reviewers: readonly string[],
+  ask: (asked: { reviewers?: string[]; team_reviewers?: string[] }) => Promise<boolean>,
+): Promise<{ refused: string[] }> {
+  const refused: string[] = [];
+  for (const reviewer of reviewers) {
+    const [login = "", team] = reviewer.replace(/^@/, "").toLowerCase().split("/");
+    if (!(await ask(team ? { team_reviewers: [team] } : { reviewers: [login] }))) refused.push(reviewer);
+  }
+  return { refused };
+}
+
+const Access = z.object({ permission: z.string() });
+
+/** 404 means that there is no such account, and 403 that we may not ask. Anyone has `read` on a public repository. */
+export function grantsWrite(
+  ask: (schema: typeof Access) => Promise<z.infer<typeof Access>>,
+): Promise<boolean | undefined> {
+  const answer = unless([404], ask(Access));
+  return unless(
+    [403],
+    answer.then((access) => ["owner", "admin", "write"].includes(access?.permission ?? "")),
+  );
+}
+
 export const Remark = z.object({ id: z.number(), user: Account, body: z.string(), created_at: Time, updated_at: Time });
 
 /** Each kind of comment is numbered on its own, so its id carries the kind. */
@@ -124,10 +155,17 @@ export function oldestFirst(threads: readonly DatedThread[]): Thread[] {
   return threads.toSorted(([one], [other]) => one.localeCompare(other)).map(([, thread]) => thread);
 }
 
-/** The first lines of a comment that answers a thread from outside it. */
-export function referenceTo(thread: Thread, url: string): Markdown {
-  const what = thread.kind === "review" ? "review" : "comment";
-  return `In reply to ${link(`${thread.comments[0]?.author.name}'s ${what}`, url)}:\n\n`;
+/** A comment that answers a thread from outside it begins with a link to that thread. */
+export function commentText(
+  { body, mark }: CommentDraft,
+  limit: number,
+  answers?: { thread: Thread; url: string },
+): string {
+  if (!answers) return outgoing(body, { limit, mark });
+  const { kind, comments } = answers.thread;
+  const what = `${comments[0]?.author.name}'s ${kind === "review" ? "review" : "comment"}`;
+  const reference = `In reply to ${link(what, answers.url)}:\n\n`;
+  return reference + outgoing(body, { limit: limit - reference.length, mark });
 }
 
 export const STATUS_STATES: Readonly<Record<string, CiRun["state"]>> = {
@@ -136,3 +174,16 @@ export const STATUS_STATES: Readonly<Record<string, CiRun["state"]>> = {
   failure: "failed",
   error: "failed",
 };
+
+export function newestOfEach<T extends { id: number }>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  const oldestFirst = items.toSorted((one, other) => one.id - other.id);
+  return [...new Map(oldestFirst.map((item) => [keyOf(item), item])).values()];
+}
+
+const WORST_FIRST: readonly CiRun["state"][] = ["failed", "pending", "cancelled", "passed"];
+
+/** One job often runs twice on a commit, for the push and for the pull request. A pass must not hide a failure. */
+export function worstOfEachName(runs: readonly CiRun[]): CiRun[] {
+  const worstLast = runs.toSorted((one, other) => WORST_FIRST.indexOf(other.state) - WORST_FIRST.indexOf(one.state));
+  return [...new Map(worstLast.map((run) => [run.name, run])).values()];
+}

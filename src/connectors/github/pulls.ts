@@ -3,7 +3,16 @@ import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
 import { outgoing } from "../forge-text/body.ts";
 import { Rejection, unless } from "../http/client.ts";
 import { type Api, connection } from "./api.ts";
-import { isFromBranch, Pull, pullOf, type Self, titleOf } from "./dialect.ts";
+import {
+  grantsWrite,
+  isFromBranch,
+  Pull,
+  type PullMethods,
+  pullOf,
+  refusedAmong,
+  type Self,
+  titleOf,
+} from "./dialect.ts";
 
 export const BODY_LIMIT = 65_536;
 const TITLE_LIMIT = 256;
@@ -21,6 +30,7 @@ const MARK_READY = `mutation MarkReady($id: ID!) {
   markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId }
 }`;
 
+const Requested = z.object({ requested_reviewers: z.array(z.object({ login: z.string() })).nullish() });
 const Total = z.object({ totalCount: z.number() }).transform(({ totalCount }) => totalCount);
 const Activity = z.object({
   number: z.number(),
@@ -33,20 +43,7 @@ const OpenPulls = z
   .object({ repository: z.object({ pullRequests: connection(Activity) }) })
   .transform(({ repository }) => repository.pullRequests);
 
-type Pulls = Pick<
-  Forge,
-  | "bodyLimit"
-  | "defaultBranch"
-  | "findPull"
-  | "pull"
-  | "openPulls"
-  | "openPull"
-  | "updatePull"
-  | "requestReview"
-  | "mayWrite"
->;
-
-export function pullsOf(api: Api, self: Self): Pulls {
+export function pullsOf(api: Api, self: Self): Pick<Forge, PullMethods> {
   async function newestFrom(branch: string, state: "open" | "all"): Promise<PullRequest | undefined> {
     const filter = { head: `${api.owner}:${branch}`, state, sort: "created", direction: "desc" };
     const found = (await api.list(z.array(Pull), "/pulls", filter)).find((pull) => isFromBranch(pull, branch));
@@ -89,21 +86,16 @@ export function pullsOf(api: Api, self: Self): Pulls {
       if (pull.draft) await api.mutate(MARK_READY, { id: pull.node_id });
     },
 
-    // One bad name fails a whole request, so each is asked for alone. GitHub adds the code owners by itself.
-    async requestReview(number, reviewers) {
-      const refused: string[] = [];
-      for (const reviewer of reviewers) {
-        if (!(await askReviewer(api, number, reviewer))) refused.push(reviewer);
-      }
-      return { refused };
-    },
+    requestReview: (number, reviewers) =>
+      refusedAmong(reviewers, async (asked) => {
+        const asking = api.json(Requested, "POST", "/pulls/{number}/requested_reviewers", { number, ...asked });
+        const answer = await unless([422], asking);
+        // A login that does not exist is dropped with no error.
+        const logins = answer?.requested_reviewers?.map(({ login }) => login.toLowerCase());
+        return answer !== undefined && (asked.reviewers ?? []).every((login) => logins?.includes(login));
+      }),
 
-    async mayWrite({ id }) {
-      const Access = z.object({ permission: z.string() });
-      const asking = api.json(Access, "GET", "/collaborators/{username}/permission", { username: id });
-      const mayWrite = unless([404], asking).then((access) => ["admin", "write"].includes(access?.permission ?? ""));
-      return unless([403], mayWrite);
-    },
+    mayWrite: ({ id }) => grantsWrite((Access) => api.json(Access, "GET", "/collaborators/{id}/permission", { id })),
   };
 }
 
@@ -112,19 +104,4 @@ function wording({ title, body }: { title?: string; body?: string }): { title?: 
     ...(title !== undefined && { title: titleOf(title, TITLE_LIMIT) }),
     ...(body !== undefined && { body: outgoing(body, { limit: BODY_LIMIT }) }),
   };
-}
-
-const Requested = z.object({ requested_reviewers: z.array(z.object({ login: z.string() })).nullish() });
-
-/** `reviewer` is a login, or `ORGANISATION/TEAM`. */
-async function askReviewer(api: Api, number: number, reviewer: string): Promise<boolean> {
-  const [login = "", team] = reviewer.replace(/^@/, "").toLowerCase().split("/");
-  const who = team ? { team_reviewers: [team] } : { reviewers: [login] };
-  const answer = await unless(
-    [422],
-    api.json(Requested, "POST", "/pulls/{number}/requested_reviewers", { number, ...who }),
-  );
-  if (!answer) return false;
-  // A login that does not exist is dropped with no error.
-  return Boolean(team || answer.requested_reviewers?.some((asked) => asked.login.toLowerCase() === login));
 }

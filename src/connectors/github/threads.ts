@@ -1,20 +1,20 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Anchor, Forge, Thread } from "../../domain/forge.ts";
-import { outgoing } from "../forge-text/body.ts";
 import { unless } from "../http/client.ts";
 import { type Api, connection } from "./api.ts";
 import {
   Account,
   commentOf,
+  commentText,
   conversationThread,
   type DatedThread,
   oldestFirst,
   parseCommentId,
   Remark,
-  referenceTo,
   reviewThreads,
   type Self,
+  type ThreadMethods,
   Time,
 } from "./dialect.ts";
 import { BODY_LIMIT } from "./pulls.ts";
@@ -76,9 +76,7 @@ const FRAGMENTS: Readonly<Record<string, string>> = {
   conversation: "issuecomment-",
 };
 
-type Threads = Pick<Forge, "threads" | "comment" | "deleteComment" | "resolve">;
-
-export function threadsOf(api: Api, self: Self, webUrl: string): Threads {
+export function threadsOf(api: Api, self: Self, webUrl: string): Pick<Forge, ThreadMethods> {
   /** By the node id of each thread's first comment. */
   async function threadStates(number: number): Promise<Map<string | undefined, ThreadState>> {
     const states = await api.nodes(ThreadStates, THREAD_STATES, { number });
@@ -103,17 +101,16 @@ export function threadsOf(api: Api, self: Self, webUrl: string): Threads {
       ]);
     },
 
-    async comment(number, { body, mark }, inReplyTo) {
+    async comment(number, draft, inReplyTo) {
       const target = inReplyTo && parseCommentId(inReplyTo.id);
       if (target?.kind === "inline") {
-        const reply = { number, id: target.number, body: outgoing(body, { limit: BODY_LIMIT, mark }) };
+        const reply = { number, id: target.number, body: commentText(draft, BODY_LIMIT) };
         // If the thread was deleted meanwhile, the answer goes into the conversation.
         if (await unless([404], api.send("POST", "/pulls/{number}/comments/{id}/replies", reply))) return;
       }
       const url = target && `${webUrl}/pull/${number}#${FRAGMENTS[target.kind]}${target.number}`;
-      const lead = inReplyTo && url ? referenceTo(inReplyTo, url) : "";
-      const text = lead + outgoing(body, { limit: BODY_LIMIT - lead.length, mark });
-      await api.send("POST", "/issues/{number}/comments", { number, body: text });
+      const body = commentText(draft, BODY_LIMIT, inReplyTo && url ? { thread: inReplyTo, url } : undefined);
+      await api.send("POST", "/issues/{number}/comments", { number, body });
     },
 
     async deleteComment(_number, id) {

@@ -5,6 +5,7 @@ import { failure, type GitHub } from "./state.ts";
 
 const APP_ID = 4242;
 const INSTALLATION = 77;
+const TOKEN_LIFE_MS = 3_600_000;
 
 export type Auth = Awaited<ReturnType<typeof createAuth>>;
 
@@ -20,7 +21,6 @@ export async function createAuth(mode: "token" | "app") {
   return {
     settings: privateKey ? { app: { id: APP_ID, privateKey } } : { token: personalToken },
     tokens,
-    tokenLifeMs: 3_600_000,
     isLive,
     isApp: (jwt: string) => keys !== undefined && isSignedBy(jwt, keys.publicKey),
     reaches(token: string, repo: string) {
@@ -66,7 +66,7 @@ export function authRoutes(api: FastifyInstance, github: GitHub, auth: Auth) {
     async ({ params, body }, reply) => {
       if (Number(params.id) !== INSTALLATION) throw failure(404, "Not Found");
       const token = `ghs_${APP_ID}_${randomBytes(192).toString("base64url")}.${randomBytes(192).toString("base64url")}`;
-      const expiresAt = Date.now() + auth.tokenLifeMs;
+      const expiresAt = Date.now() + TOKEN_LIFE_MS;
       auth.tokens.set(token, { expiresAt, repositories: body?.repositories });
       return reply.code(201).send({ token, expires_at: new Date(expiresAt).toISOString() });
     },

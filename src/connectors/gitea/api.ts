@@ -1,0 +1,31 @@
+import { type ZodType, z } from "zod";
+import { Unavailable } from "../../domain/errors.ts";
+import type { RepositoryName } from "../github/dialect.ts";
+import { type Call, type Client, path } from "../http/client.ts";
+import { allPages } from "../http/paging.ts";
+
+/** A client whose paths are below `/repos/OWNER/NAME`. */
+export interface Api extends Client {
+  /** Every item of a listing, or those up to the page that has one that is `wanted`. */
+  list<T>(page: ZodType<T[]>, target: string, query?: Call["query"], wanted?: (item: T) => boolean): Promise<T[]>;
+}
+
+export function repositoryApi(client: Client, { owner, repo }: RepositoryName, pageSize: () => Promise<number>): Api {
+  const base = path`/repos/${owner}/${repo}`;
+  return {
+    send: (method, target, call) => client.send(method, base + target, call),
+    json: (schema, method, target, call) => client.json(schema, method, base + target, call),
+
+    // Some listings have no `Link` header, and drop hidden items after paging, so only the total tells the end.
+    list: (schema, target, query, wanted = () => false) =>
+      allPages(async (page: number = 1) => {
+        const limit = await pageSize();
+        const response = await client.send("GET", base + target, { query: { ...query, limit, page } });
+        const { data: items, error } = schema.safeParse(await response.json().catch(() => undefined));
+        if (error) throw new Unavailable(`Gitea gave an odd answer to GET ${base}${target}: ${z.prettifyError(error)}`);
+        const total = response.headers.get("x-total-count");
+        const hasMore = total === null ? items.length >= limit : page * limit < Number(total);
+        return { items, next: hasMore && !items.some(wanted) ? page + 1 : null };
+      }),
+  };
+}

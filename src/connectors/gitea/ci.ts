@@ -1,0 +1,57 @@
+import { z } from "zod";
+import type { CiRun, Forge } from "../../domain/forge.ts";
+import { plainLog } from "../forge-text/log.ts";
+import { type CiMethods, newestOfEach, STATUS_STATES, worstOfEachName } from "../github/dialect.ts";
+import { path, unless } from "../http/client.ts";
+import type { Api } from "./api.ts";
+
+/** `id` counts the statuses of one commit. */
+const Status = z.object({ id: z.number(), context: z.string(), status: z.string(), target_url: z.string() });
+const Workflows = z
+  .object({ workflow_runs: z.array(z.object({ id: z.number() })) })
+  .transform((page) => page.workflow_runs);
+const Jobs = z
+  .object({ jobs: z.array(z.object({ id: z.number(), html_url: z.string() })) })
+  .transform(({ jobs }) => jobs);
+
+/** Gitea Actions reports as commit statuses, like any other CI. */
+export function ciOf(api: Api): Pick<Forge, CiMethods> {
+  /** Only its address ties a status to its job. */
+  async function actionsJob({ id, url }: CiRun): Promise<number | undefined> {
+    const place = url?.match(/\/actions\/runs\/\d+\/jobs\/\d+$/)?.[0];
+    if (!place) return undefined;
+    const [commit] = id.split(":");
+    for (const workflow of await api.list(Workflows, "/actions/runs", { head_sha: commit })) {
+      const jobs = await api.list(Jobs, path`/actions/runs/${workflow.id}/jobs`);
+      const job = jobs.find(({ html_url }) => html_url.endsWith(place));
+      if (job) return job.id;
+    }
+    return undefined;
+  }
+
+  return {
+    async ciRuns(commit) {
+      const statuses = await api.list(z.array(Status), path`/commits/${commit}/statuses`, { sort: "highestindex" });
+      // A job that was skipped has verified nothing, so it is left out.
+      const runs = newestOfEach(statuses, ({ context }) => context)
+        .filter(({ status }) => status !== "skipped")
+        .map(({ id, context, status, target_url: url }) => ({
+          id: `${commit}:${id}`,
+          // Actions adds the event, which differs between a pull request and its base.
+          name: context.replace(/ \((?:push|pull_request)\)$/, ""),
+          state: STATUS_STATES[status] ?? "failed",
+          ...(url && { url }),
+        }));
+      return worstOfEachName(runs);
+    },
+
+    async ciLog(run) {
+      const job = await unless([403, 404], actionsJob(run));
+      const log = job && (await unless([403, 404], api.send("GET", path`/actions/jobs/${job}/logs`)));
+      return log ? plainLog(await log.text()) : undefined;
+    },
+
+    // The API has no way to.
+    rerun: async () => false,
+  };
+}

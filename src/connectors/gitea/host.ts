@@ -1,0 +1,47 @@
+import { z } from "zod";
+import type { ForgeHost } from "../../domain/forge.ts";
+import { gitRemote, parseRepositoryName, remembered } from "../github/dialect.ts";
+import { createClient } from "../http/client.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+import { repositoryApi } from "./api.ts";
+import { ciOf } from "./ci.ts";
+import { pullsOf } from "./pulls.ts";
+import { threadsOf } from "./threads.ts";
+import { readWebhook } from "./webhook.ts";
+
+export interface GiteaSettings {
+  /** The address that people browse, with its sub-path if it has one. */
+  readonly url: string;
+  readonly token: string;
+  readonly webhookSecret?: string;
+}
+
+const User = z.object({ login: z.string() });
+const Limits = z.object({ max_response_items: z.number() });
+
+export function giteaHost({ url, token, webhookSecret }: GiteaSettings, fetch: Fetch): ForgeHost {
+  const root = url.replace(/\/+$/, "");
+  const client = createClient({
+    service: "Gitea",
+    baseUrl: `${root}/api/v1`,
+    fetch: patient(fetch, "Gitea"),
+    authorization: () => `token ${token}`,
+  });
+  const self = remembered(async () => (await client.json(User, "GET", "/user")).login);
+  const pageSize = remembered(async () => (await client.json(Limits, "GET", "/settings/api")).max_response_items);
+
+  return {
+    kind: "gitea",
+    receive: async (request) => readWebhook(request, webhookSecret),
+    repository(name) {
+      const api = repositoryApi(client, parseRepositoryName(name), pageSize);
+      return {
+        remote: async () => gitRemote(`${root}/${name}`, await self(), token),
+        ...pullsOf(api, self),
+        ...threadsOf(api, self, `${root}/${name}`),
+        ...ciOf(api),
+      };
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import type { Forge, PullRequest } from "../../domain/forge.ts";
+import { outgoing } from "../forge-text/body.ts";
+import {
+  grantsWrite,
+  isFromBranch,
+  Pull,
+  type PullMethods,
+  pullOf,
+  refusedAmong,
+  type Self,
+  titleOf,
+} from "../github/dialect.ts";
+import { path, Rejection, unless } from "../http/client.ts";
+import type { Api } from "./api.ts";
+
+/** Gitea sets none. This one keeps its pages readable. */
+export const BODY_LIMIT = 65_536;
+const TITLE_LIMIT = 255;
+/** A draft is a pull request whose title starts so. */
+const DRAFT_PREFIX = "WIP: ";
+const ANY_DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
+
+export const GiteaPull = Pull.extend({
+  // Once the branch is deleted, only the label has its name.
+  head: Pull.shape.head.extend({ label: z.string() }).transform((head) => ({ ...head, ref: head.label })),
+  updated_at: z.string(),
+  comments: z.number().default(0),
+  review_comments: z.number().default(0),
+});
+type GiteaPull = z.infer<typeof GiteaPull>;
+
+export function pullsOf(api: Api, self: Self): Pick<Forge, PullMethods> {
+  const read = (number: number): Promise<GiteaPull> => api.json(GiteaPull, "GET", path`/pulls/${number}`);
+
+  /** Gitea cannot filter by branch. It lists the newest first. */
+  async function newestFrom(branch: string, filter: Record<string, string>): Promise<PullRequest | undefined> {
+    const isIt = (pull: GiteaPull): boolean => isFromBranch(pull, branch);
+    const found = (await api.list(z.array(GiteaPull), "/pulls", filter, isIt)).find(isIt);
+    return found && pullOf(found, await self());
+  }
+
+  return {
+    bodyLimit: BODY_LIMIT,
+    defaultBranch: async () => (await api.json(z.object({ default_branch: z.string() }), "GET", "")).default_branch,
+    pull: async (number) => pullOf(await read(number), await self()),
+
+    // Of the closed ones only our own are searched: all of them can be many thousands.
+    findPull: async (branch) =>
+      (await newestFrom(branch, { state: "open" })) ?? newestFrom(branch, { state: "closed", poster: await self() }),
+
+    async openPulls() {
+      const pulls = await api.list(z.array(GiteaPull), "/pulls", { state: "open" });
+      return pulls.map(({ number, updated_at, head, comments, review_comments }) => ({
+        number,
+        stamp: [updated_at, head.sha, comments, review_comments].join(" "),
+      }));
+    },
+
+    async openPull({ branch, base, title, body, draft }) {
+      const existing = await newestFrom(branch, { state: "open" });
+      if (existing) return existing;
+      const wanted = { head: branch, base, title: titleFor(title, draft), body: outgoing(body, { limit: BODY_LIMIT }) };
+      try {
+        return pullOf(await api.json(GiteaPull, "POST", "/pulls", { body: wanted }), await self());
+      } catch (error) {
+        const rival =
+          error instanceof Rejection && error.status === 409 && (await newestFrom(branch, { state: "open" }));
+        if (rival) return rival;
+        throw error;
+      }
+    },
+
+    async updatePull(number, { title, body, ready }) {
+      const now = await read(number);
+      // A server may have other prefixes, and then keeps ours as plain words.
+      const isDraft = !ready && (now.draft || ANY_DRAFT_PREFIX.test(now.title));
+      const keptTitle = ready && now.title.replace(ANY_DRAFT_PREFIX, "");
+      const change = {
+        title: title === undefined ? keptTitle : titleFor(title, isDraft),
+        body: body === undefined ? undefined : outgoing(body, { limit: BODY_LIMIT }),
+      };
+      await api.send("PATCH", path`/pulls/${number}`, { body: change });
+    },
+
+    requestReview: (number, reviewers) =>
+      refusedAmong(reviewers, async (asked) => {
+        const asking = api.send("POST", path`/pulls/${number}/requested_reviewers`, { body: asked });
+        return (await unless([403, 404, 422], asking)) !== undefined;
+      }),
+
+    // Only an administrator of the repository may ask about others.
+    mayWrite: ({ id }) => grantsWrite((Access) => api.json(Access, "GET", path`/collaborators/${id}/permission`)),
+  };
+}
+
+function titleFor(title: string, isDraft: boolean): string {
+  return titleOf((isDraft ? DRAFT_PREFIX : "") + title.trim().replace(ANY_DRAFT_PREFIX, ""), TITLE_LIMIT);
+}

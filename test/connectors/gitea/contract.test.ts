@@ -1,0 +1,11 @@
+import { describe } from "vitest";
+import { startGitea } from "../../standins/gitea/index.ts";
+import { optionalProgram } from "../../support/optional.ts";
+import { forgeContract } from "../forge-contract.ts";
+
+const gitea = optionalProgram("gitea") ?? "";
+
+describe.runIf(gitea)("a real server", () => {
+  // Logs need a runner, which gitea.test.ts has.
+  forgeContract("Gitea", () => startGitea(gitea), { logs: false, rerun: false, resolving: false, tellsBots: false });
+});

@@ -1,0 +1,92 @@
+import { generateKeyPairSync } from "node:crypto";
+import { inspect } from "node:util";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { type GitHubSettings, githubHost } from "../../../src/connectors/github/host.ts";
+import { restUrl } from "../../../src/connectors/github/octokit.ts";
+import { transport } from "../../../src/connectors/http/transport.ts";
+import { Refusal, Unavailable } from "../../../src/domain/errors.ts";
+import type { Forge } from "../../../src/domain/forge.ts";
+import { basicCredentials } from "../../standins/git-http.ts";
+import { type GitHubDriver, startGitHub } from "../../standins/github/index.ts";
+import { type Stage, startStage } from "../forge-stage.ts";
+
+let stage: Stage<GitHubDriver>;
+beforeAll(async () => {
+  stage = await startStage(await startGitHub({ auth: "app" }));
+});
+afterAll(() => stage.close());
+
+const connect = (settings: Partial<GitHubSettings> = {}) =>
+  githubHost({ ...stage.driver.settings, ...settings }, transport({})).repository(stage.repo);
+const tokenOf = async (forge: Forge) => basicCredentials((await forge.remote()).authorization).password;
+const app = () => stage.driver.auth.settings.app ?? expect.fail();
+
+test.each([
+  ["https://github.com", "https://api.github.com"],
+  ["https://www.github.com/", "https://api.github.com"],
+  ["https://acme.ghe.com", "https://api.acme.ghe.com"],
+  ["https://git.acme.example:8443/", "https://git.acme.example:8443/api/v3"],
+  ["https://notgithub.com", "https://notgithub.com/api/v3"],
+])("the API of %s is at %s", (web, rest) => expect(restUrl(web)).toBe(rest));
+
+test("buys one token for many calls, narrowed to the repository", async () => {
+  const { tokens } = stage.driver.auth;
+  const [forge, before] = [connect(), tokens.size];
+  await Promise.all([forge.defaultBranch(), forge.openPulls(), forge.remote()]);
+  expect(tokens.size).toBe(before + 1);
+  expect(tokens.get(await tokenOf(forge))?.repositories).toEqual(["solver"]);
+});
+
+test("renews a token before it expires", async () => {
+  const forge = connect();
+  const first = await tokenOf(forge);
+  onTestFinished(() => void vi.useRealTimers());
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 55 * 60_000 });
+  expect(await tokenOf(forge)).not.toBe(first);
+});
+
+test("renews a revoked token once, and repeats the requests", async () => {
+  const forge = connect();
+  await forge.defaultBranch();
+  stage.driver.auth.tokens.clear();
+  expect(await Promise.all([forge.defaultBranch(), forge.openPulls()])).toEqual(["main", []]);
+  expect(stage.driver.auth.tokens.size).toBe(1);
+});
+
+test("takes the key on one line or in base64, and names one that is neither", async () => {
+  const { id, privateKey: pem } = app();
+  for (const privateKey of [pem.replaceAll("\n", "\\n"), pem.replaceAll("\n", "\r\n"), btoa(pem)]) {
+    expect(await connect({ app: { id, privateKey } }).defaultBranch()).toBe("main");
+  }
+  expect(() => connect({ app: { id, privateKey: pem.slice(0, 200) } })).toThrow(/PRIVATE_KEY/);
+  expect(() => connect({ app: undefined })).toThrow(/GITHUB_TOKEN/);
+});
+
+test("another App's key, a wrong token and a missing installation are refusals that hold no secret", async () => {
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const stolen = { id: app().id, privateKey: privateKey.export({ type: "pkcs1", format: "pem" }).toString() };
+  for (const forge of [connect({ app: stolen }), connect({ app: undefined, token: "ghp_wrong" })]) {
+    const error = await forge.defaultBranch().catch((caught) => caught);
+    expect(error).toBeInstanceOf(Refusal);
+    expect(error.message).toMatch(/401.*Check the credential/);
+    expect(inspect(error, { depth: 9 })).not.toMatch(/ghp_wrong|eyJ/);
+  }
+  await expect(stage.host.repository("ACME/other").defaultBranch()).rejects.toThrow(/not installed on ACME\/other/);
+});
+
+test.each(["solver", "a/b/c", "a/..", "../b", "a/b?x"])("%s is not a repository's name", (name) => {
+  expect(() => stage.host.repository(name)).toThrow(/OWNER\/NAME/);
+});
+
+test("a secondary limit is waited out, and a failed write is sent only once", async () => {
+  const { number } = await stage.open();
+  const { standin } = stage.driver;
+  const path = /\/comments$/;
+  standin.inject({ method: "POST", path, effect: { status: 502 } });
+  await expect(stage.forge.comment(number, { mark: "a", body: "Lost" })).rejects.toThrow(Unavailable);
+  const body = { message: "You have exceeded a secondary rate limit." };
+  standin.inject({ method: "POST", path, effect: { status: 403, headers: { "retry-after": "0.01" }, body } });
+  await stage.forge.comment(number, { mark: "b", body: "Kept" });
+  const posts = standin.exchanges.filter(({ method, url }) => method === "POST" && path.test(url));
+  expect(posts.map(({ status }) => status)).toEqual([502, 403, 201]);
+});
