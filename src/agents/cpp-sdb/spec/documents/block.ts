@@ -1,0 +1,25 @@
+/** A description, comment or attachment is a series of these, in plain text. */
+export type Block = Line | Table;
+
+export interface Line {
+  readonly kind: "line";
+  readonly text: string;
+  /** A heading's level. */
+  readonly heading?: number;
+  /** A list item's indentation, from 1. */
+  readonly bullet?: number;
+}
+
+export interface Table {
+  readonly kind: "table";
+  readonly rows: readonly (readonly string[])[];
+}
+
+export function textOf(blocks: readonly Block[]): string {
+  return blocks
+    .flatMap((block) => (block.kind === "line" ? [block.text] : block.rows.map((row) => row.join(" | "))))
+    .join("\n");
+}
+
+export const MOST_CELLS = 200_000;
+export const MOST_CHARACTERS = 1_000_000;

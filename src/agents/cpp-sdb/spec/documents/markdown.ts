@@ -1,0 +1,124 @@
+import type { Markdown } from "../../../../domain/markdown.ts";
+import { plainCharacters } from "../notation/characters.ts";
+import { aligned, type Placed } from "./align.ts";
+import type { Block, Line } from "./block.ts";
+
+/*
+ * Not a Markdown library: people type `16~40`, `x*` and `t<16` unescaped and leave out a table's delimiter row,
+ * and a conforming parser would eat the first and miss the second.
+ */
+
+/** While markup is stripped, an escaped character hides this far up, in a private use plane. */
+const HIDDEN = 0xf0000;
+const ENTITIES: Readonly<Record<string, string>> = {
+  lt: "<",
+  gt: ">",
+  le: "≤",
+  ge: "≥",
+  amp: "&",
+  nbsp: " ",
+  quot: '"',
+};
+const QUOTE = /^ {0,3}(?:> ?)+(?![ =]*\d)/;
+
+export function blocksOf(markdown: Markdown): Block[] {
+  const lines = withoutHtmlComments(plainCharacters(markdown))
+    .replace(/\\([!-/:-@[-`{-~])/g, (_, character: string) => hidden(character))
+    .split(/\r\n|[\r\n]/)
+    .map((line) => line.replace(QUOTE, ""));
+  const blocks: Block[] = [];
+  for (let at = 0; at < lines.length; ) {
+    const style = styleOf(lines[at] ?? "");
+    let end = at + 1;
+    while (style && styleOf(lines[end] ?? "") === style) end++;
+    const run = lines.slice(at, end);
+    const isTable = run.length > 1 || style === "tabs" || /^\s*\|/.test(run[0] ?? "");
+    if (style && isTable) blocks.push({ kind: "table", rows: rowsOf(run, style) });
+    else blocks.push(...(run[0] ?? "").split(/<br ?\/?>/i).flatMap(lineOf));
+    at = end;
+  }
+  return blocks;
+}
+
+/** A comment's own words, and those that it quotes. */
+export function splitQuotes(markdown: Markdown): { own: Markdown; quoted: Markdown } {
+  const lines = markdown.split(/\r\n|[\r\n]/);
+  return {
+    own: lines.map((line) => (QUOTE.test(line) ? "" : line)).join("\n"),
+    quoted: lines.filter((line) => QUOTE.test(line)).join("\n"),
+  };
+}
+
+type Style = "pipes" | "tabs" | "spaces";
+
+function styleOf(line: string): Style | undefined {
+  const text = line.trim();
+  if (/^(?:[-*+] |#)/.test(text) && !/^[-:| +]+$/.test(text)) return undefined;
+  if (text.includes("|") || /^\+[-=+]+\+$/.test(text)) return "pipes";
+  if (text.includes("\t")) return "tabs";
+  return /\S {2,}\S/.test(text) && !/[:=] /.test(text.replace(/[<>]=/g, "")) ? "spaces" : undefined;
+}
+
+function rowsOf(run: readonly string[], style: Style): string[][] {
+  const lines = run.filter((line) => !(/^[-=:|+\s]+$/.test(line) && /[-=]{2}|:-|-:|^\|-\|/.test(line)));
+  if (style === "spaces") return aligned(lines.map(piecesOf)).map((row) => row.map(plainText));
+  if (style === "tabs") return lines.map((line) => line.split("\t").map(plainText));
+  const hasEdges = lines[0]?.trimStart().startsWith("|");
+  return lines.map((line, at) => {
+    const isWikiHeader = at === 0 && /^\s*\|\|.*\|\|\s*$/.test(line) && !/[^|]\|[^|]/.test(line);
+    const cells = (isWikiHeader ? line.replaceAll("||", "|") : line).trim().split("|");
+    if (hasEdges && cells[0] === "") cells.shift();
+    if (hasEdges && cells.at(-1) === "") cells.pop();
+    return cells.map(plainText);
+  });
+}
+
+function piecesOf(line: string): Placed[] {
+  return [...line.matchAll(/\S+(?: \S+)*/g)].map(({ 0: text, index }) => ({
+    text,
+    left: index,
+    right: index + text.length,
+  }));
+}
+
+function lineOf(line: string): Line[] {
+  if (/^\s*(?:```|~~~|[-=*_ ]+$)/.test(line)) return [];
+  const [marker = "", hashes, indent] =
+    /^ {0,3}(#{1,6}) |^(\s*)(?:[-*+•○■※]|\d{1,2}[.)])\s+(?:\[[ x]\] )?/.exec(line) ?? [];
+  const text = plainText(line.slice(marker.length).replace(/\\$/, ""));
+  if (text === "") return [];
+  return [
+    { kind: "line", text, heading: hashes?.length, bullet: indent === undefined ? undefined : indent.length + 1 },
+  ];
+}
+
+function plainText(markup: string): string {
+  return markup
+    .replace(/(?<!`)(`{1,3})([^`]+)\1/g, (_, _ticks, text: string) => text.replace(/[!-/:-@[-`{-~]/g, hidden))
+    .replace(/~~[^~]+(?:~[^~]+){0,3}~~|<(s|del|strike)>[^<]*<\/\1>/gi, " ")
+    .replace(/<sup>([^<]*)<\/sup>/gi, "^$1")
+    .replace(/<br ?\/?>/gi, " ¶ ")
+    .replace(/<\/?(?:b|i|u|em|strong|sub|code|span)>/gi, "")
+    .replace(/!?\[([^[\]]*)\]\([^()\s]*\)/g, (link, text: string) => (link.startsWith("!") ? "" : text))
+    .replace(/(?<!\d)\*\*|\*\*(?![\d-])/g, "")
+    .replace(/(?<![\p{L}\p{N}*_])(__|[*_])(?=\S)([^*_]+(?:_[^*_]+){0,3})(?<=\S)\1(?![\p{L}\p{N}])/gu, "$2")
+    .replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity)
+    .replace(/[\u{f0000}-\u{f007f}]/gu, (character) =>
+      String.fromCodePoint((character.codePointAt(0) ?? HIDDEN) - HIDDEN),
+    )
+    .replace(/\s+/g, " ")
+    .replace(/(?<=\d) ¶ (?=\d)/g, " | ")
+    .replace(/ ?¶ ?/g, " ")
+    .trim();
+}
+
+function hidden(character: string): string {
+  return String.fromCodePoint(HIDDEN + character.charCodeAt(0));
+}
+
+function withoutHtmlComments(text: string): string {
+  const [first = "", ...rest] = text.split("<!--");
+  return (
+    first + rest.map((part) => (part.includes("-->") ? part.slice(part.indexOf("-->") + 3) : `<!--${part}`)).join("")
+  );
+}

@@ -1,0 +1,70 @@
+import type { Task } from "../../../domain/expert.ts";
+import type { Markdown } from "../../../domain/markdown.ts";
+import type { Ticket } from "../../../domain/ticket.ts";
+import { MOST_CHARACTERS, textOf } from "./documents/block.ts";
+import { blocksOf } from "./documents/markdown.ts";
+import { factsOf } from "./facts.ts";
+import { escapeRegExp } from "./notation/characters.ts";
+import { pointedAt, type Reading } from "./prose.ts";
+import { settleFields } from "./settle/fields.ts";
+import { type Finding, questionsReport, said } from "./settle/findings.ts";
+import { settleItems } from "./settle/items.ts";
+import { irrelevantAttachments, leftovers } from "./settle/leftovers.ts";
+import { settleNames } from "./settle/names.ts";
+import { quantitiesOf, type Shape } from "./shape.ts";
+import { sourcesOf } from "./sources.ts";
+import type { Specification } from "./specification.ts";
+
+export type SpecificationReading =
+  | { status: "read"; specification: Specification; alerts: Markdown[]; notes: Markdown[] }
+  | { status: "questions"; report: Markdown };
+
+/**
+ * The description, comments and attachments become documents, the documents dated facts, and the facts one
+ * specification. Whatever is missing, contradictory or implausible on the way is asked, all at once.
+ */
+export async function readSpecification(
+  shape: Shape,
+  task: Pick<Task, "ticket" | "download" | "model">,
+): Promise<SpecificationReading> {
+  const { sources, skipped } = await sourcesOf(task);
+  let reading: Reading = { sources, ...factsOf(sources, shape) };
+  let { specification, findings } = settle(reading);
+
+  const missing = said(findings, "missing");
+  if (task.model && missing.length > 0) {
+    const pointed = await pointedAt(task.model, reading, missing);
+    reading = { ...reading, facts: pointed.facts };
+    ({ specification, findings } = settle(reading));
+    findings.push(...pointed.findings);
+  }
+
+  const unused = [...skipped, ...irrelevantAttachments(reading.facts, sources)];
+  const report = questionsReport(findings, unused);
+  if (report) return { status: "questions", report };
+  const alerts = said(findings, "conversion", "alert");
+  return { status: "read", specification, alerts, notes: [...said(findings, "note"), ...unused] };
+}
+
+function settle({ facts, sources, vocabulary }: Reading): { specification: Specification; findings: Finding[] } {
+  const { shape } = vocabulary;
+  const findings: Finding[] = [];
+  const report = (finding: Finding): void => void findings.push(finding);
+  const names = shape.items ? settleNames(facts, shape.items, report) : [];
+  const fields = settleFields(shape, facts, names, report);
+  const items = settleItems(names, facts, vocabulary, report);
+  return { specification: { fields, items }, findings: [...findings, ...leftovers(facts, sources)] };
+}
+
+/** The share of the recipe's fields and values that the ticket's text names, from 0 to 1. Attachments are not opened. */
+export function labelsFound(shape: Shape, ticket: Ticket): number {
+  const written = [ticket.summary, ticket.description, ...ticket.comments.map((comment) => comment.body)].join("\n\n");
+  const text = textOf(blocksOf(written.slice(0, MOST_CHARACTERS)));
+  const labelSets = [
+    ...Object.values(shape.fields).map((field) => field.labels),
+    ...Object.entries(quantitiesOf(shape)).map(([key, quantity]) => [key, ...quantity.labels]),
+  ];
+  const isNamed = (labels: readonly string[]): boolean =>
+    new RegExp(`(?<![a-z\\d'])(?:${labels.map(escapeRegExp).join("|")})(?![a-z])`, "i").test(text);
+  return labelSets.length === 0 ? 0 : labelSets.filter(isNamed).length / labelSets.length;
+}

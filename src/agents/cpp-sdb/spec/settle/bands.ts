@@ -1,0 +1,155 @@
+import { literal } from "../../../../domain/markdown.ts";
+import type { Fact } from "../facts.ts";
+import { isBlank } from "../notation/numbers.ts";
+import { type Bands, titleOf } from "../shape.ts";
+import type { Band } from "../specification.ts";
+import { quote } from "./findings.ts";
+import { showIn } from "./measure.ts";
+import { bandForm, type Span, spansOf } from "./spans.ts";
+import { cited, type Desk, settleValue } from "./value.ts";
+
+export type WrittenBand = Band & { readonly text?: string };
+
+/** An item's bands, ascending and gapless. Where a question was reported they may be incomplete. */
+export function settleBands(facts: readonly Fact<"value">[], bands: Bands, desk: Desk): WrittenBand[] {
+  const { item } = desk;
+  const name = titleOf(bands.over);
+  if (facts.length === 0) {
+    const text = `${Object.keys(bands.values).join(" and ")} are missing, for every ${name}.`;
+    desk.report({ weight: "missing", item, text, answer: bandForm(bands, desk) });
+    return [];
+  }
+  const ranged = spansOf(
+    facts.filter((fact) => fact.range !== undefined),
+    bands,
+    desk,
+  );
+  if (!ranged) return [];
+  if (ranged.length > bands.most) {
+    const text = `There are ${ranged.length} ${name} bands, and the code holds ${bands.most}. Which should it have? Give them all again.`;
+    desk.report({ weight: "question", item, text, answer: bandForm(bands, desk) });
+    return [];
+  }
+  if (ranged.length === 0)
+    desk.report({ weight: "note", item, text: `No ${name} is given, so the values hold for any.` });
+  checkJoints(ranged, bands, desk);
+
+  const spans: readonly Span[] = ranged.length > 0 ? ranged : [{ text: "", facts: [] }];
+  const loose = facts.filter((fact) => fact.range === undefined);
+  const columns = Object.entries(bands.values).map((entry) => {
+    const bySpan = factsBySpan(entry[0], spans, loose, bands, desk);
+    return [
+      entry[0],
+      spans.map((span, at) => settleValue(entry, bySpan[at] ?? [], span.text || undefined, desk)),
+    ] as const;
+  });
+  const settled = spans.map((span, at) => ({
+    text: span.text || undefined,
+    upTo: span.upper?.value ?? null,
+    inclusive: span.upper?.inclusive ?? true,
+    values: Object.fromEntries(
+      columns.flatMap(([key, values]) => (values[at] === undefined ? [] : [[key, values[at]]])),
+    ),
+  }));
+  reportTrends(settled, bands, desk);
+  return settled;
+}
+
+/** Gives each band its own facts, and those that name no band where it is clear which band they mean. */
+function factsBySpan(
+  key: string,
+  spans: readonly Span[],
+  loose: readonly Fact<"value">[],
+  bands: Bands,
+  desk: Desk,
+): Fact<"value">[][] {
+  const own = spans.map((span) => span.facts.filter((fact) => fact.key === key && !isBlank(fact.text)));
+  const unbanded = loose.filter((fact) => fact.key === key);
+  const isHeldOnce = bands.heldOnce?.includes(key);
+  const lacking = own.filter((facts) => facts.length === 0).length;
+  const [first = []] = own;
+  if (spans.length === 1) return [[...unbanded, ...first]];
+  if (isHeldOnce && first.length > 0 && lacking === spans.length - 1) {
+    desk.report({
+      weight: "note",
+      item: desk.item,
+      text: `${key} is given for the first band only, which is all that the code holds.`,
+    });
+    return own.map(() => [...unbanded, ...first]);
+  }
+  const since = own.flat().reduce((oldest, fact) => Math.min(oldest, fact.at), Number.POSITIVE_INFINITY);
+  const later = unbanded.filter((fact) => fact.at > since && !own.flat().some((other) => other.at >= fact.at));
+  const isUniform = new Set(own.flat().map((fact) => fact.text)).size === 1;
+  if (later[0] && isHeldOnce && isUniform && lacking === 0) return own.map((facts) => [...facts, ...later]);
+  if (later[0] && lacking !== 1 && !(isHeldOnce && lacking > 0)) {
+    const text = `${key} is ${cited(later[0])}, but for which ${titleOf(bands.over)}?`;
+    desk.report({ weight: "question", item: desk.item, text, answer: bandForm(bands, desk) });
+  }
+  // A summary beside the bands repeats the first band's value.
+  const summary = unbanded.filter((fact) => fact.at <= since);
+  const fillers = isHeldOnce ? unbanded : unbanded.filter((fact) => fact.at > since);
+  return own.map((facts, at) => [...(at === 0 ? summary : []), ...(facts.length > 0 ? facts : fillers)]);
+}
+
+/** The code holds only upper bounds, so each band must start where the one before it ends. */
+function checkJoints(spans: readonly Span[], bands: Bands, desk: Desk): void {
+  const { item } = desk;
+  const name = titleOf(bands.over);
+  const start = spans[0]?.lower;
+  if (start) {
+    const text = `The code holds no lower bound, so the first band also applies below ${showIn(bands.over, start.value)}.`;
+    desk.report({ weight: "note", item, text });
+  }
+  for (const [at, after] of spans.entries()) {
+    const before = spans[at - 1];
+    if (!before) continue;
+    const both = `${quote(before.text)} and ${quote(after.text)}`;
+    const joint = jointOf(before, after, bands.sliver ?? 0);
+    if (joint === "sliver") {
+      desk.report({ weight: "note", item, text: `The sliver between ${both} belongs to the second.` });
+    } else if (joint !== "flush") {
+      const problem = joint === "gap" ? "leave a gap" : "overlap";
+      const text = `The ${literal(name)} bands ${both} ${problem}. What should they be?`;
+      desk.report({ weight: "question", item, text, answer: bandForm(bands, desk) });
+    }
+  }
+}
+
+function jointOf({ upper }: Span, after: Span, sliver: number): "flush" | "sliver" | "gap" | "overlap" {
+  const { lower } = after;
+  if (!upper || upper.value === after.upper?.value) return "overlap";
+  if (!lower) return "flush";
+  const width = Number((lower.value - upper.value).toPrecision(9));
+  if (width < 0) return "overlap";
+  if (width > 0) return width < sliver || (width === sliver && lower.inclusive !== false) ? "sliver" : "gap";
+  if (upper.inclusive !== false) return lower.inclusive ? "overlap" : "flush";
+  return lower.inclusive === false ? "sliver" : "flush";
+}
+
+function reportTrends(settled: readonly WrittenBand[], bands: Bands, desk: Desk): void {
+  const { item } = desk;
+  for (const [key, quantity] of Object.entries(bands.values)) {
+    const [first] = settled.map((band) => band.values[key]);
+    const listed = (test: (value: number, before: number) => boolean): string =>
+      settled
+        .flatMap(({ text = "", values: { [key]: value } }, at) => {
+          const before = settled[at - 1]?.values[key];
+          return value !== undefined && before !== undefined && test(value, before)
+            ? [`${value} for ${quote(text)}`]
+            : [];
+        })
+        .join(", ");
+    const rising = bands.falling?.includes(key) && listed((value, before) => value > before);
+    if (rising)
+      desk.report({
+        weight: "alert",
+        item,
+        text: `${key} rises with ${titleOf(bands.over)}, to ${rising}. That is unusual; it was entered as written.`,
+      });
+    if (first === undefined || !bands.heldOnce?.includes(key)) continue;
+    const held = `The code holds one ${key}, the first band's ${showIn(quantity, first)}.`;
+    const [lower, higher] = [listed((value) => value < first), listed((value) => value > first)];
+    if (lower) desk.report({ weight: "alert", item, text: `${held} That overstates the ticket's ${lower}.` });
+    if (higher) desk.report({ weight: "note", item, text: `${held} The ticket has ${higher}.` });
+  }
+}

@@ -1,0 +1,111 @@
+import { literal } from "../../../../domain/markdown.ts";
+import { type Fact, only } from "../facts.ts";
+import { nameKey } from "../notation/characters.ts";
+import { isBlank } from "../notation/numbers.ts";
+import { rulesOf, type Shape, titleOf } from "../shape.ts";
+import type { Item } from "../specification.ts";
+import type { Vocabulary } from "../statements/vocabulary.ts";
+import { settleBands, type WrittenBand } from "./bands.ts";
+import { type Finding, quote } from "./findings.ts";
+import { measurer } from "./measure.ts";
+import { grouped } from "./spans.ts";
+import { cited, type Desk, settleValue } from "./value.ts";
+
+type Report = (finding: Finding) => void;
+
+export function settleItems(
+  names: readonly string[],
+  facts: readonly Fact[],
+  { shape, ranges }: Vocabulary,
+  report: Report,
+): Item[] {
+  const measure = measurer(facts, shape, ranges);
+  const values = only("value", facts);
+  const byItem = grouped(
+    values.flatMap((fact) => attributed(fact, names, values, shape, report)),
+    (fact) => nameKey(fact.item ?? ""),
+  );
+  return names.map((item) => settleItem(byItem.get(nameKey(item)) ?? [], { shape, item, ranges, measure, report }));
+}
+
+/** A value that names no item is for all of them, unless it may have been meant for one. */
+function attributed(
+  fact: Fact<"value">,
+  names: readonly string[],
+  all: readonly Fact<"value">[],
+  shape: Shape,
+  report: Report,
+): Fact<"value">[] {
+  if (fact.item !== undefined) return [fact];
+  const each = (items: readonly string[]): Fact<"value">[] => items.map((item) => ({ ...fact, item }));
+  const isPerBand = shape.bands?.values[fact.key] !== undefined;
+  if (
+    names.length <= 1 ||
+    (fact.forAll &&
+      !(
+        isPerBand &&
+        fact.source.kind !== "comment" &&
+        fact.range === undefined &&
+        !shape.bands?.heldOnce?.includes(fact.key)
+      ))
+  )
+    return each(names);
+
+  const alike = all.filter((other) => other.key === fact.key && !isBlank(other.text));
+  if (!isPerBand) {
+    const older = alike.filter((other) => other.at < fact.at);
+    const covered = new Set(older.map((other) => nameKey(other.item ?? "")));
+    const lacking = covered.has("") ? [] : names.filter((name) => !covered.has(nameKey(name)));
+    if (lacking.length > 0) return each(lacking);
+    if (new Set(older.map((other) => other.text)).size === 1) return each(names);
+  }
+  const isAnswered = alike.some((other) => other.at > fact.at && other.item !== undefined);
+  const text = `${fact.key} is ${cited(fact)}, but for which ${literal(titleOf(shape.items ?? { labels: [] }).toLowerCase())}?`;
+  const answer = `…: ${fact.range ? `${fact.range}: ` : ""}${fact.key} = ${fact.text}`;
+  if (!isAnswered && !isBlank(fact.text)) report({ weight: "question", text, answer });
+  return [];
+}
+
+function settleItem(facts: readonly Fact<"value">[], desk: Desk): Item {
+  const { items, bands: declared } = desk.shape;
+  const values: Record<string, number> = {};
+  for (const entry of Object.entries(items?.values ?? {})) {
+    const value = settleValue(
+      entry,
+      facts.filter((fact) => fact.key === entry[0]),
+      undefined,
+      desk,
+    );
+    if (value !== undefined) values[entry[0]] = value;
+  }
+  const bands = declared
+    ? settleBands(
+        facts.filter((fact) => declared.values[fact.key]),
+        declared,
+        desk,
+      )
+    : [];
+  for (const key of declared?.heldOnce ?? []) {
+    const value = bands[0]?.values[key];
+    if (value !== undefined) values[key] = value;
+  }
+  for (const band of bands.length > 0 ? bands : [undefined]) checkRules(values, band, desk);
+  return { name: desk.item, values, bands: bands.map(({ upTo, inclusive, values }) => ({ upTo, inclusive, values })) };
+}
+
+function checkRules(own: Item["values"], band: WrittenBand | undefined, { shape, item, report }: Desk): void {
+  const values = { ...own, ...band?.values };
+  for (const { lesser, greater, mayEqual } of rulesOf(shape)) {
+    const isKnown = (key: string): boolean => !shape.bands?.values[key] || band?.values[key] !== undefined;
+    const [low, high] = [values[lesser], values[greater]];
+    if (low === undefined || high === undefined || !isKnown(lesser) || !isKnown(greater)) continue;
+    if (low < high || (mayEqual && low === high)) continue;
+    const where = band?.text ? ` for ${quote(band.text)}` : "";
+    report({
+      weight: "question",
+      item,
+      text: `${lesser} (${low}) must be ${mayEqual ? "at most" : "below"} ${greater} (${high})${where}. Are they swapped or mistyped?`,
+      answer: `${item}: ${band?.text ? `${band.text}: ` : ""}${lesser} = …, ${greater} = …`,
+    });
+  }
+}

@@ -1,0 +1,189 @@
+import { literal } from "../../../../domain/markdown.ts";
+import { type Fact, newest, only } from "../facts.ts";
+import { type Amount, conventionOf, type DecimalMark, parseAmount } from "../notation/numbers.ts";
+import type { RangeReader } from "../notation/ranges.ts";
+import { convert, NO_UNIT, parseUnit, sameDimension, type Unit, unitInSystem } from "../notation/units.ts";
+import { type Quantity, quantitiesOf, type Shape } from "../shape.ts";
+import type { Source } from "../sources.ts";
+import { showNumber } from "../values-table.ts";
+import { type Finding, quote } from "./findings.ts";
+
+/** A number as it was written, with all that decides what it means. */
+export interface Written {
+  readonly name: string;
+  readonly quantity: Quantity;
+  readonly text: string;
+  readonly amount: Amount | undefined;
+  /** From a header. */
+  readonly unit?: string;
+  readonly fact: Fact<"value">;
+}
+
+/** In the recipe's unit, perhaps with a finding about how it got there; or only a question. */
+export interface Measured {
+  readonly value?: number;
+  readonly finding?: Finding;
+}
+
+export type Measure = (written: Written) => Measured;
+
+export function writtenValue(fact: Fact<"value">, quantity: Quantity): Written {
+  return { name: fact.key, quantity, text: fact.text, amount: parseAmount(fact.text), unit: fact.unit, fact };
+}
+
+/** A number means what its own document's units and decimal mark make of it, so measuring needs all of them. */
+export function measurer(facts: readonly Fact[], shape: Shape, ranges: RangeReader): Measure {
+  const everything = only("value", facts).flatMap((fact) => writtenIn(fact, shape, ranges));
+  const sources = new Set(everything.map(({ fact }) => fact.source));
+  const marks = new Map<Source, DecimalMark | undefined>();
+  const systems = new Map<Source, readonly Unit[]>();
+  for (const source of sources) {
+    marks.set(
+      source,
+      conventionOf(everything.filter(({ fact }) => fact.source === source).map(({ amount }) => amount)),
+    );
+    systems.set(source, systemOf(source, facts));
+  }
+  const stated = new Map<string, Unit[]>();
+  for (const written of everything) {
+    const unit = written.amount?.unit ?? parseUnit(written.unit ?? "");
+    const known = stated.get(unit?.powers.join() ?? "") ?? [];
+    if (unit && !known.some(({ factor }) => factor === unit.factor)) stated.set(unit.powers.join(), [...known, unit]);
+  }
+
+  /** The number's own unit, or the declared one, or the only one that the ticket gives to such quantities. */
+  function unitOf({ amount, unit, quantity, fact }: Written): Unit | undefined {
+    const wanted = wantedBy(quantity);
+    const [sole, ...others] = stated.get(wanted.powers.join()) ?? [];
+    const own = amount?.unit ?? parseUnit(unit ?? "");
+    return own ?? unitInSystem(systems.get(fact.source) ?? [], wanted) ?? (others.length === 0 ? sole : undefined);
+  }
+
+  const plausible = new Map<Quantity, { source: Source; unit: string; value: number }[]>();
+  for (const written of everything) {
+    const unit = unitOf(written);
+    const [value] = unit ? valuesIn(unit, written, undefined) : [];
+    if (!plausible.has(written.quantity)) plausible.set(written.quantity, []);
+    if (unit && value !== undefined)
+      plausible.get(written.quantity)?.push({ source: written.fact.source, unit: unit.name, value });
+  }
+
+  return (written) => {
+    const unit = unitOf(written);
+    const peers = (): number[] =>
+      (plausible.get(written.quantity) ?? [])
+        .filter((peer) => peer.source === written.fact.source && peer.unit === unit?.name)
+        .map((peer) => peer.value);
+    return unreadable(written, unit) ?? measured(written, unit, marks.get(written.fact.source), peers);
+  };
+}
+
+function writtenIn(fact: Fact<"value">, shape: Shape, ranges: RangeReader): Written[] {
+  const quantity = quantitiesOf(shape)[fact.key];
+  const range = fact.range === undefined ? undefined : ranges.whole(fact.range);
+  const over = shape.bands?.over;
+  return [
+    ...(quantity ? [writtenValue(fact, quantity)] : []),
+    ...[range?.lower, range?.upper].flatMap((bound) =>
+      bound && over ? [{ name: "", quantity: over, ...bound, fact }] : [],
+    ),
+  ];
+}
+
+/** A declaration beside values is for those values. One on its own is an answer, and is for the whole ticket. */
+function systemOf(source: Source, facts: readonly Fact[]): Unit[] {
+  const declarations = only("units", facts);
+  const withValues = new Set(only("value", facts).map((fact) => fact.source));
+  const general = declarations.filter((fact) => !withValues.has(fact.source));
+  const own = declarations.filter((fact) => fact.source === source);
+  const described = declarations.filter((fact) => fact.source.kind === "description");
+  const candidates =
+    own.length > 0 ? [...own, ...general.filter((fact) => fact.source.kind === "comment")] : [...described, ...general];
+  const units = newest(candidates.length > 0 ? candidates : declarations).flatMap((fact) => fact.units);
+  // Two declarations that disagree declare nothing.
+  return units.filter((unit) => units.every((other) => !sameDimension(unit, other) || unit.factor === other.factor));
+}
+
+function wantedBy(quantity: Quantity): Unit {
+  return parseUnit(quantity.unit ?? "") ?? NO_UNIT;
+}
+
+function unreadable(
+  { name, text, amount, unit: header, quantity }: Written,
+  unit: Unit | undefined,
+): Measured | undefined {
+  if (!amount) return asking(`${name} is ${quote(text)}, which is not one number.`);
+  if (header !== undefined && !parseUnit(header))
+    return asking(`${name} is marked ${quote(header)}, which is not a known unit.`);
+  if (unit && !sameDimension(unit, wantedBy(quantity))) return asking(`${name} cannot be in ${literal(unit.name)}.`);
+  return undefined;
+}
+
+/** The plausible values that the number can have in this unit. The document's decimal mark breaks a tie. */
+function valuesIn(unit: Unit, { amount, quantity }: Written, mark: DecimalMark | undefined): number[] {
+  const [least, greatest] = quantity.range;
+  const fitting = (amount?.readings ?? [])
+    .map((reading) => ({ ...reading, value: convert(reading.value, unit, wantedBy(quantity)) }))
+    .filter(({ value }) => value >= least && value <= greatest);
+  const usual = fitting.filter((reading) => reading.mark === mark);
+  return (usual.length > 0 ? usual : fitting).map(({ value }) => value);
+}
+
+function measured(
+  written: Written,
+  unit: Unit | undefined,
+  mark: DecimalMark | undefined,
+  peers: () => number[],
+): Measured {
+  const { name, text, quantity } = written;
+  if (!unit) {
+    const finding: Finding = { weight: "missing", text: NO_UNITS, answer: "Data unit: Length = …, Force = …" };
+    return { finding };
+  }
+  const [value, other] = valuesIn(unit, written, mark);
+  if (other !== undefined) return asking(`${name} is ${quote(text)}. Is that a decimal mark or a thousands separator?`);
+  if (value !== undefined) return { value };
+
+  const given = [quote(text), written.amount?.unit ? "" : literal(unit.name)].join(" ").trim();
+  const [explanation, ...rivals] = explanationsOf(written, mark);
+  const fine = peers();
+  // Among numbers that are fine as written, an odd one is likelier a slip than another unit.
+  if (explanation && rivals.length === 0 && (fine.length === 0 || fine.includes(explanation.value))) {
+    const result = showIn(quantity, explanation.value);
+    const text = `${name} was read as ${literal(explanation.unit.name)}, not ${literal(unit.name)}: ${given} is not plausible, so ${result} was entered.`;
+    return { value: explanation.value, finding: { weight: "conversion", text } };
+  }
+  const units = [explanation, ...rivals].flatMap((rival) => (rival ? [literal(rival.unit.name)] : []));
+  const hint = units.length > 1 ? `Is it in ${units.join(" or ")}?` : "What should it be?";
+  const range = `${showNumber(quantity.range[0])} to ${showIn(quantity, quantity.range[1])}`;
+  return asking(`${name} is ${given}, outside the plausible ${range}. ${hint}`);
+}
+
+export const NO_UNITS =
+  "Some numbers have no unit, and the ticket does not declare one set of units. Which are they in?";
+
+/** The customary units in which the number is plausible, one for each different result. */
+function explanationsOf(written: Written, mark: DecimalMark | undefined): { unit: Unit; value: number }[] {
+  const units = [
+    wantedBy(written.quantity),
+    ...(written.quantity.customary ?? []).flatMap((name) => parseUnit(name) ?? []),
+  ];
+  const readings = written.amount?.readings ?? [];
+  const usual = readings.filter((reading) => reading.mark === mark);
+  const found = new Map<number, Unit>();
+  for (const reading of usual.length > 0 ? usual : readings.toSorted((one, other) => one.value - other.value)) {
+    for (const unit of units) {
+      const [value] = valuesIn(unit, { ...written, amount: { readings: [reading] } }, mark);
+      if (value !== undefined && !found.has(value)) found.set(value, unit);
+    }
+  }
+  return [...found].map(([value, unit]) => ({ unit, value }));
+}
+
+export function showIn(quantity: Quantity, value: number): string {
+  return `${showNumber(value)} ${literal(quantity.unit ?? "")}`.trim();
+}
+
+function asking(text: string): Measured {
+  return { finding: { weight: "question", text } };
+}

@@ -1,0 +1,154 @@
+import type { Fact } from "../facts.ts";
+import type { Bound } from "../notation/ranges.ts";
+import { type Bands, titleOf } from "../shape.ts";
+import { quote } from "./findings.ts";
+import type { Measured } from "./measure.ts";
+import { type Desk, taken } from "./value.ts";
+
+/** A band as the ticket writes it, with both its ends, and all that is said of its values. */
+export interface Span {
+  readonly text: string;
+  readonly lower?: End;
+  readonly upper?: End;
+  readonly facts: readonly Fact<"value">[];
+}
+
+export interface End {
+  readonly value: number;
+  /** Undefined where no sign says. */
+  readonly inclusive?: boolean;
+}
+
+interface Draft extends Span {
+  readonly measures: readonly Measured[];
+  readonly isBroken: boolean;
+}
+
+/** An item's bands after every correction, ascending; undefined if one has to be asked about. */
+export function spansOf(facts: readonly Fact<"value">[], bands: Bands, desk: Desk): Span[] | undefined {
+  const bySource = grouped(facts, (fact) => fact.source);
+  // A description whose bands were edited one at a time is as old as its oldest band; its values keep their own dates.
+  const editions = [...bySource.values()].map((own) => draftsOf(own, bands, desk));
+  const drafts = editions.reduce((older, newer) => revised(older, newer, bands, desk), []);
+  for (const draft of drafts) {
+    for (const measure of draft.measures) taken(measure, bandForm(bands, desk), desk);
+  }
+  return drafts.some((draft) => draft.isBroken) ? undefined : drafts.toSorted((one, other) => top(one) - top(other));
+}
+
+export function bandForm(bands: Bands, desk: Desk): string {
+  const symbol = bands.over.labels.reduce((shortest, label) => (/^\w$/.test(label) ? label : shortest));
+  const values = Object.keys(bands.values).map((key) => `${key} = …`);
+  return `${desk.item}: … < ${symbol} ≤ …: ${values.join(", ")}`;
+}
+
+function draftsOf(facts: readonly Fact<"value">[], bands: Bands, desk: Desk): Draft[] {
+  const drafts = facts.map((fact) => draftOf(fact, bands, desk));
+  const alike = grouped(drafts, (draft) => (draft.isBroken ? draft.text : JSON.stringify([draft.lower, draft.upper])));
+  return [...alike.values()].flatMap(([first, ...rest]) =>
+    first ? [{ ...first, facts: [first, ...rest].flatMap((draft) => draft.facts) }] : [],
+  );
+}
+
+function draftOf(fact: Fact<"value">, { over }: Bands, desk: Desk): Draft {
+  const text = fact.range ?? "";
+  const name = titleOf(over);
+  const range = text === "" ? undefined : desk.ranges.whole(text);
+  const broken = (problem: string): Draft => ({
+    text,
+    facts: [fact],
+    isBroken: true,
+    measures: [{ finding: { weight: "question", text: problem } }],
+  });
+  if (!range)
+    return broken(text === "" ? `A band has no ${name}.` : `The ${name} ${quote(text)} cannot be read as a range.`);
+
+  const unit = range.upper?.amount.unit ?? range.lower?.amount.unit;
+  const measures: Measured[] = [];
+  const end = (bound: Bound | undefined): End | undefined => {
+    if (!bound) return undefined;
+    if (bound.amount.readings[0]?.value === 0) return { value: 0 };
+    const amount = { ...bound.amount, unit: bound.amount.unit ?? unit };
+    const measure = desk.measure({ name, quantity: over, text: bound.text, amount, fact });
+    measures.push(measure);
+    return measure.value === undefined ? undefined : { value: measure.value, inclusive: bound.inclusive };
+  };
+  const [lower, upper] = [end(range.lower), end(range.upper)];
+  if (upper && (lower?.value ?? 0) >= upper.value) return broken(`The ${name} ${quote(text)} ends before it starts.`);
+  const isBroken = measures.some((measure) => measure.value === undefined);
+  return { text, lower: lower?.value === 0 ? undefined : lower, upper, facts: [fact], measures, isBroken };
+}
+
+/** A newer band takes the place of one that ends where it ends, starts where it starts, or lies within it. */
+function revised(older: readonly Draft[], newer: readonly Draft[], bands: Bands, desk: Desk): Draft[] {
+  const source = newer[0]?.facts[0]?.source;
+  const sound = newer.filter((draft) => !draft.isBroken);
+  const ends = new Map(older.filter((draft) => !draft.isBroken).map((draft) => [top(draft), draft]));
+  const start = sound.reduce((least, draft) => Math.min(least, draft.lower?.value ?? 0), Number.POSITIVE_INFINITY);
+  const isComplete = Object.keys(bands.values).every((key) =>
+    newer.some((draft) => draft.facts.some((fact) => fact.key === key)),
+  );
+  const startsAgain = isComplete && [...ends.keys()].every((end) => start < end);
+  const replacesAll = startsAgain && (source?.kind === "attachment" || (older.length > bands.most && sound.length > 1));
+  const bringsNew = sound.some((draft) => !ends.has(top(draft)));
+
+  const kept: Draft[] = [];
+  const heirs = new Map<Draft, Draft>();
+  for (const old of older) {
+    const heir = old.isBroken ? undefined : sound.find((draft) => top(draft) === top(old));
+    const isOlder = timeOf(old) < timeOf(heir ?? newer[0]);
+    if (heir) heirs.set(heir, merged(old, heirs.get(heir) ?? heir, isOlder, kept));
+    else if (isOlder && (replacesAll || (old.isBroken ? bringsNew : sound.some((draft) => displaces(draft, old))))) {
+      const text = `The band ${quote(old.text)} was left out, because ${source?.title} gives other bands.`;
+      desk.report({
+        weight: top(old) > Math.max(...sound.map(top)) && !old.isBroken ? "alert" : "note",
+        item: desk.item,
+        text,
+      });
+    } else kept.push(old);
+  }
+  return [...kept, ...newer.map((draft) => heirs.get(draft) ?? draft)];
+}
+
+/** Both ends come from the newer one. Two that are equally new and differ both stay, and so overlap. */
+function merged(old: Draft, heir: Draft, isOlder: boolean, kept: Draft[]): Draft {
+  const differ = old.lower && heir.lower && old.lower.value !== heir.lower.value;
+  if (differ && timeOf(old) === timeOf(heir)) {
+    kept.push(old);
+    return heir;
+  }
+  const [later, earlier] = isOlder ? [heir, old] : [old, heir];
+  const signed = (end: End | undefined, before: End | undefined): End | undefined =>
+    end && end.value === before?.value ? { ...end, inclusive: end.inclusive ?? before.inclusive } : (end ?? before);
+  return {
+    ...later,
+    lower: signed(later.lower, earlier.lower),
+    upper: signed(later.upper, earlier.upper),
+    facts: [...old.facts, ...heir.facts],
+  };
+}
+
+function displaces(draft: Draft, old: Draft): boolean {
+  if (!draft.lower) return !old.lower && top(draft) < top(old);
+  return (
+    old.lower !== undefined &&
+    (draft.lower.value === old.lower.value || (draft.lower.value < old.lower.value && top(old) < top(draft)))
+  );
+}
+
+function timeOf(draft: Draft | undefined): number {
+  return (draft?.facts ?? []).reduce((latest, fact) => Math.max(latest, fact.at), Number.NEGATIVE_INFINITY);
+}
+
+function top(span: Span): number {
+  return span.upper?.value ?? Number.MAX_VALUE;
+}
+
+export function grouped<Key, Member>(members: readonly Member[], keyOf: (member: Member) => Key): Map<Key, Member[]> {
+  const groups = new Map<Key, Member[]>();
+  for (const member of members) {
+    const key = keyOf(member);
+    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
+  }
+  return groups;
+}

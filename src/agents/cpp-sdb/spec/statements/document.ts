@@ -1,0 +1,117 @@
+import type { Block, Line } from "../documents/block.ts";
+import { trimmed } from "../notation/characters.ts";
+import { type Labelled, labelledIn, readLabelled } from "./labelled.ts";
+import { readSentence, suspicionOf } from "./sentence.ts";
+import type { Statement, Subject } from "./statement.ts";
+import { readTable } from "./table.ts";
+import { keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+const BELOW_ALL_HEADINGS = 7;
+const LONGEST_SENTENCE = 1000;
+
+/** Everything that one description, comment or attachment says, in its order. */
+export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): Statement[] {
+  const statements: Statement[] = [];
+  let subjects: { level: number; subject: Subject }[] = [];
+  const subject = (): Subject => subjects.at(-1)?.subject ?? {};
+  const add = (more: readonly Statement[]): void => {
+    for (const statement of more) statements.push(statement);
+  };
+
+  function readLine(text: string, heading?: number): void {
+    const labelled = labelledIn(text, vocabulary);
+    if (heading !== undefined) subjects = subjects.filter(({ level }) => level < heading);
+    if (labelled.length > 0) {
+      add(labelled.flatMap((part) => readHeadline(part, vocabulary)));
+      return;
+    }
+    for (const sentence of sentencesOf(text)) {
+      const read = readSentence(sentence, subject(), vocabulary);
+      add(read);
+      const caption = captionOf(tokensOf(sentence, vocabulary), heading !== undefined || sentence.endsWith(":"));
+      if (!caption) continue;
+      const level = heading ?? BELOW_ALL_HEADINGS;
+      subjects = [...subjects.filter((outer) => outer.level < level), { level, subject: { ...subject(), ...caption } }];
+    }
+  }
+
+  for (const block of withAnswersJoined(blocks, vocabulary)) {
+    if (block.kind === "table") readTable(block.rows, { subject, readLine, add }, vocabulary);
+    else readLine(block.text, block.heading);
+  }
+  return statements;
+}
+
+function sentencesOf(text: string): string[] {
+  return text
+    .split(/(?<=[!?]|(?<!\b(?:gr|min|max|incl|no))\.) /i)
+    .map((sentence) => trimmed(sentence.slice(0, LONGEST_SENTENCE)) + (sentence.length > LONGEST_SENTENCE ? "…" : ""));
+}
+
+/** A choice among the items may come with other words, as in `Default: X, thanks`. */
+function readHeadline(part: Labelled, vocabulary: Vocabulary): Statement[] {
+  const isChoice = part.meaning.role === "field" && vocabulary.shape.fields[part.meaning.key]?.type === "item";
+  if (!isChoice || vocabulary.isName(part.text)) return readLabelled(part, vocabulary);
+  const [sentence = "", ...later] = sentencesOf(part.text);
+  const [choice] = readSentence(sentence, {}, vocabulary);
+  if (choice?.kind !== "name") return readLabelled(part, vocabulary);
+  const rest = later.flatMap((text) => readSentence(text, {}, vocabulary));
+  return [...readLabelled({ ...part, text: choice.name }, vocabulary), ...rest];
+}
+
+/** What a heading or a short line says the text below it is about. */
+function captionOf(tokens: readonly Token[], introduces: boolean): Subject | undefined {
+  const others = tokens.filter((token) => token.type === "word" || token.type === "number" || token.type === "range");
+  const keys = keysIn(tokens);
+  const givesValues = keys.length > 0 && textsOf(tokens, "number").length > 0;
+  const isAboutField = tokens.some((token) => token.type === "label" && token.meaning.role === "field");
+  if (!introduces && (others.length > 3 || givesValues || isAboutField)) {
+    const [first] = tokens;
+    return givesValues && first?.type === "name" && textsOf(tokens, "name").length === 1
+      ? { items: [first.text] }
+      : undefined;
+  }
+  const names = tokens.filter((token) => token.type === "name");
+  const items = names.filter((name) => name.known || others.length === 0).map((name) => name.text);
+  const forAll = items.length === 0 && tokens.some((token) => token.type === "all");
+  const excepts = tokens.some((token) => /^(?:except|excluding|other|others|not|but|제외|외|나머지)/i.test(token.text));
+  const [unit] = textsOf(tokens, "unit");
+  if (excepts) return { items: undefined, forAll: false };
+  return {
+    ...((names.length > 0 || forAll) && { items: items.length > 0 ? items : undefined, forAll }),
+    ...(keys.length > 0 && { keys, unit: unit && unbracketed(unit) }),
+  };
+}
+
+/** A label that stands alone, as in a form, takes the next line as its text, and a list takes the bullets below it. */
+function withAnswersJoined(blocks: readonly Block[], vocabulary: Vocabulary): Block[] {
+  const joined: Block[] = [];
+  for (let at = 0; at < blocks.length; at++) {
+    const block = blocks[at];
+    if (!block) break;
+    const [part] = block.kind === "line" ? labelledIn(block.text, vocabulary) : [];
+    if (block.kind === "table" || part?.text !== "") {
+      joined.push(block);
+      continue;
+    }
+    const answers: string[] = [];
+    for (let next = blocks[at + 1]; isAnswer(next, block, part, vocabulary); next = blocks[at + 1]) {
+      if (answers.length > 0 && (!next.bullet || part.meaning.role === "field")) break;
+      answers.push(next.text);
+      at++;
+    }
+    joined.push({ ...block, text: `${block.text.replace(/ ?[:=]$/, "")}: ${answers.join("; ")}` });
+  }
+  return joined;
+}
+
+function isAnswer(next: Block | undefined, label: Line, part: Labelled, vocabulary: Vocabulary): next is Line {
+  if (next?.kind !== "line" || next.heading !== undefined) return false;
+  if (label.bullet !== undefined && (next.bullet ?? 0) <= label.bullet) return false;
+  if (labelledIn(next.text, vocabulary).length > 0) return false;
+  if (part.meaning.role === "units") return true;
+  return (
+    !/: |:$|=/.test(next.text) && suspicionOf(next.text, tokensOf(next.text, vocabulary), vocabulary.shape).length === 0
+  );
+}

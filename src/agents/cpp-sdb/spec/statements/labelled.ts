@@ -1,0 +1,79 @@
+import { trimmed } from "../notation/characters.ts";
+import { parseUnit, type Unit } from "../notation/units.ts";
+import type { Statement } from "./statement.ts";
+import type { Meaning, Vocabulary } from "./vocabulary.ts";
+
+/** A `Label: text` that gives a field, the list of items or the units. */
+export interface Labelled {
+  readonly meaning: Meaning;
+  readonly text: string;
+}
+
+export function isHeadline(meaning: Meaning | undefined): meaning is Meaning {
+  return meaning?.role === "field" || meaning?.role === "list" || meaning?.role === "units";
+}
+
+/** Empty unless the line starts with such a label. One line may hold several, between separators. */
+export function labelledIn(line: string, vocabulary: Vocabulary): Labelled[] {
+  const found: Labelled[] = [];
+  const pieces = (/^\([^()]*\)$/.test(line) ? line.slice(1, -1) : line).split(/(?=[;,|] ?|[/.] )/);
+  for (const piece of pieces) {
+    const [, label = "", text = ""] = /^[;,|/.]?([^:=]*)(?:[:=](.*))?$/s.exec(piece) ?? [];
+    const isWhole = /[:=]/.test(piece) || pieces.length === 1;
+    const meaning = isWhole ? vocabulary.meaningOf(label.replace(/\([^()]*\)/g, "")) : undefined;
+    const last = found.at(-1);
+    if (isHeadline(meaning)) found.push({ meaning, text });
+    else if (last) found[found.length - 1] = { ...last, text: last.text + piece };
+    else return [];
+  }
+  return found.map(({ meaning, text }) => ({ meaning, text: trimmed(text) }));
+}
+
+export function readLabelled({ meaning, text }: Labelled, vocabulary: Vocabulary): Statement[] {
+  if (/^(?:|-|\?+|tb[dc]|todo|n\/a|미정|<[^<>]*>)$/i.test(text)) return [];
+  if (meaning.role === "field") return [{ kind: "field", key: meaning.key, text }];
+  if (meaning.role === "list") return listIn(text, vocabulary);
+  const units = unitsIn(text);
+  return [units ? { kind: "units", units } : { kind: "unread", text: `Units: ${text}`, seems: "data" }];
+}
+
+/** An entry may be marked with a field's label, as in `X (default)`. */
+function listIn(text: string, vocabulary: Vocabulary): Statement[] {
+  const marked: Statement[] = [];
+  const names = namesIn(text).map((entry) => {
+    const [, name = "", mark = ""] = /^([^()]+)\(([^()]+)\)$/.exec(entry) ?? [];
+    const meaning = vocabulary.meaningOf(mark);
+    if (meaning?.role !== "field") return entry;
+    marked.push({ kind: "field", key: meaning.key, text: name.trim() });
+    return name.trim();
+  });
+  return [{ kind: "list", names }, ...marked];
+}
+
+/** A slash or comma between digits is part of a name, as in C20/25. */
+export function namesIn(text: string): string[] {
+  return text
+    .replace(/\.$/, "")
+    .split(/[;、·|]|,(?!\d)|(?<!\d),| \/|\/(?!\d)| (?:and|및|&) /)
+    .map(trimmed)
+    .flatMap((name) => (name.split(" ").every((part) => /^\p{Lu}+-?\d/u.test(part)) ? name.split(" ") : [name]))
+    .filter(Boolean);
+}
+
+const QUANTITY_WORDS =
+  /\b(?:lengths?|forces?|stress(?:es)?|strengths?|temp(?:erature)?|thickness|density|modulus|and|for|si|metric|imperial|us|units?)\b|길이|힘|하중|응력|강도|온도|두께/gi;
+
+/** `Length = mm, Force = N`, `kN-m` or `MPa, mm`. Undefined if it names no unit, or two for one thing. */
+function unitsIn(text: string): Unit[] | undefined {
+  const words = text
+    .replace(/\.$/, "")
+    .replace(/\p{L}+ ?[:=]/gu, " ")
+    .replace(QUANTITY_WORDS, " ")
+    .split(/[\s,;()&·]+|-(?!\d)/)
+    .filter((word) => word !== "" && word !== "/")
+    .flatMap((word) => (/^[a-z]+\/[a-z]+$/i.test(word) ? word.split("/") : [word]));
+  const units = words.flatMap((word) => parseUnit(word) ?? []);
+  const dimensions = new Set(units.map((unit) => unit.powers.join()));
+  const distinct = new Set(units.map((unit) => `${unit.powers.join()} ${unit.factor}`));
+  return units.length > 0 && units.length === words.length && dimensions.size === distinct.size ? units : undefined;
+}

@@ -1,0 +1,143 @@
+import { parseAmount } from "../notation/numbers.ts";
+import { quantitiesOf, type Shape } from "../shape.ts";
+import type { Statement, Subject, Value } from "./statement.ts";
+import { keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+const CORRECTS =
+  /\b(?:should|must|instead|wrong|incorrect|correction|actually|typo|mistake|change[ds]?|updated?|replace|swap(?:ped)?|remove|drop|delete|rename|make|meant|rather|not)\b|→|->|수정|정정|변경|아니|오타|잘못|삭제|제외|바꿔|대신/i;
+
+/** A sentence is read only if every word of it is understood: one unknown word may be "unless". */
+export function readSentence(sentence: string, subject: Subject, vocabulary: Vocabulary): Statement[] {
+  const tokens = tokensOf(sentence, vocabulary);
+  const meant = withoutOldValues(tokens);
+  const understood = !meant.some((token) => token.type === "word");
+  const read = understood
+    ? (choiceIn(meant, vocabulary.shape) ?? valuesIn(meant, subject, vocabulary.shape))
+    : undefined;
+  return read ?? suspicionOf(sentence, tokens, vocabulary.shape);
+}
+
+/** What is said of text that was not understood: nothing, unless it seems to be about a value. */
+export function suspicionOf(text: string, tokens: readonly Token[], shape: Shape): Statement[] {
+  const hasLabel = (...roles: string[]): boolean =>
+    tokens.some((token) => token.type === "label" && roles.includes(token.meaning.role));
+  const hasName = tokens.some((token) => token.type === "name" && token.known);
+  const hasRange = tokens.some((token) => token.type === "range");
+  const numbers = tokens.flatMap((token) => plausibleIn(token, shape));
+  const hasValue = numbers.length > 0;
+  const hasNumber = hasRange || tokens.some((token) => token.type === "number");
+  const corrects = CORRECTS.test(text);
+  const givesValue = (hasLabel("value") && hasNumber) || ((hasName || hasRange) && hasValue);
+  const doubtful = corrects && (givesValue || hasValue || (hasNumber && hasLabel("over")));
+  const concerns = givesValue || (corrects && (hasName || hasLabel("value", "field", "over", "units")));
+  return doubtful || concerns ? [{ kind: "unread", text, seems: doubtful ? "correction" : "remark", numbers }] : [];
+}
+
+function plausibleIn(token: Token, shape: Shape): string[] {
+  if (token.type !== "number" && token.type !== "range") return [];
+  const ranges = Object.values(quantitiesOf(shape)).map((quantity) => quantity.range);
+  const fits = (value: number): boolean => ranges.some(([least, greatest]) => value >= least && value <= greatest);
+  const numbers = token.type === "number" ? [token.text] : (token.text.match(/\d+(?:\.\d+)?/g) ?? []);
+  return numbers.filter((text) => parseAmount(text)?.readings.some(({ value }) => fits(value)));
+}
+
+/** Drops the 256 of "265, not 256" and of "256 → 265". */
+function withoutOldValues(tokens: readonly Token[]): Token[] {
+  const kept: Token[] = [];
+  const isValue = (token: Token | undefined): boolean => token?.type === "number" || token?.type === "name";
+  for (let at = 0; at < tokens.length; at++) {
+    const token = tokens[at];
+    if (!token) break;
+    const next = tokens.slice(at + 1, at + 4).findIndex((later) => later.type !== "filler") + at + 1;
+    const last = kept.findLastIndex((earlier) => earlier.type !== "filler" && earlier.type !== "unit");
+    const between = next > at && isValue(tokens[next]) && tokens[next]?.type === kept[last]?.type;
+    if (between && /^(?:not|instead|was)$/i.test(token.text)) at = tokens[next + 1]?.type === "unit" ? next + 1 : next;
+    else if (between && /^(?:→|->|=>|아니라|아니고|대신)$/.test(token.text)) kept.length = last;
+    else kept.push(token);
+  }
+  return kept;
+}
+
+/** "Use X as the default", or a name alone. */
+function choiceIn(tokens: readonly Token[], shape: Shape): Statement[] | undefined {
+  const [name, ...others] = textsOf(tokens, "name");
+  const rest = tokens.filter(
+    (token) =>
+      token.type !== "name" && token.type !== "filler" && !(token.type === "label" && token.meaning.role === "item"),
+  );
+  if (name === undefined || others.length > 0 || rest.length > 1) return undefined;
+  const [label] = rest;
+  if (!label) return [{ kind: "name", name }];
+  if (label.type !== "label" || label.meaning.role !== "field") return undefined;
+  const { key } = label.meaning;
+  return shape.fields[key]?.type === "item" ? [{ kind: "field", key, text: name }] : undefined;
+}
+
+function valuesIn(tokens: readonly Token[], subject: Subject, shape: Shape): Value[] | undefined {
+  const namesFor = attachments(tokens, "name");
+  const rangesFor = attachments(tokens, "range");
+  if (!namesFor || !rangesFor || tokens.some(isForeignLabel)) return undefined;
+  const forAll = tokens.some((token) => token.type === "all");
+  const values: Value[] = [];
+  let labels: Token[] = [];
+  let taken = 0;
+  for (const [at, token] of tokens.entries()) {
+    if (keysIn([token]).length > 0) {
+      if (taken > 0 && taken % keysIn(labels).length !== 0) return undefined;
+      labels = taken > 0 ? [token] : [...labels, token];
+      taken = 0;
+    } else if (token.type === "unit" && tokens[at - 1]?.type !== "number") {
+      if (labels.length === 0 || taken > 0) return undefined;
+      labels.push(token);
+    }
+    if (token.type !== "number") continue;
+    const keys = labels.length > 0 ? keysIn(labels) : rangesFor.has(at) ? (subject.keys ?? []) : [];
+    const key = keys[taken++ % keys.length];
+    const [range, ...otherRanges] = rangesFor.get(at) ?? [];
+    if (key === undefined || otherRanges.length > 0) return undefined;
+    if (keys.length > 1 && taken % keys.length !== 1 && tokens[at - 1]?.text !== "/") return undefined;
+    const unit = tokens[at + 1]?.type === "unit" ? tokens[at + 1]?.text : textsOf(labels, "unit")[0];
+    const names = namesFor.get(at) ?? (forAll ? undefined : subject.items);
+    if (namesFor.size > 0 && !namesFor.has(at)) return undefined;
+    for (const item of names ?? [undefined]) {
+      values.push({
+        kind: "value",
+        key,
+        text: token.text,
+        unit: unit && unbracketed(unit),
+        item,
+        forAll: forAll || subject.forAll,
+        range: shape.bands?.values[key] && range,
+      });
+    }
+  }
+  const complete = taken > 0 && taken % Math.max(1, keysIn(labels).length) === 0;
+  return complete ? values : undefined;
+}
+
+function isForeignLabel(token: Token): boolean {
+  return token.type === "label" && (token.meaning.role === "field" || token.index !== undefined);
+}
+
+/**
+ * For each number's position, the names or ranges that it belongs to. They stand before their numbers throughout the
+ * sentence or after them throughout; undefined if one is left with no number.
+ */
+function attachments(tokens: readonly Token[], type: "name" | "range"): Map<number, string[]> | undefined {
+  const entries = [...tokens.entries()].filter(([, token]) => token.type === type || token.type === "number");
+  if (entries[0]?.[1].type === "number") entries.reverse();
+  const attached = new Map<number, string[]>();
+  let group: string[] = [];
+  let used = false;
+  for (const [at, token] of entries) {
+    if (token.type === type) {
+      group = used ? [token.text] : [...group, token.text];
+      used = false;
+    } else if (group.length > 0) {
+      attached.set(at, group);
+      used = true;
+    }
+  }
+  return group.length > 0 && !used ? undefined : attached;
+}

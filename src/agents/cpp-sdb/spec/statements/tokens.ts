@@ -1,0 +1,108 @@
+import { NUMBER } from "../notation/numbers.ts";
+import { matchAt } from "../notation/ranges.ts";
+import { parseUnit } from "../notation/units.ts";
+import type { Meaning, Vocabulary } from "./vocabulary.ts";
+
+export type Token =
+  /** `index` is the 2 of a label like `x2`. */
+  | { readonly type: "label"; readonly text: string; readonly meaning: Meaning; readonly index?: string }
+  /** One that is not `known` only looks like a name. */
+  | { readonly type: "name"; readonly text: string; readonly known: boolean }
+  | { readonly type: "range" | "number" | "unit" | "all" | "filler" | "word"; readonly text: string };
+
+const word = (source: string): RegExp => new RegExp(`(?:${source})(?:(?<![a-z])|(?![a-z]))`, "iy");
+
+/** Words that change nothing in what a sentence says about a value. */
+const FILLER = word(
+  [
+    "[,:;=()[\\]/*.!&'\"“”—-]|should|shall|must|will|be|is|are|has|have|equals?|it's|its|it|the|an?|of|for|at|in|to|as",
+    "and|with|when|where|both|also|please|pls|use|set|make|change|update|thanks|thank you|hi|hello|sorry|oops|ok|yes",
+    "my|mistake|typo|correction|corrected|correct|actually|now|values?|band|min(?:imum)?|nominal|specified|properties",
+    "입니다|이에요|예요|이고|이며|이다|으로|에서|일 ?때|인 경우|의 경우|해 ?주세요|해 ?주십시오|합니다|부탁(?:드립니다|합니다|드려요)",
+    "감사합니다|죄송합니다|수정|정정|변경|설정|적용|사용|구간|최소|물성치?|값|은|는|이|가|의|을|를|로|와|과|및|에|도",
+  ].join("|"),
+);
+const ALL = word("all|every|each|common|shared|공통|모든|모두|전체");
+const NUMBER_HERE = new RegExp(`${NUMBER}(?![\\d^])`, "y");
+const NAME_LIKE = /[A-ZА-Я][A-Za-zА-я]{0,7}-?\d(?:[A-Za-zА-я\d+]|[-./](?=\d)|-(?=[A-Z])){0,40}/y;
+const BRACKETED = /\([^()]{1,40}\)|\[[^[\]]{1,40}\]/y;
+const UNIT_LIKE = /(?:[x×] ?)?(?:10\^-?\d+ ?)?(?:1?\/ ?)?[°A-Za-zА-яµμ][°A-Za-zА-я\d^/·*-]{0,30}|[x×]? ?10\^-?\d+/y;
+const INDEX = /[_ ]?(?:1\d|[1-9])(?![\d.,]?\d)(?= ?[/:=()[]|$)/y;
+const ANYTHING = /[A-Za-zА-я']+|\p{sc=Hangul}+|->|=>|./suy;
+
+/** `text` has single spaces. */
+export function tokensOf(text: string, vocabulary: Vocabulary): Token[] {
+  const tokens: Token[] = [];
+  for (let at = 0; at < text.length; ) {
+    if (text[at] === " ") {
+      at++;
+      continue;
+    }
+    const token = tokenAt(text, at, vocabulary, tokens.at(-1));
+    tokens.push(token);
+    at += token.text.length;
+  }
+  return tokens;
+}
+
+export function keysIn(tokens: readonly Token[]): string[] {
+  const keys = tokens.flatMap((token) =>
+    token.type === "label" && token.meaning.role === "value" ? [token.meaning.key] : [],
+  );
+  return [...new Set(keys)];
+}
+
+export function textsOf(tokens: readonly Token[], type: Token["type"]): string[] {
+  return tokens.filter((token) => token.type === type).map((token) => token.text);
+}
+
+function tokenAt(text: string, at: number, vocabulary: Vocabulary, before: Token | undefined): Token {
+  const assigned = before?.text === "=";
+  const name = assigned && /\d/.test(text.charAt(at)) ? undefined : vocabulary.nameAt(text, at);
+  if (name) return { type: "name", text: name, known: true };
+
+  const isValue = (assigned && /\d/.test(text.charAt(at))) || /^(?:to|->|=>)/i.test(text.slice(at, at + 2));
+  const range = isValue ? undefined : vocabulary.ranges.at(text, at);
+  if (range) return { type: "range", text: text.slice(at, range.end) };
+
+  const bracketed = matchAt(BRACKETED, text, at);
+  if (bracketed && isUnit(bracketed.slice(1, -1), vocabulary)) return { type: "unit", text: bracketed };
+
+  const label = labelAt(text, at, vocabulary);
+  if (label) return label;
+
+  const number = matchAt(NUMBER_HERE, text, at);
+  const unit = matchAt(UNIT_LIKE, text, at);
+  const isPreposition = unit === "in" && at + unit.length < text.length;
+  if (unit && !isPreposition && parseUnit(unit)) return { type: "unit", text: unit };
+  if (number) return { type: "number", text: number };
+
+  const nameLike = vocabulary.shape.items && matchAt(NAME_LIKE, text, at);
+  if (nameLike) return { type: "name", text: nameLike, known: false };
+
+  const all = matchAt(ALL, text, at);
+  if (all) return { type: "all", text: all };
+
+  const isSign = /^(?:->|=>|-\.?\d)/.test(text.slice(at, at + 3));
+  const filler = isSign ? undefined : matchAt(FILLER, text, at);
+  if (filler) return { type: "filler", text: filler };
+  return { type: "word", text: matchAt(ANYTHING, text, at) ?? text.charAt(at) };
+}
+
+function labelAt(text: string, at: number, vocabulary: Vocabulary): Token | undefined {
+  const found = vocabulary.labelAt(text, at);
+  if (!found) return undefined;
+  const suffix = matchAt(INDEX, text, found.end);
+  const index = suffix?.startsWith(" ") ? undefined : suffix;
+  const label = text.slice(at, found.end) + (index ?? "");
+  if (!index && /^[A-Za-z]-?\d/.test(text.slice(found.end - 1, found.end + 2))) return undefined;
+  return { type: "label", text: label, meaning: found.meaning, index: index?.replace("_", "") };
+}
+
+function isUnit(text: string, vocabulary: Vocabulary): boolean {
+  return parseUnit(text) !== undefined && vocabulary.meaningOf(text) === undefined;
+}
+
+export function unbracketed(text: string): string {
+  return text.replace(/^[([](.*)[)\]]$/, "$1");
+}

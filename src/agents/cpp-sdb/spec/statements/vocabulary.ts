@@ -1,0 +1,121 @@
+import { escapeRegExp, latinised, nameKey } from "../notation/characters.ts";
+import { matchAt, type RangeReader, rangeReader } from "../notation/ranges.ts";
+import { quantitiesOf, type Shape } from "../shape.ts";
+
+/** What a label stands for. `over` is the quantity that bands are over; an `aside` holds nothing to read. */
+export type Meaning =
+  | { readonly role: "value" | "field"; readonly key: string }
+  | { readonly role: "item" | "list" | "over" | "units" | "aside" };
+
+/** The words of one recipe and the names of one ticket. */
+export interface Vocabulary {
+  readonly shape: Shape;
+  readonly ranges: RangeReader;
+  /** The meaning of a whole label, which may be misspelt. */
+  meaningOf(label: string): Meaning | undefined;
+  labelAt(text: string, start: number): { meaning: Meaning; end: number } | undefined;
+  isName(text: string): boolean;
+  nameAt(text: string, start: number): string | undefined;
+}
+
+const UNITS = ["Data unit", "Data units", "Unit", "Units", "Unit system", "단위", "단위계", "데이터 단위", "입력 단위"];
+const ASIDES = [
+  "Note",
+  "Notes",
+  "Remark",
+  "Remarks",
+  "Comment",
+  "Description",
+  "Source",
+  "No.",
+  "비고",
+  "설명",
+  "번호",
+];
+const LONGEST_LABEL = 60;
+export const LONGEST_NAME = 64;
+
+export function vocabularyOf(shape: Shape, names: readonly string[] = []): Vocabulary {
+  const labels = labelsOf(shape);
+  const meanings = new Map(labels.map(([label, meaning]) => [squeezed(label), meaning]));
+  const spelt = labels.map(([label]) => label).sort((one, other) => other.length - one.length);
+  const anyLabel = new RegExp(`(?:${spelt.map(loosely).join("|")})(?![a-z]|'[a-z])`, "iy");
+  const keys = new Set(names.map(nameKey));
+  const longestName = Math.min(
+    LONGEST_NAME,
+    names.reduce((most, name) => Math.max(most, name.length + 3), 0),
+  );
+  return {
+    shape,
+    ranges: rangeReader(shape.bands?.over.labels ?? []),
+    meaningOf: (label) =>
+      label.length > LONGEST_LABEL ? undefined : (meanings.get(squeezed(label)) ?? nearest(squeezed(label), meanings)),
+    labelAt(text, start) {
+      const label = matchAt(anyLabel, latinised(text.slice(start, start + LONGEST_LABEL)), 0);
+      const meaning = label && meanings.get(squeezed(label));
+      return meaning ? { meaning, end: start + label.length } : undefined;
+    },
+    isName: (text) => keys.has(nameKey(text)),
+    nameAt(text, start) {
+      for (let end = Math.min(text.length, start + longestName); end > start; end--) {
+        if (/^(?:[^\P{L}\p{sc=Hangul}]|[-+_.]?\d|[-+_][A-Z]|\+)/u.test(text.slice(end, end + 2))) continue;
+        const name = text.slice(start, end);
+        if (!/^[ _.-]|[ _.-]$/.test(name) && keys.has(nameKey(name))) return name;
+      }
+      return undefined;
+    },
+  };
+}
+
+/** Where two share a spelling, the later one wins. */
+function labelsOf(shape: Shape): [string, Meaning][] {
+  const { fields, items, bands } = shape;
+  const each = (labels: readonly string[] | undefined, meaning: Meaning): [string, Meaning][] =>
+    (labels ?? []).map((label) => [label, meaning]);
+  const quantities = Object.entries(quantitiesOf(shape));
+  return [
+    ...each(ASIDES, { role: "aside" }),
+    ...each(items && UNITS, { role: "units" }),
+    ...each(items?.labels, { role: "item" }),
+    ...each(items?.listLabels, { role: "list" }),
+    ...each(bands?.over.labels, { role: "over" }),
+    ...quantities.flatMap(([key, { labels }]) => each([key, ...labels], { role: "value", key })),
+    ...Object.entries(fields).flatMap(([key, { labels }]) => each(labels, { role: "field", key })),
+  ];
+}
+
+/** Hangul is taken apart, so that a slip of one key is one edit. */
+function squeezed(label: string): string {
+  return latinised(label)
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\s_'.*:;-]/g, "");
+}
+
+function loosely(label: string): string {
+  const words = latinised(label).split(/[\s_-]+/);
+  return words.map((word) => escapeRegExp(word).replaceAll("'", "'?")).join("[ _-]?");
+}
+
+/** Short labels must be exact: one letter is all that tells two symbols apart. */
+function nearest(label: string, meanings: ReadonlyMap<string, Meaning>): Meaning | undefined {
+  if (label.length < 5 || /[\d<>≤≥]/.test(label)) return undefined;
+  const slips = label.length >= 12 ? 2 : 1;
+  const near = new Set<Meaning>();
+  for (const [known, meaning] of meanings) {
+    if (known.length >= 5 && known[0] === label[0] && within(label, known, slips)) near.add(meaning);
+  }
+  return near.size === 1 ? [...near][0] : undefined;
+}
+
+/** Whether so many dropped, added, changed or swapped letters make one word of the other. */
+function within(one: string, other: string, slips: number): boolean {
+  if (one === other) return true;
+  if (slips === 0 || Math.abs(one.length - other.length) > slips) return false;
+  let same = 0;
+  while (one[same] === other[same]) same++;
+  const skipping = (here: number, there: number): boolean =>
+    within(one.slice(same + here), other.slice(same + there), slips - 1);
+  const swapped = one[same] === other[same + 1] && one[same + 1] === other[same];
+  return skipping(1, 0) || skipping(0, 1) || skipping(1, 1) || (swapped && skipping(2, 2));
+}
