@@ -1,31 +1,37 @@
 /** GitHub-flavoured Markdown with no HTML. Each connector turns it into its service's own markup. */
 export type Markdown = string;
 
+const SPECIAL = /[\\`*[\]|~]|<(?![ =\d])|<(?=[^ <>@]*@)|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+/** What would start a quotation, heading, list or rule, or underline the line before. */
+const BLOCK_START = /^(?:>|#(?=#*(?: |$))|[+-](?= |$)|[-:](?=[-: ]*$)|=(?==*$))/;
+
 /** Someone else's words as one line of Markdown that shows just those words. */
 export function literal(text: string): Markdown {
   return text
     .replace(/\s+/g, " ")
     .trim()
-    .replace(/[\\`*[\]|~]|<(?![\s=\d])|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
-    .replace(/^[#>+=-]/, "\\$&")
+    .replace(SPECIAL, "\\$&")
+    .replace(/\S+/g, (word) => (word.includes("\\") ? withoutAutolink(word) : word))
+    .replace(BLOCK_START, "\\$&")
     .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }
 
 export function code(text: string): Markdown {
-  const line = text.replace(/\s*[\r\n]\s*/g, " ");
+  const line = text.replace(/\s+/g, (space) => (/[\r\n]/.test(space) ? " " : space));
   const ticks = "`".repeat(longestTickRun(line) + 1);
-  const pad = line.includes("`") || line === "" ? " " : "";
+  // Markdown takes a space off each end where both have one.
+  const isSpaced = line.startsWith(" ") && line.endsWith(" ") && /[^ ]/.test(line);
+  const pad = line.includes("`") || line === "" || isSpaced ? " " : "";
   return `${ticks}${pad}${line}${pad}${ticks}`;
 }
 
 export function fenced(text: string, language = ""): Markdown {
   const fence = "`".repeat(Math.max(3, longestTickRun(text) + 1));
-  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
+  return `${fence}${language.replace(/[`\s]/g, "")}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
 
 /** Cells are Markdown already: pass people's words through `literal` or `code`. */
 export function table(head: readonly Markdown[], rows: readonly (readonly Markdown[])[]): Markdown {
-  const cell = (text: Markdown) => text.replace(/\\.|\|/g, (found) => (found === "|" ? "\\|" : found));
   return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
 }
 
@@ -34,12 +40,37 @@ export function bullets(items: readonly Markdown[]): Markdown {
 }
 
 export function link(text: string, url: string): Markdown {
-  return `[${literal(text)}](${url.replace(/[\s()<>]/g, (found) => `%${found.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
+  const target = url
+    .replace(/[\s<>\\`|]|&(?=#?\w+;)/g, encodeURIComponent)
+    .replaceAll("(", "%28")
+    .replaceAll(")", "%29");
+  return `[${literal(text)}](${target})`;
 }
 
 /** Joins blocks with blank lines, leaving out the absent ones. */
 export function blocks(...parts: readonly (Markdown | false | undefined)[]): Markdown {
   return parts.filter(Boolean).join("\n\n");
+}
+
+/** A bare address becomes a link, in which backslashes escape nothing. This keeps it from becoming one. */
+export function withoutAutolink(word: Markdown): Markdown {
+  return word.replace(/(?<!\\):(?=\/\/)|(?<=www)\./gi, "\\$&");
+}
+
+/** A pipe ends a cell even in code. There, one that follows a backslash cannot be escaped, so it goes between two spans. */
+function cell(text: Markdown): Markdown {
+  const apart = (span: string): Markdown =>
+    span
+      .replace(/^ (.*) $/, "$1")
+      .split(/(?<=\\)\|/)
+      .map((part) => part && code(part))
+      .join("|");
+  return text
+    .replace(/[\r\n]+/g, " ")
+    .replace(/\\.|(`+)(?!`)(.*?[^`])\1(?!`)/g, (found, _ticks, span = "") =>
+      span.includes("\\|") ? apart(span) : found,
+    )
+    .replace(/\\.|\|/g, (found) => (found === "|" ? "\\|" : found));
 }
 
 function longestTickRun(text: string): number {

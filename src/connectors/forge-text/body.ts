@@ -1,5 +1,5 @@
 import { BREAK, defuse } from "../../domain/defuse.ts";
-import { blocks, type Markdown } from "../../domain/markdown.ts";
+import { blocks, type Markdown, withoutAutolink } from "../../domain/markdown.ts";
 import { blocksOf } from "./blocks.ts";
 import { outsideCode } from "./spans.ts";
 import { visible } from "./visible.ts";
@@ -43,10 +43,14 @@ function disarmed(body: Markdown): Markdown {
 }
 
 /** Addresses must go on working, so before an issue's address it is the closing word that is broken. */
-function disarmedProse(prose: string): string {
+function disarmedProse(prose: string, isBeforeSpan = false): string {
+  // A bare address would swallow the backslash of a tag that touches it, or the tick of a code span.
+  const swallows = (word: string, index: number, whole: string): boolean =>
+    word.includes("\\<") || (isBeforeSpan && index + word.length === whole.length);
   return prose
     .replace(CLOSING_WORD, `$&${BREAK}`)
     .replace(MARKUP, (found) => (found.length === 1 ? `\\${found}` : found))
+    .replace(/\S+/g, (word, index, whole) => (swallows(word, index, whole) ? withoutAutolink(word) : word))
     .split(WEB_ADDRESS)
     .map((part, index) => (index % 2 === 1 ? part : defuse(part)))
     .join("");

@@ -1,21 +1,23 @@
 import type { Block } from "./blocks.ts";
 
-const TABLE_RULE = /^(?=[^\n]*\|)(?=[^\n]*-)[ \t>|:-]+$/m;
+type Rewrite = (prose: string, isBeforeSpan?: boolean) => string;
+
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[ \t>|:-]+$/m;
 
 /** Rewrites what lies outside code blocks and code spans. */
-export function outsideCode(blocks: readonly Block[], rewrite: (prose: string) => string): string {
+export function outsideCode(blocks: readonly Block[], rewrite: Rewrite): string {
   return blocks.map(({ kind, text }) => (kind === "code" ? text : outsideSpans(text, rewrite))).join("");
 }
 
 /** Rewrites what lies outside the code spans of one paragraph, heading or table. */
-export function outsideSpans(block: string, rewrite: (prose: string) => string): string {
+export function outsideSpans(block: string, rewrite: Rewrite): string {
   if (!block.includes("`")) return rewrite(block);
   // A table is cut into cells before its spans are looked for.
   const cells = TABLE_RULE.test(block) ? block.split(/(?<=\n|(?<!\\)\|)/) : [block];
   return cells.map((cell) => rewriteCell(cell, rewrite)).join("");
 }
 
-function rewriteCell(text: string, rewrite: (prose: string) => string): string {
+function rewriteCell(text: string, rewrite: Rewrite): string {
   const runs = [...text.matchAll(/`+/g)].map((run) => ({ start: run.index, length: run[0].length }));
   const startsByLength = new Map<number, number[]>();
   for (const { start, length } of runs.toReversed()) {
@@ -33,7 +35,7 @@ function rewriteCell(text: string, rewrite: (prose: string) => string): string {
     const length = run.length - escaped;
     const closer = startsByLength.get(length)?.at(-1);
     if (closer === undefined) continue;
-    result += rewrite(text.slice(done, run.start + escaped)) + text.slice(run.start + escaped, closer + length);
+    result += rewrite(text.slice(done, run.start + escaped), true) + text.slice(run.start + escaped, closer + length);
     done = closer + length;
   }
   return result + rewrite(text.slice(done));
