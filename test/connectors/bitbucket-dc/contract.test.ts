@@ -1,4 +1,56 @@
+import { describe, expect, test } from "vitest";
+import { Unavailable } from "../../../src/domain/errors.ts";
 import { startBitbucketDc } from "../../standins/bitbucket-dc/index.ts";
+import type { Standin } from "../../standins/server.ts";
+import { optionalReference } from "../../support/optional.ts";
+import { bitbucketPromises, bitbucketStage, storedPull, unexplainedViolations } from "../bitbucket-promises.ts";
 import { forgeContract } from "../forge-contract.ts";
+import { SPEC_FAULTS } from "./spec-faults.ts";
 
-forgeContract("Bitbucket Data Center", startBitbucketDc, { logs: false, rerun: false });
+const spec = optionalReference("services/specs/bitbucket-dc-9.4.openapi.json");
+const standins: Standin[] = [];
+
+async function start() {
+  const driver = await startBitbucketDc();
+  standins.push(driver.standin);
+  return driver;
+}
+
+forgeContract("Bitbucket Data Center", start, { logs: false, rerun: false });
+
+describe("Data Center's own ways", () => {
+  const stage = bitbucketStage(start);
+  bitbucketPromises(stage, (name) => `@"${name}"`);
+
+  test("an update that someone got in ahead of is made again on theirs", async () => {
+    const { number } = await stage.open();
+    const stored = storedPull(stage, number);
+    const effect = async () => void Object.assign(stored, { version: stored.version + 1, reviewers: ["reviewer"] });
+    stage.driver.standin.inject({ method: "PUT", path: /pull-requests/, effect });
+    await stage.forge.updatePull(number, { body: "New" });
+    expect(stored).toMatchObject({ body: "New", reviewers: ["reviewer"] });
+
+    stage.driver.standin.inject({ method: "PUT", path: /pull-requests/, effect, times: 4 });
+    await expect(stage.forge.updatePull(number, { body: "Newer" })).rejects.toThrow(Unavailable);
+  });
+
+  test("a pull request that was opened a moment earlier is the one returned", async () => {
+    const { branch, draft } = await stage.branch();
+    const effect = async () => void (await stage.driver.openPullAs(stage.repo, { author: "maintainer", branch }));
+    stage.driver.standin.inject({ method: "POST", path: /pull-requests$/, effect });
+    expect(await stage.forge.openPull(draft)).toMatchObject({ branch, author: { kind: "person" } });
+  });
+
+  test("a comment of ours that someone has answered is not deleted", async () => {
+    const { number } = await stage.open();
+    await stage.forge.comment(number, { mark: "twin", body: "Twin" });
+    const replyTo = (await stage.seen(number)).comments[0]?.id ?? "";
+    await stage.driver.comment(stage.repo, number, { by: "reviewer", text: "Thanks", replyTo });
+    await stage.forge.deleteComment(number, replyTo);
+    expect((await stage.seen(number)).comments).toHaveLength(2);
+  });
+});
+
+test.runIf(spec)("all that traffic agrees with the specification", () => {
+  expect(unexplainedViolations(spec ?? "", standins, "/bitbucket/rest", SPEC_FAULTS)).toEqual([]);
+});

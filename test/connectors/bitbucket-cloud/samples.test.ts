@@ -1,0 +1,116 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { bitbucketCloudHost } from "../../../src/connectors/bitbucket-cloud/host.ts";
+import { optionalReference } from "../../support/optional.ts";
+import { answering, sampleText, signed } from "../bitbucket-samples.ts";
+
+const folder = optionalReference("services/payloads/bitbucket-cloud");
+const sample = (name: string) => JSON.parse(sampleText(folder, `${name}.json`));
+const settings = { url: "http://127.0.0.1/2.0", token: "token", webhookSecret: "secret" };
+const host = (...answers: [RegExp, unknown][]) => bitbucketCloudHost(settings, answering(answers));
+
+test.each([
+  ["https://api.bitbucket.org/2.0", "https://bitbucket.org/acme/solver.git"],
+  ["https://api.bitbucket.org.example.com/2.0", "https://api.bitbucket.org.example.com/acme/solver.git"],
+])("with the API at %s, git's credential goes to %s", async (url, expected) => {
+  const forge = bitbucketCloudHost({ ...settings, url }, answering([])).repository("acme/solver");
+  expect((await forge.remote()).url).toBe(expected);
+});
+
+test("leaves Data Center's webhooks to another host, and takes none without a secret", async () => {
+  const request = signed("secret", JSON.stringify({ eventKey: "repo:refs_changed", repository: { slug: "solver" } }));
+  expect(await host().receive(request)).toMatchObject({ status: "malformed" });
+  const open = bitbucketCloudHost({ ...settings, webhookSecret: undefined }, answering([]));
+  expect(await open.receive(request)).toMatchObject({ status: "unauthorised" });
+});
+
+describe("a pipeline", () => {
+  const step = (name: string | undefined, result?: string) => ({
+    uuid: `{${name}}`,
+    name,
+    state: { result: result && { name: result } },
+  });
+  const url = "https://bitbucket.org/acme/solver/pipelines/results/7";
+  const status = { key: "default", name: "Pipeline #7 for main", url, updated_on: "2026-01-01T00:00:00.123456+00:00" };
+
+  test.each([
+    [
+      "FAILED",
+      [step("Lint", "SUCCESSFUL"), step("Test", "FAILED"), step("Pack", "NOT_RUN")],
+      "Lint passed, Test failed",
+    ],
+    ["SUCCESSFUL", [step("Test", "SUCCESSFUL"), step("Deploy by hand")], "Test passed"],
+    ["INPROGRESS", [step("Lint", "SUCCESSFUL"), step("Test")], "Lint passed, Test pending"],
+    [
+      "FAILED",
+      [step("Test", "FAILED"), step("Test", "SUCCESSFUL"), step(undefined, "ERROR")],
+      "Test failed, Test 2 passed, Step 3 failed",
+    ],
+    ["FAILED", [], "Pipeline failed"],
+    ["STOPPED", [step("Test", "STOPPED")], "Test cancelled"],
+  ])("%s with steps %j is: %s", async (state, steps, expected) => {
+    const forge = host([/statuses/, { values: [{ ...status, state }] }], [/7\/steps/, { values: steps }]).repository(
+      "acme/solver",
+    );
+    expect((await forge.ciRuns("abc")).map((run) => `${run.name} ${run.state}`).join(", ")).toBe(expected);
+  });
+});
+
+describe.runIf(folder)("recorded payloads", () => {
+  test.each(folder ? readdirSync(folder).filter((name) => name.startsWith("webhook")) : [])(
+    "%s gives a hint",
+    async (name) => {
+      const text = sampleText(folder, name);
+      const { repository, pullrequest, commit_status } = JSON.parse(text);
+      const about = pullrequest ? { number: pullrequest.id } : { commit: commit_status.commit.hash };
+      const hints = [{ repo: repository.full_name, ...about }];
+      expect(await host().receive(signed("secret", text))).toEqual({ status: "accepted", hints });
+    },
+  );
+
+  test("a pull request and its comments", async () => {
+    const forge = host(
+      [/pullrequests\/2$/, sample("api-pr")],
+      [/comments/, sample("api-pr-comments")],
+      [/tasks/, { values: [] }],
+    ).repository("acme/solver");
+    const expected = {
+      state: "merged",
+      branch: "feature/links",
+      base: "dev",
+      author: { name: "gitflow", kind: "self" },
+    };
+    expect(await forge.pull(2)).toMatchObject(expected);
+    const threads = await forge.threads(2);
+    expect(threads).toHaveLength(5);
+    expect(threads[0]?.comments).toMatchObject([{ body: "atlantis plan", at: "2024-05-07T12:21:45.859Z" }]);
+  });
+
+  test("statuses, whose next page is on another host", async () => {
+    const forge = host(
+      [/^http:\/\/127.*page=2/, { values: [] }],
+      [/^http:\/\/127/, sample("api-commit-statuses")],
+    ).repository("a/b");
+    expect(await forge.ciRuns("abc")).toMatchObject([{ name: "drone", state: "passed" }]);
+  });
+
+  test("a pipeline's step, and a custom pipeline, which is not started again", async () => {
+    const status = { ...sample("webhook-commit-status-updated").commit_status, state: "FAILED" };
+    const forge = host(
+      [/statuses/, { values: [status] }],
+      [/pipelines\/4\/steps/, { values: [sample("api-pipeline-step")] }],
+      [/pipelines(\/4)?$/, sample("api-pipeline")],
+    ).repository("example-ws/testrepo");
+    const runs = await forge.ciRuns("abc");
+    expect(runs).toMatchObject([{ name: "Test and Build", state: "failed" }]);
+    expect(await forge.rerun(runs[0] ?? expect.fail())).toBe(false);
+  });
+
+  test.each([
+    ["api-error-no-branch", 400, /branch not found: dummy/],
+    ["api-error-scopes", 403, /lack one or more required privilege scopes.*Check the credential/],
+  ])("%s reaches the user", async (name, status, message) => {
+    const forge = bitbucketCloudHost(settings, async () => Response.json(sample(name), { status })).repository("a/b");
+    await expect(forge.defaultBranch()).rejects.toThrow(message);
+  });
+});
