@@ -8,7 +8,7 @@ import { visible } from "./visible.ts";
 const MARK_LINE = /(?:^|\n)\[aea-mark\]: aea:([\w:.-]{1,200})$/;
 const CUT_NOTE = "*The rest is cut: it is longer than this forge allows.*";
 
-const WEB_ADDRESS = /((?<![a-z\d])https?:\/\/[a-z\d](?:[^\s<>()[\]\\"]|\([\w.,%-]{0,200}\))*)/i;
+const WEB_ADDRESS = /((?<![a-z\d])https?:\/\/[a-z\d](?:[^\s<>()[\]\\"*]|\([\w.,%-]{0,200}\))*)/i;
 const CLOSING_WORD =
   /(?<![a-z])(?:clos|fi|resolv|reop)(?=[a-z]{1,5}[\s:*_]{1,20}(?:\[[^\]\n]{0,200}\]\(|<)?https?:\/\/\S{1,200}?\/(?:issues?|pulls?)\/\d)/gi;
 /** An escape, which stays; then a tag, an image, an entity that may spell a mention, and a forged mark. */
