@@ -5,6 +5,7 @@ import type { Standin } from "./server.ts";
 /** What people can do on Bitbucket besides what they can do on every forge. */
 export interface BitbucketDriver extends ForgeDriver {
   standin: Standin;
+  settings: ForgeDriver["settings"] & { token: string };
   /** The stand-in's own records, for a test to change. */
   stored(repo: string): Repo;
   /** `on` is a comment's id. */
