@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { Refusal } from "../domain/errors.ts";
+import { Refusal, Unavailable } from "../domain/errors.ts";
+import { WrongCall } from "./wrong-call.ts";
 
 // Each command loads its own code, so that `aea edit` does not wait for the service's libraries.
 const aea = new Command("aea").description("Turns Jira tickets into pull requests.").exitOverride();
@@ -43,7 +44,7 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(error instanceof Refusal ? `aea: ${error.message}` : error);
-    process.exitCode = 1;
+    console.error(error instanceof Refusal || error instanceof Unavailable ? `aea: ${error.message}` : error);
+    process.exitCode = error instanceof WrongCall ? 2 : 1;
   }
 }

@@ -47,3 +47,10 @@ export async function mergeBase(options: GitOptions, one: string, other: string)
   if (result.status !== 0) throw failure("git merge-base failed", result);
   return idIn(result.stdout);
 }
+
+export async function forgeMerge(options: GitOptions, one: string, other: string): Promise<string | undefined> {
+  const result = await tryGit(["merge-tree", "--write-tree", "--no-messages", one, other], options);
+  if (result.status === 1) return undefined;
+  if (result.status !== 0) throw failure("git merge-tree failed (it needs git 2.38 or later)", result);
+  return idIn(result.stdout);
+}

@@ -3,7 +3,7 @@ import { Refusal } from "../../domain/errors.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { snapshotOf } from "../text/snapshot.ts";
 import { openBlobs } from "./blobs.ts";
-import { commit, log, mergeBase } from "./commits.ts";
+import { commit, forgeMerge, log, mergeBase } from "./commits.ts";
 import { changedFiles, type Listing, listTree, renames, storedFiles } from "./listing.ts";
 import { failure, type GitOptions, idIn, tryGit } from "./process.ts";
 import { recent } from "./recent.ts";
@@ -73,6 +73,7 @@ export function openObjects(
     commit: async (draft) =>
       commit(options, { ...draft, tree: await idOf(draft.tree), parents: await Promise.all(draft.parents.map(idOf)) }),
     log: async (from, to) => log(options, await idOf(from), await idOf(to)),
+    forgeMerge: async (one, other) => forgeMerge(options, await idOf(one), await idOf(other)),
     mergeBase: async (one, other) => mergeBase(options, await idOf(one), await idOf(other)),
   };
   return { repository, close: blobs.close };

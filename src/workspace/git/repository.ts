@@ -23,6 +23,8 @@ export interface Repository {
   /** The commits that `to` has and `from` lacks, oldest first. */
   log(from: string, to: string): Promise<LoggedCommit[]>;
   mergeBase(one: string, other: string): Promise<string | undefined>;
+  /** The tree that git's own merge gives, as a forge's merge button would; undefined if that has conflicts. */
+  forgeMerge(one: string, other: string): Promise<string | undefined>;
 }
 
 export interface ChangedFile {

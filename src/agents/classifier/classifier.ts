@@ -1,0 +1,67 @@
+import { Later } from "../../bus/later.ts";
+import { type TicketMessage, ticketChanged } from "../../bus/topics.ts";
+import type { Handler } from "../../bus/worker.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { abandon, settle } from "../../jobs/setback.ts";
+import type { Site } from "../../jobs/site.ts";
+import { hasEnded } from "../../jobs/states.ts";
+import type { Lease } from "../../jobs/store/leases.ts";
+import { holdTicket, type Turn, turnAt } from "../../jobs/turn.ts";
+import { twinsAmong } from "../../jobs/twins.ts";
+import { type Authority, authorityOver, heardFrom, withoutCommands } from "./authority.ts";
+import { dispatch, inputOf, sendTask } from "./dispatch.ts";
+import { obeyOrders, retryLabelOn } from "./orders.ts";
+
+/** Every ticket event comes here. The event says nothing but which ticket: it is read afresh, and what is missing is done. */
+export function classifier(site: Site): Handler<TicketMessage> {
+  return {
+    handle: ({ ticket: name }) =>
+      holdTicket(site, name, async (lease) => {
+        const ticket = await site.tracker.ticket(name);
+        if (!ticket || !site.repositories.some(({ projects }) => projects.includes(ticket.project))) return;
+        const key = await jobKey(site, ticket);
+        if (key === name) await attend(site, lease, key, ticket);
+        else await site.bus.publish(ticketChanged, { ticket: key });
+      }),
+    abandon: async ({ ticket }, error) => abandon(site, await site.store.jobs.latest(ticket), error),
+  };
+}
+
+async function attend(site: Site, lease: Lease, key: string, ticket: Ticket): Promise<void> {
+  const { jobs, records } = site.store;
+  const latest = await jobs.latest(key);
+  if (!latest && ticket.status?.done && !retryLabelOn(ticket)) return;
+  const authority = authorityOver(site, ticket);
+  const heard = await heardFrom(authority, ticket);
+  const forExperts = withoutCommands(heard);
+  await records.saveTicket(lease, key, forExperts);
+
+  const job = latest ?? (await jobs.create(lease, { ticket: key, attempt: 1 }));
+  const turn = await obeyOrders(turnAt(site, lease, job), lease, { ticket, heard, authority });
+  for (const twin of twinsAmong(ticket.comments)) await turn.write(() => site.tracker.deleteComment(key, twin.id));
+  await settle(turn, () => advance(turn, forExperts, authority));
+}
+
+async function advance(turn: Turn, ticket: Ticket, authority: Authority): Promise<void> {
+  const { state, run, pull } = turn.job;
+  if (hasEnded(state) || state === "paused") return;
+  if (ticket.status?.done && !pull && state.startsWith("awaiting")) {
+    return turn.update({ state: "declined", note: "The ticket was finished before work could start." });
+  }
+  const changed = run?.input !== inputOf(ticket);
+  if (changed && state === "revising") throw new Later("A round that was cut short must finish first.", 2000);
+  if (changed || state === "received" || state === "awaiting-repo") await dispatch(turn, ticket, authority);
+  // A crash may have come between storing the run and sending it.
+  else if (state === "working") await sendTask(turn);
+}
+
+/**
+ * A ticket that moves to another project gets a new key, while Jira goes on answering to the old one. Its jobs keep the
+ * old one too, or it would be worked twice.
+ */
+async function jobKey(site: Site, ticket: Ticket): Promise<string> {
+  const first = ticket.comments.find(({ mark }) => mark?.startsWith("status:"))?.mark?.split(":")[1];
+  if (first === undefined || first === ticket.key) return ticket.key;
+  // A copy of a ticket can carry the original's comments.
+  return (await site.tracker.ticket(first))?.key === ticket.key ? first : ticket.key;
+}

@@ -1,0 +1,85 @@
+import { literal } from "../../domain/markdown.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { announce } from "../../jobs/announce.ts";
+import { commandIn, explanation } from "../../jobs/commands.ts";
+import type { Job } from "../../jobs/job.ts";
+import { servedFor } from "../../jobs/site.ts";
+import { hasEnded } from "../../jobs/states.ts";
+import { RETRY_LABEL } from "../../jobs/status.ts";
+import type { Lease } from "../../jobs/store/leases.ts";
+import { type Turn, turnAt } from "../../jobs/turn.ts";
+import type { Authority } from "./authority.ts";
+
+export function retryLabelOn(ticket: Ticket): string | undefined {
+  return ticket.labels.find((label) => label.toLowerCase() === RETRY_LABEL);
+}
+
+export interface Orders {
+  /** With every comment, to find our own. */
+  readonly ticket: Ticket;
+  /** With only the comments of those who are obeyed. */
+  readonly heard: Ticket;
+  readonly authority: Authority;
+}
+
+/**
+ * Obeys the retry label and `@aea` commands, each once: its effect and the fact that it was seen are stored together.
+ * Returns the turn at the job that is then current, which after a retry may be a new one.
+ */
+export async function obeyOrders(first: Turn, lease: Lease, { ticket, heard, authority }: Orders): Promise<Turn> {
+  const { site } = first;
+  let turn = first;
+  if (turn.job.retryAsked) turn = await retry(turn, lease, { retryAsked: false });
+
+  for (const comment of heard.comments) {
+    const command = commandIn(comment.body);
+    if (!command || turn.job.commandsSeen.includes(comment.id)) continue;
+    const seen = { commandsSeen: [...turn.job.commandsSeen, comment.id] };
+    if (command === "retry") {
+      turn = await retry(turn, lease, seen);
+    } else if (command === "stop" && !hasEnded(turn.job.state)) {
+      await turn.update({ ...seen, state: "paused", note: `${literal(comment.author.name)} asked for that.` });
+    } else {
+      const draft = { mark: `explain:${comment.id}`, body: site.scrub(await explanation(site, turn.job)) };
+      const answered = ticket.comments.some(({ mark }) => mark === draft.mark);
+      if (!answered) await turn.write(() => site.tracker.addComment(ticket.key, draft));
+      await turn.update(seen);
+    }
+  }
+
+  const label = retryLabelOn(ticket);
+  if (label) {
+    if (!turn.job.retryLabelSeen && (await authority.obeysLabel(label))) {
+      turn = await retry(turn, lease, { retryLabelSeen: true });
+    }
+    await turn.write(() => site.tracker.removeLabel(ticket.key, label));
+  }
+  if (turn.job.retryLabelSeen) await turn.update({ retryLabelSeen: false });
+  return turn;
+}
+
+/** While a pull request is open it is the same job. After that, or after an end without one, it is a new attempt. */
+async function retry(turn: Turn, lease: Lease, seen: Partial<Job>): Promise<Turn> {
+  const { site, job } = turn;
+  const pull = job.pull && (await servedFor(site, job).forge.pull(job.pull.number));
+  if (pull ? pull.state === "open" : !hasEnded(job.state)) {
+    const again = { count: job.retry.count + 1, rounds: job.review.rounds.length };
+    const unrouted = !job.work && { expert: undefined };
+    await turn.update({ ...seen, ...unrouted, state: "received", retry: again, concerns: {} });
+    return turn;
+  }
+  // The reviewer may not have seen the end yet.
+  if (pull && pull.state !== "open" && !hasEnded(job.state)) {
+    await turn.update({ state: pull.state, note: "" });
+    await announce(turn);
+  }
+  const { ticket, attempt, commandsSeen, retryLabelSeen } = job;
+  const next = await site.store.jobs.create(lease, {
+    ticket,
+    attempt: attempt + 1,
+    commandsSeen,
+    retryLabelSeen,
+    ...seen,
+  });
+  return turnAt(site, lease, next);
+}

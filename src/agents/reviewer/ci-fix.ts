@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { digest } from "../../domain/digest.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { CiRun } from "../../domain/forge.ts";
+import { literal, type Markdown } from "../../domain/markdown.ts";
+import { modificationSchema } from "../../domain/workspace.ts";
+import type { Branch } from "../../jobs/delivery/branch.ts";
+import { required } from "../../jobs/job.ts";
+import { modelFor } from "../../jobs/site.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { clip } from "../../workspace/sandbox/clip.ts";
+import { readingTools } from "../toolkit/reading-tools.ts";
+import { background } from "./material.ts";
+import { owing } from "./outbox.ts";
+import { attempt, pushRound, type Revision } from "./revision.ts";
+
+const LONGEST_LOG = 12_000;
+const MOST_LOGS = 4;
+const TELLING = /\b(error|errors|fail|failed|failure|fatal|assert\w*|exception|panic)\b/i;
+
+export interface Failure {
+  readonly run: CiRun;
+  readonly log: string | undefined;
+}
+
+const fixSchema = z.object({ cause: z.string(), modifications: z.array(modificationSchema) });
+
+/** Has the model mend what CI found, and pushes that. Returns why not, if it cannot. `keys` mark the failures as handled. */
+export async function fixCi(
+  turn: Turn,
+  branch: Branch,
+  { failures, names, keys }: { failures: readonly Failure[]; names: Markdown; keys: readonly string[] },
+): Promise<Markdown | undefined> {
+  const logs = failures.flatMap(({ run, log }) => (log === undefined ? [] : [{ name: run.name, log: excerptOf(log) }]));
+  if (logs.length === 0) return "Its log is on a server that AEA is not set up to read.";
+  const model = modelFor(turn.site, turn.job);
+  if (!model) return "No model is set up to work out a fix.";
+
+  let revision: Revision | undefined;
+  const known = required(turn.job, "work").deviations;
+  const fix = await model
+    .ask({
+      prompt: "fix-ci",
+      variables: { ...(await background(turn, branch, branch.head)), logs: logs.slice(0, MOST_LOGS) },
+      schema: fixSchema,
+      tools: readingTools(branch.mirror.snapshot(branch.head)),
+      async check({ modifications }) {
+        revision = undefined;
+        if (modifications.length === 0) return undefined;
+        const result = await attempt(turn, branch, branch.head, modifications, () => []);
+        if ("why" in result) return `None of the modifications was kept.\n\n${result.why}`;
+        // Nobody asked for this revision, so it may not bend a value to make a test pass.
+        const bent = result.findings.deviations.find(
+          ({ subject, inCode }) => !known.some((old) => old.subject === subject && old.inCode === inCode),
+        );
+        if (bent) return `It changes ${bent.subject}, which the ticket gives as ${bent.inTicket}.`;
+        revision = result;
+        return undefined;
+      },
+    })
+    .catch((error: unknown) => {
+      if (error instanceof Refusal) return { cause: error.message.slice(0, 600) };
+      throw error;
+    });
+  if (!revision) return literal(fix.cause);
+
+  const commit = required(turn.job, "work").commits.length;
+  const reply = { mark: `ci:${digest(keys)}`, body: `${names} failed. ${literal(fix.cause)}`, commit };
+  const review = owing(turn.job.review, [reply], keys);
+  await pushRound(turn, branch, revision, {
+    cause: "ci",
+    summary: `Fixed ${names}.`,
+    title: "Fix the failure in CI",
+    review,
+  });
+  return undefined;
+}
+
+/** In a long log the first error is rarely at either end, so the lines around errors are kept, and the end. */
+export function excerptOf(log: string): string {
+  if (log.length <= LONGEST_LOG) return log;
+  const lines = log.split("\n");
+  const telling = lines.map((line) => TELLING.test(line));
+  const kept = lines.filter(
+    (_line, at) => at >= lines.length - 30 || telling.slice(Math.max(0, at - 4), at + 3).includes(true),
+  );
+  return clip(kept.join("\n"), LONGEST_LOG);
+}

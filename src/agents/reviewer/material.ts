@@ -1,0 +1,61 @@
+import type { Snapshot } from "../../domain/workspace.ts";
+import type { Branch } from "../../jobs/delivery/branch.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { readableDiff } from "../../workspace/gate/readable-diff.ts";
+import { clip } from "../../workspace/sandbox/clip.ts";
+import { focusedContext } from "../../workspace/syntax/focus.ts";
+import { textIfAny } from "../toolkit/reading-tools.ts";
+import { ticketForPrompt } from "../toolkit/ticket-text.ts";
+import { linesAtHead } from "./anchors.ts";
+import type { HeardThread } from "./threads.ts";
+
+const LONGEST_DIFF = 24_000;
+const LONGEST_COMMENT = 6_000;
+const LINES_FOR_A_THREAD = 70;
+
+export interface Background {
+  readonly ticket: string;
+  readonly diff: string;
+  readonly rounds: readonly string[];
+}
+
+/** What the model needs for any revision: what was asked, what the pull request holds at `commit`, what was done so far. */
+export async function background({ site, job }: Turn, { mirror, fork }: Branch, commit: string): Promise<Background> {
+  const files = await readableDiff(mirror, fork, commit);
+  return {
+    ticket: ticketForPrompt(await site.store.records.ticket(job.ticket)),
+    diff: clip(files.map(({ diff }) => diff).join(""), LONGEST_DIFF),
+    rounds: job.review.rounds.map(({ summary }) => summary),
+  };
+}
+
+export interface ThreadMaterial {
+  readonly place: string;
+  readonly comments: readonly { author: string; body: string; isNew: boolean }[];
+  /** The code as the reviewer saw it, where that has changed since. */
+  readonly seen: string;
+  readonly code: string;
+}
+
+/** A thread with its code as that stands in `files`. */
+export async function threadMaterial(branch: Branch, files: Snapshot, thread: HeardThread): Promise<ThreadMaterial> {
+  const comments = thread.comments.map((comment) => ({
+    author: comment.author.kind === "self" ? "You" : comment.author.name,
+    body: clip(comment.body, LONGEST_COMMENT),
+    isNew: thread.fresh.includes(comment),
+  }));
+  const { anchor, kind } = thread;
+  if (!anchor) return { place: `${kind}, on the whole pull request`, comments, seen: "", code: "" };
+
+  const current = await linesAtHead(branch, anchor);
+  const lines = current ?? anchor.lines;
+  const text = await textIfAny(files, anchor.path);
+  const focus = { lines: lines ? [lines.start, lines.end] : [], maxLines: LINES_FOR_A_THREAD };
+  const range = current ? `, lines ${current.start}-${current.end}` : "";
+  return {
+    place: `${kind}, on ${anchor.path}${range}`,
+    comments,
+    seen: current ? "" : clip(anchor.excerpt ?? "", LONGEST_COMMENT),
+    code: text === undefined ? "" : await focusedContext(anchor.path, text, focus),
+  };
+}

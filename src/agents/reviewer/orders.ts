@@ -1,0 +1,31 @@
+import { ticketChanged } from "../../bus/topics.ts";
+import { literal } from "../../domain/markdown.ts";
+import { commandIn, explanation } from "../../jobs/commands.ts";
+import { hasEnded } from "../../jobs/states.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { owing } from "./outbox.ts";
+import { type HeardThread, keyOf } from "./threads.ts";
+
+/** Obeys each `@aea` command once. */
+export async function obeyCommands(turn: Turn, threads: readonly HeardThread[]): Promise<void> {
+  const orders = threads.flatMap(({ id, orders }) => orders.map((comment) => ({ thread: id, comment })));
+  for (const { thread, comment } of orders.toSorted((one, other) => one.comment.at.localeCompare(other.comment.at))) {
+    const { site, job } = turn;
+    const command = commandIn(comment.body);
+    const key = keyOf(comment);
+    const answered = (body: string) => owing(job.review, [{ mark: `reply:${key}`, thread, body }], [key]);
+
+    if (command === "retry") {
+      const isLatest = (await site.store.jobs.latest(job.ticket))?.id === job.id;
+      // The classifier waits for the lease, so it finds the flag although it is sent for first.
+      if (isLatest) await site.bus.publish(ticketChanged, { ticket: job.ticket });
+      const body = isLatest ? "Working the ticket again." : "A later attempt at the ticket has taken this one's place.";
+      await turn.update({ retryAsked: isLatest, review: answered(body) });
+    } else if (command === "stop" && job.state !== "paused" && !hasEnded(job.state)) {
+      const note = `${literal(comment.author.name)} asked for that.`;
+      await turn.update({ state: "paused", note, review: owing(job.review, [], [key]) });
+    } else {
+      await turn.update({ review: answered(await explanation(site, job)) });
+    }
+  }
+}

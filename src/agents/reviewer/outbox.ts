@@ -1,0 +1,56 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Thread } from "../../domain/forge.ts";
+import { blocks, type Markdown } from "../../domain/markdown.ts";
+import { shortId } from "../../jobs/delivery/description.ts";
+import { requestReview } from "../../jobs/delivery/pull.ts";
+import { type Reply, type Review, required } from "../../jobs/job.ts";
+import { servedFor } from "../../jobs/site.ts";
+import type { Turn } from "../../jobs/turn.ts";
+
+/** A reply is stored together with what it answers, and sent afterwards, so a crash neither drops nor repeats it. */
+export function owing(review: Review, replies: readonly Reply[], handled: readonly string[]): Review {
+  return { ...review, outbox: [...review.outbox, ...replies], handled: [...review.handled, ...handled] };
+}
+
+/** Queues a comment on the pull request, unless one with this mark was queued before. */
+export async function sayOnce(turn: Turn, mark: string, body: Markdown): Promise<void> {
+  const { review } = turn.job;
+  if (!review.handled.includes(mark)) await turn.update({ review: owing(review, [{ mark, body }], [mark]) });
+}
+
+export async function tellIfStopped(turn: Turn): Promise<void> {
+  const { state, note, retry } = turn.job;
+  if (state !== "paused") return;
+  const next = "This pull request is now in your hands. To have AEA go on, comment `@aea retry`.";
+  await sayOnce(turn, `stopped:${retry.count}`, blocks(`**Stopped.** ${note}`, next));
+}
+
+export async function sendReplies(turn: Turn): Promise<void> {
+  const { site, job } = turn;
+  const { outbox, askAgain } = job.review;
+  if (outbox.length === 0 && askAgain.length === 0) return;
+  const threads = await servedFor(site, job).forge.threads(required(job, "pull").number);
+  for (const reply of outbox) {
+    await send(turn, reply, threads).catch((error: unknown) => {
+      // A locked conversation must not hold up the other replies for ever.
+      if (!(error instanceof Refusal)) throw error;
+      site.log.error({ ticket: job.ticket }, `A reply was refused: ${error.message}`);
+    });
+  }
+  if (askAgain.length > 0) await requestReview(turn, askAgain);
+  await turn.update({ review: { ...job.review, outbox: [], askAgain: [] } });
+}
+
+async function send(turn: Turn, reply: Reply, threads: readonly Thread[]): Promise<void> {
+  const { site, job } = turn;
+  const { forge } = servedFor(site, job);
+  const { number } = required(job, "pull");
+  const thread = threads.find(({ id }) => id === reply.thread);
+  const commit = reply.commit === undefined ? undefined : job.work?.commits[reply.commit];
+  const body = site.scrub(commit ? `**Changed** in ${shortId(commit)}. ${reply.body}` : reply.body);
+
+  const sent = threads.some(({ comments }) => comments.some(({ mark }) => mark === reply.mark));
+  if (!sent) await turn.write(() => forge.comment(number, { mark: reply.mark, body }, thread));
+  // An open task blocks the merge. Other threads are for their authors to resolve.
+  if (commit && thread?.kind === "task") await turn.write(() => forge.resolve(number, thread));
+}

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import type { Model } from "../../domain/model.ts";
+import { modificationSchema } from "../../domain/workspace.ts";
+import type { Branch } from "../../jobs/delivery/branch.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { readingTools } from "../toolkit/reading-tools.ts";
+import { type Answer, whoAsked } from "./answers.ts";
+import { background, threadMaterial } from "./material.ts";
+import { attempt, type Revision } from "./revision.ts";
+import type { Suggested } from "./suggestions.ts";
+import type { HeardThread } from "./threads.ts";
+
+const answersSchema = z.object({
+  answers: z.array(
+    z.object({
+      thread: z.int(),
+      action: z.enum(["changed", "answered", "declined", "no-reply"]),
+      reply: z.string(),
+      modifications: z.array(modificationSchema).default([]),
+    }),
+  ),
+});
+type Given = z.infer<typeof answersSchema>["answers"];
+
+export interface ProseInput {
+  /** The threads that the model must answer. */
+  readonly asked: readonly HeardThread[];
+  /** The other open threads, which it only reads. */
+  readonly others: readonly HeardThread[];
+  readonly suggested: Suggested;
+  /** The answers to the suggestions that were applied. */
+  readonly done: readonly Answer[];
+}
+
+/**
+ * Has the model answer threads in prose. If it changes anything, the revision includes the suggestions, and whatever the
+ * editor, the gate or the expert holds against it has gone back to the model.
+ */
+export async function answerProse(
+  turn: Turn,
+  branch: Branch,
+  model: Model,
+  { asked, others, suggested, done }: ProseInput,
+): Promise<{ answers: Answer[]; revision?: Revision }> {
+  const files = branch.mirror.snapshot(suggested.commit);
+  const describe = async (thread: HeardThread) => ({
+    ...(await threadMaterial(branch, files, thread)),
+    applied: done.some((answer) => answer.thread === thread),
+    refused: suggested.refused.get(thread.id) ?? "",
+  });
+  let revision: Revision | undefined;
+
+  const { answers } = await model.ask({
+    prompt: "review",
+    variables: {
+      ...(await background(turn, branch, suggested.commit)),
+      asked: await Promise.all(asked.map(describe)),
+      others: await Promise.all(others.map(describe)),
+    },
+    schema: answersSchema,
+    tools: readingTools(files),
+    async check({ answers: given }) {
+      revision = undefined;
+      const modifications = given.flatMap((answer) => answer.modifications);
+      const complaint = complaintAbout(given, asked.length, modifications.length + done.length > 0);
+      if (complaint || modifications.length === 0) return complaint;
+      const all = [...done, ...matched(given, asked)];
+      const result = await attempt(turn, branch, suggested.commit, modifications, (found) => whoAsked(all, found));
+      if ("why" in result) return `None of the modifications was kept.\n\n${result.why}`;
+      revision = result;
+      return undefined;
+    },
+  });
+  return { answers: matched(answers, asked), revision };
+}
+
+/** Kept by code and not by the prompt: one answer a thread, a question changes nothing, and "changed" is true. */
+export function complaintAbout(given: Given, threads: number, anythingChanges: boolean): string | undefined {
+  const numbers = given.map(({ thread }) => thread).toSorted((one, other) => one - other);
+  if (numbers.length !== threads || numbers.some((number, index) => number !== index + 1)) {
+    return `Give exactly one answer for each thread from 1 to ${threads}.`;
+  }
+  for (const { thread, action, reply, modifications } of given) {
+    if (action !== "changed" && modifications.length > 0)
+      return `Thread ${thread} is ${action}, so it must modify nothing.`;
+    if (action === "changed" && !anythingChanges) return `Thread ${thread} is changed, but nothing is modified.`;
+    if (action !== "no-reply" && reply.trim() === "") return `Thread ${thread} needs a reply.`;
+  }
+  return undefined;
+}
+
+function matched(given: Given, asked: readonly HeardThread[]): Answer[] {
+  return asked.flatMap((thread, index) =>
+    given
+      .filter((answer) => answer.thread === index + 1)
+      .map(({ action, reply, modifications }) => ({
+        thread,
+        action,
+        reply,
+        written: modifications.map(({ path, new_content }) => ({ path, text: new_content ?? "" })),
+      })),
+  );
+}

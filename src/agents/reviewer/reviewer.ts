@@ -1,0 +1,95 @@
+import { type PullMessage, pullChanged } from "../../bus/topics.ts";
+import type { Handler } from "../../bus/worker.ts";
+import type { PullRequest } from "../../domain/forge.ts";
+import { fetchBranch } from "../../jobs/delivery/branch.ts";
+import { publishPull } from "../../jobs/delivery/pull.ts";
+import { type Job, required } from "../../jobs/job.ts";
+import { abandon, settle } from "../../jobs/setback.ts";
+import { type Site, servedFor } from "../../jobs/site.ts";
+import { LIVE_STATES, mayMove } from "../../jobs/states.ts";
+import { type Turn, takeTurn } from "../../jobs/turn.ts";
+import { followCi } from "./ci.ts";
+import { followBase } from "./conflict.ts";
+import { obeyCommands } from "./orders.ts";
+import { sendReplies, tellIfStopped } from "./outbox.ts";
+import { noticePush } from "./pushes.ts";
+import { isQuiet, lookAgain, remember } from "./quiet.ts";
+import { reviewRound } from "./round.ts";
+import { readThreads } from "./threads.ts";
+
+/** Every pull-request event comes here. Only a pull request that one of our jobs opened is ever read or touched. */
+export function reviewer(site: Site): Handler<PullMessage> {
+  const { jobs } = site.store;
+  return {
+    async handle(message) {
+      if (message.number === undefined) return passOn(site, message);
+      const job = await jobs.byPull(message.repo, message.number);
+      if (job) await takeTurn(site, job, (turn) => look(turn, message));
+    },
+    abandon: async ({ repo, number }, error) =>
+      abandon(site, number === undefined ? undefined : await jobs.byPull(repo, number), error),
+  };
+}
+
+/** A push or a CI result names no pull request, so it goes to each that it may concern. */
+async function passOn(site: Site, { repo, commit, branch, at }: PullMessage): Promise<void> {
+  for (const job of await site.store.jobs.inStates(LIVE_STATES, repo)) {
+    const onBranch = branch === undefined || branch === job.base || branch === job.branch;
+    const onCommit = commit === undefined || job.work?.head.startsWith(commit);
+    if (job.pull && onBranch && onCommit) await site.bus.publish(pullChanged, { repo, number: job.pull.number, at });
+  }
+}
+
+async function look(turn: Turn, message: PullMessage): Promise<void> {
+  const { readAt, quiet } = turn.job.watch;
+  const began = Date.now();
+  // One review is many events, and each of our replies is another. Forges ration requests.
+  const covered = message.at < readAt || began < (quiet?.until ?? 0);
+  if (covered && !message.alarm) return;
+
+  await settle(turn, () => attend(turn));
+  await tellIfStopped(turn);
+  await sendReplies(turn);
+  await remember(turn, { readAt: began });
+}
+
+async function attend(turn: Turn): Promise<void> {
+  const pull = await servedFor(turn.site, turn.job).forge.pull(required(turn.job, "pull").number);
+  // A commit that was being pushed may be on the branch, and what it answered must not be read as new.
+  const branch = pull.state === "open" && (isOurs(turn.job) || turn.job.landing) ? await fetchBranch(turn) : undefined;
+  if (pull.state !== "open") await end(turn, pull.state);
+  const threads = await readThreads(turn);
+  await obeyCommands(turn, threads);
+  if (!branch || !isOurs(turn.job)) return;
+
+  await noticePush(turn, branch);
+  await turn.update({ state: "in-review" });
+  await sendReplies(turn);
+  await publishPull(turn, branch);
+
+  // One thing at a time: each may move the head, and the next look starts from there.
+  const asked = threads.some(({ fresh }) => fresh.length > 0);
+  if (!asked) await remember(turn, { quiet: undefined });
+  else if (await isQuiet(turn, threads)) await reviewRound(turn, branch, threads);
+  else return;
+  const acted = asked || (await followBase(turn, branch)) || (await followCi(turn, branch, pull));
+
+  if (!isOurs(turn.job)) return;
+  await turn.update({ state: "in-review" });
+  await sendReplies(turn);
+  await publishPull(turn, branch);
+  if (acted) await lookAgain(turn, 0);
+}
+
+/** Whether it is the reviewer's move: the job is neither stopped nor with its expert. */
+function isOurs({ state }: Job): boolean {
+  return state === "in-review" || state === "revising";
+}
+
+async function end(turn: Turn, state: Exclude<PullRequest["state"], "open">): Promise<void> {
+  const { job } = turn;
+  if (job.state === state || !mayMove(job.state, state)) return;
+  const behind = job.concerns.ticket !== undefined || job.work?.run !== job.run?.number;
+  const note = behind ? "**The ticket changed after that code was written.** Check that it has what you need." : "";
+  await turn.update({ state, note, concerns: {} });
+}

@@ -1,0 +1,71 @@
+import { Refusal } from "../../domain/errors.ts";
+import { fenced, type Markdown } from "../../domain/markdown.ts";
+import type { Modification } from "../../domain/workspace.ts";
+import { readMade } from "../../jobs/ask-expert.ts";
+import { type Branch, land } from "../../jobs/delivery/branch.ts";
+import { type Candidate, type Findings, judge } from "../../jobs/delivery/judge.ts";
+import { type Review, type Round, required, roundsUsed } from "../../jobs/job.ts";
+import { giveUp } from "../../jobs/setback.ts";
+import type { Turn } from "../../jobs/turn.ts";
+
+/** A tree that has passed the gate and may be pushed. */
+export interface Revision {
+  readonly tree: string;
+  readonly findings: Findings;
+}
+
+export type Attempt = Revision | { readonly why: Markdown };
+
+/** False, with the job handed to a person, once the rounds are used up. */
+export async function beginRound(turn: Turn): Promise<boolean> {
+  const { maxRounds } = turn.site.policy.review;
+  const allowed = roundsUsed(turn.job) < maxRounds;
+  if (allowed) await turn.update({ state: "revising" });
+  else await giveUp(turn, `The limit of ${maxRounds} rounds of revision is reached.`);
+  return allowed;
+}
+
+/** Applies modifications to `start`, which is the head or a commit on top of it, and has the result judged. */
+export async function attempt(
+  turn: Turn,
+  branch: Branch,
+  start: string,
+  modifications: readonly Modification[],
+  askedBy: Candidate["askedBy"],
+): Promise<Attempt> {
+  const { mirror, head, fork } = branch;
+  let tree: string;
+  try {
+    tree = await mirror.withWorkspace(start, async (workspace) => {
+      if (modifications.length > 0) await workspace.apply(modifications);
+      return mirror.treeOf(await workspace.change());
+    });
+  } catch (error) {
+    if (error instanceof Refusal) return { why: fenced(error.message) };
+    throw error;
+  }
+  if ((await mirror.changedFiles(head, tree)).length === 0) return { why: "It leaves every file as it is." };
+  const made = await readMade(turn, required(turn.job, "work").made);
+  const judgement = await judge(turn, branch, { tree, made, from: head, fork, askedBy });
+  return judgement.passed ? { tree, findings: judgement.findings } : judgement;
+}
+
+/** Pushes a revision as one more round. `review` holds the replies that go with it. */
+export async function pushRound(
+  turn: Turn,
+  { mirror, head }: Branch,
+  { tree, findings }: Revision,
+  round: Omit<Round, "commit"> & { title: string; review: Review; merges?: string },
+): Promise<void> {
+  const { cause, summary, title, review, merges } = round;
+  const work = required(turn.job, "work");
+  const rounds = [...review.rounds, { cause, summary, commit: work.commits.length }];
+  const parents = merges ? ([head, merges] as const) : ([head] as const);
+  await land(
+    turn,
+    mirror,
+    { tree, parents, title, cause },
+    { work: { ...work, ...findings }, review: { ...review, rounds } },
+  );
+  await turn.update({ concerns: { ...turn.job.concerns, ci: undefined } });
+}

@@ -1,0 +1,103 @@
+import { digest } from "../../domain/digest.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { blocks, literal } from "../../domain/markdown.ts";
+import type { Branch } from "../../jobs/delivery/branch.ts";
+import { type Reply, required } from "../../jobs/job.ts";
+import { modelFor } from "../../jobs/site.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { type Answer, declined, namesIn, whoAsked } from "./answers.ts";
+import { owing } from "./outbox.ts";
+import { answerProse, type ProseInput } from "./prose.ts";
+import { attempt, beginRound, pushRound, type Revision } from "./revision.ts";
+import { applySuggestions } from "./suggestions.ts";
+import { type HeardThread, keyOf } from "./threads.ts";
+
+interface Result {
+  readonly answers: readonly Answer[];
+  readonly revision?: Revision;
+}
+
+/** Everything that waits for an answer becomes one round: at most one commit, and one reply for each thread. */
+export async function reviewRound(turn: Turn, branch: Branch, threads: readonly HeardThread[]): Promise<void> {
+  if (!(await beginRound(turn))) return;
+  const waiting = threads.filter(({ fresh }) => fresh.length > 0);
+  // A request for changes can come with no words of its own.
+  const worded = waiting.filter(({ fresh }) => fresh.some(({ body }) => body.trim() !== ""));
+  const { answers, revision } = worded.length > 0 ? await revise(turn, branch, worded, threads) : askForWords(waiting);
+
+  const spoken = answers.filter(({ action }) => action !== "no-reply");
+  const commit = required(turn.job, "work").commits.length;
+  const handled = waiting.flatMap(({ fresh }) => fresh.map(keyOf));
+  const replies = spoken.map((answer) => replyFor(answer, commit));
+  const askAgain = revision ? [...new Set(waiting.flatMap(({ fresh }) => fresh.map(({ author }) => author.id)))] : [];
+  const review = { ...owing(turn.job.review, replies, handled), askAgain };
+  const round = { cause: "review", summary: summaryOf(spoken) } as const;
+
+  if (revision) await pushRound(turn, branch, revision, { ...round, title: "Revise after review", review });
+  else
+    await turn.update({ review: { ...review, rounds: spoken.length > 0 ? [...review.rounds, round] : review.rounds } });
+}
+
+async function revise(
+  turn: Turn,
+  branch: Branch,
+  worded: readonly HeardThread[],
+  all: readonly HeardThread[],
+): Promise<Result> {
+  const suggested = await applySuggestions(branch, worded, turn.site.policy.git.author);
+  let done = suggested.applied.map(
+    ({ thread, path, text }): Answer => ({
+      thread,
+      action: "changed",
+      reply: "Applied as suggested.",
+      written: [{ path, text }],
+    }),
+  );
+  const asked = worded.filter((thread) => !done.some((answer) => answer.thread === thread));
+  const others = all.filter((thread) => !thread.resolved && !asked.includes(thread));
+  const prose = await askModel(turn, branch, { asked, others, suggested, done });
+  if (prose.revision || done.length === 0) return { answers: [...done, ...prose.answers], revision: prose.revision };
+
+  const result = await attempt(turn, branch, suggested.commit, [], (found) => whoAsked(done, found));
+  done = [...done, ...prose.answers];
+  if ("tree" in result) return { answers: done, revision: result };
+  const why = blocks("This round's suggestions were tried together, and none was pushed.", result.why);
+  return { answers: done.map((answer) => (answer.action === "changed" ? declined(answer.thread, why) : answer)) };
+}
+
+async function askModel(turn: Turn, branch: Branch, input: ProseInput): Promise<Result> {
+  const declineAll = (why: string): Result => ({
+    answers: input.asked.map((thread) =>
+      declined(thread, literal(input.suggested.refused.get(thread.id) ?? "") || why),
+    ),
+  });
+  const model = modelFor(turn.site, turn.job);
+  if (!model || input.asked.length === 0) {
+    return declineAll("No model is set up to read comments, so only suggestion blocks are applied.");
+  }
+  try {
+    return await answerProse(turn, branch, model, input);
+  } catch (error) {
+    if (error instanceof Refusal) return declineAll(literal(error.message.slice(0, 600)));
+    throw error;
+  }
+}
+
+function askForWords(threads: readonly HeardThread[]): Result {
+  const reply = "Changes were requested, but no new comment says which. Add one, and it will be worked on.";
+  return { answers: threads.map((thread) => ({ thread, action: "answered", reply, written: [] })) };
+}
+
+function replyFor({ thread, action, reply }: Answer, commit: number): Reply {
+  const common = { mark: `reply:${digest(thread.fresh.map(keyOf))}`, thread: thread.id };
+  if (action === "changed") return { ...common, body: reply, commit };
+  return { ...common, body: action === "declined" ? `**Not changed.** ${reply}` : reply };
+}
+
+function summaryOf(answers: readonly Answer[]): string {
+  const counts = (["changed", "answered", "declined"] as const).flatMap((action) => {
+    const count = answers.filter((answer) => answer.action === action).length;
+    return count > 0 ? [`${count} ${action}`] : [];
+  });
+  return `Review by ${namesIn(answers).map(literal).join(" and ")}: ${counts.join(", ")}.`;
+}

@@ -1,0 +1,69 @@
+import type { Comment } from "../../domain/comment.ts";
+import { digest } from "../../domain/digest.ts";
+import type { Thread } from "../../domain/forge.ts";
+import type { Person } from "../../domain/person.ts";
+import { commandIn } from "../../jobs/commands.ts";
+import { required } from "../../jobs/job.ts";
+import { type Served, servedFor } from "../../jobs/site.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { twinsAmong } from "../../jobs/twins.ts";
+
+/** A thread with only our comments and those of people who are obeyed. Nobody else's words reach the model. */
+export interface HeardThread extends Thread {
+  /** Comments that wait for an answer. */
+  readonly fresh: readonly Comment[];
+  /** `@aea` commands that have not been obeyed. */
+  readonly orders: readonly Comment[];
+}
+
+/** An edited comment counts as a new one. */
+export function keyOf({ id, body }: Comment): string {
+  return digest([id, body]).slice(0, 16);
+}
+
+/** Also deletes any twin of our own comments. */
+export async function readThreads(turn: Turn): Promise<HeardThread[]> {
+  const served = servedFor(turn.site, turn.job);
+  const { number } = required(turn.job, "pull");
+  const threads = await served.forge.threads(number);
+  for (const twin of twinsAmong(threads.flatMap(({ comments }) => comments))) {
+    await turn.write(() => served.forge.deleteComment(number, twin.id));
+  }
+
+  const handled = new Set(turn.job.review.handled);
+  const obeys = obedience(turn, served);
+  const heard: HeardThread[] = [];
+  for (const thread of threads) {
+    const comments: Comment[] = [];
+    const waiting: Comment[] = [];
+    for (const comment of thread.comments) {
+      const known = comment.author.kind === "self" || handled.has(keyOf(comment));
+      if (!known && !(await obeys(comment.author))) continue;
+      comments.push(comment);
+      if (!known) waiting.push(comment);
+    }
+    const orders = waiting.filter(({ body }) => commandIn(body));
+    const settled = thread.resolved || thread.verdict === "approved";
+    const fresh = settled ? [] : waiting.filter((comment) => !orders.includes(comment));
+    if (comments.length > 0) heard.push({ ...thread, comments, fresh, orders });
+  }
+  return heard;
+}
+
+function obedience({ site, job }: Turn, { forge, obey, ignore, name }: Served): (person: Person) => Promise<boolean> {
+  const asked = new Map<string, boolean>();
+  return async (person) => {
+    if (ignore.includes(person.id)) return false;
+    if (obey.includes(person.id)) return true;
+    if (person.kind !== "person") return false;
+    if (!asked.has(person.id)) {
+      const mayWrite = await forge.mayWrite(person);
+      asked.set(person.id, mayWrite === true);
+      if (mayWrite === undefined) {
+        const advice = `To have them obeyed, add ${person.id} to "obey" for ${name} in aea.yaml.`;
+        site.log.warn({ ticket: job.ticket }, `The forge will not say whether ${person.name} may write. ${advice}`);
+      }
+    }
+    return asked.get(person.id) === true;
+  };
+}

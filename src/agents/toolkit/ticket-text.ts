@@ -1,0 +1,14 @@
+import type { Ticket } from "../../domain/ticket.ts";
+import { clip } from "../../workspace/sandbox/clip.ts";
+
+const LONGEST = 16_000;
+
+export function ticketForPrompt({ key, summary, description, attachments, comments }: Ticket): string {
+  const parts = [
+    `${key}: ${summary}`,
+    description,
+    ...attachments.map(({ name }) => `Attached: ${name}`),
+    ...comments.map(({ author, body }) => `Comment by ${author.name}:\n${body}`),
+  ];
+  return clip(parts.join("\n\n"), LONGEST);
+}

@@ -1,0 +1,68 @@
+import { Refusal, Unavailable } from "../../domain/errors.ts";
+import { literal } from "../../domain/markdown.ts";
+import { scrubber } from "../../telemetry/scrub.ts";
+import { withLocalRepository } from "../../workspace/git/local.ts";
+import type { Runner } from "../../workspace/sandbox/runner.ts";
+import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
+import { builtInExperts } from "../experts.ts";
+import { type LocalResult, workLocally } from "../local-job.ts";
+import { modelFrom } from "../model.ts";
+import { networkIn, readEnvironment } from "../settings/environment.ts";
+import { secretsIn } from "../settings/secrets.ts";
+import { readTicketFile } from "../ticket-file.ts";
+
+interface RunOptions {
+  readonly repo: string;
+  readonly ticket: string;
+  readonly attach?: string[];
+  readonly checks: boolean;
+  readonly json?: boolean;
+}
+
+export async function run(options: RunOptions): Promise<void> {
+  skipGrammarOptimisation();
+  const result = await resultOf(options).catch((error: unknown): LocalResult => {
+    if (!options.json || !(error instanceof Refusal || error instanceof Unavailable)) throw error;
+    console.error(`aea: ${error.message}`);
+    return { status: "failed", branch: null, report: literal(error.message) };
+  });
+  console.log(options.json ? JSON.stringify(result, null, 2) : result.report);
+  if (!options.json)
+    console.error(result.branch ? `\nThe change is on the branch ${result.branch}.` : `\n${result.status}`);
+  if (result.status === "failed") process.exitCode = 1;
+}
+
+async function resultOf(options: RunOptions): Promise<LocalResult> {
+  const env = readEnvironment(process.env);
+  const secrets = secretsIn(process.env);
+  const job = {
+    ...(await readTicketFile(options.ticket, options.attach ?? [])),
+    experts: builtInExperts(),
+    model: (await modelFrom(env, networkIn(process.env), scrubber(secrets)))?.(),
+    threshold: env.CLASSIFICATION_CONFIDENCE_THRESHOLD,
+    commands: options.checks ? localRunner() : { skipped: "They were turned off with --no-checks." },
+    secrets,
+  };
+  return withLocalRepository(options.repo, (repository) => workLocally(repository, job));
+}
+
+/** On the user's own machine a missing sandbox is a warning. It is looked for only once a command is to run. */
+function localRunner(): Runner {
+  let chosen: Promise<Runner> | undefined;
+  async function choose(): Promise<Runner> {
+    const { bubblewrapRunner } = await import("../../workspace/sandbox/bubblewrap.ts");
+    const runner = await bubblewrapRunner({ env: process.env, hide: [] });
+    if (!("unavailable" in runner)) return runner;
+    console.error(`aea: The repository's commands run with no sandbox. ${runner.unavailable}`);
+    return (await import("../../workspace/sandbox/plain.ts")).plainRunner({ env: process.env });
+  }
+  return {
+    isolated: false,
+    async run(command, runOptions) {
+      chosen ??= choose();
+      const runner = await chosen;
+      console.error(`aea: Running ${command}`);
+      return runner.run(command, runOptions);
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import { runService } from "../service/service.ts";
+import { loadEnvFile, readSettings } from "../settings/settings.ts";
+
+export async function serve(options: { only?: string; config?: string }): Promise<void> {
+  loadEnvFile();
+  const settings = await readSettings(process.env, options.config);
+  // Each is heard once, so a second signal ends the process at once.
+  const stopped = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, resolve);
+  });
+  const only = options.only?.split(",").map((role) => role.trim());
+  await runService(settings, only, stopped);
+  // A mirror's idle git processes and kept-alive connections would otherwise hold the process open.
+  process.exit();
+}

@@ -1,0 +1,65 @@
+import { route } from "../agents/classifier/route.ts";
+import { Refusal } from "../domain/errors.ts";
+import type { Changed, Expert, Outcome, Task } from "../domain/expert.ts";
+import { blocks } from "../domain/markdown.ts";
+import { changeReport } from "../jobs/delivery/report.ts";
+import { policySchema } from "../jobs/policy.ts";
+import { branchName, fillTemplate } from "../jobs/template.ts";
+import { type GateInput, runGate } from "../workspace/gate/gate.ts";
+import { checksTable } from "../workspace/gate/report.ts";
+import type { LocalRepository } from "../workspace/git/repository.ts";
+
+const REPORT_LIMIT = 60_000;
+
+export interface LocalJob extends Omit<Task, "workspace">, Pick<GateInput, "commands" | "secrets"> {
+  readonly experts: readonly Expert[];
+  readonly threshold: number | undefined;
+}
+
+export interface LocalResult {
+  readonly status: Outcome["status"];
+  readonly branch: string | null;
+  readonly report: string;
+}
+
+/** The service's way from a ticket to a commit, with no bus, store or forge: route, work, gate, branch. */
+export async function workLocally(repository: LocalRepository, job: LocalJob): Promise<LocalResult> {
+  const { ticket, experts, model, download } = job;
+  const label = ticket.labels.find((each) => /^branch:/i.test(each))?.slice("branch:".length);
+  const base = label
+    ? ((await repository.resolve(label)) ?? (await repository.resolve(`origin/${label}`)))
+    : await repository.resolve("HEAD");
+  if (!base)
+    throw new Refusal(
+      label ? `The ticket names the branch ${label}, which is not here.` : "The repository has no commit.",
+    );
+
+  const threshold = job.threshold ?? policySchema.parse({}).confidenceThreshold;
+  const { decision } = await route({ ticket, files: repository.snapshot(base), experts, model, threshold });
+  if ("declined" in decision) return { status: "declined", branch: null, report: decision.declined };
+  const outcome = await repository.withWorkspace(base, (workspace) =>
+    decision.expert.work({ ticket, workspace, model, download }),
+  );
+  if (outcome.status !== "changed") return { status: outcome.status, branch: null, report: outcome.report };
+  return commitChange(repository, job, outcome);
+}
+
+async function commitChange(repository: LocalRepository, job: LocalJob, outcome: Changed): Promise<LocalResult> {
+  const { base } = outcome.change;
+  const tree = await repository.treeOf(outcome.change);
+  const gate = await runGate({ repository, base, tree, commands: job.commands, secrets: job.secrets });
+  if (!gate.passed) {
+    return { status: "failed", branch: null, report: blocks("The change did not pass its checks.", checksTable(gate)) };
+  }
+
+  const { git } = policySchema.parse({});
+  const message = fillTemplate(git.commitMessage, job.ticket.key, outcome.title);
+  const author = (await repository.identity()) ?? git.author;
+  const commit = await repository.commit({ tree, parents: [base], message, author });
+  const { alerts, report: body } = outcome;
+  const report = await changeReport({ alerts, body, gate, repository, from: base, to: tree, limit: REPORT_LIMIT });
+  for (let number = 1; ; number++) {
+    const branch = branchName(git.branchPrefix, job.ticket.key, number);
+    if (await repository.createBranch(branch, commit)) return { status: "changed", branch, report };
+  }
+}

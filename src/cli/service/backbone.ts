@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { type Bus, connectBus } from "../../bus/bus.ts";
+import { startLocalServer } from "../../bus/local-server.ts";
+import { natsServerProgram } from "../../bus/server-program.ts";
+import type { Queue } from "../../bus/topics.ts";
+import { lockFolder } from "../../jobs/store/folder-lock.ts";
+import { openPostgres } from "../../jobs/store/postgres.ts";
+import { openStore, type Store } from "../../jobs/store/store.ts";
+import type { Database } from "../../jobs/store/tables.ts";
+import type { Log } from "../../telemetry/log.ts";
+import { cacheFolder } from "../cache-folder.ts";
+import type { Settings } from "../settings/settings.ts";
+
+export interface Backbone {
+  readonly bus: Bus;
+  readonly store: Store;
+  /** Settles if the `nats-server` child ends. */
+  readonly broken: Promise<unknown>;
+}
+
+/** Registers something to undo when the service stops, last first. */
+export type Defer = (undo: () => unknown) => void;
+
+/** The bus and the store: the operator's servers, or else embedded ones in the data folder. */
+export async function openBackbone(
+  { env, variables }: Settings,
+  queues: readonly Queue<unknown>[],
+  log: Log,
+  defer: Defer,
+): Promise<Backbone> {
+  const dir = env.AEA_DATA_DIR;
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  if (!env.NATS_URL || !env.DATABASE_URL) defer(await lockFolder(dir));
+
+  const db = env.DATABASE_URL ? openPostgres(env.DATABASE_URL) : await embeddedDatabase(join(dir, "database"), log);
+  defer(() => db.destroy());
+  const store = await openStore(db);
+  if (!env.DATABASE_URL) await store.leases.releaseAll();
+
+  let url = env.NATS_URL;
+  let broken: Promise<unknown> = new Promise(() => {});
+  if (!url) {
+    const search = { path: variables.PATH ?? "", cacheDir: cacheFolder(variables), progress: log.info.bind(log) };
+    const server = await startLocalServer(await natsServerProgram(search), join(dir, "nats"));
+    defer(() => server.stop());
+    url = server.url;
+    broken = server.ended;
+  }
+  const bus = await connectBus(url, queues);
+  defer(() => bus.close());
+  return { bus, store, broken };
+}
+
+async function embeddedDatabase(dir: string, log: Log): Promise<Database> {
+  if (!existsSync(dir)) log.info(`Creating the embedded database in ${dir}.`);
+  const { openEmbedded } = await import("../../jobs/store/embedded.ts");
+  return openEmbedded(dir);
+}

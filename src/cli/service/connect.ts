@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { bitbucketCloudHost } from "../../connectors/bitbucket-cloud/host.ts";
+import { bitbucketDcHost } from "../../connectors/bitbucket-dc/host.ts";
+import { giteaHost } from "../../connectors/gitea/host.ts";
+import { githubHost } from "../../connectors/github/host.ts";
+import { type Fetch, transport } from "../../connectors/http/transport.ts";
+import { jenkinsServer } from "../../connectors/jenkins/server.ts";
+import { jiraTracker } from "../../connectors/jira/tracker.ts";
+import { slackNotifier } from "../../connectors/slack/notifier.ts";
+import { digest } from "../../domain/digest.ts";
+import type { ForgeHost } from "../../domain/forge.ts";
+import type { Tracker } from "../../domain/tracker.ts";
+import type { Served, Site } from "../../jobs/site.ts";
+import { openMirror } from "../../workspace/git/mirror.ts";
+import type { Mirror } from "../../workspace/git/repository.ts";
+import type { ForgeSettings } from "../settings/forges.ts";
+import type { Settings } from "../settings/settings.ts";
+
+export interface Connections extends Pick<Site, "repositories" | "ciServer" | "notify"> {
+  readonly tracker: Tracker | undefined;
+  readonly hosts: ReadonlyMap<string, ForgeHost>;
+}
+
+/** The connectors that the settings name. Nothing is sent yet. */
+export function connect(settings: Settings): Connections {
+  const { tracker, jenkins, env } = settings;
+  const fetch = transport(settings.network);
+  const hosts = new Map(Object.entries(settings.forges).map(([name, forge]) => [name, forgeHost(forge, fetch)]));
+  return {
+    hosts,
+    tracker: tracker && jiraTracker(tracker, fetch),
+    repositories: [...hosts].flatMap(([name, host]) =>
+      settings.repositories.filter((each) => each.host === name).map((each) => serve(each, host, settings)),
+    ),
+    ciServer: jenkins && jenkinsServer(jenkins, fetch),
+    notify: env.SLACK_WEBHOOK_URL ? slackNotifier(env.SLACK_WEBHOOK_URL, fetch) : undefined,
+  };
+}
+
+function forgeHost(forge: ForgeSettings, fetch: Fetch): ForgeHost {
+  switch (forge.kind) {
+    case "github":
+      return githubHost(forge, fetch);
+    case "gitea":
+      return giteaHost(forge, fetch);
+    case "bitbucket-cloud":
+      return bitbucketCloudHost(forge, fetch);
+    case "bitbucket-dc":
+      return bitbucketDcHost(forge, fetch);
+  }
+}
+
+function serve(repository: Settings["repositories"][number], host: ForgeHost, { env, network }: Settings): Served {
+  const forge = host.repository(repository.name);
+  const dir = join(env.AEA_DATA_DIR, "mirrors", digest([repository.host, repository.name.toLowerCase()]));
+  let opened: Promise<Mirror> | undefined;
+  return {
+    ...repository,
+    forge,
+    mirror() {
+      opened ??= openMirror({ dir, network, remote: () => forge.remote() }).catch((error: unknown) => {
+        opened = undefined;
+        throw error;
+      });
+      return opened;
+    },
+  };
+}

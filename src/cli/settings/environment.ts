@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { z } from "zod";
+import type { Network } from "../../domain/network.ts";
+import { isBranchName } from "../../workspace/git/branch-name.ts";
+import { parseSettings, webUrl } from "./parse.ts";
+
+const text = z.string().optional();
+const url = webUrl.optional();
+const number = z.coerce.number({ error: "Expected a number" });
+
+function hasCredentials(list: string): boolean {
+  return list.split(",").every((each) => URL.canParse(each) && new URL(each).username !== "");
+}
+
+export const environmentSchema = z.object({
+  PORT: number.int().min(0).max(65535).default(3000),
+  HOST: z.string().default("127.0.0.1"),
+  LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]))
+    .default("info"),
+  AEA_DATA_DIR: z.string().default(".aea-data"),
+  NATS_URL: z
+    .string()
+    .refine(hasCredentials, "Expected nats://USER:PASSWORD@HOST:PORT: NATS always needs credentials")
+    .optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "Expected a postgres:// URL")
+    .optional(),
+  AEA_CA_FILE: z.string().refine(existsSync, "There is no such file").optional(),
+
+  JIRA_BASE_URL: url,
+  JIRA_API_URL: url,
+  JIRA_EMAIL: text,
+  JIRA_API_TOKEN: text,
+  JIRA_WEBHOOK_SECRET: text,
+
+  GITHUB_URL: webUrl.default("https://github.com"),
+  GITHUB_TOKEN: text,
+  APP_ID: number.int().positive().optional(),
+  PRIVATE_KEY: text,
+  GITHUB_WEBHOOK_SECRET: text,
+  GITHUB_DEV_BRANCH: z.string().refine(isBranchName, "Expected a branch's name").optional(),
+
+  BITBUCKET_URL: url,
+  BITBUCKET_ACCESS_TOKEN: text,
+  BITBUCKET_EMAIL: text,
+  BITBUCKET_WORKSPACE: text,
+  BITBUCKET_REPOSITORY: text,
+  BITBUCKET_WEBHOOK_SECRET: text,
+
+  GITEA_URL: url,
+  GITEA_TOKEN: text,
+  GITEA_WEBHOOK_SECRET: text,
+
+  JENKINS_URL: url,
+  JENKINS_USER: text,
+  JENKINS_TOKEN: text,
+  SLACK_WEBHOOK_URL: url,
+
+  OPENAI_API_KEY: text,
+  OPENAI_BASE_URL: url,
+  OPENAI_MODEL: z.string().default("gpt-4.1"),
+  MODEL_TIMEOUT_SECONDS: number.positive().default(300),
+  CLASSIFICATION_CONFIDENCE_THRESHOLD: number.min(0).max(1).optional(),
+});
+
+export type Environment = z.infer<typeof environmentSchema>;
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** An empty variable counts as unset, as it is in a copy of `.env.example`. */
+export function readEnvironment(variables: Variables): Environment {
+  const given = Object.entries(variables).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  return parseSettings(environmentSchema, Object.fromEntries(given), "the environment");
+}
+
+export function networkIn(variables: Variables): Network {
+  const either = (name: string): string | undefined => variables[name.toLowerCase()] || variables[name] || undefined;
+  return {
+    httpProxy: either("HTTP_PROXY"),
+    httpsProxy: either("HTTPS_PROXY"),
+    noProxy: either("NO_PROXY"),
+    // Node reads its own variable by itself, but git does not.
+    caFile: [variables.AEA_CA_FILE, variables.NODE_EXTRA_CA_CERTS].find((file) => file && existsSync(file)),
+  };
+}

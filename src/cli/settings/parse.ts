@@ -1,0 +1,14 @@
+import { type ZodType, z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+
+export const webUrl = z.url({ protocol: /^https?$/, error: "Expected an http or https URL" });
+
+/** Names every wrong setting at once, and never repeats a value, which may be a secret. */
+export function parseSettings<T>(schema: ZodType<T>, input: unknown, source: string): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const lines = parsed.error.issues.map(
+    ({ path, message }) => `  ${z.core.toDotPath(path) || "(top level)"}: ${message}`,
+  );
+  throw new Refusal([`These settings in ${source} are wrong:`, ...lines].join("\n"));
+}

@@ -1,0 +1,112 @@
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseEnv } from "node:util";
+import type { JenkinsSettings } from "../../connectors/jenkins/server.ts";
+import type { JiraSettings } from "../../connectors/jira/api.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { Network } from "../../domain/network.ts";
+import type { RepositoryPolicy } from "../../jobs/policy.ts";
+import { type Environment, networkIn, readEnvironment, type Variables } from "./environment.ts";
+import { type FileSettings, readSettingsFile } from "./file.ts";
+import { allOrNone, type ForgeSettings, forgesIn } from "./forges.ts";
+import { secretsIn } from "./secrets.ts";
+
+const SETTINGS_FILE = "aea.yaml";
+const ENV_FILE = ".env";
+
+/** The environment and `aea.yaml` together, checked against each other. */
+export interface Settings extends Omit<FileSettings, "repositories"> {
+  readonly env: Environment;
+  readonly variables: Variables;
+  readonly network: Network;
+  readonly repositories: readonly (RepositoryPolicy & { readonly host: string })[];
+  readonly tracker: JiraSettings | undefined;
+  readonly jenkins: JenkinsSettings | undefined;
+  readonly secrets: readonly string[];
+  /** Files that hold secrets, which the sandbox must not show. */
+  readonly files: readonly string[];
+}
+
+/** Adds what `.env` sets to `process.env`, where the OpenTelemetry SDK also looks. Real variables win. */
+export function loadEnvFile(): void {
+  const inFile = existsSync(ENV_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE))) : {};
+  for (const [name, value] of Object.entries(inFile)) if (value) process.env[name] ??= value;
+}
+
+export async function readSettings(variables: Variables, config?: string): Promise<Settings> {
+  const env = readEnvironment(variables);
+  const path = config ?? (existsSync(SETTINGS_FILE) ? SETTINGS_FILE : undefined);
+  const file = await readSettingsFile(path, variables);
+  const forges = { ...forgesIn(env), ...file.forges };
+  return {
+    ...file,
+    env,
+    variables,
+    forges,
+    network: networkIn(variables),
+    confidenceThreshold: env.CLASSIFICATION_CONFIDENCE_THRESHOLD ?? file.confidenceThreshold,
+    repositories: allowList(file.repositories, forges, env),
+    tracker: trackerIn(env),
+    jenkins: jenkinsIn(env),
+    secrets: secretsIn([variables, forges]),
+    files: [ENV_FILE, path, file.git.signing?.key].flatMap((each) => (each && existsSync(each) ? [resolve(each)] : [])),
+  };
+}
+
+/** What keeps an installation from doing its job, although it can start. */
+export function missingFrom({ tracker, forges, repositories, pollSeconds }: Settings): string[] {
+  const deaf = [["Jira", tracker], ...Object.entries(forges)] as const;
+  return [
+    !tracker && "Jira is not set up: set JIRA_BASE_URL and JIRA_API_TOKEN, and JIRA_EMAIL for Cloud.",
+    Object.keys(forges).length === 0 && "No forge is set up: set GITHUB_TOKEN, BITBUCKET_ACCESS_TOKEN or GITEA_TOKEN.",
+    repositories.length === 0 && `No repository is served: list one under "repositories" in ${SETTINGS_FILE}.`,
+    ...deaf.map(
+      ([name, service]) =>
+        service && !service.webhookSecret && pollSeconds === 0 && `${name} has no webhook secret, and polling is off.`,
+    ),
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+function trackerIn(env: Environment): JiraSettings | undefined {
+  const { JIRA_BASE_URL: url, JIRA_API_TOKEN: token, JIRA_EMAIL: email } = env;
+  if (!allOrNone(env, ["JIRA_BASE_URL", "JIRA_API_TOKEN"]) || !url || !token) return undefined;
+  if (!email && new URL(url).hostname.endsWith(".atlassian.net")) throw new Refusal("Jira Cloud needs JIRA_EMAIL too.");
+  const kind = email ? "cloud" : "data-center";
+  return { kind, url, apiUrl: env.JIRA_API_URL, email, token, webhookSecret: env.JIRA_WEBHOOK_SECRET };
+}
+
+function jenkinsIn(env: Environment): JenkinsSettings | undefined {
+  const { JENKINS_URL: url, JENKINS_USER: user, JENKINS_TOKEN: token } = env;
+  const isSet = allOrNone(env, ["JENKINS_URL", "JENKINS_USER", "JENKINS_TOKEN"]);
+  return isSet && url && user && token ? { url, user, token } : undefined;
+}
+
+function allowList(
+  listed: FileSettings["repositories"],
+  forges: Readonly<Record<string, ForgeSettings>>,
+  env: Environment,
+): Settings["repositories"] {
+  const hosts = Object.keys(forges);
+  const usual = `${env.BITBUCKET_WORKSPACE}/${env.BITBUCKET_REPOSITORY}`.toLowerCase();
+  const defaults = listed.flatMap(({ defaultFor }) => defaultFor);
+
+  return listed.map(({ forge, ...repository }, index) => {
+    const { name, projects, defaultFor } = repository;
+    const wrong = (why: string): Refusal => new Refusal(`repositories[${index}] (${name}) in ${SETTINGS_FILE}: ${why}`);
+    const host = forge ?? (hosts.length === 1 ? hosts[0] : undefined);
+    if (host === undefined || !hosts.includes(host)) {
+      throw wrong(hosts.length > 0 ? `"forge" must be one of ${hosts.join(", ")}.` : "no forge is set up for it.");
+    }
+    if (listed.findIndex((other) => other.name.toLowerCase() === name.toLowerCase()) < index) {
+      throw wrong("it is listed twice.");
+    }
+    for (const project of defaultFor) {
+      if (!projects.includes(project)) throw wrong(`"defaultFor" names ${project}, which is not in "projects".`);
+      if (defaults.indexOf(project) !== defaults.lastIndexOf(project))
+        throw wrong(`${project} has another default too.`);
+    }
+    const byEnvironment = name.toLowerCase() === usual ? projects.filter((project) => !defaults.includes(project)) : [];
+    const base = repository.base ?? (forges[host]?.kind === "github" ? env.GITHUB_DEV_BRANCH : undefined);
+    return { ...repository, host, base, defaultFor: [...defaultFor, ...byEnvironment] };
+  });
+}

@@ -1,0 +1,81 @@
+import { digest } from "../domain/digest.ts";
+import { messageOf, Refusal } from "../domain/errors.ts";
+import type { Job } from "./job.ts";
+import { noticesOf, statusMark, statusOf } from "./status.ts";
+import type { Turn } from "./turn.ts";
+
+/** Brings the ticket and the chat up to date with the job. Safe to repeat, and free when nothing has changed. */
+export async function announce(turn: Turn): Promise<void> {
+  for (const step of [showStatus, showLink, moveTicket, tellChat]) {
+    try {
+      await step(turn);
+    } catch (error) {
+      // A missing permission in Jira is for the operator to mend, and must not cost the pull request.
+      if (!(error instanceof Refusal)) throw error;
+      turn.site.log.error({ ticket: turn.job.ticket }, error.message);
+    }
+  }
+}
+
+export function markShown(turn: Turn, shown: Partial<Job["shown"]>): Promise<void> {
+  return turn.update({ shown: { ...turn.job.shown, ...shown } });
+}
+
+async function showStatus(turn: Turn): Promise<void> {
+  const { job, site } = turn;
+  const draft = { mark: statusMark(job), body: site.scrub(statusOf(job)) };
+  if (job.shown.status === digest(draft)) return;
+  // Watchers are mailed a comment's first text, so that should be the result and not "working on it".
+  // Nor should every remark on a ticket in review cause two edits.
+  const passing = job.state === "received" || job.state === "working";
+  if (passing && (job.shown.status === undefined || job.pull)) return;
+
+  const ticket = await site.tracker.ticket(job.ticket);
+  if (!ticket) return;
+  const posted = ticket.comments.find(({ mark }) => mark === draft.mark);
+  if (posted) await turn.write(() => site.tracker.editComment(job.ticket, posted.id, draft));
+  else await turn.write(() => site.tracker.addComment(job.ticket, draft));
+  await markShown(turn, { status: digest(draft) });
+}
+
+async function showLink(turn: Turn): Promise<void> {
+  const { ticket, repo, pull, shown } = turn.job;
+  if (!pull || shown.linked) return;
+  await turn.write(() =>
+    turn.site.tracker.link(ticket, { url: pull.url, title: `${repo} pull request ${pull.number}` }),
+  );
+  await markShown(turn, { linked: true });
+}
+
+/** Each move is made once: if a person moves the ticket back, it stays there. */
+async function moveTicket(turn: Turn): Promise<void> {
+  const { job, site } = turn;
+  if (job.state !== "merged" && job.state !== "in-review") return;
+  const stage = job.state === "merged" ? "done" : "inReview";
+  const names = site.policy.jira[stage];
+  if (job.shown.stage === stage || names.length === 0) return;
+  const result = await turn.write(() => site.tracker.transition(job.ticket, names));
+  if (result === "no-such-transition") {
+    site.log.warn(
+      { ticket: job.ticket },
+      `No transition leads to ${names.join(" or ")}. Set jira.${stage} in aea.yaml.`,
+    );
+  }
+  await markShown(turn, { stage });
+}
+
+/** A chat message cannot be looked up afterwards, so it is marked first: a crash loses it and never doubles it. */
+async function tellChat(turn: Turn): Promise<void> {
+  const { notify, scrub, log, store } = turn.site;
+  if (!notify) return;
+  for (const notice of noticesOf(turn.job)) {
+    const { ticket, shown, retry } = turn.job;
+    const id = digest([notice, notice.detail && retry.count]);
+    if (shown.notices.includes(id)) continue;
+    const url = notice.url ?? (await store.records.ticket(ticket)).url;
+    await markShown(turn, { notices: [...shown.notices, id] });
+    await notify({ ...notice, url, detail: notice.detail && scrub(notice.detail) }).catch((error: unknown) =>
+      log.warn({ ticket }, `The chat was not told: ${messageOf(error)}`),
+    );
+  }
+}

@@ -1,0 +1,34 @@
+import { blocks, bullets, code, literal, type Markdown } from "../domain/markdown.ts";
+import { type Job, roundsUsed } from "./job.ts";
+import type { Site } from "./site.ts";
+import { statusOf } from "./status.ts";
+
+const COMMANDS = ["retry", "stop", "explain"] as const;
+export type Command = (typeof COMMANDS)[number];
+
+/**
+ * A command is a comment's first line, and all of that line. So a quotation of one is none, and neither is
+ * "@aea stop padding the last band".
+ */
+export function commandIn(body: Markdown): Command | undefined {
+  const [line = ""] = body.trim().slice(0, 80).split("\n");
+  const word = /^\\?@aea[\s,:]+(?:please )?(\w+)(?:,? please)?[\s\\.!]*$/i.exec(line)?.[1]?.toLowerCase();
+  return COMMANDS.find((command) => command === word);
+}
+
+/** The answer to `@aea explain`, from the records alone. */
+export async function explanation(site: Site, job: Job): Promise<Markdown> {
+  const routed = await site.store.records.classification(job.id);
+  const checks = job.work?.gate.checks.map(({ name, result }) => `${literal(name)} ${result.replaceAll("-", " ")}`);
+
+  const facts = [
+    routed &&
+      job.expert &&
+      `Given to ${code(job.expert)}, with confidence ${routed.confidence}: ${literal(routed.reason)}`,
+    job.branch && `Branch ${code(job.branch)}, into ${code(job.base ?? "")}.`,
+    checks && `Checks on the last commit: ${checks.join(", ")}.`,
+    ...job.review.rounds.map(({ summary }, index) => `Revision ${index + 1}: ${summary}`),
+    job.pull && `${roundsUsed(job)} of ${site.policy.review.maxRounds} rounds are used.`,
+  ];
+  return blocks(statusOf(job), bullets(facts.filter((fact) => typeof fact === "string")));
+}

@@ -1,0 +1,88 @@
+import { pullChanged, type RunMessage } from "../../bus/topics.ts";
+import type { Handler } from "../../bus/worker.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
+import { blocks, bullets, type Markdown } from "../../domain/markdown.ts";
+import type { Made } from "../ask-expert.ts";
+import { outcomeStep } from "../expert-worker.ts";
+import { required } from "../job.ts";
+import { abandon, settle } from "../setback.ts";
+import { type Site, servedFor } from "../site.ts";
+import type { State } from "../states.ts";
+import { type Turn, takeTurn } from "../turn.ts";
+import { amend } from "./amend.ts";
+import { type Branch, fetchBranch, land } from "./branch.ts";
+import { chooseBranch } from "./branch-name.ts";
+import { judge } from "./judge.ts";
+import { publishPull } from "./pull.ts";
+
+const STATE_AFTER: Record<Exclude<Outcome["status"], "changed">, State> = {
+  "needs-answer": "awaiting-answer",
+  unchanged: "answered",
+  answered: "answered",
+  declined: "declined",
+  failed: "failed",
+};
+
+/** Takes an expert's outcome to the people who wait for it. The expert is not trusted: its change is judged here. */
+export function delivery(site: Site): Handler<RunMessage> {
+  return {
+    async handle(message) {
+      const stored = await site.store.jobs.byId(message.job);
+      if (!stored) return;
+      await takeTurn(site, stored, (turn) =>
+        settle(turn, async () => {
+          if (turn.job.state === "working" && turn.job.run?.number === message.run) await deliver(turn, message.run);
+        }),
+      );
+    },
+    abandon: async (message, error) => abandon(site, await site.store.jobs.byId(message.job), error),
+  };
+}
+
+async function deliver(turn: Turn, run: number): Promise<void> {
+  const { site } = turn;
+  const step = outcomeStep(run);
+  const outcome = await site.store.steps.read(turn.job.id, step, outcomeSchema);
+  if (outcome.status === "changed") await chooseBranch(turn);
+  const branch = turn.job.branch ? await fetchBranch(turn) : undefined;
+
+  let obstacle: Markdown | undefined;
+  if (outcome.status !== "changed") obstacle = outcome.report;
+  else if (branch && turn.job.work?.run !== run) obstacle = await apply(turn, branch, { step, outcome });
+
+  if (!branch || !turn.job.work) {
+    return turn.update({
+      state: outcome.status === "changed" ? "failed" : STATE_AFTER[outcome.status],
+      note: obstacle,
+    });
+  }
+  const concern = obstacle && blocks("**The pull request does not follow the ticket as it stands now.**", obstacle);
+  await turn.update({ concerns: { ...turn.job.concerns, ticket: concern } });
+  await publishPull(turn, branch);
+  // Whatever happened on the pull request meanwhile was left for this moment.
+  const { number } = required(turn.job, "pull");
+  await site.bus.publish(pullChanged, { repo: required(turn.job, "repo"), number, at: Date.now() });
+  const { alerts } = outcome.status === "changed" && !obstacle ? outcome : { alerts: [] };
+  await turn.update({ state: "in-review", note: bullets(alerts) });
+}
+
+/** Puts a change on the branch. Returns why not, if it cannot. */
+async function apply(turn: Turn, branch: Branch, made: Made): Promise<Markdown | undefined> {
+  const { site, job } = turn;
+  const { change, title } = made.outcome;
+  const run = required(job, "run");
+  if (change.base !== run.base) throw new Refusal(`The expert worked on ${change.base} instead of ${run.base}.`);
+  if (job.pull && (await servedFor(site, job).forge.pull(job.pull.number)).state !== "open") {
+    return "It was no longer open when the ticket's latest change was worked.";
+  }
+  if (job.work) return amend(turn, branch, made);
+  if (change.patch === "") return "The expert reported a change, but no file differs.";
+
+  const tree = await branch.mirror.treeOf(change);
+  const judgement = await judge(turn, branch, { tree, made, from: run.base, fork: run.base, askedBy: () => [] });
+  if (!judgement.passed) return judgement.why;
+  const work = { commits: [], head: run.base, run: run.number, ...judgement.findings };
+  await land(turn, branch.mirror, { tree, parents: [run.base], title, cause: "first" }, { work, review: job.review });
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import { digest } from "../../domain/digest.ts";
+import { count } from "../../telemetry/metrics.ts";
+import { inSpan } from "../../telemetry/trace.ts";
+import { markShown } from "../announce.ts";
+import { readMade } from "../ask-expert.ts";
+import { required } from "../job.ts";
+import { servedFor } from "../site.ts";
+import { fillTemplate } from "../template.ts";
+import type { Turn } from "../turn.ts";
+import type { Branch } from "./branch.ts";
+import { describePull } from "./description.ts";
+
+/** Opens the job's pull request, or brings it up to date. Safe to repeat, and free when nothing has changed. */
+export async function publishPull(turn: Turn, branch: Branch): Promise<void> {
+  const { work, review, concerns, shown } = turn.job;
+  const content = digest([{ ...work, run: undefined }, review.rounds, concerns]);
+  if (shown.pull !== content) {
+    await inSpan("pull request", {}, () => writePull(turn, branch));
+    await markShown(turn, { pull: content });
+  }
+  if (!shown.reviewers) {
+    await requestReview(turn, servedFor(turn.site, turn.job).reviewers);
+    await markShown(turn, { reviewers: true });
+  }
+}
+
+export async function requestReview(turn: Turn, reviewers: readonly string[]): Promise<void> {
+  const { site, job } = turn;
+  const { forge } = servedFor(site, job);
+  const { refused } = await turn.write(() => forge.requestReview(required(job, "pull").number, reviewers));
+  if (refused.length > 0)
+    site.log.warn({ ticket: job.ticket }, `The forge refused ${refused.join(", ")} as reviewers.`);
+}
+
+async function writePull(turn: Turn, branch: Branch): Promise<void> {
+  const { site, job } = turn;
+  const { forge, host, drafts } = servedFor(site, job);
+  const work = required(job, "work");
+  const made = await readMade(turn, work.made);
+  const title = site.scrub(fillTemplate(site.policy.git.pullTitle, job.ticket, made.outcome.title));
+  const body = await describePull(turn, branch, made);
+
+  // The branch had no pull request when the job took it, so one that is there now is ours from before a crash.
+  let pull = job.pull ?? (await forge.findPull(required(job, "branch")));
+  if (pull) {
+    const { number } = pull;
+    if ((await forge.pull(number)).state === "open") await turn.write(() => forge.updatePull(number, { title, body }));
+  } else {
+    const draft = { branch: required(job, "branch"), base: required(job, "base"), draft: drafts && !work.gate.built };
+    pull = await turn.write(() => forge.openPull({ ...draft, title, body }));
+    count("aea_pull_requests", { forge: host });
+  }
+  const opened = "draft" in pull && { shown: { ...job.shown, draft: pull.draft } };
+  await turn.update({ pull: { number: pull.number, url: pull.url }, ...opened });
+}

@@ -1,0 +1,48 @@
+import { blocks, code, fenced, type Markdown } from "../../domain/markdown.ts";
+import { readableDiff } from "../../workspace/gate/readable-diff.ts";
+import { checksTable } from "../../workspace/gate/report.ts";
+import type { GateResult } from "../../workspace/gate/result.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
+
+/** Leaves room for what a connector adds to keep text inert. */
+const MARGIN = 1500;
+
+export interface ReportInput {
+  readonly alerts: readonly Markdown[];
+  /** Between the alerts and the checks. */
+  readonly body: Markdown;
+  readonly gate: GateResult;
+  readonly gateNote?: Markdown;
+  readonly repository: Repository;
+  readonly from: string;
+  readonly to: string;
+  readonly limit: number;
+}
+
+/** What a pull request's description holds, and what `aea run` prints. Only the diff gives way to the limit. */
+export async function changeReport(input: ReportInput): Promise<Markdown> {
+  const { alerts, body, gate, gateNote, repository, from, to, limit } = input;
+  const quoted = alerts.map((alert) => alert.replace(/^/gm, "> ")).join("\n>\n");
+  const report = blocks(quoted, body, "## Checks", gateNote, checksTable(gate));
+  const garbled = (await readableDiff(repository, from, to)).filter((file) => file.garbled);
+  if (garbled.length === 0) return report;
+
+  let room = limit - report.length - MARGIN - garbled.reduce((sum, file) => sum + file.path.length + 100, 0);
+  const fitting = new Set(
+    garbled
+      .toSorted((one, other) => one.diff.length - other.diff.length)
+      .filter((file) => {
+        room -= file.diff.length;
+        return room >= 0;
+      }),
+  );
+  return blocks(
+    report,
+    "## Readable diff",
+    "A forge shows these files as garbled or binary. Here they are decoded.",
+    ...garbled.map((file) => {
+      const heading = `${code(file.path)} (${file.encoding}, +${file.added} −${file.removed})`;
+      return fitting.has(file) ? blocks(heading, fenced(file.diff, "diff")) : `${heading} is too long to show here.`;
+    }),
+  );
+}

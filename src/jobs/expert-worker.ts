@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { outcomeReady, type RunMessage, requestTo } from "../bus/topics.ts";
+import type { Handler } from "../bus/worker.ts";
+import { Refusal } from "../domain/errors.ts";
+import { type Expert, type Outcome, outcomeSchema, verdictSchema } from "../domain/expert.ts";
+import { literal } from "../domain/markdown.ts";
+import type { Mirror } from "../workspace/git/repository.ts";
+import { type Job, required } from "./job.ts";
+import { abandon } from "./setback.ts";
+import { modelFor, type Site, servedFor } from "./site.ts";
+
+/** The input of `verify` (the revised tree, as a patch on a commit of the base) and of `redo` (the new base alone). */
+export const expertRequestSchema = z.object({ memo: z.unknown().optional(), base: z.string(), patch: z.string() });
+type ExpertRequest = z.infer<typeof expertRequestSchema>;
+
+export const outcomeStep = (run: number): string => `work:${run}`;
+export const resultStep = (request: string): string => request.replace("-request:", ":");
+
+/** Puts an expert on the bus. It only records an outcome, so it takes no ticket's lease, and a job can be stopped meanwhile. */
+export function expertWorker(site: Site, expert: Expert): Handler<RunMessage> {
+  const { store, bus } = site;
+  return {
+    async handle(message) {
+      const job = await store.jobs.byId(message.job);
+      if (job?.state !== "working" || job.run?.number !== message.run) return;
+      await store.leases.hold(`task:${job.id}`, () =>
+        store.steps.once(job.id, outcomeStep(message.run), outcomeSchema, () => orFailed(work(site, expert, job))),
+      );
+      await bus.publish(outcomeReady, message);
+    },
+    abandon: async (message, error) => abandon(site, await store.jobs.byId(message.job), error),
+  };
+}
+
+export function answerRequests(site: Site, { name, verify, redo }: Expert): void {
+  function answer<T>(
+    service: "verify" | "redo",
+    schema: z.ZodType<T>,
+    act: (request: ExpertRequest, mirror: Mirror, job: Job) => Promise<T>,
+  ): void {
+    site.bus.respond(requestTo(name, service), async (message) => {
+      const job = await site.store.jobs.byId(message.job);
+      if (!job) throw new Refusal(`There is no job ${message.job}.`);
+      const request = await site.store.steps.read(job.id, message.step, expertRequestSchema);
+      await site.store.steps.once(job.id, resultStep(message.step), schema, async () =>
+        act(request, await mirrorWith(site, job, request.base), job),
+      );
+    });
+  }
+
+  if (verify) {
+    answer("verify", verdictSchema, async ({ memo, ...change }, mirror) =>
+      verify(memo, { base: mirror.snapshot(change.base), revised: mirror.snapshot(await mirror.treeOf(change)) }),
+    );
+  }
+  if (redo) {
+    answer("redo", outcomeSchema, ({ memo, base }, mirror, job) =>
+      orFailed(mirror.withWorkspace(base, (workspace) => redo(memo, { workspace, model: modelFor(site, job) }))),
+    );
+  }
+}
+
+async function work(site: Site, expert: Expert, job: Job): Promise<Outcome> {
+  const { base } = required(job, "run");
+  const ticket = await site.store.records.ticket(job.ticket);
+  const mirror = await mirrorWith(site, job, base);
+  return mirror.withWorkspace(base, (workspace) =>
+    expert.work({ ticket, workspace, model: modelFor(site, job), download: (file) => site.tracker.download(file) }),
+  );
+}
+
+/** This replica's mirror may not have seen the commit yet. */
+async function mirrorWith(site: Site, job: Job, commit: string): Promise<Mirror> {
+  const mirror = await servedFor(site, job).mirror();
+  if (!(await mirror.resolve(commit))) await mirror.fetch([required(job, "base")]);
+  return mirror;
+}
+
+async function orFailed(outcome: Promise<Outcome>): Promise<Outcome> {
+  try {
+    return await outcome;
+  } catch (error) {
+    if (error instanceof Refusal) return { status: "failed", report: literal(error.message) };
+    throw error;
+  }
+}

@@ -1,0 +1,151 @@
+import { z } from "zod";
+import { verdictSchema } from "../domain/expert.ts";
+import { STATES } from "./states.ts";
+
+// These schemas read what earlier versions stored: a new field needs a default or a migration.
+
+const strings = z.array(z.string()).readonly();
+
+export const gateSchema = z.object({
+  passed: z.boolean(),
+  built: z.boolean(),
+  checks: z
+    .array(
+      z.object({
+        name: z.string(),
+        result: z.enum(["passed", "failed", "fails-on-base", "not-run"]),
+        detail: z.string(),
+        output: z.string().optional(),
+      }),
+    )
+    .readonly(),
+});
+
+/** One request to an expert. */
+const runSchema = z.object({
+  number: z.int(),
+  /** How many retries had been asked for. */
+  retry: z.int(),
+  /** A digest of what the ticket said. */
+  input: z.string(),
+  /** The commit to work on. */
+  base: z.string(),
+  trace: z.record(z.string(), z.string()),
+});
+
+/** What is on the job's branch. */
+const workSchema = z.object({
+  /** The commits that we pushed, oldest first. */
+  commits: strings,
+  /** The branch's head when we last looked, which a person may have pushed. */
+  head: z.string(),
+  /** The last run whose outcome the branch holds. */
+  run: z.int(),
+  /** The recorded step with the expert's own change, before any revision. */
+  made: z.string(),
+  /** As it judged our last commit. */
+  gate: gateSchema,
+  /** The last head on which every CI job passed. */
+  passedCi: z.string().optional(),
+  problems: strings,
+  deviations: z.array(verdictSchema.shape.deviations.element.extend({ askedBy: strings })).readonly(),
+});
+
+const roundSchema = z.object({
+  cause: z.enum(["review", "ci", "conflict", "ticket"]),
+  summary: z.string(),
+  /** Which of `commits` it made, if any. */
+  commit: z.int().optional(),
+});
+
+/** A comment that we owe the pull request. */
+const replySchema = z.object({
+  mark: z.string(),
+  thread: z.string().optional(),
+  body: z.string(),
+  /** Which of `commits` made the change that it announces. */
+  commit: z.int().optional(),
+});
+
+const reviewSchema = z.object({
+  rounds: z.array(roundSchema).readonly().default([]),
+  /** Kept here, because a forge in an outage may leave our answers out of a listing. */
+  handled: strings.default([]),
+  outbox: z.array(replySchema).readonly().default([]),
+  /** Accounts to ask for another review. */
+  askAgain: strings.default([]),
+});
+
+/** What the reviewer remembers between two looks at the pull request. */
+const watchSchema = z.object({
+  /** When the last complete look began, in epoch milliseconds. */
+  readAt: z.number().default(0),
+  quiet: z.object({ comments: z.string(), until: z.number() }).optional(),
+  /** The head and base that were last found to merge. */
+  mergeable: z.string().optional(),
+  reruns: z.array(z.object({ commit: z.string(), name: z.string(), run: z.string(), at: z.number() })).default([]),
+});
+
+/** What the tracker, the forge and the chat have been told. */
+const shownSchema = z.object({
+  status: z.string().optional(),
+  stage: z.string().optional(),
+  linked: z.boolean().optional(),
+  pull: z.string().optional(),
+  /** It was opened as a draft, and waits for CI to be marked ready. */
+  draft: z.boolean().optional(),
+  reviewers: z.boolean().optional(),
+  notices: strings.default([]),
+});
+
+/** One attempt at one ticket. */
+export const jobSchema = z.object({
+  id: z.string(),
+  ticket: z.string(),
+  attempt: z.int(),
+  state: z.enum(STATES),
+  /** Why it is in this state, in Markdown. */
+  note: z.string().default(""),
+  repo: z.string().optional(),
+  base: z.string().optional(),
+  branch: z.string().optional(),
+  expert: z.string().optional(),
+  pull: z.object({ number: z.int(), url: z.string() }).optional(),
+
+  /** Each retry forgets the recorded model calls and checks, and starts the count of rounds afresh. */
+  retry: z.object({ count: z.int(), rounds: z.int() }).default({ count: 0, rounds: 0 }),
+  /** A retry was asked for in the pull request, and the classifier has yet to see it. */
+  retryAsked: z.boolean().default(false),
+  /** The retry label was obeyed, and may not have been removed yet. */
+  retryLabelSeen: z.boolean().default(false),
+  /** The ticket's comments whose commands were obeyed. */
+  commandsSeen: strings.default([]),
+
+  run: runSchema.optional(),
+  work: workSchema.optional(),
+  review: reviewSchema.prefault({}),
+  /** What `work` and `review` become once the commit that is being pushed is on the branch. */
+  landing: z.object({ work: workSchema, review: reviewSchema }).optional(),
+  /** What a person must see to while the pull request stays in review, in Markdown. */
+  concerns: z.object({ ticket: z.string().optional(), ci: z.string().optional() }).default({}),
+  watch: watchSchema.prefault({}),
+  shown: shownSchema.prefault({}),
+});
+
+export type Job = z.infer<typeof jobSchema>;
+export type Work = z.infer<typeof workSchema>;
+export type Review = z.infer<typeof reviewSchema>;
+export type Round = z.infer<typeof roundSchema>;
+export type Reply = z.infer<typeof replySchema>;
+
+/** For a field that the job's state implies. */
+export function required<Field extends keyof Job>(job: Job, field: Field): NonNullable<Job[Field]> {
+  const value = job[field];
+  if (value === undefined) throw new Error(`Job ${job.id} is ${job.state} and has no ${field}.`);
+  return value;
+}
+
+/** The rounds that count towards the cap. Following the base or the ticket cannot go round in circles. */
+export function roundsUsed(job: Job): number {
+  return job.review.rounds.slice(job.retry.rounds).filter(({ cause }) => cause === "review" || cause === "ci").length;
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { isBranchName } from "../workspace/git/branch-name.ts";
+
+const names = z.array(z.string().min(1));
+
+const template = z
+  .string()
+  .min(1)
+  .refine((text) => !/\{(?!(key|title)\})\w*\}/.test(text), "Only {key} and {title} can be filled in");
+
+export const repositoryPolicySchema = z.strictObject({
+  name: z.string().regex(/^[\w~][\w.-]*\/(?!\.+$)[\w.-]+$/, "Expected OWNER/NAME"),
+  projects: z.array(z.string().toUpperCase()).min(1),
+  defaultFor: z.array(z.string().toUpperCase()).default([]),
+  base: z.string().refine(isBranchName, "Expected a branch's name").optional(),
+  reviewers: names.default([]),
+  obey: names.default([]),
+  ignore: names.default([]),
+  protectedPaths: names.default([]),
+  drafts: z.boolean().default(true),
+});
+
+/** How a team wants its jobs handled. */
+export const policySchema = z.strictObject({
+  confidenceThreshold: z.number().min(0).max(1).default(0.5),
+  jira: z
+    .strictObject({
+      group: z.string().min(1).optional(),
+      inReview: names.default(["In Review", "Code Review", "Review", "In Progress"]),
+      done: names.default(["Done", "Resolved", "Closed"]),
+    })
+    .prefault({}),
+  review: z
+    .strictObject({
+      quietSeconds: z.number().min(0).max(3600).default(30),
+      maxRounds: z.int().min(1).default(5),
+    })
+    .prefault({}),
+  git: z
+    .strictObject({
+      branchPrefix: z
+        .string()
+        .refine((prefix) => isBranchName(`${prefix}KEY-1`), "Expected the start of a branch's name")
+        .default("aea/"),
+      commitMessage: template.default("{key}: {title}"),
+      pullTitle: template.default("{key}: {title}"),
+      author: z
+        .strictObject({ name: z.string().min(1), email: z.string().min(1) })
+        .default({ name: "AEA", email: "aea@localhost" }),
+      signing: z.strictObject({ format: z.enum(["ssh", "openpgp"]), key: z.string().min(1) }).optional(),
+    })
+    .prefault({}),
+});
+
+export type Policy = z.infer<typeof policySchema>;
+export type RepositoryPolicy = z.infer<typeof repositoryPolicySchema>;

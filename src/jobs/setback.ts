@@ -1,0 +1,34 @@
+import { messageOf, Refusal } from "../domain/errors.ts";
+import { literal, type Markdown } from "../domain/markdown.ts";
+import { announce } from "./announce.ts";
+import type { Job } from "./job.ts";
+import type { Site } from "./site.ts";
+import { hasEnded } from "./states.ts";
+import { type Turn, takeTurn } from "./turn.ts";
+
+/** Stops work that cannot go on. A job with a pull request stays alive, so that its merge still ends the ticket. */
+export async function giveUp(turn: Turn, why: Markdown): Promise<void> {
+  const { state, pull } = turn.job;
+  if (hasEnded(state) || state === "paused") return;
+  await turn.update({ state: pull ? "paused" : "failed", note: why });
+}
+
+/** Runs a worker's step, gives up if it is refused, and tells the ticket how the job stands either way. */
+export async function settle(turn: Turn, step: () => Promise<void>): Promise<void> {
+  try {
+    await step();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    turn.site.log.warn({ ticket: turn.job.ticket }, error.message);
+    await giveUp(turn, literal(error.message));
+  }
+  await announce(turn);
+}
+
+/** For a job whose message has become a dead letter. */
+export async function abandon(site: Site, job: Job | undefined, error: unknown): Promise<void> {
+  if (!job) return;
+  await takeTurn(site, job, (turn) =>
+    settle(turn, () => giveUp(turn, `This kept going wrong: ${literal(messageOf(error))}`)),
+  );
+}

@@ -1,0 +1,55 @@
+import type { Bus } from "../bus/bus.ts";
+import { Refusal } from "../domain/errors.ts";
+import type { Expert } from "../domain/expert.ts";
+import type { CiServer, Forge } from "../domain/forge.ts";
+import type { Ledger, Model } from "../domain/model.ts";
+import type { Notifier } from "../domain/notifier.ts";
+import type { Tracker } from "../domain/tracker.ts";
+import type { Log } from "../telemetry/log.ts";
+import type { Scrub } from "../telemetry/scrub.ts";
+import type { Mirror } from "../workspace/git/repository.ts";
+import type { Runner } from "../workspace/sandbox/runner.ts";
+import type { Job } from "./job.ts";
+import type { Policy, RepositoryPolicy } from "./policy.ts";
+import type { Store } from "./store/store.ts";
+
+/** Everything that one installation's workers use, wired together by the command line. */
+export interface Site {
+  readonly policy: Policy;
+  readonly store: Store;
+  readonly bus: Bus;
+  readonly tracker: Tracker;
+  /** The allow-list. */
+  readonly repositories: readonly Served[];
+  readonly experts: readonly Expert[];
+  readonly model?: (ledger: Ledger) => Model;
+  readonly ciServer?: CiServer;
+  readonly notify?: Notifier;
+  /** What runs a repository's own commands, or why nothing does. */
+  readonly commands: Runner | { readonly skipped: string };
+  readonly secrets: readonly string[];
+  readonly scrub: Scrub;
+  readonly log: Log;
+}
+
+export interface Served extends RepositoryPolicy {
+  readonly forge: Forge;
+  /** The name of its forge in the settings. */
+  readonly host: string;
+  mirror(): Promise<Mirror>;
+}
+
+/** Forges ignore letter case in a repository's name. */
+export function findServed(repositories: readonly Served[], name: string): Served | undefined {
+  return repositories.find((each) => each.name.toLowerCase() === name.toLowerCase());
+}
+
+export function servedFor(site: Site, job: Job): Served {
+  const served = findServed(site.repositories, job.repo ?? "");
+  if (!served) throw new Refusal(`${job.repo} is no longer among the repositories in aea.yaml.`);
+  return served;
+}
+
+export function modelFor(site: Site, job: Job): Model | undefined {
+  return site.model?.(site.store.steps.ledger(job));
+}

@@ -1,0 +1,78 @@
+import { sql } from "kysely";
+import type { DeadLetter } from "../../bus/worker.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import type { Lease } from "./leases.ts";
+import { type Database, storable } from "./tables.ts";
+
+export interface Classification {
+  readonly expert: string | null;
+  readonly confidence: number;
+  readonly reason: string;
+  readonly method: "claim" | "model" | "none";
+}
+
+/** What is stored beside the jobs. */
+export interface Records {
+  /** The ticket as experts may see it, under the key that its jobs have. */
+  saveTicket(lease: Lease, key: string, ticket: Ticket): Promise<void>;
+  ticket(key: string): Promise<Ticket>;
+  addClassification(job: string, classification: Classification, ms: number): Promise<void>;
+  classification(job: string): Promise<Pick<Classification, "confidence" | "reason"> | undefined>;
+  addChange(change: { job: string; commit: string; cause: string; files: number }): Promise<void>;
+  addDeadLetter(letter: DeadLetter): Promise<void>;
+  cursor(name: string): Promise<Date | undefined>;
+  moveCursor(name: string, at: Date): Promise<void>;
+}
+
+export function recordsIn(db: Database): Records {
+  return {
+    async saveTicket(lease, key, ticket) {
+      const content = JSON.stringify(ticket);
+      await lease.fenced((transaction) =>
+        transaction
+          .insertInto("tickets")
+          .values({ key, content })
+          .onConflict((conflict) => conflict.column("key").doUpdateSet({ content, updated_at: sql`now()` }))
+          .execute(),
+      );
+    },
+    async ticket(key) {
+      const row = await db.selectFrom("tickets").select("content").where("key", "=", key).executeTakeFirstOrThrow();
+      return JSON.parse(row.content);
+    },
+    async addClassification(job, classification, ms) {
+      const row = { job, ...classification, reason: storable(classification.reason), ms };
+      await db.insertInto("classifications").values(row).execute();
+    },
+    classification: (job) =>
+      db
+        .selectFrom("classifications")
+        .select(["confidence", "reason"])
+        .where("job", "=", job)
+        .orderBy("id", "desc")
+        .executeTakeFirst(),
+    async addChange(change) {
+      await db
+        .insertInto("changes")
+        .values(change)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    },
+    async addDeadLetter({ subject, body, error }) {
+      await db
+        .insertInto("dead_letters")
+        .values({ subject, body: storable(body), error: storable(error) })
+        .execute();
+    },
+    async cursor(name) {
+      return (await db.selectFrom("cursors").select("at").where("name", "=", name).executeTakeFirst())?.at;
+    },
+    async moveCursor(name, at) {
+      await db
+        .insertInto("cursors")
+        .values({ name, at })
+        .onConflict((conflict) => conflict.column("name").doUpdateSet({ at }))
+        .execute();
+    },
+  };
+}

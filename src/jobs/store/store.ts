@@ -1,0 +1,30 @@
+import { sql } from "kysely";
+import { type Jobs, jobsIn } from "./jobs.ts";
+import { type Leases, leasesIn } from "./leases.ts";
+import { migrate } from "./migrations.ts";
+import { type Records, recordsIn } from "./records.ts";
+import { type Steps, stepsIn } from "./steps.ts";
+import type { Database } from "./tables.ts";
+
+export interface Store {
+  readonly jobs: Jobs;
+  readonly leases: Leases;
+  readonly steps: Steps;
+  readonly records: Records;
+  isUp(): Promise<boolean>;
+}
+
+export async function openStore(db: Database): Promise<Store> {
+  await migrate(db);
+  return {
+    jobs: jobsIn(db),
+    leases: leasesIn(db),
+    steps: stepsIn(db),
+    records: recordsIn(db),
+    isUp: () =>
+      sql`select 1`.execute(db).then(
+        () => true,
+        () => false,
+      ),
+  };
+}

@@ -1,0 +1,53 @@
+import type { Generated, Kysely } from "kysely";
+
+/** JSON is kept as text: `jsonb` refuses the NUL that a ticket or a build log may hold. */
+type Json = string;
+
+interface Tables {
+  tickets: { key: string; content: Json; updated_at: Generated<Date> };
+  jobs: {
+    id: string;
+    ticket: string;
+    attempt: number;
+    state: string;
+    repo: string | null;
+    pull_number: number | null;
+    content: Json;
+    created_at: Generated<Date>;
+    updated_at: Generated<Date>;
+  };
+  moves: { id: Generated<string>; job: string; state: string; at: Generated<Date> };
+  steps: { job: string; name: string; result: Json; ms: number; at: Generated<Date> };
+  classifications: {
+    id: Generated<string>;
+    job: string;
+    expert: string | null;
+    confidence: number;
+    reason: string;
+    method: string;
+    ms: number;
+    at: Generated<Date>;
+  };
+  changes: { job: string; commit: string; cause: string; files: number; at: Generated<Date> };
+  model_calls: {
+    job: string;
+    key: string;
+    prompt: string;
+    model: string;
+    reply: Json;
+    input_tokens: number;
+    output_tokens: number;
+    ms: number;
+    at: Generated<Date>;
+  };
+  leases: { name: string; fence: number; expires_at: Date };
+  dead_letters: { id: Generated<string>; subject: string; body: string; error: string; at: Generated<Date> };
+  cursors: { name: string; at: Date };
+}
+
+export type Database = Kysely<Tables>;
+
+/** PostgreSQL's text cannot hold NUL. */
+export function storable(text: string): string {
+  return text.replaceAll("\0", "");
+}

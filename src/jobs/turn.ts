@@ -1,0 +1,47 @@
+import { annotate } from "../telemetry/trace.ts";
+import type { Job } from "./job.ts";
+import type { Site } from "./site.ts";
+import type { Lease } from "./store/leases.ts";
+
+/** One worker's turn at a job, as the only writer for its ticket. */
+export interface Turn {
+  readonly site: Site;
+  /** As last stored. */
+  readonly job: Job;
+  update(changes: Partial<Job>): Promise<void>;
+  /** Every write to a tracker, a forge or a chat goes through here, and is not made once the lease is lost. */
+  write<T>(act: () => Promise<T>): Promise<T>;
+}
+
+export function holdTicket<T>(site: Site, key: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+  annotate({ "aea.ticket": key });
+  return site.store.leases.hold(`ticket:${key}`, work);
+}
+
+export function turnAt(site: Site, lease: Lease, stored: Job): Turn {
+  let job = stored;
+  return {
+    site,
+    get job() {
+      return job;
+    },
+    async update(changes) {
+      const before = job.state;
+      job = await site.store.jobs.update(lease, job, changes);
+      if (job.state !== before)
+        site.log.info({ ticket: job.ticket, state: job.state }, `${job.ticket} is ${job.state}.`);
+    },
+    async write(act) {
+      await lease.confirm();
+      return act();
+    },
+  };
+}
+
+/** Reads the job again once the lease is held, since another worker may have moved it meanwhile. */
+export function takeTurn(site: Site, job: Job, work: (turn: Turn) => Promise<void>): Promise<void> {
+  return holdTicket(site, job.ticket, async (lease) => {
+    const current = await site.store.jobs.byId(job.id);
+    if (current) await work(turnAt(site, lease, current));
+  });
+}

@@ -1,0 +1,12 @@
+import type { Comment } from "../domain/comment.ts";
+
+/** Our comments that repeat an earlier one's mark. No lease can stop a write that is already on its way to a service. */
+export function twinsAmong(comments: readonly Comment[]): Comment[] {
+  const marks = new Set<string>();
+  return comments.filter(({ mark }) => {
+    if (mark === undefined) return false;
+    const repeated = marks.has(mark);
+    marks.add(mark);
+    return repeated;
+  });
+}
