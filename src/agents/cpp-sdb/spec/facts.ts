@@ -1,3 +1,4 @@
+import { Refusal } from "../../../domain/errors.ts";
 import { blocksOf } from "./documents/markdown.ts";
 import { nameKey } from "./notation/characters.ts";
 import type { Shape } from "./shape.ts";
@@ -14,6 +15,8 @@ export interface Origin {
   readonly at: number;
 }
 
+const MOST_FACTS = 5000;
+
 export function only<Kind extends Statement["kind"]>(kind: Kind, facts: readonly Fact[]): Fact<Kind>[] {
   return facts.filter((fact): fact is Fact & Fact<Kind> => fact.kind === kind);
 }
@@ -22,6 +25,15 @@ export function only<Kind extends Statement["kind"]>(kind: Kind, facts: readonly
 export function newest<Dated extends Origin>(facts: readonly Dated[]): Dated[] {
   const latest = facts.reduce((most, fact) => Math.max(most, fact.at), Number.NEGATIVE_INFINITY);
   return facts.filter((fact) => fact.at === latest);
+}
+
+export function grouped<Key, Member>(members: readonly Member[], keyOf: (member: Member) => Key): Map<Key, Member[]> {
+  const groups = new Map<Key, Member[]>();
+  for (const member of members) {
+    const key = keyOf(member);
+    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
+  }
+  return groups;
 }
 
 /** Reads twice: the items' names, once known, help to read headings and sentences. Oldest first. */
@@ -35,6 +47,9 @@ export function factsOf(sources: readonly Source[], shape: Shape): { facts: Fact
     const since = isDiscussed ? datesOf(statements, source, vocabulary) : new Map<Statement, number>();
     return statements.map((statement) => ({ ...statement, source, at: since.get(statement) ?? source.at }));
   });
+  if (facts.filter(({ kind }) => kind !== "unused").length > MOST_FACTS) {
+    throw new Refusal(`The ticket and its attachments give more than ${MOST_FACTS} values. Split the ticket.`);
+  }
   return { facts: facts.sort((one, other) => one.at - other.at), vocabulary };
 }
 

@@ -72,7 +72,7 @@ export async function pointedAt(
     fact.kind === "unread" &&
     fact.seems === "remark" &&
     accepted.some(({ pointer }) => fact.text.includes(pointer.quote) || pointer.quote.includes(fact.text)) &&
-    (fact.numbers ?? []).every((number) => accepted.some(({ pointer }) => pointer.value.includes(number)));
+    (fact.numbers ?? []).every((number) => accepted.some(({ pointer }) => pointer.value === number));
   const facts = [...reading.facts.filter((fact) => !isExplained(fact)), ...accepted.map(({ fact }) => fact)];
   const list = accepted.map(({ pointer: { item, key, range, value } }) =>
     [item && literal(item), key, range && `for ${quote(range)}`, "=", quote(value)].filter(Boolean).join(" "),

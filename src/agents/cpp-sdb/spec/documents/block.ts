@@ -12,7 +12,7 @@ export interface Line {
 
 export interface Table {
   readonly kind: "table";
-  readonly rows: readonly (readonly string[])[];
+  readonly rows: string[][];
 }
 
 export function textOf(blocks: readonly Block[]): string {

@@ -33,7 +33,7 @@ export function blocksOf(markdown: Markdown): Block[] {
     while (style && styleOf(lines[end] ?? "") === style) end++;
     const run = lines.slice(at, end);
     const isTable = run.length > 1 || style === "tabs" || /^\s*\|/.test(run[0] ?? "");
-    if (style && isTable) blocks.push({ kind: "table", rows: rowsOf(run, style) });
+    if (style && isTable) addTable(rowsOf(run, style), blocks);
     else blocks.push(...(run[0] ?? "").split(/<br ?\/?>/i).flatMap(lineOf));
     at = end;
   }
@@ -49,20 +49,31 @@ export function splitQuotes(markdown: Markdown): { own: Markdown; quoted: Markdo
   };
 }
 
-type Style = "pipes" | "tabs" | "spaces";
+/** Rows with numbers and no header go on the table above them, from which only blank lines part them. */
+function addTable(rows: string[][], blocks: Block[]): void {
+  const last = blocks.at(-1);
+  const [first = []] = rows;
+  const continues = last?.kind === "table" && last.rows[0]?.length === first.length;
+  if (continues && first.some((cell) => /^\d[\d.,]*$/.test(cell))) for (const row of rows) last.rows.push(row);
+  else blocks.push({ kind: "table", rows });
+}
+
+type Style = "pipes" | "tabs" | "spaces" | ";" | ",";
 
 function styleOf(line: string): Style | undefined {
   const text = line.trim();
   if (/^(?:[-*+] |#)/.test(text) && !/^[-:| +]+$/.test(text)) return undefined;
   if (text.includes("|") || /^\+[-=+]+\+$/.test(text)) return "pipes";
   if (text.includes("\t")) return "tabs";
-  return /\S {2,}\S/.test(text) && !/[:=] /.test(text.replace(/[<>]=/g, "")) ? "spaces" : undefined;
+  if (/: |(?<![<>])=/.test(text)) return undefined;
+  if (/\S {2,}\S/.test(text)) return "spaces";
+  return ([";", ","] as const).find((separator) => text.split(separator).length > 2 && !text.includes(`${separator} `));
 }
 
 function rowsOf(run: readonly string[], style: Style): string[][] {
   const lines = run.filter((line) => !(/^[-=:|+\s]+$/.test(line) && /[-=]{2}|:-|-:|^\|-\|/.test(line)));
   if (style === "spaces") return aligned(lines.map(piecesOf)).map((row) => row.map(plainText));
-  if (style === "tabs") return lines.map((line) => line.split("\t").map(plainText));
+  if (style !== "pipes") return lines.map((line) => line.split(style === "tabs" ? "\t" : style).map(plainText));
   const hasEdges = lines[0]?.trimStart().startsWith("|");
   return lines.map((line, at) => {
     const isWikiHeader = at === 0 && /^\s*\|\|.*\|\|\s*$/.test(line) && !/[^|]\|[^|]/.test(line);
@@ -82,7 +93,7 @@ function piecesOf(line: string): Placed[] {
 }
 
 function lineOf(line: string): Line[] {
-  if (/^\s*(?:```|~~~|[-=*_ ]+$)/.test(line)) return [];
+  if (/^(?:```|~~~|[-=*_ ]+$)/.test(line.trim())) return [];
   const [marker = "", hashes, indent] =
     /^ {0,3}(#{1,6}) |^(\s*)(?:[-*+•○■※]|\d{1,2}[.)])\s+(?:\[[ x]\] )?/.exec(line) ?? [];
   const text = plainText(line.slice(marker.length).replace(/\\$/, ""));

@@ -3,6 +3,7 @@ import readWorkbook from "read-excel-file/universal";
 import { Refusal } from "../../../../domain/errors.ts";
 import { plainCharacters } from "../notation/characters.ts";
 import { type Block, MOST_CELLS } from "./block.ts";
+import { struckStyles, withMarksApplied } from "./workbook-marks.ts";
 
 type Parts = Record<string, Uint8Array>;
 type Area = readonly [top: number, left: number, bottom: number, right: number];
@@ -17,7 +18,7 @@ export async function workbookBlocks(bytes: Uint8Array): Promise<Block[]> {
   if (!parts["xl/workbook.xml"]) throw new Refusal("it is not an xlsx workbook, or it has a password");
   const layouts = layoutsOf(parts);
   // The library gets only the bytes that passed the limits.
-  const sheets = await readWorkbook(new Uint8Array(zipSync(parts, { level: 0 })).buffer);
+  const sheets = await readWorkbook(new Uint8Array(zipSync(marked(parts), { level: 0 })).buffer);
   return sheets.flatMap(({ sheet, data }, at): Block[] => {
     if (layouts[at]?.hidden) return [];
     const rows = data.map((row) => row.map(shown));
@@ -50,6 +51,18 @@ function unzipped(bytes: Uint8Array): Parts {
     unzip.push(bytes.subarray(at, at + STEP_BYTES), at + STEP_BYTES >= bytes.length);
   }
   return Object.fromEntries([...chunks].map(([name, pieces]) => [name, Buffer.concat(pieces)]));
+}
+
+function marked(parts: Parts): Parts {
+  const struck = struckStyles(new TextDecoder().decode(parts["xl/styles.xml"]));
+  return Object.fromEntries(
+    Object.entries(parts).map(([path, bytes]) => [
+      path,
+      /worksheets|sharedStrings/.test(path)
+        ? Buffer.from(withMarksApplied(new TextDecoder().decode(bytes), struck))
+        : bytes,
+    ]),
+  );
 }
 
 /** What the library does not tell, in the order of the sheets. */

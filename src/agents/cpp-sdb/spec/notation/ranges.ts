@@ -23,14 +23,14 @@ export interface RangeReader {
 
 /** Each phrase becomes one character. L, l, G and g are ≤, <, ≥ and > written after the number. */
 const PHRASES: readonly (readonly [symbol: string, phrases: string])[] = [
-  ["L", "이하|까지|(?:and|or|&) (?:under|less|below|thinner)(?! ?\\d)|max\\.?(?! ?\\d)"],
+  ["L", "이하|까지|(?:and|or|&) (?:under|less|below)(?! ?\\d)|max\\.?(?! ?\\d)"],
   ["l", "미만"],
-  ["G", "이상|(?:and|or|&) (?:over|more|above|greater|up|thicker)(?! ?(?:\\d|to))|\\+"],
+  ["G", "이상|(?:and|or|&) (?:over|more|above|greater|up)(?! ?(?:\\d|to))|\\+"],
   ["g", "초과"],
   ["≤", "≤|<=|=<|(?:less than|under) or equal to|(?:not|no) (?:over|more than|exceeding)|at most|max(?:imum|\\.)?"],
   ["≥", "≥|>=|=>|(?:greater|more) than or equal to|(?:not|no) less than|at least"],
   ["<", "<|less than|under|below|up to but (?:not including|excluding)"],
-  [">", ">|over|above|(?:greater|more|thicker) than|exceeding|свыше|св\\."],
+  [">", ">|over|above|(?:greater|more) than|exceeding|свыше|св\\."],
   ["~", "~|\\.{2,3}|…|up to(?: and including)?|upto|to|through|thru|до"],
   ["-", "-|—"],
   ["f", "from|от"],
@@ -42,7 +42,7 @@ const NUMBER_HERE = new RegExp(NUMBER_OR_FRACTION, "y");
 const UNIT_HERE = / ?(["″”]|인치|[a-zA-Zмс]+\.?)/y;
 const HALF = "T?[<≤>≥]N|N[<≤>≥]T|N[LlGg]|f?N";
 const TWO_HALVES = new RegExp(`^T?(${HALF})?(,?~|[,-])?(${HALF})?i?$`);
-const EVERYTHING = /^(?:-|—|n\/a|(?:all|any)(?: \p{L}+)?|전체|전 ?두께|모든 ?\p{L}*|제한 ?없음|구분 ?없음)$/iu;
+const EVERYTHING = /^(?:-|—|n\/a|(?:all|any)(?: \p{L}+)?|전 ?\p{L}+|모든 ?\p{L}*|제한 ?없음|구분 ?없음)$/iu;
 const INTERVAL = /^([([]) ?([\d.]+) ?[,;] ?([\d.]+) ?([)\]])$/;
 const MOST_SYMBOLS = 9;
 

@@ -79,7 +79,8 @@ export function parseUnit(written: string): Unit | undefined {
     for (const term of terms) {
       const [, word = "", exponent = "1"] = /^([^\d^.-]+)\.?(?:\^?(-?\d))?$/.exec(term) ?? [];
       const simple = SIMPLE_UNITS.get(word);
-      if (!simple) return undefined;
+      // Only a length is raised to a bare digit: `t1` and `C2` are labels and names.
+      if (!simple || (/[^-^]\d$/.test(term) && (simple.powers !== LENGTH || exponent === "1"))) return undefined;
       const power = Number(exponent) * (index === 0 ? 1 : -1);
       factor *= simple.factor ** power;
       powers = [

@@ -3,7 +3,7 @@ import { type Fact, newest, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { type Field, type Shape, titleOf } from "../shape.ts";
 import { type Finding, quote } from "./findings.ts";
-import { cited } from "./value.ts";
+import { cited, weightOfOverride } from "./value.ts";
 
 const LONGEST_TEXT = 200;
 
@@ -57,7 +57,11 @@ function settleField(field: Field, given: readonly Fact<"field">[], names: reado
     : problemWith(winner.text, field, names);
   if (problem) report({ weight: "question", text: `${label} ${problem}`, answer });
   const older = given.findLast((fact) => fact.at < winner.at && meant(fact) !== meant(winner));
-  if (older) report({ weight: "note", text: `${label} is ${cited(winner)}, which overrides ${cited(older)}.` });
+  if (older)
+    report({
+      weight: weightOfOverride(winner, older),
+      text: `${label} is ${cited(winner)}, which overrides ${cited(older)}.`,
+    });
   return meant(winner);
 }
 

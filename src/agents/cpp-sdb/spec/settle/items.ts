@@ -1,5 +1,5 @@
 import { literal } from "../../../../domain/markdown.ts";
-import { type Fact, only } from "../facts.ts";
+import { type Fact, grouped, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { isBlank } from "../notation/numbers.ts";
 import { rulesOf, type Shape, titleOf } from "../shape.ts";
@@ -8,8 +8,8 @@ import type { Vocabulary } from "../statements/vocabulary.ts";
 import { settleBands, type WrittenBand } from "./bands.ts";
 import { type Finding, quote } from "./findings.ts";
 import { measurer } from "./measure.ts";
-import { grouped } from "./spans.ts";
-import { cited, type Desk, settleValue } from "./value.ts";
+
+import { type Desk, settleValue } from "./value.ts";
 
 type Report = (finding: Finding) => void;
 
@@ -39,17 +39,7 @@ function attributed(
   if (fact.item !== undefined) return [fact];
   const each = (items: readonly string[]): Fact<"value">[] => items.map((item) => ({ ...fact, item }));
   const isPerBand = shape.bands?.values[fact.key] !== undefined;
-  if (
-    names.length <= 1 ||
-    (fact.forAll &&
-      !(
-        isPerBand &&
-        fact.source.kind !== "comment" &&
-        fact.range === undefined &&
-        !shape.bands?.heldOnce?.includes(fact.key)
-      ))
-  )
-    return each(names);
+  if (names.length <= 1 || fact.forAll) return each(names);
 
   const alike = all.filter((other) => other.key === fact.key && !isBlank(other.text));
   if (!isPerBand) {
@@ -60,7 +50,7 @@ function attributed(
     if (new Set(older.map((other) => other.text)).size === 1) return each(names);
   }
   const isAnswered = alike.some((other) => other.at > fact.at && other.item !== undefined);
-  const text = `${fact.key} is ${cited(fact)}, but for which ${literal(titleOf(shape.items ?? { labels: [] }).toLowerCase())}?`;
+  const text = `${fact.key} is given in ${fact.source.title}, but for which ${literal(titleOf(shape.items ?? { labels: [] }).toLowerCase())}?`;
   const answer = `…: ${fact.range ? `${fact.range}: ` : ""}${fact.key} = ${fact.text}`;
   if (!isAnswered && !isBlank(fact.text)) report({ weight: "question", text, answer });
   return [];

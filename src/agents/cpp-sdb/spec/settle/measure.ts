@@ -1,5 +1,5 @@
 import { literal } from "../../../../domain/markdown.ts";
-import { type Fact, newest, only } from "../facts.ts";
+import { type Fact, grouped, newest, only } from "../facts.ts";
 import { type Amount, conventionOf, type DecimalMark, parseAmount } from "../notation/numbers.ts";
 import type { RangeReader } from "../notation/ranges.ts";
 import { convert, NO_UNIT, parseUnit, sameDimension, type Unit, unitInSystem } from "../notation/units.ts";
@@ -99,7 +99,10 @@ function systemOf(source: Source, facts: readonly Fact[]): Unit[] {
   const described = declarations.filter((fact) => fact.source.kind === "description");
   const candidates =
     own.length > 0 ? [...own, ...general.filter((fact) => fact.source.kind === "comment")] : [...described, ...general];
-  const units = newest(candidates.length > 0 ? candidates : declarations).flatMap((fact) => fact.units);
+  const dated = (candidates.length > 0 ? candidates : declarations).flatMap((fact) =>
+    fact.units.map((unit) => ({ ...fact, unit })),
+  );
+  const units = [...grouped(dated, ({ unit }) => unit.powers.join()).values()].flatMap(newest).map(({ unit }) => unit);
   // Two declarations that disagree declare nothing.
   return units.filter((unit) => units.every((other) => !sameDimension(unit, other) || unit.factor === other.factor));
 }

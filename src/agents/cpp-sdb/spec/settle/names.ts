@@ -1,10 +1,10 @@
+import { Refusal } from "../../../../domain/errors.ts";
 import { literal } from "../../../../domain/markdown.ts";
-import { type Fact, newest, only } from "../facts.ts";
+import { type Fact, grouped, newest, only } from "../facts.ts";
 import { latinised, nameKey } from "../notation/characters.ts";
 import { type Shape, titleOf } from "../shape.ts";
 import { LONGEST_NAME } from "../statements/vocabulary.ts";
 import { type Finding, quote } from "./findings.ts";
-import { grouped } from "./spans.ts";
 
 const MOST_ITEMS = 500;
 
@@ -28,10 +28,8 @@ export function settleNames(
 
   if (names.length === 0)
     report({ weight: "missing", text: `${literal(listLabel)} is missing: what should be added?`, answer: form });
-  if (names.length > MOST_ITEMS) {
-    ask(`There are ${names.length} entries, and one ticket can add ${MOST_ITEMS}. Split the ticket.`);
-    return [];
-  }
+  if (written.length > MOST_ITEMS)
+    throw new Refusal(`One ticket can add ${MOST_ITEMS} entries, and this one has more. Split it.`);
   const rival = rivals.find((other) => other.names.map(nameKey).sort().join() !== written.map(nameKey).sort().join());
   if (rival)
     ask(`There are two lists: ${quote(written.join(", "))} and ${quote(rival.names.join(", "))}. Which is right?`);
@@ -73,7 +71,7 @@ function isWithdrawn(mention: Fact<"value">, list: Fact<"list">, facts: readonly
   return mention.source.kind === "comment" && only("value", facts).some(isRestated);
 }
 
-export function reportLookAlikes(name: string, spellings: readonly string[], report: (finding: Finding) => void): void {
+function reportLookAlikes(name: string, spellings: readonly string[], report: (finding: Finding) => void): void {
   const pattern = (text: string): string => text.replace(/[\p{ASCII}]/gu, "");
   if (spellings.some((spelling) => pattern(spelling) !== pattern(name))) {
     report({

@@ -1,4 +1,4 @@
-import type { Fact } from "../facts.ts";
+import { type Fact, grouped } from "../facts.ts";
 import type { Bound } from "../notation/ranges.ts";
 import { type Bands, titleOf } from "../shape.ts";
 import { quote } from "./findings.ts";
@@ -22,12 +22,13 @@ export interface End {
 interface Draft extends Span {
   readonly measures: readonly Measured[];
   readonly isBroken: boolean;
+  /** Since when the range has been written so. Its values have dates of their own. */
+  readonly at: number;
 }
 
 /** An item's bands after every correction, ascending; undefined if one has to be asked about. */
 export function spansOf(facts: readonly Fact<"value">[], bands: Bands, desk: Desk): Span[] | undefined {
   const bySource = grouped(facts, (fact) => fact.source);
-  // A description whose bands were edited one at a time is as old as its oldest band; its values keep their own dates.
   const editions = [...bySource.values()].map((own) => draftsOf(own, bands, desk));
   const drafts = editions.reduce((older, newer) => revised(older, newer, bands, desk), []);
   for (const draft of drafts) {
@@ -57,6 +58,7 @@ function draftOf(fact: Fact<"value">, { over }: Bands, desk: Desk): Draft {
   const broken = (problem: string): Draft => ({
     text,
     facts: [fact],
+    at: fact.at,
     isBroken: true,
     measures: [{ finding: { weight: "question", text: problem } }],
   });
@@ -76,7 +78,7 @@ function draftOf(fact: Fact<"value">, { over }: Bands, desk: Desk): Draft {
   const [lower, upper] = [end(range.lower), end(range.upper)];
   if (upper && (lower?.value ?? 0) >= upper.value) return broken(`The ${name} ${quote(text)} ends before it starts.`);
   const isBroken = measures.some((measure) => measure.value === undefined);
-  return { text, lower: lower?.value === 0 ? undefined : lower, upper, facts: [fact], measures, isBroken };
+  return { text, lower: lower?.value === 0 ? undefined : lower, upper, facts: [fact], at: fact.at, measures, isBroken };
 }
 
 /** A newer band takes the place of one that ends where it ends, starts where it starts, or lies within it. */
@@ -92,11 +94,13 @@ function revised(older: readonly Draft[], newer: readonly Draft[], bands: Bands,
   const replacesAll = startsAgain && (source?.kind === "attachment" || (older.length > bands.most && sound.length > 1));
   const bringsNew = sound.some((draft) => !ends.has(top(draft)));
 
+  const writtenAt = newer.reduce((latest, draft) => Math.max(latest, draft.at), 0);
+
   const kept: Draft[] = [];
   const heirs = new Map<Draft, Draft>();
   for (const old of older) {
     const heir = old.isBroken ? undefined : sound.find((draft) => top(draft) === top(old));
-    const isOlder = timeOf(old) < timeOf(heir ?? newer[0]);
+    const isOlder = old.at < (heir?.at ?? writtenAt);
     if (heir) heirs.set(heir, merged(old, heirs.get(heir) ?? heir, isOlder, kept));
     else if (isOlder && (replacesAll || (old.isBroken ? bringsNew : sound.some((draft) => displaces(draft, old))))) {
       const text = `The band ${quote(old.text)} was left out, because ${source?.title} gives other bands.`;
@@ -113,7 +117,7 @@ function revised(older: readonly Draft[], newer: readonly Draft[], bands: Bands,
 /** Both ends come from the newer one. Two that are equally new and differ both stay, and so overlap. */
 function merged(old: Draft, heir: Draft, isOlder: boolean, kept: Draft[]): Draft {
   const differ = old.lower && heir.lower && old.lower.value !== heir.lower.value;
-  if (differ && timeOf(old) === timeOf(heir)) {
+  if (differ && old.at === heir.at) {
     kept.push(old);
     return heir;
   }
@@ -136,19 +140,6 @@ function displaces(draft: Draft, old: Draft): boolean {
   );
 }
 
-function timeOf(draft: Draft | undefined): number {
-  return (draft?.facts ?? []).reduce((latest, fact) => Math.max(latest, fact.at), Number.NEGATIVE_INFINITY);
-}
-
 function top(span: Span): number {
   return span.upper?.value ?? Number.MAX_VALUE;
-}
-
-export function grouped<Key, Member>(members: readonly Member[], keyOf: (member: Member) => Key): Map<Key, Member[]> {
-  const groups = new Map<Key, Member[]>();
-  for (const member of members) {
-    const key = keyOf(member);
-    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
-  }
-  return groups;
 }

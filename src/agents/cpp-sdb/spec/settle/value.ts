@@ -1,8 +1,8 @@
-import { type Fact, newest } from "../facts.ts";
+import { type Fact, newest, type Origin } from "../facts.ts";
 import { isBlank } from "../notation/numbers.ts";
 import type { RangeReader } from "../notation/ranges.ts";
 import type { Quantity, Shape } from "../shape.ts";
-import { type Finding, quote } from "./findings.ts";
+import { type Finding, quote, type Weight } from "./findings.ts";
 import { type Measure, type Measured, NO_UNITS, writtenValue } from "./measure.ts";
 
 /** What settling one item needs, and where its findings go. */
@@ -59,9 +59,16 @@ export function settleValue(
     });
     return undefined;
   }
-  if (older)
-    desk.report({ weight: "note", item, text: `${key}${where} is ${cited(winner)}, which overrides ${cited(older)}.` });
+  if (older) {
+    const text = `${key}${where} is ${cited(winner)}, which overrides ${cited(older)}.`;
+    desk.report({ weight: weightOfOverride(winner, older), item, text });
+  }
   return value;
+}
+
+/** A file may have come with the description's first text, and then it contradicts it and does not correct it. */
+export function weightOfOverride(winner: Origin, older: Origin): Weight {
+  return winner.source.kind === "attachment" && older.at === 0 ? "alert" : "note";
 }
 
 export function cited(fact: Fact<"value" | "field">): string {

@@ -1,6 +1,6 @@
 import { parseAmount } from "../notation/numbers.ts";
 import { parseUnit } from "../notation/units.ts";
-import { keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
+import { keysIn, textsOf, tokensOf, unbracketed } from "./tokens.ts";
 import type { Meaning, Vocabulary } from "./vocabulary.ts";
 
 /** What a cell says about the numbers in its row or its column. */
@@ -33,11 +33,13 @@ const SIGNS: readonly (readonly [sign: string, words: RegExp])[] = [
 export function cellOf(text: string, vocabulary: Vocabulary): Cell {
   if (text === "" || text.length > LONGEST_CELL) return { text };
   if (vocabulary.isName(text)) return { text, items: [text], isNumber: /^[\d.]+$/.test(text) };
-  if (/^[+-]?[\d.]/.test(text) && !/^10\^/.test(text) && parseAmount(text)) return { text, isNumber: true };
+  if (/^[+-]?[\d.]/.test(text) && !/^(?:10\^|1 ?\/|10-\d ?\/)/.test(text) && parseAmount(text))
+    return { text, isNumber: true };
   if (/\d/.test(text) && vocabulary.ranges.whole(text)) return { text, range: text };
   const meaning = vocabulary.meaningOf(text);
   if (meaning) return { text, ...labelled(meaning) };
-  if (parseUnit(unbracketed(text))) return { text, unit: unbracketed(text) };
+  const isLabelWithUnit = /^\p{L}+ ?[([]/u.test(text);
+  if (!isLabelWithUnit && parseUnit(unbracketed(text))) return { text, unit: unbracketed(text) };
   return composite(text, vocabulary) ?? boundLabel(text, vocabulary) ?? misspelt(text, vocabulary) ?? { text };
 }
 
@@ -71,16 +73,12 @@ function composite(text: string, vocabulary: Vocabulary): Cell | undefined {
     text,
     ...(isOnlyLabel && labels[0] && labelled(labels[0].meaning)),
     keys: keys.length > 0 ? keys : undefined,
-    index: labels.find(hasIndex)?.index,
+    index: labels.find((label) => label.index !== undefined)?.index,
     items: items.length > 0 ? items : undefined,
     forAll,
     range: ranges[0],
     unit: units[0] && unbracketed(units[0]),
   };
-}
-
-function hasIndex(token: Token & { type: "label" }): boolean {
-  return token.index !== undefined;
 }
 
 /** `t max (mm)`, or just `From` and `To`. */

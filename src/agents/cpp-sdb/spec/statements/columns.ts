@@ -1,3 +1,4 @@
+import { isBlank } from "../notation/numbers.ts";
 import type { Cell } from "./cells.ts";
 
 /** What the header rows say about a column. `text` is its first heading. */
@@ -15,7 +16,7 @@ export function columnsOf(headers: readonly (readonly Cell[])[]): Column[] {
   return [{ text: corner.text }, ...rest.map((column) => ({ ...column, keys: corner.keys, unit: corner.unit }))];
 }
 
-export function stacked(upper: Column, lower: Cell): Column {
+function stacked(upper: Column, lower: Cell): Column {
   const contradictory = upper.keys && lower.keys?.some((key) => !upper.keys?.includes(key));
   const namesWhatIsBelow = lower.range !== undefined || lower.items !== undefined || lower.keys !== undefined;
   return {
@@ -32,8 +33,35 @@ export function stacked(upper: Column, lower: Cell): Column {
   };
 }
 
-/** A range under a label such as `t (mm)` is in that unit. */
-export function withUnitOf(label: Cell, range: string): string {
+/** Gives each column the range that a row such as `t | ≤ 16 | ≤ 40` has for it. */
+export function withRanges(columns: readonly Column[], row: readonly Cell[], at: number, isHeader: boolean): Column[] {
+  const label = row[at] ?? { text: "" };
+  const items = row.slice(0, at).find((cell) => cell.items)?.items;
+  return Array.from({ length: Math.max(columns.length, row.length) }, (_, position) => {
+    const [column = { text: "" }, cell = { text: "" }] = [columns[position], row[position]];
+    if (position <= at) return { text: column.text, role: position < at ? column.role : undefined };
+    if (column.role === "aside" || column.role === "units") return column;
+    // Any other label over the column is left from an earlier table of the sheet.
+    const numbersBands = column.index !== undefined || (column.keys?.length ?? 0) > 1;
+    return {
+      text: column.text,
+      keys: numbersBands ? column.keys : undefined,
+      items: items ?? (isHeader ? column.items : undefined),
+      index: column.index ?? "",
+      range: rangeUnder(label, cell, isHeader && label.sign ? column.range : undefined),
+    };
+  });
+}
+
+/** A cell as the range that its label makes of it. `lower` is the other bound, where each has a cell of its own. */
+export function rangeUnder(label: Cell, cell: Cell, lower = ""): string {
+  if (label.sign === undefined || cell.range) return withUnitOf(label, cell.text);
+  if (isBlank(cell.text) || /^(?:∞|inf\w*|open)$/i.test(cell.text)) return lower;
+  const bound = `${label.sign} ${cell.text}${label.unit && /\d$/.test(cell.text) ? ` ${label.unit}` : ""}`;
+  return [lower, bound].filter(Boolean).join(lower.startsWith("from") ? " ~ " : " ");
+}
+
+function withUnitOf(label: Cell, range: string): string {
   return label.role === "over" && label.unit && /\d/.test(range) ? `${range} (${label.unit})` : range;
 }
 

@@ -1,14 +1,16 @@
 import type { Block, Line } from "../documents/block.ts";
 import { trimmed } from "../notation/characters.ts";
 import { type Labelled, labelledIn, readLabelled } from "./labelled.ts";
-import { readSentence, suspicionOf } from "./sentence.ts";
+import { rangeAlone, readSentence } from "./sentence.ts";
 import type { Statement, Subject } from "./statement.ts";
+
 import { readTable } from "./table.ts";
-import { keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
+import { hasLabel, keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 const BELOW_ALL_HEADINGS = 7;
 const LONGEST_SENTENCE = 1000;
+const EXCEPTS = /^(?:except|excluding|others?|not|but)$|^(?:제외|외|나머지)/i;
 
 /** Everything that one description, comment or attachment says, in its order. */
 export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): Statement[] {
@@ -26,14 +28,13 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
       add(labelled.flatMap((part) => readHeadline(part, vocabulary)));
       return;
     }
-    for (const sentence of sentencesOf(text)) {
-      const read = readSentence(sentence, subject(), vocabulary);
-      add(read);
-      const caption = captionOf(tokensOf(sentence, vocabulary), heading !== undefined || sentence.endsWith(":"));
-      if (!caption) continue;
-      const level = heading ?? BELOW_ALL_HEADINGS;
-      subjects = [...subjects.filter((outer) => outer.level < level), { level, subject: { ...subject(), ...caption } }];
-    }
+    const sentences = sentencesOf(heading === undefined ? text : text.replace(/^[\d.]+ (?=\D)/, ""));
+    for (const sentence of sentences) add(readSentence(sentence, subject(), vocabulary));
+    const last = sentences.at(-1) ?? "";
+    const caption = captionOf(tokensOf(last, vocabulary), heading !== undefined || last.endsWith(":"));
+    if (!caption) return;
+    const level = heading ?? BELOW_ALL_HEADINGS;
+    subjects = [...subjects.filter((outer) => outer.level < level), { level, subject: { ...subject(), ...caption } }];
   }
 
   for (const block of withAnswersJoined(blocks, vocabulary)) {
@@ -62,25 +63,28 @@ function readHeadline(part: Labelled, vocabulary: Vocabulary): Statement[] {
 
 /** What a heading or a short line says the text below it is about. */
 function captionOf(tokens: readonly Token[], introduces: boolean): Subject | undefined {
-  const others = tokens.filter((token) => token.type === "word" || token.type === "number" || token.type === "range");
+  const names = tokens.filter((token) => token.type === "name");
+  const others = tokens.filter(({ type }) => type === "word" || type === "number");
   const keys = keysIn(tokens);
-  const givesValues = keys.length > 0 && textsOf(tokens, "number").length > 0;
-  const isAboutField = tokens.some((token) => token.type === "label" && token.meaning.role === "field");
-  if (!introduces && (others.length > 3 || givesValues || isAboutField)) {
-    const [first] = tokens;
-    return givesValues && first?.type === "name" && textsOf(tokens, "name").length === 1
-      ? { items: [first.text] }
+  if (!introduces && keys.length > 0 && tokens.some(({ type }) => type === "number")) {
+    const [name] = names;
+    return name && name === tokens[0] && names.length === 1
+      ? { items: [name.text], forBandsOnly: true, range: undefined }
       : undefined;
   }
-  const names = tokens.filter((token) => token.type === "name");
+  const isSentence = others.length > 0 && tokens.some(({ text }) => /^(?:[!?]|is|are|입니다)$/.test(text));
+  if (!introduces && (others.length > 3 || isSentence || hasLabel(tokens, "field"))) return undefined;
+  if (tokens.some(({ text }) => EXCEPTS.test(text))) return { items: undefined, forAll: false };
+
   const items = names.filter((name) => name.known || others.length === 0).map((name) => name.text);
-  const forAll = items.length === 0 && tokens.some((token) => token.type === "all");
-  const excepts = tokens.some((token) => /^(?:except|excluding|other|others|not|but|제외|외|나머지)/i.test(token.text));
+  const forAll = names.length === 0 && tokens.some(({ type }) => type === "all") && !hasLabel(tokens, "over");
+  const range = rangeAlone(tokens.filter(({ type }) => type !== "label"));
   const [unit] = textsOf(tokens, "unit");
-  if (excepts) return { items: undefined, forAll: false };
+  const whose = { items: items.length > 0 ? items : undefined, forAll, forBandsOnly: false, range: undefined };
   return {
-    ...((names.length > 0 || forAll) && { items: items.length > 0 ? items : undefined, forAll }),
+    ...((names.length > 0 || forAll) && whose),
     ...(keys.length > 0 && { keys, unit: unit && unbracketed(unit) }),
+    ...(range !== undefined && { range }),
   };
 }
 
@@ -111,7 +115,5 @@ function isAnswer(next: Block | undefined, label: Line, part: Labelled, vocabula
   if (label.bullet !== undefined && (next.bullet ?? 0) <= label.bullet) return false;
   if (labelledIn(next.text, vocabulary).length > 0) return false;
   if (part.meaning.role === "units") return true;
-  return (
-    !/: |:$|=/.test(next.text) && suspicionOf(next.text, tokensOf(next.text, vocabulary), vocabulary.shape).length === 0
-  );
+  return !/: |:$|=/.test(next.text) && !hasLabel(tokensOf(next.text, vocabulary), "value");
 }

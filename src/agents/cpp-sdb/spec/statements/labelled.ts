@@ -9,7 +9,7 @@ export interface Labelled {
   readonly text: string;
 }
 
-export function isHeadline(meaning: Meaning | undefined): meaning is Meaning {
+function isHeadline(meaning: Meaning | undefined): meaning is Meaning {
   return meaning?.role === "field" || meaning?.role === "list" || meaning?.role === "units";
 }
 
@@ -26,14 +26,14 @@ export function labelledIn(line: string, vocabulary: Vocabulary): Labelled[] {
     else if (last) found[found.length - 1] = { ...last, text: last.text + piece };
     else return [];
   }
-  return found.map(({ meaning, text }) => ({ meaning, text: trimmed(text) }));
+  return found.map(({ meaning, text }) => ({ meaning, text: trimmed(text) || text.trim() }));
 }
 
 export function readLabelled({ meaning, text }: Labelled, vocabulary: Vocabulary): Statement[] {
   if (/^(?:|-|\?+|tb[dc]|todo|n\/a|미정|<[^<>]*>)$/i.test(text)) return [];
   if (meaning.role === "field") return [{ kind: "field", key: meaning.key, text }];
   if (meaning.role === "list") return listIn(text, vocabulary);
-  const units = unitsIn(text);
+  const units = text.length > LONGEST_DECLARATION ? undefined : unitsIn(text, vocabulary);
   return [units ? { kind: "units", units } : { kind: "unread", text: `Units: ${text}`, seems: "data" }];
 }
 
@@ -60,17 +60,18 @@ export function namesIn(text: string): string[] {
     .filter(Boolean);
 }
 
+const LONGEST_DECLARATION = 200;
 const QUANTITY_WORDS =
-  /\b(?:lengths?|forces?|stress(?:es)?|strengths?|temp(?:erature)?|thickness|density|modulus|and|for|si|metric|imperial|us|units?)\b|길이|힘|하중|응력|강도|온도|두께/gi;
+  /\b(?:lengths?|forces?|stress(?:es)?|strengths?|temp(?:erature)?|density|and|for|si|metric|imperial|us|units?)\b|길이|힘|하중|응력|강도|온도/gi;
 
 /** `Length = mm, Force = N`, `kN-m` or `MPa, mm`. Undefined if it names no unit, or two for one thing. */
-function unitsIn(text: string): Unit[] | undefined {
+function unitsIn(text: string, vocabulary: Vocabulary): Unit[] | undefined {
   const words = text
     .replace(/\.$/, "")
     .replace(/\p{L}+ ?[:=]/gu, " ")
     .replace(QUANTITY_WORDS, " ")
     .split(/[\s,;()&·]+|-(?!\d)/)
-    .filter((word) => word !== "" && word !== "/")
+    .filter((word) => word !== "" && word !== "/" && (parseUnit(word) || !vocabulary.meaningOf(word)))
     .flatMap((word) => (/^[a-z]+\/[a-z]+$/i.test(word) ? word.split("/") : [word]));
   const units = words.flatMap((word) => parseUnit(word) ?? []);
   const dimensions = new Set(units.map((unit) => unit.powers.join()));

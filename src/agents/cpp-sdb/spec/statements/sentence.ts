@@ -1,45 +1,36 @@
-import { parseAmount } from "../notation/numbers.ts";
-import { quantitiesOf, type Shape } from "../shape.ts";
+import { parseUnit } from "../notation/units.ts";
+import type { Shape } from "../shape.ts";
 import type { Statement, Subject, Value } from "./statement.ts";
-import { keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
+import { suspicionOf } from "./suspicion.ts";
+import { hasLabel, keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
 import type { Vocabulary } from "./vocabulary.ts";
-
-const CORRECTS =
-  /\b(?:should|must|instead|wrong|incorrect|correction|actually|typo|mistake|change[ds]?|updated?|replace|swap(?:ped)?|remove|drop|delete|rename|make|meant|rather|not)\b|→|->|수정|정정|변경|아니|오타|잘못|삭제|제외|바꿔|대신/i;
 
 /** A sentence is read only if every word of it is understood: one unknown word may be "unless". */
 export function readSentence(sentence: string, subject: Subject, vocabulary: Vocabulary): Statement[] {
   const tokens = tokensOf(sentence, vocabulary);
   const meant = withoutOldValues(tokens);
   const understood = !meant.some((token) => token.type === "word");
-  const read = understood
-    ? (choiceIn(meant, vocabulary.shape) ?? valuesIn(meant, subject, vocabulary.shape))
+  const { shape } = vocabulary;
+  const read = understood && (choiceIn(meant, shape) ?? unitsIn(meant) ?? valuesIn(meant, subject, shape));
+  if (read) return read;
+  return understood && rangeAlone(tokens) !== undefined ? [] : suspicionOf(sentence, tokens, shape);
+}
+
+/** The range of a line that gives no value, and so heads the lines that do. */
+export function rangeAlone(tokens: readonly Token[]): string | undefined {
+  const [range, ...others] = textsOf(tokens, "range");
+  const saysMore = tokens.some(({ type }) => type === "word" || type === "number") || hasLabel(tokens, "value");
+  return saysMore || others.length > 0 ? undefined : range;
+}
+
+/** "All stresses are in MPa". */
+function unitsIn(tokens: readonly Token[]): Statement[] | undefined {
+  const units = textsOf(tokens, "unit").flatMap((text) => parseUnit(unbracketed(text)) ?? []);
+  const saysMore = tokens.some(({ type }) => type === "name" || type === "number" || type === "range");
+  const isWorded = tokens.some(({ type, text }) => type !== "unit" && /\p{L}/u.test(text));
+  return units.length > 0 && isWorded && !saysMore && !hasLabel(tokens, "value")
+    ? [{ kind: "units", units }]
     : undefined;
-  return read ?? suspicionOf(sentence, tokens, vocabulary.shape);
-}
-
-/** What is said of text that was not understood: nothing, unless it seems to be about a value. */
-export function suspicionOf(text: string, tokens: readonly Token[], shape: Shape): Statement[] {
-  const hasLabel = (...roles: string[]): boolean =>
-    tokens.some((token) => token.type === "label" && roles.includes(token.meaning.role));
-  const hasName = tokens.some((token) => token.type === "name" && token.known);
-  const hasRange = tokens.some((token) => token.type === "range");
-  const numbers = tokens.flatMap((token) => plausibleIn(token, shape));
-  const hasValue = numbers.length > 0;
-  const hasNumber = hasRange || tokens.some((token) => token.type === "number");
-  const corrects = CORRECTS.test(text);
-  const givesValue = (hasLabel("value") && hasNumber) || ((hasName || hasRange) && hasValue);
-  const doubtful = corrects && (givesValue || hasValue || (hasNumber && hasLabel("over")));
-  const concerns = givesValue || (corrects && (hasName || hasLabel("value", "field", "over", "units")));
-  return doubtful || concerns ? [{ kind: "unread", text, seems: doubtful ? "correction" : "remark", numbers }] : [];
-}
-
-function plausibleIn(token: Token, shape: Shape): string[] {
-  if (token.type !== "number" && token.type !== "range") return [];
-  const ranges = Object.values(quantitiesOf(shape)).map((quantity) => quantity.range);
-  const fits = (value: number): boolean => ranges.some(([least, greatest]) => value >= least && value <= greatest);
-  const numbers = token.type === "number" ? [token.text] : (token.text.match(/\d+(?:\.\d+)?/g) ?? []);
-  return numbers.filter((text) => parseAmount(text)?.readings.some(({ value }) => fits(value)));
 }
 
 /** Drops the 256 of "265, not 256" and of "256 → 265". */
@@ -78,7 +69,7 @@ function valuesIn(tokens: readonly Token[], subject: Subject, shape: Shape): Val
   const namesFor = attachments(tokens, "name");
   const rangesFor = attachments(tokens, "range");
   if (!namesFor || !rangesFor || tokens.some(isForeignLabel)) return undefined;
-  const forAll = tokens.some((token) => token.type === "all");
+  const forAll = tokens.some((token) => token.type === "all") && !hasLabel(tokens, "over");
   const values: Value[] = [];
   let labels: Token[] = [];
   let taken = 0;
@@ -94,11 +85,12 @@ function valuesIn(tokens: readonly Token[], subject: Subject, shape: Shape): Val
     if (token.type !== "number") continue;
     const keys = labels.length > 0 ? keysIn(labels) : rangesFor.has(at) ? (subject.keys ?? []) : [];
     const key = keys[taken++ % keys.length];
-    const [range, ...otherRanges] = rangesFor.get(at) ?? [];
+    const [range = subject.range, ...otherRanges] = rangesFor.get(at) ?? [];
     if (key === undefined || otherRanges.length > 0) return undefined;
     if (keys.length > 1 && taken % keys.length !== 1 && tokens[at - 1]?.text !== "/") return undefined;
     const unit = tokens[at + 1]?.type === "unit" ? tokens[at + 1]?.text : textsOf(labels, "unit")[0];
-    const names = namesFor.get(at) ?? (forAll ? undefined : subject.items);
+    const continues = !subject.forBandsOnly || range !== undefined;
+    const names = namesFor.get(at) ?? (continues && !forAll ? subject.items : undefined);
     if (namesFor.size > 0 && !namesFor.has(at)) return undefined;
     for (const item of names ?? [undefined]) {
       values.push({

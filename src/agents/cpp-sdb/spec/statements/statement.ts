@@ -39,6 +39,9 @@ export interface Unread {
 export interface Subject {
   readonly items?: readonly string[];
   readonly forAll?: boolean;
+  /** The items come from a line of values, which only more of their bands can continue. */
+  readonly forBandsOnly?: boolean;
+  readonly range?: string;
   readonly keys?: readonly string[];
   readonly unit?: string;
 }

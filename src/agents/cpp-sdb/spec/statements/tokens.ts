@@ -18,6 +18,7 @@ const FILLER = word(
     "[,:;=()[\\]/*.!&'\"“”—-]|should|shall|must|will|be|is|are|has|have|equals?|it's|its|it|the|an?|of|for|at|in|to|as",
     "and|with|when|where|both|also|please|pls|use|set|make|change|update|thanks|thank you|hi|hello|sorry|oops|ok|yes",
     "my|mistake|typo|correction|corrected|correct|actually|now|values?|band|min(?:imum)?|nominal|specified|properties",
+    "@[\\w.-]+|given|lengths?|forces?|stress(?:es)?|strengths?|dimensions|temperatures?|길이|힘|응력|강도",
     "입니다|이에요|예요|이고|이며|이다|으로|에서|일 ?때|인 경우|의 경우|해 ?주세요|해 ?주십시오|합니다|부탁(?:드립니다|합니다|드려요)",
     "감사합니다|죄송합니다|수정|정정|변경|설정|적용|사용|구간|최소|물성치?|값|은|는|이|가|의|을|를|로|와|과|및|에|도",
   ].join("|"),
@@ -52,6 +53,10 @@ export function keysIn(tokens: readonly Token[]): string[] {
   return [...new Set(keys)];
 }
 
+export function hasLabel(tokens: readonly Token[], ...roles: Meaning["role"][]): boolean {
+  return tokens.some((token) => token.type === "label" && roles.includes(token.meaning.role));
+}
+
 export function textsOf(tokens: readonly Token[], type: Token["type"]): string[] {
   return tokens.filter((token) => token.type === type).map((token) => token.text);
 }
@@ -68,13 +73,14 @@ function tokenAt(text: string, at: number, vocabulary: Vocabulary, before: Token
   const bracketed = matchAt(BRACKETED, text, at);
   if (bracketed && isUnit(bracketed.slice(1, -1), vocabulary)) return { type: "unit", text: bracketed };
 
-  const label = labelAt(text, at, vocabulary);
+  const unit = matchAt(UNIT_LIKE, text, at);
+  const isPreposition = unit === "in" && /^ \w/.test(text.slice(at + 2, at + 4));
+  const isUnitHere = unit !== undefined && !isPreposition && parseUnit(unit) !== undefined;
+  const label = isUnitHere && unit.includes("/") ? undefined : labelAt(text, at, vocabulary);
   if (label) return label;
+  if (isUnitHere) return { type: "unit", text: unit };
 
   const number = matchAt(NUMBER_HERE, text, at);
-  const unit = matchAt(UNIT_LIKE, text, at);
-  const isPreposition = unit === "in" && at + unit.length < text.length;
-  if (unit && !isPreposition && parseUnit(unit)) return { type: "unit", text: unit };
   if (number) return { type: "number", text: number };
 
   const nameLike = vocabulary.shape.items && matchAt(NAME_LIKE, text, at);

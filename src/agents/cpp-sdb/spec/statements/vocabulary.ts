@@ -39,7 +39,7 @@ export function vocabularyOf(shape: Shape, names: readonly string[] = []): Vocab
   const labels = labelsOf(shape);
   const meanings = new Map(labels.map(([label, meaning]) => [squeezed(label), meaning]));
   const spelt = labels.map(([label]) => label).sort((one, other) => other.length - one.length);
-  const anyLabel = new RegExp(`(?:${spelt.map(loosely).join("|")})(?![a-z]|'[a-z])`, "iy");
+  const anyLabel = new RegExp(`(?:${spelt.map(loosely).join("|")})(?:(?<=[a-z]{4})e?s)?(?![a-z]|'[a-z])`, "iy");
   const keys = new Set(names.map(nameKey));
   const longestName = Math.min(
     LONGEST_NAME,
@@ -52,7 +52,8 @@ export function vocabularyOf(shape: Shape, names: readonly string[] = []): Vocab
       label.length > LONGEST_LABEL ? undefined : (meanings.get(squeezed(label)) ?? nearest(squeezed(label), meanings)),
     labelAt(text, start) {
       const label = matchAt(anyLabel, latinised(text.slice(start, start + LONGEST_LABEL)), 0);
-      const meaning = label && meanings.get(squeezed(label));
+      const forms = [/$/, /s$/, /es$/].map((plural) => squeezed(label ?? "").replace(plural, ""));
+      const meaning = label && forms.map((form) => meanings.get(form)).find(Boolean);
       return meaning ? { meaning, end: start + label.length } : undefined;
     },
     isName: (text) => keys.has(nameKey(text)),

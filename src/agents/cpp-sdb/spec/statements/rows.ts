@@ -1,0 +1,141 @@
+import { type Cell, isLabel } from "./cells.ts";
+import type { Column } from "./columns.ts";
+import { labelledIn } from "./labelled.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+export type Row = readonly Cell[];
+
+export type RowKind =
+  /** A title or `Label | value` pairs, as the lines that they stand for. */
+  | { readonly kind: "lines"; readonly lines: readonly string[]; readonly takesNext?: boolean }
+  /** Bands side by side, to the right of their label. */
+  | { readonly kind: "ranges"; readonly label: number }
+  /** `title` is a name in the table's corner. */
+  | { readonly kind: "header"; readonly cells: Row; readonly title?: string }
+  | { readonly kind: "record" };
+
+export interface Position {
+  readonly columns: readonly Column[];
+  /** No record has followed the last header yet. */
+  readonly inHeader: boolean;
+  readonly next: Row;
+}
+
+export function kindOf(row: Row, position: Position, vocabulary: Vocabulary): RowKind {
+  // A merged cell is repeated in each cell that it covers, and counts once.
+  const filled = row.filter((cell, at) => cell.text !== "" && (cell.isNumber || cell.text !== row[at - 1]?.text));
+  if (filled.length > 1 && filled.every(isHeadline)) {
+    const lines = row.map((cell, at) => `${bare(cell)}: ${position.next[at]?.text ?? ""}`);
+    return { kind: "lines", lines, takesNext: true };
+  }
+  const line = filled.length === 1 ? titleIn(row, position) : pairsIn(filled, position, vocabulary);
+  if (line !== undefined) return { kind: "lines", lines: [line] };
+
+  const label = row.findIndex((cell, at) => cell.role && namesItsRow(cell, row.slice(at + 1)));
+  if (row[label]?.role === "over") return { kind: "ranges", label };
+  if (label >= 0) return { kind: "header", cells: asNames(row, label) };
+  if (hasCornerName(filled, position)) {
+    const cells = row.map((cell) => (cell === filled[0] ? { text: "" } : cell));
+    return { kind: "header", cells, title: filled[0]?.text };
+  }
+  if (isHeader(row, filled, position.columns)) return { kind: "header", cells: row };
+  if (position.inHeader && !filled.some(isData)) return { kind: "header", cells: row.map(asDescription) };
+  return { kind: "record" };
+}
+
+function titleIn(row: Row, { columns, inHeader }: Position): string | undefined {
+  const at = row.findIndex((cell) => cell.text !== "");
+  const cell = row[at];
+  if (!cell || cell.isNumber || columns[at]?.field) return undefined;
+  const isRecord = cell.range ? columns.length > 0 : cell.keys && columns.some((column) => column.range);
+  const isUnitRow = inHeader && cell.unit && !isLabel(cell);
+  return isRecord || isUnitRow ? undefined : cell.text;
+}
+
+function pairsIn(filled: Row, position: Position, vocabulary: Vocabulary): string | undefined {
+  const [first, second] = filled;
+  if (!first || !second) return undefined;
+  if (/[:=]./.test(first.text) && labelledIn(first.text, vocabulary).length > 0) {
+    return filled.map((cell) => cell.text).join(", ");
+  }
+  if (first.role === "item" && filled.length === 2 && second.items && !second.keys) return second.text;
+  const headsColumns =
+    (first.role === "list" && (second.range || (filled.length > 2 && leadsWithValueLabel(position.next)))) ||
+    (first.role === "units" && position.inHeader && position.columns.some(isLabel)) ||
+    (isLabel(second) && (first.role !== "field" || filled.length > 2));
+  if (!isHeadline(first) || headsColumns) return undefined;
+  return filled
+    .map((cell, at) => {
+      const before = filled[at - 1];
+      return before ? `${isHeadline(before) ? ": " : ", "}${bare(cell)}` : bare(cell);
+    })
+    .join("");
+}
+
+function isHeadline({ role }: Cell): boolean {
+  return role === "field" || role === "list" || role === "units";
+}
+
+function bare(cell: Cell): string {
+  return cell.text.replace(/ ?:$/, "");
+}
+
+function leadsWithValueLabel(row: Row): boolean {
+  return row.find((cell) => cell.text !== "")?.keys !== undefined && row.some((cell) => cell.isNumber);
+}
+
+/** Whether a label names the cells to its right, and not those below it. */
+function namesItsRow(label: Cell, right: Row): boolean {
+  if (label.role === "over") {
+    const written = right.filter((cell) => cell.text !== "");
+    const hasRanges = written.some((cell) => cell.range || cell.isNumber || cell.forAll);
+    const isLoneBand = written.length === 1 && !written[0]?.items && !written[0]?.unit;
+    return (hasRanges || isLoneBand) && !right.some(isLabel);
+  }
+  if (label.role !== "item" && label.role !== "list") return false;
+  return right.some((cell) => cell.items || cell.isNumber) && !right.some((cell) => cell.keys || cell.range);
+}
+
+/** A blank to the right of a name is the rest of its merged cell. */
+function asNames(row: Row, label: number): Row {
+  let items: Cell["items"];
+  return row.map((cell, at) => {
+    if (at === label) return { text: cell.text };
+    if (cell.text !== "") items = at < label || cell.role || cell.forAll ? undefined : (cell.items ?? [cell.text]);
+    return items ? { text: cell.text, items } : cell;
+  });
+}
+
+function hasCornerName([first, ...rest]: Row, { columns, next }: Position): boolean {
+  if (!first?.items || first.keys || rest.length === 0) return false;
+  if (rest.every((cell) => cell.range && !cell.keys)) return leadsWithValueLabel(next);
+  return rest.every(isLabel) && (rest.length > 1 || rest[0]?.index !== undefined || columns.length === 0);
+}
+
+function isHeader(row: Row, filled: Row, columns: readonly Column[]): boolean {
+  const [first, ...rest] = filled;
+  if (!first || filled.some((cell) => cell.isNumber)) return false;
+  if (first.role && first.role !== "aside") return true;
+  // What remains may be a record whose values are blank, are words, or look like ranges, as `≥ 235` does.
+  const hasCrossings = columns.some((column) => column.range !== undefined || column.items);
+  if (first.keys && hasCrossings && row[0] === first && !rest.some((cell) => cell.index || cell.role)) return false;
+  const hasValueColumns = columns.some((column) => column.keys);
+  const hasStub = row.some((cell, at) => {
+    const role = columns[at]?.role;
+    if (cell.range) return role === "over" && hasValueColumns;
+    return cell.items && !cell.keys && (role === "item" || (at === 0 && columns.length > 0));
+  });
+  const repeatsLabels = row.some((cell, at) => cell.keys && columns[at]?.keys);
+  if (hasStub && !repeatsLabels) return false;
+  return (row[0] === first ? rest : filled).some((cell) => isLabel(cell) || cell.range || cell.items);
+}
+
+function isData(cell: Cell): boolean {
+  return Boolean(cell.isNumber || cell.items || cell.range || cell.keys || (!cell.unit && /^\W?\d/.test(cell.text)));
+}
+
+/** Words under a header explain it. They are passed over, unless they look like a unit that is not known. */
+function asDescription(cell: Cell): Cell {
+  const looksLikeUnit = /^[^ =]+\/[^ =]+$/.test(cell.text) && !/^(?:F\/L|n\/a|1\/T)/i.test(cell.text);
+  return looksLikeUnit && !cell.unit ? { ...cell, unit: cell.text } : cell;
+}

@@ -1,0 +1,75 @@
+import { isBlank } from "../notation/numbers.ts";
+import { parseUnit } from "../notation/units.ts";
+import type { Cell } from "./cells.ts";
+import { type Column, rangeUnder } from "./columns.ts";
+import { namesIn } from "./labelled.ts";
+import type { Row } from "./rows.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+/** What a row's own labels say. */
+export interface Stub extends Labels {
+  /** By band index; a row with one band has it under "". */
+  readonly ranges: ReadonlyMap<string, string>;
+  /** The positions of the labels, which are not data. */
+  readonly positions: ReadonlySet<number>;
+}
+
+type Labels = Pick<Cell, "items" | "forAll" | "keys" | "unit">;
+
+export const NO_STUB: Stub = { ranges: new Map(), positions: new Set() };
+
+/** A blank name or range carries on the one above it, as a merged cell does. */
+export function stubOf(row: Row, columns: readonly Column[], above: Stub, vocabulary: Vocabulary): Stub {
+  const positions = new Set<number>();
+  const ranges = new Map<string, string>();
+  let own: Labels = {};
+  for (const [at, cell] of row.entries()) {
+    const column: Column = columns[at] ?? { text: "" };
+    const isFree = !column.keys && !column.range && !column.items && !column.role && !cell.isNumber;
+    const isLastOfLabelled = own.keys !== undefined && at === row.length - 1;
+    if (column.role === "item" || column.role === "list") {
+      own = { ...own, ...inItemColumn(cell, vocabulary) };
+    } else if (column.role === "over" && !cell.keys) {
+      ranges.set(column.index ?? "", rangeUnder(column, cell, ranges.get(column.index ?? "")));
+    } else if (column.role === "units") {
+      if (statesUnit(cell.text)) own = { ...own, unit: cell.text };
+    } else if (
+      (isFree || column.role === "over") &&
+      !cell.role &&
+      (cell.keys || cell.items || cell.unit || cell.forAll)
+    ) {
+      own = withLabels(own, cell, vocabulary);
+      if (cell.range) ranges.set("", cell.range);
+    } else if (isFree && cell.range && !ranges.has("") && !isLastOfLabelled) {
+      ranges.set("", cell.range);
+    } else continue;
+    positions.add(at);
+  }
+  const continues = !own.forAll && (!own.items || own.items.join() === above.items?.join());
+  const isSameBand = continues && own.keys && ranges.get("") === "";
+  const items = own.items ?? (continues ? above.items : undefined);
+  return { ...own, items, ranges: isSameBand ? above.ranges : ranges, positions };
+}
+
+function inItemColumn(cell: Cell, vocabulary: Vocabulary): Labels {
+  if (cell.forAll) return { forAll: true };
+  if (cell.keys) return { keys: cell.keys, unit: cell.unit, items: cell.items };
+  if (cell.text === "") return {};
+  return { items: vocabulary.isName(cell.text) ? [cell.text] : namesIn(cell.text) };
+}
+
+/** After a value's label, a word that only looks like a name is a remark. */
+function withLabels(own: Labels, cell: Cell, vocabulary: Vocabulary): Labels {
+  return {
+    items: own.items ?? (own.keys && !vocabulary.isName(cell.text) ? undefined : cell.items),
+    keys: own.keys ?? cell.keys,
+    unit: cell.unit ?? own.unit,
+    forAll: cell.forAll || own.forAll,
+  };
+}
+
+/** `F/L^2` gives a dimension, and leaves the unit to the declared system. */
+function statesUnit(text: string): boolean {
+  if (isBlank(text) || /F\/L/i.test(text)) return false;
+  return /[/^]/.test(text) || parseUnit(text) !== undefined;
+}

@@ -1,0 +1,170 @@
+import { expect, test } from "vitest";
+import { readSpecification } from "../../../../src/agents/cpp-sdb/spec/read.ts";
+import { Unavailable } from "../../../../src/domain/errors.ts";
+import { pdf, type SheetCell, workbook } from "./files.ts";
+import { accepted, asked, CLEAN, COMMON, day, HEAD, STRENGTHS, steel, ticketOf } from "./tickets.ts";
+
+const FIELDS = [
+  ["Standard", "EN 1"],
+  ["DB list", "S235", "S355"],
+  ["Data unit", "Length = mm, Force = N"],
+  ["Default grade", "S355"],
+];
+const PROPERTIES = [
+  ["DB", "Es", "nu", "alpha", "W"],
+  ["S235", 210000, 0.3, 1.2e-5, 7.7e-5],
+  ["S355", "210000", "0.3", "1.2E-05", 7.7e-5],
+];
+const BANDS = [
+  ["Grade", "Thickness", "Fy", "Fu"],
+  ["S235", "t <= 16", 235, 360],
+  ["", "16 < t <= 40", 225, 360],
+  ["S355", "t <= 16", 355, 470],
+];
+const ALL = [["Steel material DB"], [], ...FIELDS, [], ["Common properties"], ...PROPERTIES, [], ...BANDS];
+const separated = (rows: SheetCell[][], separator: string) =>
+  rows
+    .map((row) => row.map((cell) => (String(cell).includes(separator) ? `"${cell}"` : cell)).join(separator))
+    .join("\r\n");
+const withCell = (from: SheetCell, to: SheetCell) => ALL.map((row) => row.map((cell) => (cell === from ? to : cell)));
+const sheet = (rows: SheetCell[][]) => workbook([{ name: "Sheet1", rows }]);
+
+test.each([
+  ["commas.csv", `\ufeff${separated(ALL, ",")}`],
+  ["semicolons.CSV", separated(ALL, ";").replace(/(\d)\.(\d)/g, "$1,$2")],
+  ["hinted.csv", `sep=|\n${separated(ALL, "|")}`],
+  ["tabs.tsv", separated(ALL, "\t")],
+  [
+    "one-table.csv",
+    "Standard,Grade,Default,E (GPa),nu,alpha,W (kN/m3),t (mm),Fy (MPa),Fu (MPa)\nEN 1,S235,,210,0.3,1.2e-5,77,0-16,235,360\n,,,,,,,16-40,225,360\nEN 1,S355,yes,210,0.3,1.2e-5,77,0-16,355,470",
+  ],
+  ["one-sheet.xlsx", sheet(ALL)],
+  ["indented.xlsx", sheet(ALL.map((row) => [null, ...row]))],
+  ["formula.xlsx", sheet(withCell(225, '<c t="n"><f>C15-10</f><v>224.99999999999997</v></c>'))],
+  ["side-by-side.xlsx", sheet([...FIELDS, [], ...BANDS.map((row, at) => [...row, null, ...(PROPERTIES[at] ?? [])])])],
+  [
+    "struck-out.xlsx",
+    sheet([
+      ...ALL,
+      [
+        '<c s="2" t="inlineStr"><is><t>S355</t></is></c>',
+        '<c s="2" t="inlineStr"><is><t>16~40</t></is></c>',
+        '<c s="2"><v>345</v></c>',
+        '<c s="2"><v>470</v></c>',
+      ],
+    ]),
+  ],
+  [
+    "raised.xlsx",
+    sheet(
+      withCell(
+        "210000",
+        '<c t="inlineStr"><is><r><t>2.1×10</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>5</t></r></is></c>',
+      ),
+    ),
+  ],
+  [
+    "sheets.xlsx",
+    workbook([
+      { name: "Info", rows: [["Request", null, null], ...FIELDS, ...PROPERTIES], merged: ["A1:C1"] },
+      {
+        name: "S235",
+        rows: [
+          [null, "Fy1 / Fu1", "Fy2 / Fu2"],
+          ["Scope for t", "~16", "16~40"],
+          ["Fy", 235, 225],
+          ["Fu", 360],
+        ],
+        merged: ["B4:C4"],
+      },
+      {
+        name: "Old",
+        rows: [
+          ["Grade", "t", "Fy"],
+          ["S355", "~16", 345],
+        ],
+        hidden: true,
+      },
+      {
+        name: "S355",
+        rows: [
+          ["t", "Fy", "Fu"],
+          ["~16", 355, 470],
+        ],
+      },
+    ]),
+  ],
+  [
+    "house.xlsx",
+    sheet([
+      ...FIELDS,
+      ...PROPERTIES,
+      ["S235"],
+      [null, "Fy1 / Fu1", "Fy2 / Fu2"],
+      ["Scope for t", "~16", "16~40"],
+      ["Fy", 235, 225],
+      ["Fu", 360, 360],
+      ["S355"],
+      ["Scope for t", "~16"],
+      ["Fy", 355],
+      ["Fu", 470],
+    ]),
+  ],
+  ["printed.pdf", pdf(withCell(210000, "2.1x10^5").map((row) => row.map(String)))],
+])("%s gives what the description would", async (name, content) => {
+  const { specification, alerts } = await accepted("See the attachment.", { files: [{ name, content }] });
+  expect([specification, alerts]).toEqual([(await accepted(CLEAN)).specification, []]);
+});
+
+test.each([
+  ["date.xlsx", sheet(withCell("16 < t <= 40", '<c s="1"><v>46311</v></c>')), /S235.*the date 2026-10-16/],
+  ["uncalculated.xlsx", sheet(withCell(225, '<c t="n"><f>C15-10</f></c>')), /S235.*Fy.*missing/],
+  ["error.xlsx", sheet(withCell(225, '<c t="e"><v>#REF!</v></c>')), /S235.*Fy/],
+  ["unquoted.csv", separated(ALL, ",").replace("0.3", "0,3"), /not understood/],
+  ["scan.pdf", pdf([]), /scan.pdf.*no text/],
+  ["broken.pdf", "%PDF-1.4", /broken.pdf.*damaged/],
+  ["locked.xlsx", "\xd0\xcf\x11\xe0", /locked.xlsx.*password/],
+  ["bomb.xlsx", workbook([], { "xl/big.xml": " ".repeat(21 * 2 ** 20) }), /bomb.xlsx.*more than 20 MB/],
+  ["vast.xlsx", sheet([['<c t="n"><v>1</v></c><c r="XFD1048576"><v>1</v></c>']]), /vast.xlsx.*cells/],
+  ["large.csv", new Uint8Array(11 * 2 ** 20), /large.csv.*larger than 10 MB/],
+  ["old.xls", "", /old.xls.*only xlsx/],
+])("%s is asked about", async (name, content, question) => {
+  expect(await asked("", { files: [{ name, content }] })).toMatch(question);
+});
+
+test("a file that cannot be used is named, and stops nothing", async () => {
+  const files = [
+    { name: "photo.png", content: "" },
+    { name: "hours.csv", content: "Week,Hours\n1,40" },
+  ];
+  const { strengths, notes } = await accepted(CLEAN, { files });
+  expect(strengths).toBe(STRENGTHS);
+  expect(notes.join("\n")).toMatch(/photo.png.*No values.*hours.csv/s);
+});
+
+test("a newer file wins, and files of one upload must agree", async () => {
+  const file = (name: string, value: string, at: string) => ({
+    name,
+    content: separated(BANDS, ",").replace("225", value),
+    at,
+  });
+  const revised = await accepted(HEAD + COMMON, {
+    files: [file("b.csv", "215", day(5)), file("a.csv", "225", day(1))],
+  });
+  expect(revised.strengths).toBe(STRENGTHS.replace("225", "215"));
+  expect(revised.notes).toEqual([expect.stringMatching(/b.csv.*overrides.*a.csv/)]);
+  expect(await asked(HEAD + COMMON, { files: [file("a.csv", "225", day(1)), file("b.csv", "215", day(1))] })).toMatch(
+    /both/,
+  );
+});
+
+test("a file that overrides the description says so at the top, because they may have been written together", async () => {
+  const files = [{ name: "a.csv", content: separated(BANDS, ",").replace("225", "215"), at: day(1) }];
+  expect((await accepted(CLEAN, { files })).alerts).toEqual([expect.stringContaining("overrides")]);
+});
+
+test("a tracker that is down is tried again, not reported as a bad file", async () => {
+  const ticket = ticketOf(CLEAN, { files: [{ name: "a.csv", content: "" }] });
+  const download = () => Promise.reject(new Unavailable("down"));
+  await expect(readSpecification(steel, { ticket, download })).rejects.toThrow(Unavailable);
+});

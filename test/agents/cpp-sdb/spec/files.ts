@@ -1,0 +1,76 @@
+import { strToU8, zipSync } from "fflate";
+
+/** A string that starts with `<` is a cell's own XML, from its attributes on. */
+export type SheetCell = string | number | null;
+
+export interface Sheet {
+  name: string;
+  rows: SheetCell[][];
+  merged?: string[];
+  hidden?: boolean;
+  /** Attributes of rows, by their number. */
+  rowAttributes?: Record<number, string>;
+}
+
+const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
+const RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+
+/** Style 1 is a date and style 2 is struck out. */
+export function workbook(sheets: Sheet[], more: Record<string, string> = {}) {
+  const entries = sheets.map(
+    ({ name, hidden }, at) =>
+      `<sheet name="${name}" sheetId="${at + 1}" ${hidden ? 'state="hidden"' : ""} r:id="s${at}"/>`,
+  );
+  const relations = [
+    ...sheets.map(
+      (_, at) => `<Relationship Id="s${at}" Type="${RELATIONS}/worksheet" Target="worksheets/sheet${at + 1}.xml"/>`,
+    ),
+    `<Relationship Id="styles" Type="${RELATIONS}/styles" Target="styles.xml"/>`,
+  ];
+  const parts = {
+    "xl/workbook.xml": `<workbook ${MAIN} xmlns:r="${RELATIONS}"><sheets>${entries.join("")}</sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${relations.join("")}</Relationships>`,
+    "xl/styles.xml": `<styleSheet ${MAIN}><fonts><font/><font><strike/></font></fonts><cellXfs><xf numFmtId="0" fontId="0"/><xf numFmtId="14" fontId="0"/><xf numFmtId="0" fontId="1"/></cellXfs></styleSheet>`,
+    ...Object.fromEntries(sheets.map((sheet, at) => [`xl/worksheets/sheet${at + 1}.xml`, sheetXml(sheet)])),
+    ...more,
+  };
+  return zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
+}
+
+function sheetXml({ rows, merged = [], rowAttributes = {} }: Sheet) {
+  const cell = (value: SheetCell, address: string) => {
+    if (value === null || value === "") return "";
+    if (typeof value === "number") return `<c r="${address}"><v>${value}</v></c>`;
+    if (value.startsWith("<c ")) return value.replace("<c ", `<c r="${address}" `);
+    return `<c r="${address}" t="inlineStr"><is><t>${value.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</t></is></c>`;
+  };
+  const data = rows.map((row, at) => {
+    const cells = row.map((value, column) => cell(value, `${String.fromCharCode(65 + column)}${at + 1}`));
+    return `<row r="${at + 1}" ${rowAttributes[at + 1] ?? ""}>${cells.join("")}</row>`;
+  });
+  const merges = merged.map((area) => `<mergeCell ref="${area}"/>`).join("");
+  return `<worksheet ${MAIN}><sheetData>${data.join("")}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`;
+}
+
+/** One page with a row of cells on each line. What follows a `^` is set small and raised. */
+export function pdf(rows: string[][]) {
+  const show = (text: string) => `(${text.replace(/[()\\]/g, "\\$&")}) Tj`;
+  const content = rows
+    .flatMap((row, line) =>
+      row.map((cell, column) => {
+        const [text = "", raised] = cell.split("^");
+        const exponent = raised ? `/F 6 Tf 4 Ts ${show(raised)} 0 Ts` : "";
+        return `BT /F 10 Tf ${40 + 110 * column} ${800 - 16 * line} Td ${show(text)} ${exponent} ET`;
+      }),
+    )
+    .join("\n");
+  const objects = [
+    "<</Type/Catalog/Pages 2 0 R>>",
+    "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+    "<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+    `<</Length ${content.length}>>\nstream\n${content}\nendstream`,
+    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+  ];
+  const body = objects.map((object, at) => `${at + 1} 0 obj\n${object}\nendobj\n`).join("");
+  return strToU8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
+}

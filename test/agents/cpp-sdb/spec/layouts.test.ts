@@ -1,0 +1,142 @@
+import { expect, test } from "vitest";
+import { accepted, CLEAN, COMMON, concrete, FLAT, HEAD, PROPERTIES, STRENGTHS } from "./tickets.ts";
+
+const GRADE = (name: string) =>
+  name.includes("235")
+    ? "|Scope for t|t ≤ 16|16 < t ≤ 40|\n|Fy|235|225|\n|Fu|360|360|"
+    : "|Scope for t|t ≤ 16|\n|Fy|355|\n|Fu|470|";
+const under = (heading: (name: string) => string) =>
+  ["S235", "S355"].map((name) => `${heading(name)}\n\n${GRADE(name)}\n`).join("\n");
+
+test.each(
+  Object.entries({
+    "under headings": under((name) => `### ${name}`),
+    "under bold lines": under((name) => `**${name}**`),
+    "under numbered headings with words": under((name) => `## 2.1 Strength of grade ${name} (plates)`),
+    "under a subheading": under((name) => `## ${name}\n### Strength`),
+    "under Grade: lines": under((name) => `Grade: ${name}`),
+    "under Korean lines": under((name) => `■ ${name} 두께별 강도`),
+    "under names spelt loosely": under((name) => `### ${name.replace("S", "s ")};`),
+    "name in the corner": "|S235|t ≤ 16|16 < t ≤ 40|\n|Fy|235|225|\n|Fu|360|360|\n\n|S355|t ≤ 16|\n|Fy|355|\n|Fu|470|",
+    "name in the corner of a column table":
+      "|S235|Fy|Fu|\n|t ≤ 16|235|360|\n|16 < t ≤ 40|225|360|\n\n|S355|Fy|Fu|\n|t ≤ 16|355|470|",
+    "name above the scope row": `|S235|Fy1 / Fu1|Fy2 / Fu2|\n${GRADE("235")}\n\n|S355|Fy1 / Fu1|\n${GRADE("355")}`,
+    "bands down the side":
+      "# S235\n||Scope for t|Fy|Fu|\n|Fy1 / Fu1|t ≤ 16|235|360|\n|Fy2 / Fu2|16 < t ≤ 40|225|360|\n# S355\n|t|Fy|Fu|\n|~16|355|470|",
+    "flat, turned": "|Grade|S235|S235|S355|\n|Thickness|~16|16~40|~16|\n|Fy|235|225|355|\n|Fu|360|360|470|",
+    "flat, turned, with a merged name":
+      "|Grade|S235||S355|\n|Thickness|~16|16~40|~16|\n|Fy|235|225|355|\n|Fu|360|360|470|",
+    "flat, unordered": "|Fu|Fy|t|Grade|\n|360|225|16<t<=40|S235|\n|470|355|t<=16|S355|\n|360|235|t<=16|S235|",
+    "flat, with row numbers and remarks":
+      "|No.|Grade|t|Fy|Fu|Remarks|\n|1|S235|~16|235|360|plates|\n|2|S235|16~40|225|360||\n|3|S355|~16|355|470|see 7.3|",
+    "flat, with title rows":
+      "|Thickness|Fy|Fu|\n|S235|S235|S235|\n|~16|235|360|\n|16~40|225|360|\n|S355|||\n|~16|355|470|",
+    "Korean labels":
+      "|강종|두께(mm)|항복강도(MPa)|인장강도(MPa)|\n|S235|16 이하|235 이상|360 이상|\n|〃|16 초과 40 이하|225 이상|360 이상|\n|S355|16 이하|355 이상|470 이상|",
+    "misspelt labels": `|Grade|Thikness|Yeild strenght (MPa)|Tensile strengh|\n${FLAT.slice(FLAT.indexOf("\n") + 1)}`,
+    "long labels":
+      "|Steel grade|Nominal thickness t [mm]|Min. yield strength fy, N/mm²|Tensile strength (Fu)|\n" +
+      FLAT.slice(FLAT.indexOf("\n") + 1),
+    "a unit row": FLAT.replace("\n", "\n||mm|MPa|MPa|\n"),
+    "from and to": "|Grade|t min|t max|Fy|Fu|\n|S235|0|16|235|360|\n|S235|16|40|225|360|\n|S355||16|355|470|",
+    "over and up to":
+      "|Grade|Over (mm)|Up to (mm)|Fy|Fu|\n|S235|-|16|235|360|\n|S235|16|40|225|360|\n|S355|-|16|355|470|",
+    "upper bounds only": "|Grade|Max thickness (mm)|Fy|Fu|\n|S235|16|235|360|\n||40|225|360|\n|S355|16|355|470|",
+    "paired cells": "|Grade|t|Fy / Fu|\n|S235|~16|235 / 360|\n||16~40|225/360|\n|S355|~16|355/470|",
+    "numbered columns": "|DB|t1|Fy1|t2|Fy2|Fu|\n|S235|~16|235|16~40|225|360|\n|S355|~16|355|||470|",
+    "two header rows": "|Grade|Fy|Fy|Fu|\n|Grade|t ≤ 16|16 < t ≤ 40|Fu|\n|S235|235|225|360|\n|S355|355|-|470|",
+    "two header rows, merged as blanks":
+      "|Grade|Fy||Fu||\n||≤16|>16 ≤40|≤16|>16 ≤40|\n|S235|235|225|360|360|\n|S355|355||470||",
+    "ranges in the headers": "|Grade|Fy (t ≤ 16)|Fy (16 < t ≤ 40)|Fu|\n|S235|235|225|360|\n|S355|355||470|",
+    "a row for each value":
+      "|Grade|Property|t ≤ 16|16 < t ≤ 40|\n|S235|Fy|235|225|\n||Fu|360|360|\n|S355|Fy|355||\n||Fu|470||",
+    "a table for each value":
+      "## Yield strength (MPa)\n|Grade|~16|16~40|\n|S235|235|225|\n|S355|355|-|\n## Tensile strength\n|Thickness|S235|S355|\n|~16|360|470|\n|16~40|360||",
+    "stacked in one table":
+      "|S235|Scope for t|~16|16~40|\n||Fy|235|225|\n||Fu|360|360|\n|S355|Scope for t|~16||\n||Fy|355||\n||Fu|470||",
+    "no edges":
+      "Grade | t | Fy | Fu\n--- | --- | --- | ---\nS235 | t<=16 | 235 | 360\n | 16<t<=40 | 225 | 360\nS355 | t<=16 | 355 | 470",
+    "blank lines between rows": FLAT.replaceAll("\n", "\n\n"),
+    tabs: FLAT.replace(/^\||\|$/gm, "").replaceAll("|", "\t"),
+    "commas in a code block": `\`\`\`\n${FLAT.replace(/^\||\|$/gm, "").replaceAll("|", ",")}\`\`\``,
+    "aligned in a code block":
+      "```\nGrade  Thickness    Fy   Fu\n-----  ---------    ---  ---\nS235   t ≤ 16       235  360\n       16 < t ≤ 40  225  360\nS355   t ≤ 16       355  470\n```",
+    "escaped, bold and struck out":
+      "|**Grade**|t|Fy\\*|Fu<br>(N/mm^2)|\n|**S235**|\\~16|~~253~~ **235**|`360`|\n||16\\~40|225|360|\n|~~S275~~|~~\\~16~~|~~275~~|~~410~~|\n|S355|t &le; 16|355|470|",
+    lines:
+      "S235: t ≤ 16: Fy = 235, Fu = 360; 16 < t ≤ 40: Fy = 225, Fu = 360\nS355: Fy 355 MPa, Fu 470 MPa for t ≤ 16 mm",
+    "nested bullets":
+      "- S235\n  - up to 16 mm: Fy 235, Fu 360\n  - over 16 up to 40 mm: Fy/Fu = 225/360\n- S355\n  - 16 이하: 항복강도 355, 인장강도 470",
+    "a line for each value":
+      "### S235\nFy: 235 (t ≤ 16), 225 (16 < t ≤ 40)\nFu: 360\n### S355\nThickness: t ≤ 16\nFy: 355\nFu: 470",
+  }),
+)("strengths: %s", async (_, text) => {
+  const { strengths, alerts } = await accepted(HEAD + COMMON + text);
+  expect(strengths).toBe(STRENGTHS);
+  expect(alerts).toEqual([]);
+});
+
+test.each(
+  Object.entries({
+    turned: "|Property|S235|S355|\n|Es|210000|210000|\n|nu|0.3|0.3|\n|alpha|1.2e-5|1.2e-5|\n|W|7.7e-5|7.7e-5|",
+    "turned, with descriptions and units":
+      "|DB||UNIT|S235|S355|\n|Es|modulus of elasticity|stress = F/L^2|210000|210000|\n|nu|poission's ratio|none|0.3|0.3|\n|alpha|thermal coefficient|none|1.2e-5|1.2e-5|\n|W|weight density|kN/m3|77|77|\n|Fu*|tensile strength|stress = F/L^2|||",
+    "given once in a table":
+      "|Property|Value|Unit|\n|Young's modulus|210|GPa|\n|Poisson's ratio|0,3|-|\n|Thermal expansion|12|10^-6/K|\n|Unit weight|77|kN/m³|",
+    "given once in a row": "|E (GPa)|ν|α (×10⁻⁶/°C)|γ (kN/m³)|\n|210|0.3|12|77|",
+    "given once in lines":
+      "For all grades: Es = 2.1×10^5 N/mm2, nu = 0.3\n\n- Thermal coefficient (alpha): 1.2e-5 /°C\n- Weight density: 77 kN/m3",
+    "Korean lines": "공통 물성치\n탄성계수: 210,000 MPa\n포아송비: 0.3\n열팽창계수: 1.2E-05\n단위중량: 77 kN/㎥",
+    "a row for all": "|DB|Es|nu|alpha|W|\n|All|210 000|0.3|1.2E-05|7.7E-05|",
+    "a row for both": "|DB|Es|nu|alpha|W|\n|S235, S355|210.000|0,3|1,2E-05|7,7E-05|",
+    "ditto marks": '|DB|Es|nu|alpha|W|\n|S235|210000|0.3|1.2E-05|7.7E-05|\n|S355|"|〃|same|상동|',
+    "a summary of the first band": COMMON.replace("W|", "W|Fu*|Fy*|").replace("05|\n|S355", "05|360|235|\n|S355"),
+    "a unit row that says UNIT":
+      "|DB|Es|nu|alpha|W|\n|UNIT|GPa|none|none|kN/m3|\n|S235|210|0.3|1.2E-05|77|\n|S355|210|0.3|1.2E-05|77|",
+  }),
+)("properties: %s", async (_, text) => {
+  const { specification, strengths, alerts } = await accepted(`${HEAD}${text}\n\n${FLAT}`);
+  expect(specification.items.map((item) => item.values)).toMatchObject([PROPERTIES, PROPERTIES]);
+  expect([strengths, alerts]).toEqual([STRENGTHS, []]);
+});
+
+test.each(
+  Object.entries({
+    bullets: "- **Standard:** EN 1\n- **DB list**: S235; / S355;\n- *Data unit:* N, mm\n- __Default grade:__ `S355`",
+    Korean: "규격 : EN 1\nDB 목록 : S235, S355\n단위 : 길이 mm, 힘 N\n기본 강종 : S355",
+    "one line": "Standard: EN 1; Grades: S235 and S355; Units: N-mm; Default: S355",
+    "a table":
+      "|Item|Value|\n|Standard|EN 1|\n|DB list|S235/S355|\n|Data unit|Length = mm, Force = N|\n|Default grade|S355|",
+    "a turned table": "|Standard|DB list|Data unit|Default grade|\n|EN 1|S235, S355|mm, N|S355|",
+    "a form": "## Standard\nEN 1\n## DB list\n- S235\n- S355 (default)\n## Units\n- Length: mm\n- Force: N",
+    "units on their own lines": "Standard: EN 1\nDefault grade: S355\nLength unit: mm\nForce unit: N",
+    "misspelt, with no list": "Standrad: EN 1\nData units: MPa, mm, N\nDefualt grade: s355.",
+  }),
+)("fields: %s", async (_, text) => {
+  expect((await accepted(`${text}\n\n${COMMON}${FLAT}`)).specification).toEqual((await accepted(CLEAN)).specification);
+});
+
+test("a grade with no bands has one open band", async () => {
+  const { strengths } = await accepted(`${HEAD}${COMMON}|Grade|Fy|Fu|\n|S235|235|360|\n|S355|355|470|`);
+  expect(strengths).toBe("S235 any:235/360; S355 any:355/470");
+});
+
+test("similar names stay apart", async () => {
+  const { strengths } = await accepted(
+    `${CLEAN.replace("S355", "S355 / S355-1 / S355 Gr.50")}\nEs = 210000, nu = 0.3, alpha = 1.2e-5, W = 7.7e-5\n\nS355-1: Fy = 345, Fu = 480\nS355 Gr 50: Fy = 350, Fu = 490`,
+  );
+  expect(strengths).toBe(`${STRENGTHS}; S355-1 any:345/480; S355 Gr.50 any:350/490`);
+});
+
+test("concrete has another shape of data and the same reader", async () => {
+  const { specification } = await accepted(
+    "Standard: EN 206\nGrades: C20/25 / C30/37\nDefault: C30/37\n\n|Class|fck (MPa)|Ecm (GPa)|\n|C20/25|20|30|\n|C30/37|30|33|\n\nnu = 0.2, alpha = 1e-5, W = 25 kN/m3",
+    { shape: concrete },
+  );
+  expect(specification.fields.default).toBe("C30/37");
+  expect(specification.items[1]).toEqual({
+    name: "C30/37",
+    values: { fck: 30, Ec: 33000, nu: 0.2, alpha: 1e-5, W: 2.5e-5 },
+    bands: [],
+  });
+});

@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { labelsFound } from "../../../../src/agents/cpp-sdb/spec/read.ts";
+import { valuesSchema } from "../../../../src/agents/cpp-sdb/spec/shape.ts";
+import { valuesTable } from "../../../../src/agents/cpp-sdb/spec/values-table.ts";
+import { accepted, asked, CLEAN, concrete, steel, ticketOf } from "./tickets.ts";
+
+const items = (value: object) => ({
+  labels: ["A"],
+  listLabels: ["B"],
+  values: { x: { labels: ["x"], range: [1, 2], ...value } },
+});
+
+test.each([
+  [{ fields: { name: { label: "Name" } } }, /Unrecognized key: "label"/],
+  [{ fields: { name: { labels: [] } } }, /at least one label/],
+  [{ fields: { name: { labels: ["Name"], pattern: "(" } } }, /not a regular expression/],
+  [{ fields: { name: { labels: ["Name"], type: "item" } } }, /needs `items`/],
+  [{ fields: {}, items: items({ unit: "furlong" }) }, /"furlong" is not a known unit/],
+  [{ fields: {}, items: items({ unit: "mm", customary: ["MPa"] }) }, /the same thing/],
+  [{ fields: {}, items: items({ range: [2, 1] }) }, /least value comes first/],
+  [{ fields: {}, items: items({}), rules: ["x < y"] }, /y is not one of/],
+])("refuses %j", (values, message) => {
+  const { error } = valuesSchema.safeParse(values);
+  expect(error && z.prettifyError(error)).toMatch(message);
+});
+
+const language = valuesSchema.parse({
+  fields: {
+    name: { labels: ["Name"] },
+    extensions: { labels: ["Extensions"], pattern: "[a-z ]+", example: "rs" },
+    menu: { labels: ["Menu id"], type: "number", default: 7 },
+    comment: { labels: ["Comment"], optional: true },
+  },
+});
+
+test.each([
+  [
+    "Name: F#\nExtensions: fs fsx\nComment: `(* a, b *)`",
+    { name: "F#", extensions: "fs fsx", menu: "7", comment: "(* a, b *)" },
+  ],
+  [
+    "|Name|__my_lang|\n|Extensions|m|\n|Menu id|0x1F|",
+    { name: "__my_lang", extensions: "m", menu: "0x1F", comment: "" },
+  ],
+  ["Name: C++\nExtensions: cc\nComment: ;", { name: "C++", extensions: "cc", menu: "7", comment: ";" }],
+])("a recipe with only fields reads %j", async (description, fields) => {
+  expect((await accepted(description, { shape: language })).specification).toEqual({ fields, items: [] });
+});
+
+test("a recipe with only fields asks for them", async () => {
+  const report = await asked("Extensions: *.RS\nMenu id: 1,234", { shape: language });
+  expect(report).toMatch(/Name is missing.*example is `rs`.*not a plain number/s);
+});
+
+test("the share of labels tells recipes apart", () => {
+  expect(labelsFound(steel, ticketOf(CLEAN))).toBe(1);
+  expect(labelsFound(concrete, ticketOf(CLEAN))).toBeCloseTo(5 / 7);
+  expect(labelsFound(steel, ticketOf("The menu crashes when we've saved twice."))).toBe(0);
+});
+
+test("the table of values has the code's units", async () => {
+  const text = valuesTable(steel, (await accepted(CLEAN)).specification);
+  expect(text).toContain("| Grade | Es (N/mm²) | nu | alpha (1/°C) | W (N/mm³) | Fu (N/mm²) |");
+  expect(text).toContain("| S235 | 210000 | 0.3 | 1.2e-5 | 7.7e-5 | 360 |");
+  expect(text).toContain("| S235 | over 16, up to 40 | 225 |");
+});
