@@ -5,7 +5,6 @@ match:
     - [concrete, 콘크리트]
     - [add, adding, new, register, 추가, 신규, 등록]
   unless: [bug, crash, crashes, fix, wrong, incorrect, fails, remove, rename, 오류, 버그, 수정, 삭제]
-  labels: 3
 
 title: Add concrete standard {{ label }}
 
@@ -20,7 +19,7 @@ names:
   defaultId: '{{ items | where: "name", default | map: "id" | first }}'
 
 numbers:
-  item.number:
+  item.idNumber:
     file: wg_res/resource.h
     after: '#\s*define\s+IDS_DB_CONCDB_\w+\s+(\w+)'
     taken: '#\s*define\s+(?!_APS_)\w+\s+\(?(\w+)'
@@ -28,7 +27,7 @@ numbers:
 
 family:
   file: wg_db/DBCodeDef.h
-  members: '#\s*define\s+(MATLCODE_CON_\w+)\s+_T\(\s*"(.*\(RC\))"'
+  members: '#\s*define\s+(MATLCODE_CON_\w+)\s[^"]*"(.*\(RC\))\s*"'
   name: macro
   label: label
 
@@ -42,7 +41,7 @@ sites:
     siblings: { lines: '#\s*define\s+{family}' }
     mentions: [macro]
     holds:
-      - { value: label, subject: Name of the standard, at: '{macro} _T\("(.*?)"\)' }
+      - { value: label, subject: Name of the standard, at: '{macro}[^"#]*"((?:[^"\\]|\\.)*)"' }
 
   - name: enum-member
     file: wg_db/MatlDB.cpp

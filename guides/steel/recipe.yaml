@@ -5,7 +5,6 @@ match:
     - [steel, 철골, 강재, 강종, 철강]
     - [add, adding, new, register, 추가, 신규, 등록]
   unless: [bug, crash, crashes, fix, wrong, incorrect, fails, remove, rename, 오류, 버그, 수정, 삭제]
-  labels: 3
 
 title: Add steel standard {{ label }}
 
@@ -21,7 +20,7 @@ names:
   defaultId: '{{ items | where: "name", default | map: "id" | first }}'
 
 numbers:
-  item.number:
+  item.idNumber:
     file: wg_res/resource.h
     after: '#\s*define\s+IDS_DB_MATLDB_\w+\s+(\w+)'
     taken: '#\s*define\s+(?!_APS_)\w+\s+\(?(\w+)'
@@ -30,7 +29,7 @@ numbers:
 # Strands share the macros' prefix, but their text does not end in (S).
 family:
   file: wg_db/DBCodeDef.h
-  members: '#\s*define\s+(MATLCODE_STL_\w+)\s+_T\(\s*"(.*\(S\))"'
+  members: '#\s*define\s+(MATLCODE_STL_\w+)\s[^"]*"(.*\(S\))\s*"'
   name: macro
   label: label
 
@@ -44,7 +43,7 @@ sites:
     siblings: { lines: '#\s*define\s+{family}' }
     mentions: [macro]
     holds:
-      - { value: label, subject: Name of the standard, at: '{macro} _T\("(.*?)"\)' }
+      - { value: label, subject: Name of the standard, at: '{macro}[^"#]*"((?:[^"\\]|\\.)*)"' }
 
   - name: enum-member
     file: wg_db/MatlDB.cpp

@@ -4,7 +4,7 @@ import { blocks, bullets, code, literal, type Markdown } from "../../domain/mark
 import type { RawFiles } from "../../domain/workspace.ts";
 import { carryOut } from "./carry-out.ts";
 import { audit } from "./checks/audit.ts";
-import { bestFitting, clearMatch, hasItsFiles } from "./matching.ts";
+import { bestMatches } from "./matching.ts";
 import { readMemo } from "./memo.ts";
 import { reasonOr } from "./plan.ts";
 import { loadRecipe, type Recipe, recipeFolders } from "./recipe/load.ts";
@@ -21,11 +21,8 @@ export function cppSdb({ guides }: { guides: string }): Expert {
 
     async claim(ticket, files) {
       const { recipes } = await allRecipes(guides, files);
-      const paths = await files.list();
-      const reasons = recipes
-        .filter((recipe) => hasItsFiles(recipe, paths))
-        .flatMap((recipe) => clearMatch(recipe, ticket) ?? []);
-      return reasons.length === 1 ? reasons[0] : undefined;
+      const [match, ...rivals] = bestMatches(recipes, ticket, await files.list());
+      return rivals.length === 0 ? match?.reason : undefined;
     },
 
     work: (task) => orFailed(work(guides, task)),
@@ -54,20 +51,18 @@ export function cppSdb({ guides }: { guides: string }): Expert {
 
 async function work(guides: string, task: Task): Promise<Outcome> {
   const { recipes, broken } = await allRecipes(guides, task.workspace.original);
-  const paths = await task.workspace.original.list();
-  const fitting = bestFitting(recipes, task.ticket);
-  const usable = fitting.filter((recipe) => hasItsFiles(recipe, paths));
-  const [recipe, ...rivals] = usable.length > 0 ? usable : fitting;
+  const matches = bestMatches(recipes, task.ticket, await task.workspace.original.list());
+  const [match] = matches;
   // The broken recipe may be the one that the ticket is for.
-  if (broken.length > 0 && !(recipe && clearMatch(recipe, task.ticket)))
-    return { status: "failed", report: blocks(...broken) };
-  if (!recipe)
+  if (broken.length > 0 && !match?.reason) return { status: "failed", report: blocks(...broken) };
+  if (!match)
     return { status: "declined", report: blocks("No recipe fits this ticket. These exist:", listed(recipes)) };
-  if (rivals.length > 0) {
+  if (matches.length > 1) {
     const question = "More than one recipe fits this ticket. Say in its summary which of these it asks for:";
-    return { status: "needs-answer", report: blocks(question, listed([recipe, ...rivals])) };
+    return { status: "needs-answer", report: blocks(question, listed(matches.map(({ recipe }) => recipe))) };
   }
 
+  const { recipe } = match;
   const reading = await readSpecification(recipe.shape, task);
   if (reading.status === "questions") return { status: "needs-answer", report: reading.report };
   return carryOut(recipe, reading, task);

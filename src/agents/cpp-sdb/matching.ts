@@ -6,41 +6,43 @@ import { labelsFound } from "./spec/read.ts";
 
 const DATA_FILE = /\.(xlsx|xlsm|csv|tsv|pdf)$/i;
 
-/** Why the ticket is clearly one for this recipe, or undefined. */
-export function clearMatch(recipe: Recipe, ticket: Ticket): string | undefined {
+/** How well a ticket suits a recipe. */
+export interface Match {
+  readonly recipe: Recipe;
+  readonly score: number;
+  /** Set where the match is so clear that no model need confirm it. */
+  readonly reason: string | undefined;
+}
+
+/** The recipes that suit a ticket best. What its summary names counts for most. */
+export function bestMatches(recipes: readonly Recipe[], ticket: Ticket, paths: readonly string[]): Match[] {
+  const matches = recipes.flatMap((recipe) => matchOf(recipe, ticket, hasItsFiles(recipe, paths)) ?? []);
+  const best = Math.max(...matches.map((match) => match.score));
+  return matches.filter((match) => match.score === best);
+}
+
+/** The first list of words names the subject. A ticket without it must name every one of the recipe's values. */
+function matchOf(recipe: Recipe, ticket: Ticket, hasFiles: boolean): Match | undefined {
   const { words, unless, labels } = recipe.match;
-  if (unless.some((word) => says(ticket.summary, word))) return undefined;
-  const said = words.map((group) => group.find((word) => says(ticket.summary, word)));
-  if (said.includes(undefined)) return undefined;
-  const found = labelsFound(recipe.shape, ticket);
-  const attached = ticket.attachments.find((attachment) => DATA_FILE.test(attachment.name));
-  if (found < labels && !attached) return undefined;
-  const evidence = found >= labels ? `${found} of its values are labelled` : "a data file is attached";
-  return `The ticket matches the recipe ${recipe.name}: it says ${said.map((word) => `"${word}"`).join(" and ")}, and ${evidence}.`;
+  const { summary } = ticket;
+  const share = labelsFound(recipe.shape, ticket);
+  const hasValues = share >= labels;
+  const text = hasValues ? `${summary}\n${ticket.description}` : summary;
+  const said = words.map((group) => group.find((word) => says(text, word)));
+  const isAsked = !said.includes(undefined) && !unless.some((word) => says(summary, word));
+  const isAbout = said[0] !== undefined;
+  if (!isAsked && !(isAbout && hasValues) && share < 1) return undefined;
+
+  const isAttached = ticket.attachments.some((attachment) => DATA_FILE.test(attachment.name));
+  const isClear = isAsked && hasFiles && (hasValues || isAttached);
+  const evidence = hasValues ? "names the recipe's values" : "has a data file attached";
+  const reason = `The ticket matches the recipe ${recipe.name}: it says "${said.join('" and "')}", and ${evidence}.`;
+  const isInSummary = words[0]?.some((word) => says(summary, word));
+  const score = [isInSummary, hasFiles, isClear, isAbout].reduce((sum, holds) => 2 * (sum + Number(holds)), 0) + share;
+  return { recipe, score, reason: isClear ? reason : undefined };
 }
 
-/**
- * The recipes that suit a ticket best, once a person or a model has chosen this expert for it. The first list of words
- * names the subject: in the summary it counts for most, and without it the ticket must show the recipe's labels.
- */
-export function bestFitting(recipes: readonly Recipe[], ticket: Ticket): Recipe[] {
-  const scores = recipes.map((recipe) => {
-    const [subject = []] = recipe.match.words;
-    const labels = labelsFound(recipe.shape, ticket);
-    const hasLabels = labels >= Math.max(recipe.match.labels, 1);
-    const isNamed = (text: string): boolean => subject.some((word) => says(text, word));
-    const isAsked = recipe.match.words.every((group) =>
-      group.some((word) => says(`${ticket.summary}\n${ticket.description}`, word)),
-    );
-    if (clearMatch(recipe, ticket)) return 3000 + labels;
-    if (!hasLabels && (!isAsked || recipe.match.unless.some((word) => says(ticket.summary, word)))) return 0;
-    return (isNamed(ticket.summary) ? 2000 : 0) + (isNamed(ticket.description) ? 1000 : 0) + labels;
-  });
-  const best = Math.max(1, ...scores);
-  return recipes.filter((_, index) => scores[index] === best);
-}
-
-export function hasItsFiles(recipe: Recipe, paths: readonly string[]): boolean {
+function hasItsFiles(recipe: Recipe, paths: readonly string[]): boolean {
   return recipe.sites.every((site) => site.create || pathsEndingIn(site.file, paths).length > 0);
 }
 

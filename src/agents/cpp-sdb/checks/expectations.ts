@@ -24,8 +24,11 @@ export function expectationsOf(hold: Omit<Hold, "at">, variables: Variables, sha
   const title = hold.subject ?? key;
   const expected = (subject: string, values: Values): Expected[] => {
     const value: Value | undefined = hold.is ?? values[key];
+    const field = owner === "top" ? shape.fields[key] : undefined;
+    if (value === undefined && field?.optional) return [];
     if (value === undefined) throw new Refusal(`the recipe says that it holds ${hold.value}, which is not a variable`);
     if (value === null) return [];
+    if (field?.type === "number" && !hold.as) return [{ subject, value: Number(value) }];
     return [{ subject, value: hold.as?.[String(value)] ?? (typeof value === "boolean" ? String(value) : value) }];
   };
 

@@ -40,7 +40,10 @@ export function readBack(entry: Entry, variables: Variables, shape: Shape): Read
     const found = expectations.map((each) =>
       captures(entry.code.text, partsFor(each, segments, entry), hold, variables),
     );
-    const isLegible = found.some((each) => each.length > 0) || readsSibling(hold, entry.sibling);
+    // A pattern that finds a variable where a number belongs has met code that keeps its numbers elsewhere.
+    const isNumeric = expectations.some((each) => typeof each.values[0]?.value === "number");
+    const isValue = ({ text }: Found): boolean => !isNumeric || numberIn(text) !== undefined;
+    const isLegible = found.flat().some(isValue) || capturesInSibling(hold, entry.sibling).some(isValue);
     const pairs = expectations.flatMap((each, index) =>
       isLegible ? paired(each, found[index] ?? [], hold.slots) : absent(each, hold, entry, segments),
     );
@@ -71,7 +74,14 @@ function captures(text: string, parts: readonly Range[], hold: Hold, variables: 
       ),
     );
   const narrowed = hold.within ? groups(hold.within, parts) : parts;
-  return groups(hold.at, narrowed).map(({ start, end }) => ({ start, text: text.slice(start, end) }));
+  return groups(hold.at, narrowed).map(({ start, end }) => resolved({ start, text: text.slice(start, end) }, text));
+}
+
+/** A constant that the same code sets to a number stands for that number. */
+function resolved(found: Found, code: string): Found {
+  if (!/^[A-Za-z_]\w*$/.test(found.text)) return found;
+  const [, head, literal] = new RegExp(`(\\bconst(?:expr)? \\w+ ${found.text}=)([^;]+);`).exec(code) ?? [];
+  return head && literal ? { text: literal, start: code.indexOf(head) + head.length } : found;
 }
 
 /** `{macro}` in a pattern is that variable's text or, in a sibling, any name. */
@@ -82,12 +92,12 @@ function filled(pattern: string, variables: Variables | undefined): string {
 }
 
 /** A pattern that starts with `^` starts after an item's name, and a sibling's items are not known: each word is tried. */
-function readsSibling(hold: Hold, sibling: string): boolean {
+function capturesInSibling(hold: Hold, sibling: string): Found[] {
   const afterAnyWord = (pattern: string): string => pattern.replace(/^\^/, '(?<=[\\w"])');
   const anywhere = hold.within
     ? { ...hold, within: afterAnyWord(hold.within) }
     : { ...hold, at: afterAnyWord(hold.at) };
-  return captures(sibling, [{ start: 0, end: sibling.length }], anywhere, undefined).length > 0;
+  return captures(sibling, [{ start: 0, end: sibling.length }], anywhere, undefined);
 }
 
 function paired({ subject, values, isSeries }: Expectation, found: readonly Found[], slots = 0): Pair[] {

@@ -48,14 +48,17 @@ export function valuesFor(recipe: Recipe, site: Site | undefined, variables: Var
   const declared = [...(site?.mentions ?? []), ...(site?.holds ?? []).map((hold) => hold.value ?? "")].map(pathOf);
   const named = new Set([...declared.map(({ key }) => key), ...(site?.guide.match(/(?<=`(?:_?\w+\()?)\w+/g) ?? [])]);
   const showsAll = !site || recipe.sites.every((each) => each.holds.length === 0);
-  const shown = (values: Values): Values =>
-    Object.fromEntries(Object.entries(values).filter(([key]) => showsAll || named.has(key)));
+  const heldOnce = recipe.shape.bands?.heldOnce ?? [];
+  const shown = (values: Values, omitted: readonly string[] = []): Values =>
+    Object.fromEntries(
+      Object.entries(values).filter(([key]) => (showsAll || named.has(key)) && !omitted.includes(key)),
+    );
   const has = (owner: string): boolean => showsAll || declared.some((each) => each.owner === owner);
 
   const items = variables.items.map(({ name, values, bands }) => ({
     name,
     ...shown(values),
-    ...(has("band") && bands.length > 0 ? { bands: bands.map(shown) } : {}),
+    ...(has("band") && bands.length > 0 ? { bands: bands.map((band) => shown(band, heldOnce)) } : {}),
   }));
   return [shown(variables.top), ...(has("item") || has("band") ? items : [])]
     .map((each) => JSON.stringify(each, (_, value) => (typeof value === "number" ? rounded(value) : value)))

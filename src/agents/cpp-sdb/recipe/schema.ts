@@ -111,8 +111,8 @@ export const recipeSchema = z
       words: z.array(z.array(z.string().min(1)).min(1)).min(1),
       /** A ticket with one of these in its summary is never claimed without a model. */
       unless: z.array(z.string().min(1)).default([]),
-      /** How many of the labels in values.yaml it must show, unless a workbook is attached. */
-      labels: z.int().min(0).default(1),
+      /** The share of the values in values.yaml that it must name, unless a data file is attached. */
+      labels: z.number().min(0).max(1).default(0.6),
     }),
     title: z.string().min(1),
     /** Templates, worked out in this order. */

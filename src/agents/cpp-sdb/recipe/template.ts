@@ -57,6 +57,7 @@ function liquid(): Liquid {
   engine = new Liquid({
     strictVariables: true,
     strictFilters: true,
+    lenientIf: true,
     ownPropertyOnly: true,
     greedy: false,
     locale: "en-US",
@@ -81,7 +82,9 @@ function printed(value: unknown): string {
 }
 
 function finite(value: unknown): number {
-  if (typeof value === "number" && Number.isFinite(value)) return value;
+  // A field holds its number as text.
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  if (typeof number === "number" && Number.isFinite(number)) return number;
   throw new Error(`${JSON.stringify(value)} is not a value that can be written here`);
 }
 

@@ -27,7 +27,7 @@ export function listIn(source: Source, scope: Range): List {
   return list;
 }
 
-function elementRanges(masked: string, scope: Range): Range[] {
+export function elementRanges(masked: string, scope: Range): Range[] {
   const ranges: Range[] = [];
   let current: Range | undefined;
   let depth = 0;

@@ -3,8 +3,8 @@ import { code } from "../../../domain/markdown.ts";
 import { endOfLine, lineNumber } from "../../../workspace/text/lines.ts";
 import type { Siblings, Site } from "../recipe/schema.ts";
 import { type Branch, branchesIn, covers, DIRECTIVES } from "./conditionals.ts";
-import { buildsOf, compiled, countBefore, listIn } from "./lists.ts";
-import { searching } from "./patterns.ts";
+import { buildsOf, compiled, countBefore, elementRanges, listIn } from "./lists.ts";
+import { matching, searching } from "./patterns.ts";
 import { findScope } from "./scope.ts";
 import { findSiblings, type Sibling, siblingPattern } from "./siblings.ts";
 import type { Range, Source } from "./source.ts";
@@ -34,21 +34,29 @@ const SIBLINGS_KEPT = 3;
 export async function findPlace(source: Source, site: Site, kind: Siblings, bearings: Bearings): Promise<Place> {
   const scope = await findScope(source, site.scope);
   const kept = Math.max(site.recent, SIBLINGS_KEPT);
+  const branches = branchesIn(source.masked, scope);
+  const { family } = bearings;
   const last = site.position.endsWith("-last") ? kept : undefined;
-  const all = await findSiblings(source, scope, kind, { family: bearings.family, last });
+  let all = await findSiblings(source, scope, kind, { family, last });
+  // Whether an `#if` holds every sibling cannot be told from the last few.
+  if (branches.some((branch) => covers(branch, all.at(-1)?.start ?? -1)))
+    all = await findSiblings(source, scope, kind, { family });
   const alignedAt = site.position === "aligned" ? alignedOffset(source, scope, bearings.leader) : undefined;
 
   let before = site.position === "before-first" ? [] : all;
-  if (site.position === "sorted") before = sortedBefore(source, all, siblingPattern(kind), bearings.sortKey);
+  if (site.position === "sorted") before = sortedBefore(source, all, siblingPattern(kind, family), bearings.sortKey);
   if (alignedAt !== undefined) before = all.filter((sibling) => sibling.start < alignedAt);
   const recent = (before.length > 0 ? before.slice(-kept).reverse() : all.slice(0, kept)).map((each) => each.lines());
   const [nearest] = recent;
   if (!nearest) throw new Refusal(`nothing there matches ${code(siblingPattern(kind))}`);
   if (site.position === "replace-last") return { source, scope, at: nearest, nearest, recent };
 
-  const partial = branchesIn(source.masked, scope).filter((branch) => !all.every(({ start }) => covers(branch, start)));
+  if (alignedAt === undefined && site.separator === ",") requireOneKind(source, nearest, kind, family);
+  const partial = branches.filter(
+    (branch) => covers(branch, nearest.start) && !all.every(({ start }) => covers(branch, start)),
+  );
   const offset = alignedAt ?? (before.length > 0 ? after(source, partial, nearest) : ahead(source, partial, nearest));
-  if (offset < scope.start || offset > endOfLine(source.text, scope.end - 1) || endsOnLastLine(source, scope, offset)) {
+  if (offset < scope.start || source.masked.slice(scope.end, offset).trim() !== "") {
     throw new Refusal(
       `the list opens or closes on line ${lineNumber(source.text, nearest.start)}, beside its elements`,
     );
@@ -56,21 +64,28 @@ export async function findPlace(source: Source, site: Site, kind: Siblings, bear
   return { source, scope, at: { start: offset, end: offset }, nearest, recent };
 }
 
-function endsOnLastLine(source: Source, scope: Range, offset: number): boolean {
-  return offset > scope.end && source.masked.slice(scope.end, offset).trim() !== "";
+/** On a line that goes on from siblings to elements of another kind, the new one would belong in the middle. */
+function requireOneKind(source: Source, line: Range, kind: Siblings, family: readonly string[]): void {
+  const elements = elementRanges(source.masked, line).map(({ start, end }) => ({
+    text: `${source.code.slice(start, end)},`,
+  }));
+  const siblings = matching(elements, siblingPattern(kind, family));
+  if (siblings.length === 0 || siblings.at(-1) === elements.at(-1)) return;
+  throw new Refusal(
+    `the last sibling shares line ${lineNumber(source.text, line.start)} with elements of another kind`,
+  );
 }
 
 /** The new lines are for every build, so they leave an `#if` that holds only some of the siblings. */
 function after(source: Source, partial: readonly Branch[], sibling: Range): number {
-  const outermost = partial.findLast((branch) => covers(branch, sibling.start));
-  const end = outermost?.conditional.end ?? sibling.end;
+  const end = partial.at(-1)?.conditional.end ?? sibling.end;
   requireNoCode(source, { start: sibling.end, end }, sibling);
   const next = endOfLine(source.text, end);
   return /^\s*\/\/\s*#\s*endif/.test(source.text.slice(end, next)) ? next : end;
 }
 
 function ahead(source: Source, partial: readonly Branch[], sibling: Range): number {
-  const start = partial.findLast((branch) => covers(branch, sibling.start))?.conditional.start ?? sibling.start;
+  const start = partial.at(-1)?.conditional.start ?? sibling.start;
   requireNoCode(source, { start, end: sibling.start }, sibling);
   return start;
 }

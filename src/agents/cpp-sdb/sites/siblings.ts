@@ -30,8 +30,8 @@ export async function findSiblings(
       .filter((range) => range.start >= scope.start && range.start < scope.end)
       .map((range) => ({ start: range.start, lines: () => range }));
   }
-  const pattern = siblingPattern(siblings).replaceAll("{family}", () => anyWordOf(options.family));
-  return matching(linesIn(source.code, scope), pattern).map((first) => ({
+  const firsts = matching(linesIn(source.code, scope), siblingPattern(siblings, options.family));
+  return ("statements" in siblings ? outermost(source.masked, firsts) : firsts).map((first) => ({
     start: first.start,
     lines: () => wholeLines(source, { start: first.start, end: endOf(source, first, scope, siblings) }),
   }));
@@ -54,11 +54,22 @@ export async function findFunctions(
   return found.filter(({ kind }) => kind === "function" || kind === "method").map((range) => wholeLines(source, range));
 }
 
-export function siblingPattern(siblings: Siblings): string {
-  if ("lines" in siblings) return siblings.lines;
-  if ("statements" in siblings) return siblings.statements;
-  if ("blocks" in siblings) return siblings.blocks;
-  return "cases" in siblings ? siblings.cases : siblings.functions;
+/** Given the family, `{family}` becomes any of its members. */
+export function siblingPattern(siblings: Siblings, family?: readonly string[]): string {
+  const [pattern = ""] = Object.entries(siblings).flatMap(([key, value]) => (key === "through" ? [] : value));
+  return family ? pattern.replaceAll("{family}", () => anyWordOf(family)) : pattern;
+}
+
+/** A statement inside the braces of some other condition is no guide to where the new one belongs. */
+function outermost(masked: string, firsts: readonly Line[]): Line[] {
+  let depth = 0;
+  const depths = firsts.map(({ start }, index) => {
+    const passed = { start: firsts[index - 1]?.start ?? start, end: start };
+    for (const brace of matchesIn(masked, passed, /[{}]/g)) depth += brace.text === "{" ? 1 : -1;
+    return depth;
+  });
+  const least = depths.reduce((one, other) => Math.min(one, other), 0);
+  return firsts.filter((_, index) => depths[index] === least);
 }
 
 /** Code that shares the last line would come between the sibling and whatever is put after it. */
