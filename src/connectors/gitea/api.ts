@@ -1,6 +1,6 @@
 import { type ZodType, z } from "zod";
 import { Unavailable } from "../../domain/errors.ts";
-import type { RepositoryName } from "../github/dialect.ts";
+import type { RepositoryName } from "../github-dialect/repository.ts";
 import { type Call, type Client, path } from "../http/client.ts";
 import { allPages } from "../http/paging.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CiRun, Forge } from "../../domain/forge.ts";
 import { plainLog } from "../forge-text/log.ts";
-import { type CiMethods, newestOfEach, STATUS_STATES, worstOfEachName } from "../github/dialect.ts";
+import { type CiMethods, newestOfEach, STATUS_STATES, worstOfEachName } from "../github-dialect/ci.ts";
 import { path, unless } from "../http/client.ts";
 import type { Api } from "./api.ts";
 
@@ -15,8 +15,8 @@ const Jobs = z
   .transform(({ jobs }) => jobs);
 
 /** Gitea Actions reports as commit statuses, like any other CI. */
-export function ciOf(api: Api): Pick<Forge, CiMethods> {
-  /** Only its address ties a status to its job. */
+export function ciOf(api: Api, root: string): Pick<Forge, CiMethods> {
+  /** Only its address ties a status to its job. Gitea 1.25 lists workflow runs to the repository's owners alone. */
   async function actionsJob({ id, url }: CiRun): Promise<number | undefined> {
     const place = url?.match(/\/actions\/runs\/\d+\/jobs\/\d+$/)?.[0];
     if (!place) return undefined;
@@ -40,7 +40,7 @@ export function ciOf(api: Api): Pick<Forge, CiMethods> {
           // Actions adds the event, which differs between a pull request and its base.
           name: context.replace(/ \((?:push|pull_request)\)$/, ""),
           state: STATUS_STATES[status] ?? "failed",
-          ...(url && { url }),
+          ...(url && { url: url.startsWith("/") ? new URL(root).origin + url : url }),
         }));
       return worstOfEachName(runs);
     },

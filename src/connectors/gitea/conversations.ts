@@ -1,7 +1,8 @@
-// Gitea's API has no threads. A reply in the browser joins the review and line of what it answers, and ours, which
-// the API can only put in a new review on the same line, begins with a link to its thread.
+// Gitea's API has no threads. A reply in the browser joins the review and line of what it answers, and one of
+// ours that had to go into a new review on the same line begins with a link to its thread.
 import { z } from "zod";
-import { Account, personOf, Remark } from "../github/dialect.ts";
+import { Account, personOf } from "../github-dialect/accounts.ts";
+import { Remark } from "../github-dialect/comments.ts";
 
 export const CodeComment = Remark.extend({
   pull_request_review_id: z.number(),

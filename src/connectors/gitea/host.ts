@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { ForgeHost } from "../../domain/forge.ts";
-import { gitRemote, parseRepositoryName, remembered } from "../github/dialect.ts";
+import { remembered } from "../github-dialect/remembered.ts";
+import { gitRemote, parseRepositoryName } from "../github-dialect/repository.ts";
 import { createClient } from "../http/client.ts";
 import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
+import { mayWrite } from "./access.ts";
 import { repositoryApi } from "./api.ts";
 import { ciOf } from "./ci.ts";
 import { pullsOf } from "./pulls.ts";
@@ -38,9 +40,10 @@ export function giteaHost({ url, token, webhookSecret }: GiteaSettings, fetch: F
       const api = repositoryApi(client, parseRepositoryName(name), pageSize);
       return {
         remote: async () => gitRemote(`${root}/${name}`, await self(), token),
+        mayWrite: ({ id }) => mayWrite(client, api, id),
         ...pullsOf(api, self),
         ...threadsOf(api, self, `${root}/${name}`),
-        ...ciOf(api),
+        ...ciOf(api, root),
       };
     },
   };

@@ -1,16 +1,8 @@
 import { z } from "zod";
 import type { Forge, PullRequest } from "../../domain/forge.ts";
 import { outgoing } from "../forge-text/body.ts";
-import {
-  grantsWrite,
-  isFromBranch,
-  Pull,
-  type PullMethods,
-  pullOf,
-  refusedAmong,
-  type Self,
-  titleOf,
-} from "../github/dialect.ts";
+import type { Self } from "../github-dialect/accounts.ts";
+import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong, titleOf } from "../github-dialect/pulls.ts";
 import { path, Rejection, unless } from "../http/client.ts";
 import type { Api } from "./api.ts";
 
@@ -30,7 +22,7 @@ export const GiteaPull = Pull.extend({
 });
 type GiteaPull = z.infer<typeof GiteaPull>;
 
-export function pullsOf(api: Api, self: Self): Pick<Forge, PullMethods> {
+export function pullsOf(api: Api, self: Self): Pick<Forge, Exclude<PullMethods, "mayWrite">> {
   const read = (number: number): Promise<GiteaPull> => api.json(GiteaPull, "GET", path`/pulls/${number}`);
 
   /** Gitea cannot filter by branch. It lists the newest first. */
@@ -88,9 +80,6 @@ export function pullsOf(api: Api, self: Self): Pick<Forge, PullMethods> {
         const asking = api.send("POST", path`/pulls/${number}/requested_reviewers`, { body: asked });
         return (await unless([403, 404, 422], asking)) !== undefined;
       }),
-
-    // Only an administrator of the repository may ask about others.
-    mayWrite: ({ id }) => grantsWrite((Access) => api.json(Access, "GET", path`/collaborators/${id}/permission`)),
   };
 }
 

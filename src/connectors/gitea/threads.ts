@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Forge, Thread } from "../../domain/forge.ts";
+import { Account, type Self } from "../github-dialect/accounts.ts";
 import {
-  Account,
   commentOf,
   commentText,
   conversationThread,
@@ -11,10 +11,9 @@ import {
   parseCommentId,
   Remark,
   reviewThreads,
-  type Self,
   type ThreadMethods,
   Time,
-} from "../github/dialect.ts";
+} from "../github-dialect/comments.ts";
 import { path, unless } from "../http/client.ts";
 import { anchorFinder } from "./anchors.ts";
 import type { Api } from "./api.ts";
@@ -86,6 +85,12 @@ export function threadsOf(api: Api, self: Self, webUrl: string): Pick<Forge, Thr
 
     async comment(number, draft, inReplyTo) {
       const target = inReplyTo && parseCommentId(inReplyTo.id);
+      if (target?.kind === "inline") {
+        // Gitea 1.25 lacks this route, and gets a new review with one comment on the same line.
+        const reply = { body: { body: commentText(draft, BODY_LIMIT) } };
+        if (await unless([404, 405], api.send("POST", path`/pulls/${number}/comments/${target.number}/replies`, reply)))
+          return;
+      }
       const { reviews = [], onCode = [] } = target && target.kind !== "conversation" ? await published(number) : {};
       const review = target?.kind === "review" ? reviews.find(({ id }) => id === target.number) : undefined;
       const url = review?.html_url || `${webUrl}/pulls/${number}#issuecomment-${target?.number}`;
@@ -116,7 +121,7 @@ export function threadsOf(api: Api, self: Self, webUrl: string): Pick<Forge, Thr
 
     async resolve(_number, thread) {
       if (thread.kind !== "inline") return;
-      // Gitea has this route from 1.26 on.
+      // Gitea 1.25 lacks this route.
       await unless(
         [403, 404, 405],
         api.send("POST", path`/pulls/comments/${parseCommentId(thread.id).number}/resolve`),

@@ -1,5 +1,5 @@
 import type { PullHint, WebhookReading, WebhookRequest } from "../../domain/webhook.ts";
-import { commentEvent, pullEvent, pushEvent, readEvent, statusEvent } from "../github/events.ts";
+import { commentEvent, pullEvent, pushEvent, readEvent, statusEvent } from "../github-dialect/events.ts";
 
 const READERS = new Map([
   ["pull_request", pullEvent],

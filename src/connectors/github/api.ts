@@ -1,9 +1,9 @@
 import { type ZodType, z } from "zod";
 import { Unavailable } from "../../domain/errors.ts";
+import type { RepositoryName } from "../github-dialect/repository.ts";
 import { type Method, Rejection } from "../http/client.ts";
 import { allPages } from "../http/paging.ts";
 import type { Credential } from "./credentials.ts";
-import type { RepositoryName } from "./dialect.ts";
 import { checked, type Octokit } from "./octokit.ts";
 
 type Parameters = Readonly<Record<string, unknown>>;

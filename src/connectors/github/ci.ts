@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { CiRun, Forge } from "../../domain/forge.ts";
 import { plainLog } from "../forge-text/log.ts";
+import { type CiMethods, newestOfEach, STATUS_STATES, worstOfEachName } from "../github-dialect/ci.ts";
 import { unless } from "../http/client.ts";
 import type { Api } from "./api.ts";
-import { type CiMethods, newestOfEach, STATUS_STATES, worstOfEachName } from "./dialect.ts";
 
 const Progress = z.object({
   id: z.number(),

@@ -1,9 +1,9 @@
 import type { Forge, ForgeHost } from "../../domain/forge.ts";
+import { gitRemote, parseRepositoryName } from "../github-dialect/repository.ts";
 import type { Fetch } from "../http/transport.ts";
 import { repositoryApi } from "./api.ts";
 import { ciOf } from "./ci.ts";
 import { credentials, type GitHubAccess } from "./credentials.ts";
-import { gitRemote, parseRepositoryName } from "./dialect.ts";
 import { pullsOf } from "./pulls.ts";
 import { threadsOf } from "./threads.ts";
 import { readWebhook } from "./webhook.ts";

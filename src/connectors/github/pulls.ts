@@ -1,18 +1,10 @@
 import { z } from "zod";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
 import { outgoing } from "../forge-text/body.ts";
+import { grantsWrite, type Self } from "../github-dialect/accounts.ts";
+import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong, titleOf } from "../github-dialect/pulls.ts";
 import { Rejection, unless } from "../http/client.ts";
 import { type Api, connection } from "./api.ts";
-import {
-  grantsWrite,
-  isFromBranch,
-  Pull,
-  type PullMethods,
-  pullOf,
-  refusedAmong,
-  type Self,
-  titleOf,
-} from "./dialect.ts";
 
 export const BODY_LIMIT = 65_536;
 const TITLE_LIMIT = 256;

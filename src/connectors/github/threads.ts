@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Anchor, Forge, Thread } from "../../domain/forge.ts";
-import { unless } from "../http/client.ts";
-import { type Api, connection } from "./api.ts";
+import { Account, type Self } from "../github-dialect/accounts.ts";
 import {
-  Account,
   commentOf,
   commentText,
   conversationThread,
@@ -13,10 +11,11 @@ import {
   parseCommentId,
   Remark,
   reviewThreads,
-  type Self,
   type ThreadMethods,
   Time,
-} from "./dialect.ts";
+} from "../github-dialect/comments.ts";
+import { unless } from "../http/client.ts";
+import { type Api, connection } from "./api.ts";
 import { BODY_LIMIT } from "./pulls.ts";
 
 // REST has the comments, and only GraphQL has the state of their threads.

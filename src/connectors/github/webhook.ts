@@ -1,6 +1,14 @@
 import { z } from "zod";
 import type { PullHint, WebhookReading, WebhookRequest } from "../../domain/webhook.ts";
-import { commentEvent, Event, eventReader, pullEvent, pushEvent, readEvent, statusEvent } from "./events.ts";
+import {
+  commentEvent,
+  Event,
+  eventReader,
+  pullEvent,
+  pushEvent,
+  readEvent,
+  statusEvent,
+} from "../github-dialect/events.ts";
 
 const Run = z.object({ head_sha: z.string() });
 

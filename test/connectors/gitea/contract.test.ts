@@ -6,6 +6,6 @@ import { forgeContract } from "../forge-contract.ts";
 const gitea = optionalProgram("gitea") ?? "";
 
 describe.runIf(gitea)("a real server", () => {
-  // Logs need a runner, which gitea.test.ts has.
+  // Logs need a runner and an owner's token, which gitea.test.ts has.
   forgeContract("Gitea", () => startGitea(gitea), { logs: false, rerun: false, resolving: false, tellsBots: false });
 });

@@ -74,7 +74,7 @@ describe.runIf(gitea)("what is particular to Gitea", () => {
     ]);
   });
 
-  test("a pending review is not read, even by an administrator's token", async () => {
+  test("a pending review is not read, even our own", async () => {
     const { number, path } = await stage.open();
     const pending = { event: "PENDING", body: "Unsent", comments: [{ path, new_position: 1, body: "Unsent" }] };
     await stage.driver.server.api("aea", "POST", `/repos/${stage.repo}/pulls/${number}/reviews`, pending);
@@ -102,7 +102,7 @@ describe.runIf(gitea)("what is particular to Gitea", () => {
     expect(await forge.mayWrite({ id: "reviewer", name: "reviewer", kind: "person" })).toBeUndefined();
   });
 
-  test("knows a team's members by their access", async () => {
+  test("knows who may write through a team, if it can see the team", async () => {
     const { api } = stage.driver.server;
     const stranger = { id: "stranger", name: "stranger", kind: "person" } as const;
     const units_map = { "repo.code": "write", "repo.pulls": "write", "repo.wiki": "read" };
@@ -112,17 +112,25 @@ describe.runIf(gitea)("what is particular to Gitea", () => {
       includes_all_repositories: true,
     });
     await api("admin", "PUT", `/teams/${team.id}/members/stranger`);
+    expect(await stage.forge.mayWrite(stranger)).toBeUndefined();
+    await api("admin", "PUT", `/teams/${team.id}/members/aea`);
     expect(await stage.forge.mayWrite(stranger)).toBe(true);
+    await api("admin", "DELETE", `/teams/${team.id}/members/stranger`);
+    expect(await stage.forge.mayWrite(stranger)).toBe(false);
   });
 
-  test("hears that an Actions job failed, and reads its log", async () => {
+  test("hears that an Actions job failed, and reads its log as an owner", async () => {
     const workflow = "name: CI\non: push\njobs:\n  build:\n    runs-on: test\n    steps:\n      - run: make\n";
     const heard = stage.listen();
     const commit = await stage.driver.push(stage.repo, "actions", { ".gitea/workflows/ci.yml": workflow });
     await failNextJob(stage.driver.server, stage.repo, ["make", "\u001b[31ma.cpp:3: error\u001b[0m"]);
     await expect.poll(heard, stage.patience).toContainEqual({ repo: stage.repo, commit });
     const [run = expect.fail()] = await stage.forge.ciRuns(commit);
-    expect(run).toMatchObject({ name: "CI / build", state: "failed" });
+    expect(run).toMatchObject({ name: "CI / build", state: "failed", url: expect.stringMatching(/^http:/) });
+    expect(await stage.forge.ciLog(run)).toBeUndefined();
+    const { api, list } = stage.driver.server;
+    const owners = (await list<{ id: number; name: string }>("/orgs/ACME/teams")).find(({ name }) => name === "Owners");
+    await api("admin", "PUT", `/teams/${owners?.id}/members/aea`);
     expect(await stage.forge.ciLog(run)).toBe("make\na.cpp:3: error\n");
   });
 });

@@ -10,7 +10,7 @@ import { eventually, type GiteaServer, launchGitea, PASSWORD } from "./server.ts
 
 /** The bot is an administrator of the repository, so that it may ask who else can write. */
 const ACCESS = { aea: "admin", reviewer: "write", maintainer: "write", "other-bot": "write", stranger: "read" };
-const SCOPES = ["write:repository", "write:issue", "read:user"];
+const SCOPES = ["write:repository", "write:issue", "read:user", "read:organization"];
 const EVENTS = ["push", "pull_request", "status"];
 const VERDICTS = { "changes-requested": "reject", approved: "approve", commented: "comment" };
 const ON_NEW_LINES = { origin: "diff", side: "proposed" };

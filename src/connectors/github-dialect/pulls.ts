@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { defuse } from "../../domain/defuse.ts";
+import type { Forge, PullRequest } from "../../domain/forge.ts";
+import { Account, personOf } from "./accounts.ts";
+import type { CiMethods } from "./ci.ts";
+import type { ThreadMethods } from "./comments.ts";
+
+export type PullMethods = Exclude<keyof Forge, "remote" | ThreadMethods | CiMethods>;
+
+const PullEnd = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullable() });
+
+export const Pull = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  title: z.string(),
+  state: z.enum(["open", "closed"]),
+  merged_at: z.string().nullable(),
+  draft: z.boolean().default(false),
+  user: Account,
+  head: PullEnd,
+  base: PullEnd,
+});
+
+export function pullOf(pull: z.infer<typeof Pull>, self: string): PullRequest {
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: pull.merged_at ? "merged" : pull.state,
+    draft: pull.draft,
+    author: personOf(pull.user, self),
+    branch: pull.head.ref,
+    base: pull.base.ref,
+  };
+}
+
+/** A fork can have a branch of the same name. */
+export function isFromBranch(pull: z.infer<typeof Pull>, branch: string): boolean {
+  return pull.head.ref === branch && pull.head.repo?.id === pull.base.repo?.id;
+}
+
+export function titleOf(text: string, limit: number): string {
+  const characters = [...defuse(text.replace(/\s+/g, " ").trim())];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
+}
+
+/** One bad name fails a whole request, so each is asked for alone. A reviewer is a login or `ORGANISATION/TEAM`. */
+export async function refusedAmong(
+  reviewers: readonly string[],
+  ask: (asked: { reviewers?: string[]; team_reviewers?: string[] }) => Promise<boolean>,
+): Promise<{ refused: string[] }> {
+  const refused: string[] = [];
+  for (const reviewer of reviewers) {
+    const [login = "", team] = reviewer.replace(/^@/, "").toLowerCase().split("/");
+    if (!(await ask(team ? { team_reviewers: [team] } : { reviewers: [login] }))) refused.push(reviewer);
+  }
+  return { refused };
+}

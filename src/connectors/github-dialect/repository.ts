@@ -1,0 +1,19 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { GitRemote } from "../../domain/forge.ts";
+
+// This folder holds the part of GitHub's API that Gitea copies.
+
+export interface RepositoryName {
+  readonly owner: string;
+  readonly repo: string;
+}
+
+export function parseRepositoryName(name: string): RepositoryName {
+  const [, owner, repo] = /^(\w[\w.-]*)\/(?!\.+$)([\w.-]+)$/.exec(name) ?? [];
+  if (!owner || !repo) throw new Refusal(`"${name}" is not a repository's name. Write it as OWNER/NAME.`);
+  return { owner, repo };
+}
+
+export function gitRemote(webUrl: string, user: string, token: string): GitRemote {
+  return { url: `${webUrl}.git`, authorization: `Basic ${Buffer.from(`${user}:${token}`).toString("base64")}` };
+}
