@@ -16,6 +16,10 @@ export interface Question<Answer> {
   readonly check?: (answer: Answer) => Promise<string | undefined> | string | undefined;
   /** What the model may call before it answers. */
   readonly tools?: readonly Tool[];
+  /** How often the model may speak, calls of tools included; 24 by default. Repairs come on top. */
+  readonly maxTurns?: number;
+  /** Keeps several candidates for the same prompt apart, which would otherwise share one remembered answer. */
+  readonly variant?: number;
 }
 
 export interface Tool<Input = unknown> {

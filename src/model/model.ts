@@ -36,8 +36,9 @@ export function createModel({ provider, guides, scrub, ledger }: ModelOptions): 
         { role: "user", text: scrub(material) },
       ];
 
+      const { maxTurns = MAX_TURNS } = question;
       let repairs = 0;
-      for (let turn = 0; turn < MAX_TURNS; turn++) {
+      for (let turn = 0; turn < maxTurns + repairs; turn++) {
         const reply = await meteredCall(provider, ledger, question.prompt, { messages, tools, answer });
         messages.push({ role: "assistant", ...reply });
         for (const call of reply.toolCalls) {
@@ -53,7 +54,7 @@ export function createModel({ provider, guides, scrub, ledger }: ModelOptions): 
         const text = `That answer was not used. ${checked.complaint}\n\nGive the whole answer again, corrected.`;
         messages.push({ role: "user", text: scrub(text) });
       }
-      throw new Refusal(`The model had not answered after ${MAX_TURNS} turns.`);
+      throw new Refusal(`The model had not answered after ${maxTurns} turns.`);
     },
   };
 }
