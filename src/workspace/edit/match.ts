@@ -1,19 +1,18 @@
-import { indentOf, isBlank, lineBodies, lineNumbers, splitLines } from "../text/lines.ts";
+import { indentOf, isBlank, lineBodies, lineFinder, splitLines } from "../text/lines.ts";
+import { countBelow } from "../text/sorted.ts";
+import { MAX_OCCURRENCES, occurrences } from "./occurrences.ts";
 
 export interface Match {
   readonly start: number;
   readonly end: number;
-  readonly firstLine: number;
-  readonly lastLine: number;
+  readonly line: number;
 }
 
 type Range = readonly [start: number, end: number];
 
-/** Text that overlaps itself, like a row of zeros, could otherwise be compared once for each character of the file. */
-const MAX_COMPARED_CHARACTERS = 50_000_000;
-
 /** Finds text as written or, failing that, with line ends, indentation and trailing spaces ignored. */
 export function matcherIn(text: string): (wanted: string) => Match[] {
+  const lineOf = lineFinder(text);
   let loose: ((wanted: string) => Range[]) | undefined;
   return (wanted) => {
     let ranges = occurrences(text, wanted).map((start): Range => [start, start + wanted.length]);
@@ -21,71 +20,60 @@ export function matcherIn(text: string): (wanted: string) => Match[] {
       loose ??= looseMatcherIn(text);
       ranges = loose(wanted);
     }
-    const linesAt = (offsetOf: (range: Range) => number): number[] => lineNumbers(text, ranges.map(offsetOf));
-    const [firstLines, lastLines] = [linesAt(([start]) => start), linesAt(([, end]) => end - 1)];
-    return ranges.map(([start, end], index) => ({
-      start,
-      end,
-      firstLine: firstLines[index] ?? 1,
-      lastLine: lastLines[index] ?? 1,
-    }));
+    return ranges.map(([start, end]) => ({ start, end, line: lineOf(start) }));
   };
 }
 
 /** The only match, or the one that is at `line` or at most half as far from it as any other. */
 export function chosenMatch(matches: readonly Match[], line: number | null | undefined): Match | undefined {
   if (matches.length === 1) return matches[0];
-  if (line === null || line === undefined) return undefined;
-  const distance = ({ firstLine }: Match): number => Math.abs(firstLine - line);
+  if (line === null || line === undefined || matches.length >= MAX_OCCURRENCES) return undefined;
+  const distance = (match: Match): number => Math.abs(match.line - line);
   const [nearest, next] = matches.toSorted((one, other) => distance(one) - distance(other));
   return nearest && next && distance(next) > 0 && 2 * distance(nearest) <= distance(next) ? nearest : undefined;
 }
 
-function occurrences(text: string, wanted: string): number[] {
-  const most = Math.max(2, MAX_COMPARED_CHARACTERS / (wanted.length + 100));
-  const found: number[] = [];
-  for (let at = text.indexOf(wanted); at !== -1 && found.length < most; at = text.indexOf(wanted, at + 1))
-    found.push(at);
-  return found;
-}
-
 /** Searches a copy of the text in which every line is trimmed, and maps what it finds back. */
 function looseMatcherIn(text: string): (wanted: string) => Range[] {
-  let offset = 0;
-  const lines = splitLines(text).map((line) => {
-    const start = offset;
-    offset += line.length;
-    return { start, bare: bare(line), indent: indentOf(line).length };
-  });
+  const lines = splitLines(text);
+  const bareLines = lines.map(bare);
   // With an LF before the first line too, "\n" in the search stands for any line's start.
-  const trimmed = `\n${lines.map((line) => line.bare).join("\n")}\n`;
+  const trimmed = `\n${bareLines.join("\n")}\n`;
+  const starts = runningTotals(
+    0,
+    lines.map((line) => line.length),
+  );
+  const trimmedStarts = runningTotals(
+    1,
+    bareLines.map((line) => line.length + 1),
+  );
+
+  /** At a line's first word, the offset is that of its margin unless `pastIndent`. */
+  function original(at: number, pastIndent: boolean): number {
+    const index = countBelow(trimmedStarts, at + 1) - 1;
+    const column = at - (trimmedStarts[index] ?? 0);
+    const indent = column > 0 || pastIndent ? indentOf(lines[index] ?? "").length : 0;
+    return (starts[index] ?? 0) + indent + column;
+  }
 
   return (wanted) => {
     const given = lineBodies(wanted);
     const [first = "", last = ""] = [given[0], given.at(-1)];
     const core = given.map(bare).join("\n");
+    // Indentation is quoted from a line's start, and trailing spaces up to its end.
     const lead = indentOf(first) !== "" && !isBlank(first) ? "\n" : "";
     const tail = last !== last.trimEnd() && !isBlank(last) ? "\n" : "";
-    const starts = occurrences(trimmed, lead + core + tail)
+    return occurrences(trimmed, lead + core + tail)
       .map((at) => at + lead.length)
-      .filter((at) => at > 0);
-
-    const original = (offsets: readonly number[], keepsIndent: boolean): number[] => {
-      let [index, lineStart] = [0, 1];
-      return offsets.map((at) => {
-        for (let line = lines[index]; line && at > lineStart + line.bare.length; line = lines[++index])
-          lineStart += line.bare.length + 1;
-        const line = lines[index];
-        if (!line) return text.length;
-        return at === lineStart && !keepsIndent ? line.start : line.start + line.indent + at - lineStart;
-      });
-    };
-    const ends = original(
-      starts.map((start) => start + core.length),
-      last !== "",
-    );
-    return original(starts, false).map((start, index) => [start, ends[index] ?? start]);
+      .filter((at) => at > 0)
+      .map((at) => [original(at, false), original(at + core.length, last !== "")]);
   };
+}
+
+function runningTotals(first: number, lengths: readonly number[]): number[] {
+  const totals = [first];
+  for (const length of lengths) totals.push((totals.at(-1) ?? 0) + length);
+  return totals;
 }
 
 function bare(line: string): string {

@@ -48,7 +48,7 @@ function missing(text: string, given: string): string {
 }
 
 function ambiguous(matches: readonly Match[]): string {
-  const lines = [...new Set(matches.map(({ firstLine }) => firstLine))];
+  const lines = [...new Set(matches.map(({ line }) => line))];
   const listed = lines.slice(0, MAX_LISTED_LINES).join(", ") + (lines.length > MAX_LISTED_LINES ? " and more" : "");
   const where = lines.length === 1 ? `line ${listed}` : `lines ${listed}`;
   const orLine = lines.length === 1 ? "" : ", or give one of those lines as line_start";

@@ -2,7 +2,7 @@ import { Refusal } from "../../domain/errors.ts";
 import { decode, isAsciiText, joinPassages, type Passage } from "../text/codec.ts";
 import { isUnicode } from "../text/encodings.ts";
 import { withLineEnds } from "../text/line-ends.ts";
-import { endOfLine, lineNumbers, splitLines, startOfLine } from "../text/lines.ts";
+import { endOfLine, lineFinder, splitLines, startOfLine } from "../text/lines.ts";
 import { bodiesOf, cutter, joinLines } from "../text/passages.ts";
 import type { Repertoire } from "../text/repertoire.ts";
 import { copiesFrom } from "../text/respell.ts";
@@ -55,12 +55,9 @@ function inOrder({ path, file }: Target, edits: readonly Edit[]): NumberedEdit[]
   const sorted = edits
     .map((edit) => withWholeLineEnds(file.text, edit))
     .sort((one, other) => one.start - other.start || one.end - other.end);
-  const lines = lineNumbers(
-    file.text,
-    sorted.map(({ start }) => start),
-  );
+  const lineOf = lineFinder(file.text);
   return sorted.map((edit, index) => {
-    const line = lines[index] ?? 1;
+    const line = lineOf(edit.start);
     if (edit.start < (sorted[index - 1]?.end ?? 0))
       throw new Refusal(`${path}, line ${line}: two changes overlap. Make them one.`);
     if ([edit.start, edit.end].some((offset) => (file.text.codePointAt(offset - 1) ?? 0) > 0xffff))

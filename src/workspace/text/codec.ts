@@ -44,6 +44,11 @@ export function isAsciiText(text: string): boolean {
   return !/[\u0080-\uffff]/.test(text);
 }
 
+/** Whether encoding the text gives back the bytes that it was read from. */
+export function isRegular({ text, bytes }: Passage, encoding: string): boolean {
+  return !text.includes(UNREADABLE) && encode(text, encoding).equals(bytes);
+}
+
 export function canHold(character: string, encoding: string): boolean {
   return !/\p{Surrogate}/u.test(character) && decode(encode(character, encoding), encoding) === character;
 }

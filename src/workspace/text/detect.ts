@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { decode, UNREADABLE } from "./codec.ts";
 import { encodingNamed, isUtf16, plainLabel } from "./encodings.ts";
 import { guessEncoding, isDoubleByte, isReadableAs } from "./guess.ts";
-import { commonest, encodingOfAll, extensionOf, type Neighbours, type Witness } from "./neighbours.ts";
+import { commonest, extensionOf, type Neighbours, type Witness } from "./neighbours.ts";
 import { nonAsciiWords, pragmaEncoding, type Sniffed } from "./sniff.ts";
 import type { Stated } from "./stated.ts";
 
@@ -66,8 +66,7 @@ async function isBelied(encoding: string, bytes: Buffer, { kind }: Sniffed): Pro
 async function legacyEncoding(words: Buffer, { path, neighbours }: Setting): Promise<string> {
   const own = await guessEncoding(words);
   if (own.confident) return own.encoding;
-  const pooled =
-    (await neighbours.pool()) ?? (await encodingOfAll(await neighbours.nearest(path, (one) => Boolean(one.words))));
+  const pooled = await neighbours.pool(path);
   if (!pooled || !isReadableAs(words, pooled)) return own.encoding;
   // Any bytes are valid in a single-byte page, so that pool cannot overrule everyday Korean or Chinese.
   return isDoubleByte(own.encoding) && !isDoubleByte(pooled) ? own.encoding : pooled;

@@ -13,6 +13,7 @@ interface Candidate {
 
 /** chardet was always right from here up, and often wrong below. */
 const CONFIDENT = 95;
+const MOSTLY = 0.55;
 
 /** Runs of everyday characters: Hangul, kana, first-level ideographs and their punctuation. Earlier ones win ties. */
 const EVERYDAY_RUNS = new Map([
@@ -43,10 +44,17 @@ export async function guessEncoding(words: Buffer): Promise<Guess> {
     const encoding = encodingNamed(name);
     return encoding ? [{ encoding: WINDOWS_PAGES.get(encoding) ?? encoding, confidence }] : [];
   });
-  const sure = candidates.find(({ encoding, confidence }) => confidence >= CONFIDENT && isDoubleByte(encoding));
-  if (sure) return { encoding: sure.encoding, confident: true };
   const text = words.toString("latin1");
-  return { encoding: doubleBytePage(text, candidates) ?? singleBytePage(text, candidates), confident: false };
+  const pages = doubleBytePages(text, candidates);
+  // Given one Chinese sentence, chardet can be just as sure that it is Korean.
+  const isOutdone = (encoding: string): boolean =>
+    pages.some((page) => page.encoding === encoding && page.share < (pages[0]?.share ?? 0) - 0.1);
+  const sure = candidates.find(
+    ({ encoding, confidence }) => confidence >= CONFIDENT && isDoubleByte(encoding) && !isOutdone(encoding),
+  );
+  if (sure) return { encoding: sure.encoding, confident: true };
+  const likely = pages.find(({ share }) => share >= MOSTLY);
+  return { encoding: likely?.encoding ?? singleBytePage(text, candidates), confident: false };
 }
 
 export function isDoubleByte(encoding: string): boolean {
@@ -59,15 +67,14 @@ export function isReadableAs(words: Buffer, encoding: string): boolean {
   return read >= unread;
 }
 
-function doubleBytePage(words: string, candidates: readonly Candidate[]): string | undefined {
+/** Each page with the share of the text that is everyday characters in it, best first. */
+function doubleBytePages(words: string, candidates: readonly Candidate[]): { encoding: string; share: number }[] {
   const scored = [...EVERYDAY_RUNS].map(([encoding, runs]) => ({
     encoding,
     share: 1 - countHighBytes(words.replace(runs, "")) / countHighBytes(words),
     confidence: candidates.find((candidate) => candidate.encoding === encoding)?.confidence ?? 0,
   }));
-  return scored
-    .filter(({ share }) => share >= 0.55)
-    .sort((one, other) => other.share - one.share || other.confidence - one.confidence)[0]?.encoding;
+  return scored.sort((one, other) => other.share - one.share || other.confidence - one.confidence);
 }
 
 /** Latin words have an accent here and there; in other alphabets every letter is beyond ASCII. */

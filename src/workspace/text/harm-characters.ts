@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { decode, encode, isAsciiText, legibility, type Passage, UNREADABLE } from "./codec.ts";
+import { decode, encode, isAsciiText, isRegular, legibility, type Passage, UNREADABLE } from "./codec.ts";
 import { isUnicode } from "./encodings.ts";
 import { isDoubleByte } from "./guess.ts";
 import { withoutLineEnd } from "./lines.ts";
-import { bytesKey, charactersOf } from "./passages.ts";
+import { bytesKey, charactersOf, linesOf } from "./passages.ts";
 import { type ChangedLines, type Finding, type Line, type Revision, surplus } from "./revision.ts";
 
 const HIGH_BYTES = /[\x80-\xff]+/g;
@@ -12,10 +12,11 @@ const BECAME_UNREADABLE = "has U+FFFD, the mark of text that was read in the wro
 
 /** Harm to characters beyond ASCII. A line is reported for the first kind that it shows. */
 export function characterHarm(revision: Revision): Finding[] {
-  const { encoding, changes } = revision;
+  const { encoding } = revision;
+  const changes = revision.changes.map(withoutPlainLines);
   const findings = [
-    ...foreignText(revision),
-    ...newInvalidBytes(revision),
+    ...foreignText({ ...revision, changes }),
+    ...newInvalidBytes({ ...revision, changes }),
     ...changes.flatMap((change) => [...respelt(change, encoding), ...garbled(change, encoding)]),
     ...dropped(changes),
   ];
@@ -23,52 +24,63 @@ export function characterHarm(revision: Revision): Finding[] {
   return [...byLine.values()];
 }
 
+/** With no removed line beyond ASCII nothing was lost, and only added lines beyond ASCII can do harm. */
+function withoutPlainLines(change: ChangedLines): ChangedLines {
+  const isPlain = ({ text }: Line): boolean => isAsciiText(text);
+  const added = change.removed.every(isPlain) ? change.added.filter((line) => !isPlain(line)) : change.added;
+  return { ...change, added, removed: change.removed.filter((line) => !isPlain(line) || line.text.includes("?")) };
+}
+
+function passageOfLine({ text, raw }: Line): Passage {
+  return { text, bytes: Buffer.from(raw, "latin1") };
+}
+
 function foreignText({ encoding, before, changes }: Revision): Finding[] {
   const added = changes.flatMap((change) => change.added).filter(({ text }) => !isAsciiText(text));
   if (isUnicode(encoding) || added.length === 0) return [];
   const oldRuns = new Set(bytesKey(before).match(HIGH_BYTES));
   const removed = changes.flatMap((change) => change.removed);
-  const oldSequences = new Set(removed.flatMap((line) => bytesKey(line).match(UTF8_SEQUENCE) ?? []));
+  const oldSequences = new Set(removed.flatMap((line) => line.raw.match(UTF8_SEQUENCE) ?? []));
 
   return added.flatMap((line): Finding[] => {
-    const runs = (bytesKey(line).match(HIGH_BYTES) ?? []).filter((run) => !oldRuns.has(run)).join(" ");
+    const runs = (line.raw.match(HIGH_BYTES) ?? []).filter((run) => !oldRuns.has(run)).join(" ");
     const isNew = runs.match(UTF8_SEQUENCE)?.some((sequence) => !oldSequences.has(sequence));
     if (!isNew || !isUtf8(Buffer.from(runs, "latin1"))) return [];
     if (runs.includes("\xef\xbf\xbd")) return [{ line: line.number, complaint: BECAME_UNREADABLE }];
     // Two bytes that are valid UTF-8 are just as often one syllable, unless they read as in 20°C or mm².
     const isTelling = isDoubleByte(encoding)
-      ? /[\xe0-\xf4]/.test(runs) ||
-        (/\w\xc2[\xb0-\xb3\xb5]|\xc2[\xb1\xb5]\w/.test(bytesKey(line)) && runs.includes("\xc2"))
+      ? /[\xe0-\xf4]/.test(runs) || (/\w\xc2[\xb0-\xb3\xb5]|\xc2[\xb1\xb5]\w/.test(line.raw) && runs.includes("\xc2"))
       : /[\xc2-\xc5\xce-\xd1\xe0-\xf4]/.test(runs);
     return isTelling ? [{ line: line.number, complaint: `has new text in UTF-8, but the file is ${encoding}` }] : [];
   });
 }
 
-function newInvalidBytes({ encoding, oldLines, changes }: Revision): Finding[] {
+function newInvalidBytes({ encoding, before, changes }: Revision): Finding[] {
   const invalidIn = (line: Passage): Passage[] =>
     line.text.includes(UNREADABLE) ? charactersOf(line, encoding).filter(({ text }) => text === UNREADABLE) : [];
-  const known = new Set(oldLines.flatMap(invalidIn).map(bytesKey));
-  return changes
-    .flatMap((change) => change.added)
-    .flatMap((line): Finding[] => {
-      const invalid = invalidIn(line).find((character) => !known.has(bytesKey(character)));
-      if (!invalid) return [];
-      const isWrittenOut = isUnicode(encoding) && invalid.bytes.equals(encode(UNREADABLE, encoding));
-      const complaint = isWrittenOut
-        ? BECAME_UNREADABLE
-        : `has new bytes that are not ${encoding}, the file's encoding`;
-      return [{ line: line.number, complaint }];
-    });
+  const suspects = changes.flatMap((change) => change.added).filter(({ text }) => text.includes(UNREADABLE));
+  if (suspects.length === 0) return [];
+  const known = new Set(linesOf(before, encoding).flatMap(invalidIn).map(bytesKey));
+  return suspects.flatMap((line): Finding[] => {
+    const invalid = invalidIn(passageOfLine(line)).find((character) => !known.has(bytesKey(character)));
+    if (!invalid) return [];
+    const isWrittenOut = isUnicode(encoding) && invalid.bytes.equals(encode(UNREADABLE, encoding));
+    const complaint = isWrittenOut ? BECAME_UNREADABLE : `has new bytes that are not ${encoding}, the file's encoding`;
+    return [{ line: line.number, complaint }];
+  });
 }
 
 /** Some characters have two codes, and decoding and encoding again swaps one for the other. */
 function respelt({ removed, added }: ChangedLines, encoding: string): Finding[] {
-  const charactersIn = (lines: readonly Line[]): Line[] =>
+  const charactersIn = (lines: readonly Line[]): (Passage & { number: number })[] =>
     lines
       .filter(({ text }) => !isAsciiText(text))
-      .flatMap((line) => charactersOf(line, encoding).map((character) => ({ ...character, number: line.number })))
+      .flatMap((line) =>
+        charactersOf(passageOfLine(line), encoding).map((character) => ({ ...character, number: line.number })),
+      )
       .filter(({ text }) => !isAsciiText(text));
-  if (removed.length === 0 || added.length === 0) return [];
+  if (removed.length === 0 || [...removed, ...added].every((line) => isRegular(passageOfLine(line), encoding)))
+    return [];
   const [old, now] = [charactersIn(removed), charactersIn(added)];
   const lost = new Set(surplus(old, now, bytesKey).map(({ text }) => text));
   return surplus(now, old, bytesKey)
@@ -93,12 +105,13 @@ function garbled({ removed, added }: ChangedLines, encoding: string): Finding[] 
     : [];
   const encodedTwice = new Set(twice);
   const marks = (text: string): number => text.split("?").length;
+  const gainedMarks = marks(now.map(({ text }) => text).join("")) > marks(old.map(({ text }) => text).join(""));
   const beyondAscii = (text: string): number => legibility(text).read + legibility(text).unread;
 
   return surplus(now, old, ({ text }) => text).flatMap(({ text, line, places }): Finding[] => {
     if (encodedTwice.has(text)) return [{ line, complaint: "has text that was encoded as UTF-8 twice" }];
     const was = places.map((place) => byPlace.get(place)).find(Boolean);
-    const isLost = was && marks(text) > marks(was) && beyondAscii(text) < beyondAscii(was);
+    const isLost = gainedMarks && was && marks(text) > marks(was) && beyondAscii(text) < beyondAscii(was);
     return isLost ? [{ line, complaint: 'has "?" where it had other characters' }] : [];
   });
 }
@@ -120,11 +133,11 @@ function runsIn({ text, number }: Line): Run[] {
 function dropped(changes: readonly ChangedLines[]): Finding[] {
   const leftWithout = (characters: RegExp): Line[] =>
     changes.flatMap(({ removed, added }) => {
-      const bodies = surplus(removed, added, bytesKey).map(({ text }) => withoutLineEnd(text));
+      const bodies = surplus(removed, added, rawOf).map(({ text }) => withoutLineEnd(text));
       const remains = new Set(
         bodies.filter((body) => body.match(characters)).map((body) => body.replace(characters, "")),
       );
-      return surplus(added, removed, bytesKey).filter(({ text }) => text.trim() && remains.has(withoutLineEnd(text)));
+      return surplus(added, removed, rawOf).filter(({ text }) => text.trim() && remains.has(withoutLineEnd(text)));
     });
   const emptied = leftWithout(/[\u0080-\uffff]/g);
   return [
@@ -135,4 +148,8 @@ function dropped(changes: readonly ChangedLines[]): Finding[] {
       complaint: "lost all its text beyond ASCII",
     })),
   ];
+}
+
+function rawOf({ raw }: Line): string {
+  return raw;
 }

@@ -1,4 +1,4 @@
-import { indentOf, isBlank, lineEndOf, withoutLineEnd } from "./lines.ts";
+import { indentOf, isBlank, lineEndOf, lineEndsOf, withoutLineEnd } from "./lines.ts";
 import { type ChangedLines, type Finding, type Line, type Revision, surplus } from "./revision.ts";
 
 const NEIGHBOURING_LINES = 2;
@@ -21,13 +21,14 @@ function lineEndHarm(revision: Revision): Finding[] {
   if (before.crOnly !== after.crOnly)
     return [{ line: 1, complaint: `had its line end changed ${before.crOnly ? "from" : "to"} CR` }];
 
-  const known = new Set(oldLines.slice(0, oldCount).map(textOf));
+  // Where line ends are mixed already, a line that was moved may keep its own.
+  const known = new Set(lineEndsOf(before.text) === "mixed" ? oldLines.slice(0, oldCount) : []);
   return changes.flatMap((change) => {
     const added = change.added.filter(({ number }) => number <= newCount);
     const removed = change.removed.filter(({ number }) => number <= oldCount);
     const from = Math.max(0, Math.min(change.at, oldCount - 1) - NEIGHBOURING_LINES);
     const nearby = oldLines.slice(from, Math.min(oldCount, change.at + removed.length + NEIGHBOURING_LINES));
-    const usual = new Set(nearby.map(({ text }) => text.endsWith("\r\n")));
+    const usual = new Set(nearby.map((text) => text.endsWith("\r\n")));
     const lost = new Map(surplus(removed, added, textOf).map((line) => [bodyOf(line), nameOfEnd(line)]));
     const isOnlyLineEnds =
       change.added.length === change.removed.length && surplus(added, removed, bodyOf).length === 0;
@@ -65,7 +66,7 @@ function whitespaceHarm({ oldLines, newLines, changes }: Revision): Finding[] {
   const isMuch = lines.length >= REFORMATTED_SHARE * oldLines.length || places.length >= MANY_REFORMATTED_PLACES;
   if (!first || !last || lines.length < MIN_REFORMATTED_LINES || !isMuch) return [];
 
-  const spanned = newLines.slice(first.line.number - 1, last.line.number).filter(({ text }) => !/^\s*(#|$)/.test(text));
+  const spanned = newLines.slice(first.line.number - 1, last.line.number).filter((text) => !/^\s*(#|$)/.test(text));
   const isOneBlockShifted =
     lines.every(({ shift }) => shift && shift === first.shift) && lines.length >= 0.8 * spanned.length;
   if (isOneBlockShifted) return [];
@@ -76,6 +77,7 @@ function whitespaceHarm({ oldLines, newLines, changes }: Revision): Finding[] {
 }
 
 function reformattedIn({ removed, added }: ChangedLines): Reformatted[] {
+  if (removed.length === 0 || added.length === 0) return [];
   const [lost, gained] = [surplus(removed, added, bodyOf), surplus(added, removed, bodyOf)];
   const bySquashed = new Map<string, Line[]>();
   for (const line of lost.toReversed())
@@ -94,7 +96,7 @@ function nameOfEnd({ text }: Line): string {
   return lineEndOf(text).replaceAll("\r", "CR").replace("\n", "LF");
 }
 
-function textOf({ text }: { text: string }): string {
+function textOf({ text }: Line): string {
   return text;
 }
 

@@ -1,5 +1,6 @@
 import { diffArrays } from "diff/lib/diff/array.js";
 import { type Hunk, slideToBlockEdges } from "./hunk.ts";
+import { countBelow } from "./sorted.ts";
 
 export type { Hunk };
 
@@ -83,14 +84,11 @@ function sharedLines(left: readonly string[], right: readonly string[]): { any: 
 function longestAscending(pairs: readonly Anchor[]): Anchor[] {
   type Link = { readonly pair: Anchor; readonly previous: Link | undefined };
   const piles: Link[] = [];
+  const tops: number[] = [];
   for (const pair of pairs) {
-    let low = 0;
-    for (let high = piles.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      if ((piles[middle]?.pair[0] ?? 0) < pair[0]) low = middle + 1;
-      else high = middle;
-    }
-    piles[low] = { pair, previous: piles[low - 1] };
+    const pile = countBelow(tops, pair[0]);
+    tops[pile] = pair[0];
+    piles[pile] = { pair, previous: piles[pile - 1] };
   }
   const chain: Anchor[] = [];
   for (let link = piles.at(-1); link; link = link.previous) chain.push(link.pair);

@@ -1,4 +1,5 @@
 import type { SourceText } from "../../domain/workspace.ts";
+import { countBelow } from "./sorted.ts";
 
 /** Each line with its line end. Only LF ends a line, so the numbers are those of git and the forges. */
 export function splitLines(text: string): string[] {
@@ -20,18 +21,15 @@ export function endOfLine(text: string, offset: number): number {
   return text.indexOf("\n", offset) + 1 || text.length;
 }
 
-/** The 1-based line of each offset. The offsets must ascend. */
-export function lineNumbers(text: string, offsets: readonly number[]): number[] {
-  let line = 1;
-  let lineFeed = text.indexOf("\n");
-  return offsets.map((offset) => {
-    for (; lineFeed !== -1 && lineFeed < offset; lineFeed = text.indexOf("\n", lineFeed + 1)) line++;
-    return line;
-  });
+/** Gives the 1-based line of any offset, after one pass over the text. */
+export function lineFinder(text: string): (offset: number) => number {
+  const lineFeeds: number[] = [];
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) lineFeeds.push(at);
+  return (offset) => countBelow(lineFeeds, offset) + 1;
 }
 
 export function lineNumber(text: string, offset: number): number {
-  return lineNumbers(text, [offset])[0] ?? 1;
+  return lineFinder(text.slice(0, offset))(offset);
 }
 
 /** A file that was converted twice ends its lines with CR CR LF, so every CR before the LF belongs to the line end. */
@@ -61,10 +59,10 @@ export function isBlank(line: string): boolean {
 }
 
 export function lineEndsOf(text: string): SourceText["lineEnds"] {
-  const [first, second] = [
-    text.includes("\r\n") && ("crlf" as const),
-    /(?<!\r)\n/.test(text) && ("lf" as const),
-    /\r(?!\n)/.test(text) && ("cr" as const),
-  ].filter((kind) => kind !== false);
-  return second ? "mixed" : (first ?? "none");
+  const kinds = new Set<SourceText["lineEnds"]>();
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1))
+    kinds.add(text[at - 1] === "\r" ? "crlf" : "lf");
+  if (/\r(?!\n)/.test(text)) kinds.add("cr");
+  const [first = "none", second] = kinds;
+  return second ? "mixed" : first;
 }

@@ -20,8 +20,8 @@ export interface Witness {
 export interface Neighbours {
   /** The closest files of the same kind that have something to say, or none. */
   nearest(path: string, telling: (witness: Witness) => boolean): Promise<Witness[]>;
-  /** The likeliest encoding of the repository's legacy files taken together. */
-  pool(): Promise<string | undefined>;
+  /** The likeliest encoding of the repository's legacy files of the same kind, taken together. */
+  pool(path: string): Promise<string | undefined>;
 }
 
 const FILES_PER_FOLDER = 24;
@@ -56,8 +56,15 @@ export function neighboursIn(files: RawFiles): Neighbours {
     return found;
   }
 
+  /** Where a kind has files enough of its own, an installer's translations must not speak for it. */
+  async function kindsToAsk(path: string): Promise<string[]> {
+    const kinds = kindsOf(path);
+    const own = (await sampleOf(kinds[0] ?? ANY_KIND, "")).flat();
+    return own.length > FILES_PER_FOLDER ? kinds.slice(0, 1) : kinds;
+  }
+
   async function nearest(path: string, telling: (witness: Witness) => boolean): Promise<Witness[]> {
-    for (const kind of kindsOf(path))
+    for (const kind of await kindsToAsk(path))
       for (const folder of foldersAbove(path).reverse())
         for (const paths of await sampleOf(kind, folder)) {
           const found = await ask(paths, (one) => one.path !== path && telling(one));
@@ -66,16 +73,24 @@ export function neighboursIn(files: RawFiles): Neighbours {
     return [];
   }
 
-  const pool = oncePerKey(async () => {
-    const samples = await sampleOf(ANY_KIND, "");
-    const found = await Promise.all(samples.map((paths) => ask(paths, (one) => one.words !== undefined)));
-    return encodingOfAll(found.flat());
+  const poolOfKind = oncePerKey(async (kind) => {
+    const samples = await sampleOf(kind, "");
+    return encodingOfAll((await Promise.all(samples.map((paths) => ask(paths, isLegacy)))).flat());
   });
+
+  async function pool(path: string): Promise<string | undefined> {
+    const widest = (await kindsToAsk(path)).at(-1);
+    return (await poolOfKind(widest)) ?? encodingOfAll(await nearest(path, isLegacy));
+  }
 
   return { nearest, pool };
 }
 
-export async function encodingOfAll(witnesses: readonly Witness[]): Promise<string | undefined> {
+function isLegacy({ sniffed }: Witness): boolean {
+  return sniffed.kind === "legacy";
+}
+
+async function encodingOfAll(witnesses: readonly Witness[]): Promise<string | undefined> {
   const words = witnesses.flatMap((witness) => witness.words ?? []);
   return words.length > 0 ? (await guessEncoding(Buffer.concat(words))).encoding : undefined;
 }
@@ -93,6 +108,7 @@ export function extensionOf(path: string): string {
 function kindsOf(path: string): string[] {
   const extension = extensionOf(path);
   if (extension === "") return [posix.basename(path)];
+  if (extension === ".rc") return [extension, ".c"];
   if (UTF8_FORMATS.test(extension) || NOT_TEXT.test(extension)) return [extension];
   return [C_FAMILY.test(extension) ? ".c" : extension, ANY_KIND];
 }

@@ -1,4 +1,4 @@
-import { encode, joinPassages, type Passage, passageOf, UNREADABLE } from "./codec.ts";
+import { isRegular, joinPassages, type Passage, passageOf, UNREADABLE } from "./codec.ts";
 import { lineHunks, lineOrigins } from "./line-diff.ts";
 import { indentOf, lineBodies } from "./lines.ts";
 import { bodiesOf, charactersOf, cutter, joinLines } from "./passages.ts";
@@ -10,8 +10,8 @@ import { bodiesOf, charactersOf, cutter, joinLines } from "./passages.ts";
  */
 export function respell(old: Passage, text: string, encoding: string): (Passage | undefined)[] {
   const wanted = lineBodies(text);
-  const isRegular = !old.text.includes(UNREADABLE) && encode(old.text, encoding).equals(old.bytes);
-  if (isRegular) return wanted.map((line) => (line.includes(UNREADABLE) ? undefined : passageOf(line, encoding)));
+  if (isRegular(old, encoding))
+    return wanted.map((line) => (line.includes(UNREADABLE) ? undefined : passageOf(line, encoding)));
 
   const oldLines = bodiesOf(old, encoding);
   const spellings = new Map(charactersOf(old, encoding).map((character) => [character.text, character]));

@@ -1,9 +1,14 @@
-import type { Passage } from "./codec.ts";
+import { encode, type Passage } from "./codec.ts";
+import { isUtf16 } from "./encodings.ts";
 import { lineHunks } from "./line-diff.ts";
-import { bytesKey, linesOf } from "./passages.ts";
+import { splitLines } from "./lines.ts";
+import { bytesKey } from "./passages.ts";
 import { type WholeLines, wholeLines } from "./whole-lines.ts";
 
-export interface Line extends Passage {
+export interface Line {
+  readonly text: string;
+  /** The line's bytes, one character each. */
+  readonly raw: string;
   /** 1-based, in its own version of the file. */
   readonly number: number;
 }
@@ -20,8 +25,8 @@ export interface Revision {
   readonly encoding: string;
   readonly before: WholeLines;
   readonly after: WholeLines;
-  readonly oldLines: readonly Passage[];
-  readonly newLines: readonly Passage[];
+  readonly oldLines: readonly string[];
+  readonly newLines: readonly string[];
   readonly changes: readonly ChangedLines[];
 }
 
@@ -32,14 +37,13 @@ export interface Finding {
 }
 
 export function revisionOf(old: Passage, now: Passage, encoding: string): Revision {
-  const [before, after] = [wholeLines(old, encoding), wholeLines(now, encoding)];
-  const [oldLines, newLines] = [linesOf(before, encoding), linesOf(after, encoding)];
-  const changes = lineHunks(oldLines.map(bytesKey), newLines.map(bytesKey)).map((hunk) => ({
+  const [before, after] = [versionOf(old, encoding), versionOf(now, encoding)];
+  const changes = lineHunks(before.keys, after.keys).map((hunk) => ({
     at: hunk.beforeStart,
-    removed: numbered(oldLines, hunk.beforeStart, hunk.beforeCount),
-    added: numbered(newLines, hunk.afterStart, hunk.afterCount),
+    removed: before.slice(hunk.beforeStart, hunk.beforeCount),
+    added: after.slice(hunk.afterStart, hunk.afterCount),
   }));
-  return { encoding, before, after, oldLines, newLines, changes };
+  return { encoding, before: before.file, after: after.file, oldLines: before.texts, newLines: after.texts, changes };
 }
 
 /** The items that `others` has no counterpart for, each counterpart serving once. */
@@ -54,6 +58,23 @@ export function surplus<T>(items: readonly T[], others: readonly T[], keyOf: (it
   });
 }
 
-function numbered(lines: readonly Passage[], start: number, count: number): Line[] {
-  return lines.slice(start, start + count).map((line, index) => ({ ...line, number: start + index + 1 }));
+interface Version {
+  readonly file: WholeLines;
+  readonly texts: readonly string[];
+  readonly keys: readonly string[];
+  slice(start: number, count: number): Line[];
+}
+
+/** Most lines are only compared, so they stay plain strings. UTF-16 has one spelling, and its text is its key. */
+function versionOf(passage: Passage, encoding: string): Version {
+  const file = wholeLines(passage, encoding);
+  const texts = splitLines(file.text);
+  const keys = isUtf16(encoding) ? texts : splitLines(bytesKey(file));
+  const slice = (start: number, count: number): Line[] =>
+    texts.slice(start, start + count).map((text, index) => ({
+      text,
+      raw: isUtf16(encoding) ? encode(text, encoding).toString("latin1") : (keys[start + index] ?? ""),
+      number: start + index + 1,
+    }));
+  return { file, texts, keys, slice };
 }

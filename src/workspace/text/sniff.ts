@@ -47,14 +47,16 @@ function isDamagedUtf8(bytes: Buffer): boolean {
 }
 
 /** The words that hold bytes beyond ASCII, which is all that tells one encoding from another. */
-export function nonAsciiWords(bytes: Buffer, limit = 2048): Buffer {
+export function nonAsciiWords(bytes: Buffer, limit = 1024): Buffer {
   const words: string[] = [];
   let size = 0;
   for (let start = 0; start < bytes.length && size < limit; start += MAX_SURVEY_BYTES) {
     const part = bytes.subarray(start, start + MAX_SURVEY_BYTES);
     if (isAscii(part)) continue;
+    const text = part.toString("latin1");
     // A character's second byte is 0x40 or above, so none is cut in two.
-    for (const [word] of part.toString("latin1").matchAll(/[A-Za-z]{0,12}[\x80-\xff][\x40-\xff]*/g)) {
+    for (const { 0: rest, index } of text.matchAll(/[\x80-\xff][\x40-\xff]*/g)) {
+      const word = (/[A-Za-z]*$/.exec(text.slice(Math.max(0, index - 12), index))?.[0] ?? "") + rest;
       words.push(word.slice(0, limit));
       size += word.length + 1;
       if (size >= limit) break;

@@ -60,6 +60,7 @@ test.each<[string, Content | undefined, Content]>([
   ["Korean that is also valid UTF-8", korean(), korean(cp949("// MDI창\r\n// 표\r\n"))],
   ["a translated comment", korean("x;\r\n"), "// Works out the length\r\nx;\r\n"],
   ["a ternary where a comment was", korean(cp949("x = a; // 가 및 나\r\n")), korean("x = a ? b : c;\r\n")],
+  ["a question mark that moved", "// 길이 값\nx ? y\n", "// 길? y\n"],
   ["a block moved into a namespace", functions("\t"), `namespace n {\n${functions("\t").replace(/^(?=.)/gm, "\t")}}\n`],
   ["the last line deleted back to a blank one", "a\n\nb", "a\n"],
 ])("finds none in %s", async (_, before, after) => {

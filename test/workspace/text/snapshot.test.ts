@@ -14,6 +14,7 @@ describe("a file by itself", () => {
     ["cp932", "// 表示する"],
     ["gbk", "// 根据钢筋的直径和间距计算所需的锚固长度，并把结果写入表格"],
     ["gbk", "// 设置窗口"],
+    ["gbk", "// 这里不能立即返回，还要继续等待"],
     ["cp950", "// 根據鋼筋的直徑和間距計算所需的錨定長度，並把結果寫入表格"],
     ["windows-1251", "// Вычисляет длину анкеровки по диаметру и шагу стержней"],
     ["windows-1251", "// длина"],
@@ -91,6 +92,12 @@ describe("neighbours", () => {
     ["a UTF-8 unit is not a syllable", "utf-8", { "x/a.cpp": "// 20 °C", "b.cpp": cp949(KOREAN) }],
   ])("%s", async (_, encoding, files) => {
     expect(await encodingOf(files, "x/a.cpp")).toBe(encoding);
+  });
+
+  test("translations do not speak for the sources", async () => {
+    const sources = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`f${n}.cpp`, "x"]));
+    const files = { ...sources, "a.cpp": raw("// Bokm\xe5l"), "ru.isl": encoded("Выберите папку", "windows-1251") };
+    expect(await encodingOf(files)).toBe("windows-1252");
   });
 
   test("are sampled once, and within bounds, in a huge repository", async () => {
