@@ -1,7 +1,7 @@
 import type { Outcome, Task } from "../../domain/expert.ts";
 import type { Markdown } from "../../domain/markdown.ts";
 import { audit } from "./checks/audit.ts";
-import { handleOtherLists } from "./other-lists.ts";
+import { extendLists, survey } from "./other-lists.ts";
 import { existingFiles, planRecipe } from "./plan.ts";
 import type { Recipe } from "./recipe/load.ts";
 import { renderText } from "./recipe/template.ts";
@@ -38,14 +38,25 @@ export async function carryOut(
   const job = { recipe, variables, family, base, workspace };
   await writeSites(job, sites, model);
   let revised = sourcesOf(workspace, workspace.original);
-  const others = await handleOtherLists(job, await existingFiles(recipe, revised), model);
-  if (others.lists.some((list) => list.fate === "edited")) revised = sourcesOf(workspace, workspace.original);
+  const rest = await survey(job, await existingFiles(recipe, revised));
+  if (rest.clashes.length > 0) return { status: "needs-answer", report: clashReport(rest.clashes) };
+  const lists = await extendLists(job, rest, model);
+  if (lists.some((list) => list.fate === "edited")) revised = sourcesOf(workspace, workspace.original);
 
   const checked = await audit(recipe, specification, chosen, { base, revised });
   if (checked.problems.length + checked.deviations.length > 0)
     return { status: "failed", report: faultReport(recipe, checked) };
 
-  const written = changeReport({ recipe, specification, notes, sites, checked, others, familySize: family.length });
+  const written = changeReport({
+    recipe,
+    specification,
+    notes,
+    sites,
+    checked,
+    rest,
+    lists,
+    familySize: family.length,
+  });
   return {
     status: "changed",
     change: await workspace.change(),

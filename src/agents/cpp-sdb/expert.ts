@@ -1,18 +1,18 @@
-import { Refusal } from "../../domain/errors.ts";
 import type { Expert, Outcome, Task } from "../../domain/expert.ts";
 import { blocks, bullets, code, literal, type Markdown } from "../../domain/markdown.ts";
-import type { RawFiles } from "../../domain/workspace.ts";
 import { carryOut } from "./carry-out.ts";
 import { audit } from "./checks/audit.ts";
 import { bestMatches } from "./matching.ts";
 import { readMemo } from "./memo.ts";
 import { reasonOr } from "./plan.ts";
-import { loadRecipe, type Recipe, recipeFolders } from "./recipe/load.ts";
+import type { Recipe } from "./recipe/load.ts";
+import { type Shelf, shelfOf } from "./shelf.ts";
 import { sourcesOf } from "./sites/source.ts";
 import { readSpecification } from "./spec/read.ts";
 
 /** `guides` is the folder of the shipped recipes. */
 export function cppSdb({ guides }: { guides: string }): Expert {
+  const shelf = shelfOf(guides);
   return {
     name: "cpp-sdb",
     description:
@@ -20,43 +20,39 @@ export function cppSdb({ guides }: { guides: string }): Expert {
       "whatever the repository has a recipe for in .aea/guides. It does not fix bugs or change existing entries.",
 
     async claim(ticket, files) {
-      const { recipes } = await allRecipes(guides, files);
+      const { recipes } = await shelf.all(files);
       const [match, ...rivals] = bestMatches(recipes, ticket, await files.list());
       return rivals.length === 0 ? match?.reason : undefined;
     },
 
-    work: (task) => orFailed(work(guides, task)),
+    work: (task) => orFailed(work(shelf, task)),
 
     async verify(memo, { base, revised }) {
       const { recipe, specification, chosen } = readMemo(memo);
       const trees = { base: sourcesOf(base), revised: sourcesOf(revised) };
-      const { problems, deviations } = await audit(
-        await namedRecipe(guides, base, recipe),
-        specification,
-        chosen,
-        trees,
-      );
+      const { problems, deviations } = await audit(await shelf.named(base, recipe), specification, chosen, trees);
       return { problems, deviations };
     },
 
     redo(memo, bench) {
       const redo = async (): Promise<Outcome> => {
         const { recipe, ...reading } = readMemo(memo);
-        return carryOut(await namedRecipe(guides, bench.workspace.original, recipe), reading, bench);
+        return carryOut(await shelf.named(bench.workspace.original, recipe), reading, bench);
       };
       return orFailed(redo());
     },
   };
 }
 
-async function work(guides: string, task: Task): Promise<Outcome> {
-  const { recipes, broken } = await allRecipes(guides, task.workspace.original);
+async function work(shelf: Shelf, task: Task): Promise<Outcome> {
+  const { recipes, broken } = await shelf.all(task.workspace.original);
   const matches = bestMatches(recipes, task.ticket, await task.workspace.original.list());
   const [match] = matches;
   // The broken recipe may be the one that the ticket is for.
   if (broken.length > 0 && !match?.reason) return { status: "failed", report: blocks(...broken) };
-  if (!match)
+  if (!match) {
     return { status: "declined", report: blocks("No recipe fits this ticket. These exist:", listed(recipes)) };
+  }
   if (matches.length > 1) {
     const question = "More than one recipe fits this ticket. Say in its summary which of these it asks for:";
     return { status: "needs-answer", report: blocks(question, listed(matches.map(({ recipe }) => recipe))) };
@@ -66,21 +62,6 @@ async function work(guides: string, task: Task): Promise<Outcome> {
   const reading = await readSpecification(recipe.shape, task);
   if (reading.status === "questions") return { status: "needs-answer", report: reading.report };
   return carryOut(recipe, reading, task);
-}
-
-async function allRecipes(guides: string, repository: RawFiles): Promise<{ recipes: Recipe[]; broken: Markdown[] }> {
-  const folders = [...(await recipeFolders(guides, repository))];
-  const loaded = await Promise.all(folders.map(([name, folder]) => reasonOr(loadRecipe(name, folder))));
-  return {
-    recipes: loaded.filter((each) => typeof each === "object"),
-    broken: loaded.filter((each) => typeof each === "string"),
-  };
-}
-
-async function namedRecipe(guides: string, repository: RawFiles, name: string): Promise<Recipe> {
-  const folder = (await recipeFolders(guides, repository)).get(name);
-  if (!folder) throw new Refusal(`The recipe ${code(name)}, which made this change, is no longer there.`);
-  return loadRecipe(name, folder);
 }
 
 function listed(recipes: readonly Recipe[]): Markdown {

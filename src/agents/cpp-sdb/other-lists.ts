@@ -1,40 +1,58 @@
 import { Refusal } from "../../domain/errors.ts";
+import type { Markdown } from "../../domain/markdown.ts";
 import type { Model } from "../../domain/model.ts";
 import { extendList } from "./guided/list.ts";
 import type { Job } from "./guided/site.ts";
+import { newNames, takenNames } from "./names.ts";
+import { searchSources } from "./search.ts";
 import type { Source } from "./sites/source.ts";
-import { findUncovered } from "./uncovered.ts";
+import { type UncoveredList, uncoveredLists } from "./uncovered.ts";
 import { textsOf } from "./variables.ts";
 
-export interface OtherLists {
+/** What the rest of the repository holds, outside the recipe's sites. */
+export interface Survey {
   readonly member: string;
-  readonly lists: readonly OtherList[];
-  readonly skipped: number;
+  readonly lists: readonly UncoveredList[];
+  /** New names that some other file defines as macros. */
+  readonly clashes: readonly Markdown[];
+  readonly unreadFiles: number;
 }
 
-export interface OtherList {
-  readonly path: string;
-  readonly line: number;
-  readonly named: number;
+export interface OtherList extends UncoveredList {
   readonly fate: "edited" | "declined" | "failed" | "untouched";
 }
 
 const MAX_EDITED = 10;
 
-/** Finds the lists of the family that the recipe does not cover and, given a model, lets it add to them. */
-export async function handleOtherLists(
-  job: Job,
+export async function survey(
+  { recipe, workspace, family, variables }: Job,
   edited: readonly Source[],
-  model: Model | undefined,
-): Promise<OtherLists> {
-  const { recipe, workspace, family } = job;
-  const [member] = recipe.family ? textsOf(job.variables, recipe.family.name) : [];
-  if (member === undefined) return { member: "", lists: [], skipped: 0 };
-  const search = await findUncovered(workspace, await workspace.original.list(), { family, member, edited });
+): Promise<Survey> {
+  const [member = ""] = recipe.family ? textsOf(variables, recipe.family.name) : [];
+  const members = new Set(family);
+  const names = newNames(recipe).map((variable) => textsOf(variables, variable));
+  const lists: UncoveredList[] = [];
+  const clashes: Markdown[] = [];
+  const search = { paths: await workspace.original.list(), edited, groups: [family, ...names] };
+  const unreadFiles = await searchSources(workspace, search, (source) => {
+    lists.push(...uncoveredLists(source, members, member));
+    if (edited.includes(source)) return;
+    const macros = new Set(Array.from(source.masked.matchAll(/#[ \t]*define[ \t]+(\w+)/g), ([, name]) => name));
+    clashes.push(
+      ...takenNames(
+        names.flat().filter((name) => macros.has(name)),
+        [source],
+      ),
+    );
+  });
+  return { member, lists, clashes, unreadFiles };
+}
 
-  const lists: OtherList[] = [];
+/** Given a model, lets it add the new member to the lists that the recipe does not cover. */
+export async function extendLists(job: Job, { lists, member }: Survey, model: Model | undefined): Promise<OtherList[]> {
+  const handled: OtherList[] = [];
   // From the bottom up, so that an edit does not move the lists still to come.
-  for (const [index, list] of [...search.lists.entries()].reverse()) {
+  for (const [index, list] of [...lists.entries()].reverse()) {
     let fate: OtherList["fate"] = "untouched";
     try {
       if (model && index < MAX_EDITED) fate = (await extendList(job, list, member, model)) ? "edited" : "declined";
@@ -42,7 +60,7 @@ export async function handleOtherLists(
       if (!(error instanceof Refusal)) throw error;
       fate = "failed";
     }
-    lists.unshift({ path: list.source.path, line: list.line, named: list.named, fate });
+    handled.push({ ...list, fate });
   }
-  return { member, lists, skipped: search.skipped };
+  return handled.reverse();
 }

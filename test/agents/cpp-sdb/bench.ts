@@ -101,7 +101,7 @@ export async function work(
 ) {
   const revision = options.edits ? await commitEdits(dir, options.edits) : "main";
   const task = { ticket: ticketOf(ticket), model: options.model, download: () => Promise.reject(new Error("None")) };
-  const worker = cppSdb({ guides: options.guides ?? GUIDES });
+  const worker = options.guides ? cppSdb({ guides: options.guides }) : expert;
   return withLocalRepository(dir, async (repository) =>
     repository.withWorkspace((await repository.resolve(revision)) ?? "", (workspace) =>
       worker.work({ ...task, workspace }),

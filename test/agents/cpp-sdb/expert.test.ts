@@ -118,6 +118,12 @@ describe("names", () => {
     expect((await work(dir, STEEL, { edits })).report).toContain("MATLCODE_STL_ARDEN_1981");
   });
 
+  it("asks when a file outside the recipe defines a new name", async () => {
+    const edits = { "src/wg_ui/Local.h": () => "#define IDS_DB_MATLDB_ORION_2026_OR420 7\n" };
+    const outcome = await work(dir, STEEL, { edits });
+    expect(outcome).toMatchObject({ status: "needs-answer", report: expect.stringContaining("src/wg_ui/Local.h") });
+  });
+
   it("gives distinct ids to grades that would share one, and skips numbers that are taken", async () => {
     const last = Number(/(\d+)\s*$/.exec(readFileSync(join(dir, IDS), "latin1"))?.[1]);
     const edits = { [IDS]: (text: string) => `${text}#define ID_OTHER 0x${(last + 2).toString(16)}` };

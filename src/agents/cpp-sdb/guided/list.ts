@@ -36,7 +36,7 @@ function confinedTo({ source, surroundings }: UncoveredList, modification: Modif
   if (action !== "insert" && !(action === "replace" && keepsAll(old_content, new_content))) {
     throw new Refusal("Only add to the list. Keep everything that is there.");
   }
-  return { ...modification, line_start: match.firstLine, line_end: null };
+  return { ...modification, line_start: match.line, line_end: null };
 }
 
 function keepsAll(before: Modification["old_content"], after: Modification["new_content"]): boolean {

@@ -73,7 +73,7 @@ function linesFor(place: Place, modification: Modification, content: string): st
   }
   const offset = endOfLine(source.text, match.end - 1);
   const between = source.masked.slice(Math.min(offset, at.start), Math.max(offset, at.start));
-  const isThere = between.trim() === "" || (at.start === 0 && match.firstLine === 1);
+  const isThere = between.trim() === "" || (at.start === 0 && match.line === 1);
   if (modification.action === "insert" && at.start === at.end && isThere) return content;
   throw new Refusal(`That changes the file somewhere else than at this site. ${taskAt(place)}`);
 }

@@ -1,7 +1,7 @@
 import { blocks, bullets, code, literal, type Markdown, table } from "../../../domain/markdown.ts";
 import type { Audit } from "../checks/audit.ts";
 import { placeOf } from "../checks/entries.ts";
-import type { OtherList, OtherLists } from "../other-lists.ts";
+import type { OtherList, Survey } from "../other-lists.ts";
 import type { FoundSite } from "../plan.ts";
 import type { Recipe } from "../recipe/load.ts";
 import type { Specification } from "../spec/specification.ts";
@@ -14,7 +14,8 @@ export interface Made {
   readonly notes: readonly Markdown[];
   readonly sites: readonly FoundSite[];
   readonly checked: Audit;
-  readonly others: OtherLists;
+  readonly rest: Survey;
+  readonly lists: readonly OtherList[];
   readonly familySize: number;
 }
 
@@ -27,15 +28,17 @@ const FATES: Record<OtherList["fate"], string> = {
 const MAX_LISTS_NAMED = 20;
 
 export function changeReport(made: Made): { alerts: Markdown[]; report: Markdown } {
-  const { recipe, specification, others } = made;
-  const lists = others.lists.slice(0, MAX_LISTS_NAMED).map(({ path, line, named, fate }) => {
-    const what = `names ${named} of the ${made.familySize} siblings of ${code(others.member)}`;
-    return `${code(`${path}:${line}`)} ${what}. ${FATES[fate]}.`;
+  const { recipe, specification, rest } = made;
+  const lists = made.lists.slice(0, MAX_LISTS_NAMED).map(({ source, line, named, fate }) => {
+    const what = `names ${named} of the ${made.familySize} siblings of ${code(rest.member)}`;
+    return `${code(`${source.path}:${line}`)} ${what}. ${FATES[fate]}.`;
   });
-  const count = others.lists.length === 1 ? "a list" : `${others.lists.length} lists`;
+  const count = made.lists.length === 1 ? "a list" : `${made.lists.length} lists`;
   const notes = [
     ...made.notes,
-    ...(others.skipped > 0 ? [`${others.skipped} source files were not searched for other lists of the family.`] : []),
+    ...(rest.unreadFiles > 0
+      ? [`${rest.unreadFiles} source files were not searched for other lists or for names in use.`]
+      : []),
   ];
   return {
     alerts: [

@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import { Refusal } from "../../domain/errors.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import { dialectOf } from "./recipe/dialect.ts";
+import { type Source, sourceOf } from "./sites/source.ts";
+
+const MAX_FILES = 5000;
+const MAX_BYTES = 100 * 2 ** 20;
+
+export interface Search {
+  readonly paths: readonly string[];
+  /** The files that were edited. They are visited first, then their folders, then the rest. */
+  readonly edited: readonly Source[];
+  /** Any other file is decoded only if it holds the common start of one of these groups of names. */
+  readonly groups: readonly (readonly string[])[];
+}
+
+/** Visits a repository's C++ files up to a limit, and returns how many were left unread. */
+export async function searchSources(files: Snapshot, search: Search, visit: (source: Source) => void): Promise<number> {
+  const prefixes = search.groups.filter((names) => names.length > 0).map((names) => names.reduce(commonPrefix));
+  const edited = new Map(search.edited.map((source) => [source.path, source]));
+  const folders = new Set([...edited.keys()].map(posix.dirname));
+  const distance = (path: string): number => Number(!edited.has(path)) + Number(!folders.has(posix.dirname(path)));
+  const candidates = search.paths
+    .filter((path) => dialectOf(path) === "c")
+    .sort((one, other) => distance(one) - distance(other));
+
+  let budget = MAX_BYTES;
+  let searched = 0;
+  for (const path of candidates.slice(0, MAX_FILES)) {
+    if (budget < 0) break;
+    try {
+      const bytes = edited.has(path) ? undefined : await files.bytes(path);
+      budget -= bytes?.length ?? 0;
+      const read = bytes && prefixes.some((prefix) => holds(bytes, prefix)) ? await files.read(path) : undefined;
+      const source = edited.get(path) ?? (read && sourceOf(path, read.text));
+      if (source) visit(source);
+      searched++;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+  return candidates.length - searched;
+}
+
+function holds(bytes: Uint8Array, ascii: string): boolean {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  // Without its last zero byte, ASCII in UTF-16 is found in either byte order.
+  return buffer.includes(ascii) || buffer.includes(Buffer.from(ascii, "utf16le").subarray(0, -1));
+}
+
+function commonPrefix(one: string, other: string): string {
+  let length = 0;
+  while (length < one.length && one[length] === other[length]) length++;
+  return one.slice(0, length);
+}

@@ -1,0 +1,40 @@
+import { Refusal } from "../../domain/errors.ts";
+import { code, type Markdown } from "../../domain/markdown.ts";
+import type { RawFiles } from "../../domain/workspace.ts";
+import { reasonOr } from "./plan.ts";
+import { loadRecipe, REPOSITORY_GUIDES, type Recipe, type RecipeFolder, recipeFolders } from "./recipe/load.ts";
+
+/** The recipes that apply to a repository. */
+export interface Shelf {
+  all(repository: RawFiles): Promise<{ recipes: Recipe[]; broken: Markdown[] }>;
+  named(repository: RawFiles, name: string): Promise<Recipe>;
+}
+
+/** A shipped recipe is read once. A repository's own is read each time, since it changes with the base. */
+export function shelfOf(guides: string): Shelf {
+  const shipped = new Map<string, Recipe>();
+
+  async function load(repository: RawFiles, name: string, folder: RecipeFolder): Promise<Recipe> {
+    if (await repository.bytes(`${REPOSITORY_GUIDES}/${name}/recipe.yaml`)) return loadRecipe(name, folder);
+    const recipe = shipped.get(name) ?? (await loadRecipe(name, folder));
+    shipped.set(name, recipe);
+    return recipe;
+  }
+
+  return {
+    async all(repository) {
+      const folders = [...(await recipeFolders(guides, repository))];
+      const loaded = await Promise.all(folders.map(([name, folder]) => reasonOr(load(repository, name, folder))));
+      return {
+        recipes: loaded.filter((each) => typeof each === "object"),
+        broken: loaded.filter((each) => typeof each === "string"),
+      };
+    },
+
+    async named(repository, name) {
+      const folder = (await recipeFolders(guides, repository)).get(name);
+      if (!folder) throw new Refusal(`The recipe ${code(name)}, which made this change, is no longer there.`);
+      return load(repository, name, folder);
+    },
+  };
+}
