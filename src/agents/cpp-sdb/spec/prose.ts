@@ -34,10 +34,15 @@ const MOST_PROMPT_CHARACTERS = 24_000;
 export async function pointedAt(
   model: Model,
   reading: Reading,
-  missing: readonly string[],
+  { missing, summary }: { missing: readonly string[]; summary: string },
 ): Promise<{ facts: Fact[]; findings: Finding[] }> {
   const { shape } = reading.vocabulary;
-  const texts = new Map(reading.sources.map((source) => [source, textOf(source.blocks)]));
+  const texts = new Map(
+    reading.sources.map((source) => [
+      source,
+      `${source.kind === "description" ? `${summary}\n` : ""}${textOf(source.blocks)}`,
+    ]),
+  );
   const described = (entries: object): string[] =>
     Object.entries(entries).map(([key, { labels }]) => `${key}: ${labels.slice(0, 3).join(", ")}`);
   let found: Pointer[];
@@ -66,11 +71,11 @@ export async function pointedAt(
 
   const accepted = found.flatMap((pointer) => {
     const fact = located(pointer, texts, reading.vocabulary);
-    return typeof fact === "string" || isGiven(fact, reading.facts) ? [] : [{ pointer, fact }];
+    return typeof fact === "string" || isGiven(fact, reading) ? [] : [{ pointer, fact }];
   });
   const isExplained = (fact: Fact): boolean =>
     fact.kind === "unread" &&
-    fact.seems === "remark" &&
+    fact.seems !== "data" &&
     accepted.some(({ pointer }) => fact.text.includes(pointer.quote) || pointer.quote.includes(fact.text)) &&
     (fact.numbers ?? []).every((number) => accepted.some(({ pointer }) => pointer.value === number));
   const facts = [...reading.facts.filter((fact) => !isExplained(fact)), ...accepted.map(({ fact }) => fact)];
@@ -131,13 +136,14 @@ function wholeToken(text: string): RegExp {
 }
 
 /** What code has read stays as code read it. */
-function isGiven(fact: Fact<"field" | "value">, facts: readonly Fact[]): boolean {
+function isGiven(fact: Fact<"field" | "value">, { facts, vocabulary }: Reading): boolean {
+  const endOf = (range = ""): number | undefined => vocabulary.ranges.whole(range)?.upper?.amount.readings[0]?.value;
   if (fact.kind === "field") return only("field", facts).some(({ key }) => key === fact.key);
   return only("value", facts).some(
     (other) =>
       other.key === fact.key &&
       !isBlank(other.text) &&
       (other.item === undefined || nameKey(other.item) === nameKey(fact.item ?? "")) &&
-      (other.range === fact.range || fact.range === undefined),
+      (fact.range === undefined || other.range === undefined || endOf(other.range) === endOf(fact.range)),
   );
 }

@@ -33,7 +33,7 @@ export async function readSpecification(
 
   const missing = said(findings, "missing");
   if (task.model && missing.length > 0) {
-    const pointed = await pointedAt(task.model, reading, missing);
+    const pointed = await pointedAt(task.model, reading, { missing, summary: task.ticket.summary });
     reading = { ...reading, facts: pointed.facts };
     ({ specification, findings } = settle(reading));
     findings.push(...pointed.findings);

@@ -28,6 +28,7 @@ test.each([
   "Use S235 as the default, please",
   "기본 강종은 S235로 해주세요",
   "Default: S235, thanks",
+  "Change the default from S355 to S235",
 ])("%j answers a missing default", async (comment) => {
   const { specification } = await accepted(CLEAN.replace(/Default.*/, ""), { comments: [comment] });
   expect(specification.fields.default).toBe("S235");
@@ -35,6 +36,7 @@ test.each([
 
 test.each([
   "Thanks, looks good!",
+  "S355 is needed by 2026-03-01 for over 20 users",
   "S235",
   "We need this by 15 March for release 2026.1, S355 is used in 3 projects.",
   "Don't forget the manual. It's on page 16.",
@@ -55,6 +57,9 @@ test.each([
   "S353: Fy = 345",
   "Fy and Fu of S355 are swapped",
   "Please remove S235",
+  "Please also add S460",
+  "S235: 16 < t ≤ 63",
+  "The second band of S235 goes up to 63 mm",
   "The default should not be S355",
 ])("the comment %j is asked about, not guessed or dropped", async (comment) => {
   expect(await asked(CLEAN, { comments: [comment] })).toMatch(/not understood|for which|does not have it/);

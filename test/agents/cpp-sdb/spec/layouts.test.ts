@@ -121,6 +121,17 @@ test("a grade with no bands has one open band", async () => {
   expect(strengths).toBe("S235 any:235/360; S355 any:355/470");
 });
 
+test.each([
+  "|Size (in)|Fy|Fu|\n|~2|355|470|",
+  "|Size (in)|~2|\n|Fy|355|\n|Fu|470|",
+  "|t|in|~2|\n|Fy|MPa|355|\n|Fu|MPa|470|",
+  "|Thickness in inches|Fy|Fu|\n|~2|355|470|",
+])("a range takes the unit of its label in %j", async (table) => {
+  expect((await accepted(CLEAN.replace(/\|S355\|t.*/, `\n# S355\n${table}`))).strengths).toContain(
+    "S355 ≤50.8:355/470",
+  );
+});
+
 test("similar names stay apart", async () => {
   const { strengths } = await accepted(
     `${CLEAN.replace("S355", "S355 / S355-1 / S355 Gr.50")}\nEs = 210000, nu = 0.3, alpha = 1.2e-5, W = 7.7e-5\n\nS355-1: Fy = 345, Fu = 480\nS355 Gr 50: Fy = 350, Fu = 490`,

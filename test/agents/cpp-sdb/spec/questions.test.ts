@@ -39,6 +39,9 @@ test.each([
   ["a default that is not added", "grade: S355", "grade: S460", /Default grade is `S460`/],
   ["two standards", /$/, "\nStandard: EN 2", /Standard is both/],
   ["strengths of no grade", /$/, "\n## Weathering\n|t|Fy|Fu|\n|40~63|215|360|", /for which grade/],
+  ["a heading that is nearly a grade", /$/, "\n## S355 ML\n|t|Fy|Fu|\n|16~40|345|470|", /S355 ML.*does not have it/],
+  ["a blank row of ranges", /\|S355\|t.*/, "\n## S355\n|Scope for t||\n|Fy|355|\n|Fu|470|", /S355.*has no thickness/],
+  ["a unit that contradicts the declared one", /$/, "\nThickness in inches", /one set of units/],
   ["a control character", "EN 1", "EN\u00071", /control character/],
   ["a silly length", "EN 1", "EN ".repeat(99), /longer than/],
 ])("asks about %s", async (_, from, to, question) => {

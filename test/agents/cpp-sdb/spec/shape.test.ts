@@ -50,13 +50,13 @@ test.each([
 
 test("a recipe with only fields asks for them", async () => {
   const report = await asked("Extensions: *.RS\nMenu id: 1,234", { shape: language });
-  expect(report).toMatch(/Name is missing.*example is `rs`.*not a plain number/s);
+  expect(report).toMatch(/example is `rs`.*not a plain number.*Name is missing/s);
 });
 
 test("the share of labels tells recipes apart", () => {
   expect(labelsFound(steel, ticketOf(CLEAN))).toBe(1);
   expect(labelsFound(concrete, ticketOf(CLEAN))).toBeCloseTo(5 / 7);
-  expect(labelsFound(steel, ticketOf("The menu crashes when we've saved twice."))).toBe(0);
+  expect(labelsFound(steel, { ...ticketOf("The menu crashes when we've saved twice."), summary: "Crash" })).toBe(0);
 });
 
 test("the table of values has the code's units", async () => {

@@ -31,7 +31,7 @@ export function settleBands(facts: readonly Fact<"value">[], bands: Bands, desk:
     return [];
   }
   if (ranged.length === 0)
-    desk.report({ weight: "note", item, text: `No ${name} is given, so the values hold for any.` });
+    desk.report({ weight: "alert", item, text: `No ${name} was found, so the values were entered for any ${name}.` });
   checkJoints(ranged, bands, desk);
 
   const spans: readonly Span[] = ranged.length > 0 ? ranged : [{ text: "", facts: [] }];

@@ -1,4 +1,5 @@
 import { isBlank } from "../notation/numbers.ts";
+import { parseUnit } from "../notation/units.ts";
 import type { Cell } from "./cells.ts";
 
 /** What the header rows say about a column. `text` is its first heading. */
@@ -6,7 +7,7 @@ export type Column = Cell & { readonly contradictory?: boolean };
 
 /** Stacks header rows into one description of each column. */
 export function columnsOf(headers: readonly (readonly Cell[])[]): Column[] {
-  const rows = headers.map((row, at) => spread(row, headers[at + 1] ?? []));
+  const rows = headers.map((row, at) => spread(withUnitOfUnknownLabel(row), headers[at + 1] ?? []));
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
   const columns = Array.from({ length: width }, (_, at) => rows.map((row) => row[at] ?? { text: "" }).reduce(stacked));
   const [corner, ...rest] = columns;
@@ -35,11 +36,13 @@ function stacked(upper: Column, lower: Cell): Column {
 
 /** Gives each column the range that a row such as `t | ≤ 16 | ≤ 40` has for it. */
 export function withRanges(columns: readonly Column[], row: readonly Cell[], at: number, isHeader: boolean): Column[] {
-  const label = row[at] ?? { text: "" };
+  const unit = row[at + 1]?.range || row[at + 1]?.keys ? undefined : row[at + 1]?.unit;
+  const label = { text: "", ...row[at], ...(unit && { unit }) };
   const items = row.slice(0, at).find((cell) => cell.items)?.items;
   return Array.from({ length: Math.max(columns.length, row.length) }, (_, position) => {
     const [column = { text: "" }, cell = { text: "" }] = [columns[position], row[position]];
     if (position <= at) return { text: column.text, role: position < at ? column.role : undefined };
+    if (unit && position === at + 1) return { text: column.text, role: "units" };
     if (column.role === "aside" || column.role === "units") return column;
     // Any other label over the column is left from an earlier table of the sheet.
     const numbersBands = column.index !== undefined || (column.keys?.length ?? 0) > 1;
@@ -61,8 +64,17 @@ export function rangeUnder(label: Cell, cell: Cell, lower = ""): string {
   return [lower, bound].filter(Boolean).join(lower.startsWith("from") ? " ~ " : " ");
 }
 
-function withUnitOf(label: Cell, range: string): string {
-  return label.role === "over" && label.unit && /\d/.test(range) ? `${range} (${label.unit})` : range;
+/** The label may be one that the recipe does not know, and its unit counts all the same. */
+export function withUnitOf(label: Cell, range: string): string {
+  const bracketed = label.keys ? undefined : parseUnit(/[([]([^()[\]]+)[)\]]$/.exec(label.text)?.[1] ?? "")?.name;
+  const unit = label.role === "over" ? label.unit : bracketed;
+  return unit && /\d/.test(range) ? `${range} (${unit})` : range;
+}
+
+function withUnitOfUnknownLabel(row: readonly Cell[]): Cell[] {
+  const [label] = row;
+  if (!label || label.role) return [...row];
+  return row.map((cell) => (cell.range ? { ...cell, range: withUnitOf(label, cell.range) } : cell));
 }
 
 /** An export writes a merged heading in its first column only. */

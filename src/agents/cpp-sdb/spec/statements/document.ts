@@ -16,6 +16,7 @@ const EXCEPTS = /^(?:except|excluding|others?|not|but)$|^(?:제외|외|나머지
 export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): Statement[] {
   const statements: Statement[] = [];
   let subjects: { level: number; subject: Subject }[] = [];
+  const rangeLines = new Map<string, string>();
   const subject = (): Subject => subjects.at(-1)?.subject ?? {};
   const add = (more: readonly Statement[]): void => {
     for (const statement of more) statements.push(statement);
@@ -33,6 +34,7 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
     const last = sentences.at(-1) ?? "";
     const caption = captionOf(tokensOf(last, vocabulary), heading !== undefined || last.endsWith(":"));
     if (!caption) return;
+    if (caption.range !== undefined) rangeLines.set(last, caption.range);
     const level = heading ?? BELOW_ALL_HEADINGS;
     subjects = [...subjects.filter((outer) => outer.level < level), { level, subject: { ...subject(), ...caption } }];
   }
@@ -41,7 +43,11 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
     if (block.kind === "table") readTable(block.rows, { subject, readLine, add }, vocabulary);
     else readLine(block.text, block.heading);
   }
-  return statements;
+  // A line that is only a range has been understood if values came under it.
+  const ranges = new Set(statements.flatMap((statement) => (statement.kind === "value" && statement.range) || []));
+  return statements.filter(
+    (statement) => statement.kind !== "unread" || !ranges.has(rangeLines.get(statement.text) ?? ""),
+  );
 }
 
 function sentencesOf(text: string): string[] {

@@ -44,7 +44,7 @@ function readCell(row: Row, at: number, stub: Stub, { columns, subject, vocabula
   const range = column.range ?? stub.ranges.get(column.index ?? "") ?? stub.ranges.get("") ?? subject.range;
   const items = column.items ?? stub.items ?? (stub.forAll ? undefined : subject.items);
   const isCrossing = column.range !== undefined || column.items !== undefined;
-  const isUnlabelled = !stub.keys && row[0]?.text && !stub.positions.has(0);
+  const isUnlabelled = !stub.keys && Boolean(row[0]?.text) && !stub.positions.has(0);
   const takesCaption = !isUnlabelled && (isCrossing || (range !== undefined && (!column.text || column.unit)));
   const keys = keysFor(column, stub, isUnlabelled) ?? (takesCaption ? subject.keys : undefined);
 
@@ -74,7 +74,7 @@ function readCell(row: Row, at: number, stub: Stub, { columns, subject, vocabula
 }
 
 /** What both labels allow. A heading such as `x1 / y1` only numbers a band if the row has a label of its own. */
-function keysFor(column: Column, stub: Stub, isUnlabelled: unknown): readonly string[] | undefined {
+function keysFor(column: Column, stub: Stub, isUnlabelled: boolean): readonly string[] | undefined {
   if (column.keys && stub.keys) return stub.keys.filter((key) => column.keys?.includes(key));
   return isUnlabelled && column.range !== undefined && column.index ? undefined : (column.keys ?? stub.keys);
 }

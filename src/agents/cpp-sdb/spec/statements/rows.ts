@@ -28,6 +28,8 @@ export function kindOf(row: Row, position: Position, vocabulary: Vocabulary): Ro
     const lines = row.map((cell, at) => `${bare(cell)}: ${position.next[at]?.text ?? ""}`);
     return { kind: "lines", lines, takesNext: true };
   }
+  const isBlankRangeRow = filled.length === 1 && filled[0]?.role === "over" && leadsWithValueLabel(position.next);
+  if (isBlankRangeRow) return { kind: "ranges", label: row.findIndex((cell) => cell.role === "over") };
   const line = filled.length === 1 ? titleIn(row, position) : pairsIn(filled, position, vocabulary);
   if (line !== undefined) return { kind: "lines", lines: [line] };
 

@@ -12,8 +12,7 @@ export function readSentence(sentence: string, subject: Subject, vocabulary: Voc
   const understood = !meant.some((token) => token.type === "word");
   const { shape } = vocabulary;
   const read = understood && (choiceIn(meant, shape) ?? unitsIn(meant) ?? valuesIn(meant, subject, shape));
-  if (read) return read;
-  return understood && rangeAlone(tokens) !== undefined ? [] : suspicionOf(sentence, tokens, shape);
+  return read || suspicionOf(sentence, tokens, shape);
 }
 
 /** The range of a line that gives no value, and so heads the lines that do. */
@@ -45,6 +44,7 @@ function withoutOldValues(tokens: readonly Token[]): Token[] {
     const between = next > at && isValue(tokens[next]) && tokens[next]?.type === kept[last]?.type;
     if (between && /^(?:not|instead|was)$/i.test(token.text)) at = tokens[next + 1]?.type === "unit" ? next + 1 : next;
     else if (between && /^(?:→|->|=>|아니라|아니고|대신)$/.test(token.text)) kept.length = last;
+    else if (token.text === "from" && tokens[at + 1]?.type === "name" && tokens[at + 2]?.text === "to") at++;
     else kept.push(token);
   }
   return kept;

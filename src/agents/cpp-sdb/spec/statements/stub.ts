@@ -1,7 +1,7 @@
 import { isBlank } from "../notation/numbers.ts";
 import { parseUnit } from "../notation/units.ts";
 import type { Cell } from "./cells.ts";
-import { type Column, rangeUnder } from "./columns.ts";
+import { type Column, rangeUnder, withUnitOf } from "./columns.ts";
 import { namesIn } from "./labelled.ts";
 import type { Row } from "./rows.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -41,7 +41,7 @@ export function stubOf(row: Row, columns: readonly Column[], above: Stub, vocabu
       own = withLabels(own, cell, vocabulary);
       if (cell.range) ranges.set("", cell.range);
     } else if (isFree && cell.range && !ranges.has("") && !isLastOfLabelled) {
-      ranges.set("", cell.range);
+      ranges.set("", withUnitOf(column, cell.range));
     } else continue;
     positions.add(at);
   }

@@ -1,12 +1,16 @@
 import { parseAmount } from "../notation/numbers.ts";
 import { quantitiesOf, type Shape } from "../shape.ts";
 import type { Unread } from "./statement.ts";
-import { hasLabel, type Token } from "./tokens.ts";
+import { hasLabel, type Token, textsOf } from "./tokens.ts";
 
 const OBJECTS =
   /\b(?:(?:should|must)(?: not|n't)? be|instead|wrong|incorrect|typo|swap(?:ped)?|remove|drop|delete|rename)\b|아니|오타|잘못|삭제|제외|대신|바뀌/i;
 const AMENDS =
   /\b(?:should|must|correction|actually|mistake|change[ds]?|updated?|replace|make|meant|rather|not)\b|→|->|수정|정정|변경|바꿔/i;
+
+const ALSO_ADD = /\balso add\b|\badd\b.{1,80}\b(?:too|as well)\b|도 추가/i;
+/** Tells a band from a date or from "over 20 users". */
+const SIGN_OR_UNIT = /[<≤>≥~]|\d ?\D{1,2}$/;
 
 /** What is said of text that was not understood: nothing, unless it seems to be about a value. */
 export function suspicionOf(text: string, tokens: readonly Token[], shape: Shape): Unread[] {
@@ -17,11 +21,18 @@ export function suspicionOf(text: string, tokens: readonly Token[], shape: Shape
   const givesValue = (hasLabel(tokens, "value", "over") && hasNumber) || ((hasName || hasRange) && numbers.length > 0);
   const hasSubject = hasName || hasLabel(tokens, "value", "field", "over", "units");
   const amends = AMENDS.test(text);
-
-  const corrects = OBJECTS.test(text) ? hasSubject || numbers.length > 0 : amends && (givesValue || numbers.length > 0);
-  if (corrects) return [{ kind: "unread", text, seems: "correction", numbers }];
   const chooses = hasName && hasLabel(tokens, "field");
-  const remarks = givesValue || chooses || (amends && hasSubject);
+  const bounds = hasName && textsOf(tokens, "range").some((range) => SIGN_OR_UNIT.test(range));
+  const adds = ALSO_ADD.test(text) && tokens.some((token) => token.type === "name");
+
+  const objects = OBJECTS.test(text) && (hasSubject || numbers.length > 0);
+  if (objects || bounds || adds || (amends && (givesValue || chooses || numbers.length > 0))) {
+    return [{ kind: "unread", text, seems: "correction", numbers }];
+  }
+  const statesField = tokens.some(
+    (token, at) => hasLabel([token], "field") && /^(?:is|은|는)$/.test(tokens[at + 1]?.text ?? ""),
+  );
+  const remarks = givesValue || chooses || (statesField && /\d/.test(text)) || (amends && hasSubject);
   return remarks ? [{ kind: "unread", text, seems: "remark", numbers }] : [];
 }
 

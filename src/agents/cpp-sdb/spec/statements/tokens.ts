@@ -64,7 +64,7 @@ export function textsOf(tokens: readonly Token[], type: Token["type"]): string[]
 function tokenAt(text: string, at: number, vocabulary: Vocabulary, before: Token | undefined): Token {
   const assigned = before?.text === "=";
   const name = assigned && /\d/.test(text.charAt(at)) ? undefined : vocabulary.nameAt(text, at);
-  if (name) return { type: "name", text: name, known: true };
+  if (name) return nameToken(name, text.slice(at + name.length, at + name.length + 40), vocabulary);
 
   const isValue = (assigned && /\d/.test(text.charAt(at))) || /^(?:to|->|=>)/i.test(text.slice(at, at + 2));
   const range = isValue ? undefined : vocabulary.ranges.at(text, at);
@@ -93,6 +93,14 @@ function tokenAt(text: string, at: number, vocabulary: Vocabulary, before: Token
   const filler = isSign ? undefined : matchAt(FILLER, text, at);
   if (filler) return { type: "filler", text: filler };
   return { type: "word", text: matchAt(ANYTHING, text, at) ?? text.charAt(at) };
+}
+
+/** A few capitals after a known name make another name, and must not pass for a remark on this one. */
+function nameToken(name: string, after: string, vocabulary: Vocabulary): Token {
+  const [suffix = ""] = /^ [A-Z][A-Z\d]{0,2}(?![\p{L}\d])/u.exec(after) ?? [];
+  const isSuffix =
+    suffix !== "" && !vocabulary.labelAt(after, 1) && !vocabulary.nameAt(after, 1) && !matchAt(FILLER, after, 1);
+  return { type: "name", text: isSuffix ? name + suffix : name, known: !isSuffix };
 }
 
 function labelAt(text: string, at: number, vocabulary: Vocabulary): Token | undefined {
