@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JetStreamClient, JsMsg } from "@nats-io/jetstream";
 import { messageOf } from "../domain/errors.ts";
+import { level } from "../telemetry/levels.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
 import { continueTrace, inSpan } from "../telemetry/trace.ts";
@@ -41,6 +42,7 @@ export async function runWorker<Message>(
   { concurrency, signal, keep, ...options }: WorkerOptions,
 ): Promise<void> {
   const log = options.log.child({ worker: queue.consumer });
+  const inHand = level("aea_messages_in_hand", "Messages being handled, by worker");
 
   // One message at a time for each slot: prefetched ones would run out their ack time while they wait.
   async function slot(): Promise<void> {
@@ -62,10 +64,12 @@ export async function runWorker<Message>(
     const wait = dueAt(delivery.headers) - Date.now();
     if (wait > 0) return delivery.nak(wait + 1);
     const heartbeat = setInterval(() => delivery.working(), ACK_WAIT_MS / 3);
+    inHand.add(1, { worker: queue.consumer });
     try {
       count("aea_messages", { worker: queue.consumer, result: await settle(delivery) });
     } finally {
       clearInterval(heartbeat);
+      inHand.add(-1, { worker: queue.consumer });
     }
   }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Markdown } from "./markdown.ts";
 import type { Model } from "./model.ts";
 import type { Attachment, Ticket } from "./ticket.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
@@ -23,7 +24,25 @@ export interface Task {
   readonly workspace: Workspace;
   readonly model?: Model;
   download(attachment: Attachment): Promise<Uint8Array>;
+  /** How the classifier's model saw the ticket, if it was asked. */
+  readonly triage?: Triage;
+  /** The folder that a `path:` label, or the repository's default, confines the search to. */
+  readonly folder?: string;
+  /** What the expert asked before. The answers are among the ticket's comments. */
+  readonly asked?: readonly Markdown[];
+  /** The last plan that was put to people. Unless it is approved, they have replied to it or edited the ticket. */
+  readonly plan?: { readonly memo: Memo; readonly approved: boolean };
+  /** The expert's own last change, if its pull request is open and the ticket has changed since. */
+  readonly earlier?: Changed;
+  /** Background from sources that may be private. None of it may be copied into a change or a report. */
+  readonly briefing?: Markdown;
 }
+
+export const triageSchema = z.object({
+  kind: z.enum(["bug", "feature", "documentation", "question"]),
+  risk: z.enum(["low", "medium", "high"]),
+});
+export type Triage = z.infer<typeof triageSchema>;
 
 /** Whatever an expert wants back in `verify` and `redo`. It is stored as JSON, so later versions must still read it. */
 export type Memo = unknown;
@@ -41,7 +60,11 @@ export const outcomeSchema = z.discriminatedUnion("status", [
     report: z.string(),
     memo: z.unknown().optional(),
   }),
-  z.object({ status: z.enum(["unchanged", "needs-answer", "answered", "declined", "failed"]), report: z.string() }),
+  /** `memo` comes back as `Task.plan`. */
+  z.object({ status: z.literal("needs-approval"), report: z.string(), memo: z.unknown().optional() }),
+  /** `attempt` is a readable diff of what was tried, which is attached to the ticket. */
+  z.object({ status: z.literal("failed"), report: z.string(), attempt: z.string().optional() }),
+  z.object({ status: z.enum(["unchanged", "needs-answer", "answered", "declined"]), report: z.string() }),
 ]);
 export type Outcome = z.infer<typeof outcomeSchema>;
 export type Changed = Extract<Outcome, { status: "changed" }>;

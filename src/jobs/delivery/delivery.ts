@@ -18,6 +18,7 @@ import { publishPull } from "./pull.ts";
 
 const STATE_AFTER: Record<Exclude<Outcome["status"], "changed">, State> = {
   "needs-answer": "awaiting-answer",
+  "needs-approval": "awaiting-approval",
   unchanged: "answered",
   answered: "answered",
   declined: "declined",
