@@ -38,13 +38,13 @@ const NOT_TEXT = /^\.(png|jpe?g|gif|bmp|ico|cur|pdf|zip|gz|7z|jar|exe|dll|lib|ob
 
 /** Reads a bounded sample of a repository, each file at most once and only when asked. */
 export function neighboursIn(files: RawFiles): Neighbours {
-  const index = oncePerKey(async () => indexByKindAndFolder(await files.list()));
+  const index = oncePerKey(async () => indexByKindAndFolder(scattered(await files.list())));
   const witness = oncePerKey((path) => witnessOf(files, path));
 
   async function sampleOf(kind: string, folder: string): Promise<readonly (readonly string[])[]> {
     const place = (await index()).get(`${kind}:${folder}`);
     const count = folder === "" ? FILES_PER_REPOSITORY : FILES_PER_FOLDER;
-    return place ? [spread(place.inside, count), spread(place.below, count)] : [];
+    return place ? [place.inside.slice(0, count), place.below.slice(0, count)] : [];
   }
 
   async function ask(paths: readonly string[], telling: (witness: Witness) => boolean): Promise<Witness[]> {
@@ -127,12 +127,18 @@ function indexByKindAndFolder(paths: readonly string[]): Map<string, { inside: s
   return index;
 }
 
-/** Up to `count` of the paths, in an order in which any first few come from all over the list. */
-function spread(paths: readonly string[], count: number): readonly string[] {
-  if (paths.length <= FILES_PER_FOLDER) return paths;
-  const goldenRatio = (Math.sqrt(5) - 1) / 2;
-  const picks = Array.from({ length: count }, (_, turn) => Math.floor(((turn * goldenRatio) % 1) * paths.length));
-  return [...new Set(picks)].flatMap((pick) => paths[pick] ?? []);
+/** In the order of their hashes, any first few come from all over, and adding a file hardly changes which. */
+function scattered(paths: readonly string[]): string[] {
+  return paths
+    .map((path) => ({ path, hash: hashOf(path) }))
+    .sort((one, other) => one.hash - other.hash)
+    .map(({ path }) => path);
+}
+
+function hashOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return Math.imul(hash, 0x9e3779b1);
 }
 
 async function witnessOf(files: RawFiles, path: string): Promise<Witness | undefined> {
