@@ -1,0 +1,61 @@
+import type { CodeIndex } from "./code-index.ts";
+import type { Change, Workspace } from "./workspace.ts";
+
+/** What an expert needs beyond one workspace to try changes out. Every `Change` here is on the task's base. */
+export interface Workshop {
+  index(): Promise<CodeIndex>;
+  /** A fresh workspace that holds `start`. Its `original` is the base, and its `change()` includes `start`. */
+  withWorkspace<T>(start: Change | undefined, use: (workspace: Workspace) => Promise<T>): Promise<T>;
+  /** A change made on another commit, as a change on the base; undefined if it no longer applies. */
+  carryOver(change: Change): Promise<Change | undefined>;
+  /** Why only a person may change this path, as a sentence; undefined if it is not protected. */
+  protection(path: string): Promise<string | undefined>;
+  baseline(): Promise<Baseline>;
+  /** Runs in a scratch copy with dependencies installed, so nothing that the command leaves lands in the change. */
+  run(change: Change, command: string): Promise<CommandResult>;
+  /** What the gate says, the repository's own checks included. */
+  judge(change: Change): Promise<Judgement>;
+  diff(change: Change): Promise<readonly FileDiff[]>;
+}
+
+/** How the repository's own checks fare on the base, or why no command may be run. */
+export type Baseline = { readonly checks: readonly BaseCheck[] } | { readonly skipped: string };
+
+/** The output has no timings, temporary paths or secrets, so that the same run reads the same after a restart. */
+export interface CommandResult {
+  readonly ok: boolean;
+  readonly output: string;
+  /** Why the command did not run to its own end, as a sentence. */
+  readonly problem?: string;
+}
+
+export interface BaseCheck {
+  readonly name: string;
+  readonly command: string;
+  /** Absent if a step that it needs failed. */
+  readonly result?: CommandResult;
+}
+
+/** Plain text throughout. */
+export interface Judgement {
+  /** What keeps the change from being pushed. What fails on the base too is not among them. */
+  readonly faults: readonly Fault[];
+  /** Tests that the change deletes, skips or weakens, a sentence each. */
+  readonly weakenedTests: readonly string[];
+  /** Whether the repository's own build or tests ran on the change and passed. */
+  readonly built: boolean;
+}
+
+export interface Fault {
+  readonly name: string;
+  readonly detail: string;
+  readonly output?: string;
+}
+
+export interface FileDiff {
+  readonly path: string;
+  readonly added: number;
+  readonly removed: number;
+  /** A unified diff of the decoded text, for reading. */
+  readonly diff: string;
+}
