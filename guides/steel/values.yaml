@@ -45,7 +45,7 @@ bands:
     Fy:
       labels: [yield strength, yield stress, yield point, yield, ReH, Ryn, 항복강도, 항복점, 항복응력]
       unit: N/mm²
-      range: [130, 1700]
+      range: [130, 1400]
       customary: [Pa, kN/m², ksi, psi, kgf/mm², kgf/cm²]
     Fu:
       labels: [tensile strength, ultimate strength, ultimate tensile strength, tensile, ultimate, UTS, Rm, 인장강도, 극한강도]

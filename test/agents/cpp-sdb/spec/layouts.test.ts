@@ -42,6 +42,8 @@ test.each(
     "over and up to":
       "|Grade|Over (mm)|Up to (mm)|Fy|Fu|\n|S235|-|16|235|360|\n|S235|16|40|225|360|\n|S355|-|16|355|470|",
     "upper bounds only": "|Grade|Max thickness (mm)|Fy|Fu|\n|S235|16|235|360|\n||40|225|360|\n|S355|16|355|470|",
+    "ranges below the values": "# S235\n|Fy|235|225|\n|Fu|360|360|\n|t|~16|16~40|\n# S355\n|Fy|355|\n|Fu|470|\n|t|~16|",
+    "title rows pasted with tabs": "t\tFy\tFu\nS235\t\t\n~16\t235\t360\n16~40\t225\t360\nS355\t\t\n~16\t355\t470",
     "paired cells": "|Grade|t|Fy / Fu|\n|S235|~16|235 / 360|\n||16~40|225/360|\n|S355|~16|355/470|",
     "numbered columns": "|DB|t1|Fy1|t2|Fy2|Fu|\n|S235|~16|235|16~40|225|360|\n|S355|~16|355|||470|",
     "two header rows": "|Grade|Fy|Fy|Fu|\n|Grade|t ≤ 16|16 < t ≤ 40|Fu|\n|S235|235|225|360|\n|S355|355|-|470|",

@@ -42,6 +42,13 @@ test.each([
   ["a heading that is nearly a grade", /$/, "\n## S355 ML\n|t|Fy|Fu|\n|16~40|345|470|", /S355 ML.*does not have it/],
   ["a blank row of ranges", /\|S355\|t.*/, "\n## S355\n|Scope for t||\n|Fy|355|\n|Fu|470|", /S355.*has no thickness/],
   ["a unit that contradicts the declared one", /$/, "\nThickness in inches", /one set of units/],
+  ["a table under a struck-out name", /$/, "\n## S355\n## ~~S460~~\n|t|Fy|Fu|\n|16~40|345|470|", /for which grade/],
+  [
+    "a blank between two bands",
+    FLAT,
+    "|Grade|Fy (~16)|Fy (~40)|Fy (~63)|Fu|\n|S235|235||215|360|\n|S355|355|||470|",
+    /one point.*S235.*Fy for `~40` is missing/s,
+  ],
   ["a control character", "EN 1", "EN\u00071", /control character/],
   ["a silly length", "EN 1", "EN ".repeat(99), /longer than/],
 ])("asks about %s", async (_, from, to, question) => {

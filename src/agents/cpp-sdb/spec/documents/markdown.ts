@@ -64,7 +64,7 @@ function styleOf(line: string): Style | undefined {
   const text = line.trim();
   if (/^(?:[-*+] |#)/.test(text) && !/^[-:| +]+$/.test(text)) return undefined;
   if (text.includes("|") || /^\+[-=+]+\+$/.test(text)) return "pipes";
-  if (text.includes("\t")) return "tabs";
+  if (text !== "" && line.trimStart().includes("\t")) return "tabs";
   if (/: |(?<![<>])=/.test(text)) return undefined;
   if (/\S {2,}\S/.test(text)) return "spaces";
   return ([";", ","] as const).find((separator) => text.split(separator).length > 2 && !text.includes(`${separator} `));
@@ -97,7 +97,9 @@ function lineOf(line: string): Line[] {
   const [marker = "", hashes, indent] =
     /^ {0,3}(#{1,6}) |^(\s*)(?:[-*+•○■※]|\d{1,2}[.)])\s+(?:\[[ x]\] )?/.exec(line) ?? [];
   const text = plainText(line.slice(marker.length).replace(/\\$/, ""));
-  if (text === "") return [];
+  // A struck-out heading still ends what stood under the one before it.
+  const wasCaption = hashes !== undefined || /^\W{0,4}~~[^~ ]+~~\W{0,4}$/.test(line);
+  if (text === "") return wasCaption ? [{ kind: "line", text, heading: hashes?.length ?? 6 }] : [];
   return [
     { kind: "line", text, heading: hashes?.length, bullet: indent === undefined ? undefined : indent.length + 1 },
   ];

@@ -59,14 +59,19 @@ function readCell(row: Row, at: number, stub: Stub, { columns, subject, vocabula
     return isBlank(cell.text) ? [] : [unread([column, ...row])];
   }
 
-  // In a table of items against ranges, a blank is a band that the item does not have.
+  // In a table of items against ranges, a blank is a band that the item does not have, unless bands stand around it.
   const isMatrix = column.items
     ? column.range === undefined
     : column.range !== undefined && !column.index && stub.items;
+  const isSibling = (other: Cell, position: number): boolean =>
+    other.isNumber === true &&
+    columns[position]?.range !== undefined &&
+    columns[position]?.keys?.[0] === column.keys?.[0];
+  const mayBeBlank = isMatrix && !(row.findIndex(isSibling) < at && at < row.findLastIndex(isSibling));
   return keys.flatMap((key, position) => {
     const text = texts[position]?.trim() ?? "";
     const band = vocabulary.shape.bands?.values[key] && range;
-    if (isBlank(text) && (isBlank(band ?? "") || isMatrix)) return [];
+    if (isBlank(text) && (isBlank(band ?? "") || mayBeBlank)) return [];
     const unit = stub.unit ?? column.unit ?? (subject.keys?.includes(key) ? subject.unit : undefined);
     const value: Value = { kind: "value", key, text, unit, forAll: stub.forAll || subject.forAll, range: band };
     return (items ?? [undefined]).map((item) => ({ ...value, item }));

@@ -45,6 +45,18 @@ export function kindOf(row: Row, position: Position, vocabulary: Vocabulary): Ro
   return { kind: "record" };
 }
 
+/** A row of ranges that closes a table, below the values that it is for, is moved above them. */
+export function withRangesFirst(rows: readonly Row[]): Row[] {
+  const ordered: Row[] = [];
+  for (const [at, row] of rows.entries()) {
+    const [first, second] = row.filter((cell) => cell.text !== "");
+    const closes = first?.role === "over" && second?.range && !rows[at + 1]?.some((cell) => cell.isNumber || cell.keys);
+    const values = closes ? ordered.splice(ordered.findLastIndex((earlier) => !leadsWithValueLabel(earlier)) + 1) : [];
+    ordered.push(row, ...values);
+  }
+  return ordered;
+}
+
 function titleIn(row: Row, { columns, inHeader }: Position): string | undefined {
   const at = row.findIndex((cell) => cell.text !== "");
   const cell = row[at];

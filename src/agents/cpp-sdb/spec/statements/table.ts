@@ -3,7 +3,7 @@ import { type Cell, cellOf } from "./cells.ts";
 import { type Column, columnsOf, withRanges } from "./columns.ts";
 import { panelsOf } from "./panels.ts";
 import { readRecord } from "./record.ts";
-import { kindOf, type Row } from "./rows.ts";
+import { kindOf, type Row, withRangesFirst } from "./rows.ts";
 import type { Statement, Subject } from "./statement.ts";
 import { NO_STUB } from "./stub.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -25,7 +25,7 @@ export function readTable(grid: readonly (readonly string[])[], around: Surround
     around.add([{ kind: "unread", text: `A table of more than ${MOST_COLUMNS} columns`, seems: "remark" }]);
     return;
   }
-  const rows = panelsOf(cellsOf(grid, vocabulary));
+  const rows = withRangesFirst(panelsOf(cellsOf(grid, vocabulary)));
   let headers: Row[] = [];
   let columns: Column[] = [];
   let above = NO_STUB;

@@ -100,7 +100,7 @@ function loosely(label: string): string {
 
 /** Short labels must be exact: one letter is all that tells two symbols apart. */
 function nearest(label: string, meanings: ReadonlyMap<string, Meaning>): Meaning | undefined {
-  if (label.length < 5 || /[\d<>≤≥]/.test(label)) return undefined;
+  if (label.length < 4 || /[\d<>≤≥]/.test(label)) return undefined;
   const slips = label.length >= 12 ? 2 : 1;
   const near = new Set<Meaning>();
   for (const [known, meaning] of meanings) {
