@@ -22,10 +22,27 @@ function mappingOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape
   });
 }
 
+function pixels(fallback: number): z.ZodDefault<z.ZodCoercedNumber> {
+  const error = "must be a number of pixels from 200 to 4000";
+  return z.coerce.number(error).int(error).min(200, error).max(4000, error).default(fallback);
+}
+
+const preview = mappingOf({
+  command: command.unwrap(),
+  paths: z
+    .array(z.string().regex(/^\/\S*$/, "must start with / and hold no space"), 'must be a list, as in ["/"]')
+    .min(1, "must name a page")
+    .max(10, "may name ten pages at most")
+    .default(["/"]),
+  viewport: mappingOf({ width: pixels(1280), height: pixels(800) }).prefault({}),
+});
+export type Preview = z.infer<typeof preview>;
+
 const settingsSchema = mappingOf({
   /** Absent means that the repository did not say; `{}` means that none are run. */
   checks: mappingOf({ install: command, build: command, lint: command, test: command }).optional(),
   encodings: z.record(z.string().min(1), encoding, 'must map globs to encodings, as in "*.cpp": cp949').default({}),
+  preview: preview.optional(),
 });
 export type RepoSettings = z.infer<typeof settingsSchema>;
 

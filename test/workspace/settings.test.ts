@@ -22,7 +22,7 @@ test("no file says nothing of checks", async () => {
 });
 
 test.each([
-  ["check: {}", 'has no setting "check" (it takes checks, encodings)'],
+  ["check: {}", 'has no setting "check" (it takes checks, encodings, preview)'],
   ["checks:\n  tests: make", 'checks has no setting "tests"'],
   ["checks:", "checks must be a mapping"],
   ["checks:\n  build: [make]", "checks.build must be a shell command"],

@@ -1,18 +1,14 @@
 import type { Repository } from "../git/repository.ts";
+import type { Checks } from "../project/checks.ts";
+import { STEPS, type Step } from "../project/kinds/kind.ts";
+import { checksOn, checksOnBase, failedNeed, type Results, type Runs } from "../project/results.ts";
+import { missingProgram } from "../project/toolchain.ts";
 import { clip } from "../sandbox/clip.ts";
 import type { Runner, RunResult } from "../sandbox/runner.ts";
-import type { RepoSettings } from "../settings.ts";
 import { newFailures } from "./new-failures.ts";
 import type { Check } from "./result.ts";
 import { withoutSecrets } from "./secret-search.ts";
 import { notRun } from "./verdict.ts";
-
-type StepName = keyof NonNullable<RepoSettings["checks"]>;
-
-export interface Step {
-  readonly name: StepName;
-  readonly command: string;
-}
 
 interface Trees {
   readonly repository: Repository;
@@ -21,69 +17,58 @@ interface Trees {
   readonly secrets?: readonly string[];
 }
 
-/** A step that did not run has no entry. */
-type Runs = ReadonlyMap<StepName, RunResult>;
-
-const OUTPUT_CHARACTERS = 6000;
-const ORDER: readonly StepName[] = ["install", "build", "lint", "test"];
-const NEEDS: Readonly<Record<StepName, readonly StepName[]>> = {
-  install: [],
-  build: ["install"],
-  lint: ["install"],
-  test: ["install", "build"],
-};
-
-export function stepsOf({ checks }: RepoSettings): Step[] {
-  return ORDER.flatMap((name) => (checks?.[name] ? [{ name, command: checks[name] }] : []));
+export interface Built {
+  readonly checks: Check[];
+  readonly built: boolean;
 }
 
-/** Runs the steps on `tree`, and on `base` only as far as is needed to tell whose fault a failure is. */
-export async function runCommands(
-  steps: readonly Step[],
-  { repository, base, tree, secrets = [] }: Trees,
-  runner: Runner,
-): Promise<{ checks: Check[]; built: boolean }> {
-  const runs = await repository.withBuildTree(tree, (root) => runSteps(steps, root, runner, secrets));
-  const lastFailed = steps.findLastIndex(({ name }) => runs.get(name)?.ok === false);
-  const again = steps.slice(0, lastFailed + 1).filter(({ name }) => name !== "lint" || !runs.get(name)?.ok);
-  const baseRuns: Runs =
-    again.length > 0
-      ? await repository.withBuildTree(base, (root) => runSteps(again, root, runner, secrets))
-      : new Map();
+const OUTPUT_CHARACTERS = 6000;
+
+export function unbuilt(reason: string): Built {
+  return { checks: [notRun("Build and tests", reason)], built: false };
+}
+
+/** Runs the checks on `tree`, and on `base` only to tell whose fault a failure is. */
+export async function runCommands(checks: Checks, trees: Trees, runner: Runner): Promise<Built> {
+  const { repository, base, tree, secrets } = trees;
+  const checking = { repository, runner, checks };
+  const results = await checksOn(tree, checking);
+  const passed = Object.values(results.runs).every(({ ok }) => ok);
+  return judgeResults(results, passed ? {} : (await checksOnBase(base, checking)).runs, secrets);
+}
+
+/** A check for each step, which blames the change only for what the base does not do too. */
+export function judgeResults({ checks, missing, runs }: Results, onBase: Runs, secrets: readonly string[] = []): Built {
+  if (missing) return unbuilt(`This is a ${checks.kind} project, and ${notInstalled(missing)}`);
+  const [ofChange, ofBase] = [scrubbed(runs, secrets), scrubbed(onBase, secrets)];
   return {
-    checks: steps.map((step) => judge(step, runs, baseRuns)),
-    built: lastFailed < 0 && (runs.has("build") || runs.has("test")),
+    checks: STEPS.flatMap((step) => (checks[step] ? [judge(step, checks[step], ofChange, ofBase)] : [])),
+    built: Object.values(runs).every(({ ok }) => ok) && (runs.build ?? runs.test) !== undefined,
   };
 }
 
-async function runSteps(
-  steps: readonly Step[],
-  root: string,
-  runner: Runner,
-  secrets: readonly string[],
-): Promise<Runs> {
-  const runs = new Map<StepName, RunResult>();
-  for (const { name, command } of steps) {
-    if (failedNeed(name, runs)) continue;
-    const run = await runner.run(command, { cwd: root, network: name === "install" });
-    // Each run has a folder of its own, which must not make two outputs differ.
-    runs.set(name, { ...run, output: withoutSecrets(run.output, secrets).replaceAll(root, ".") });
-  }
-  return runs;
+function scrubbed(runs: Runs, secrets: readonly string[]): Runs {
+  return Object.fromEntries(
+    Object.entries(runs).map(([step, run]) => [step, { ...run, output: withoutSecrets(run.output, secrets) }]),
+  );
 }
 
-function failedNeed(name: StepName, runs: Runs): StepName | undefined {
-  return NEEDS[name].find((need) => runs.get(need)?.ok === false);
+function notInstalled(program: string): string {
+  return `${program} is not installed where AEA runs commands.`;
 }
 
-function judge({ name, command }: Step, runs: Runs, baseRuns: Runs): Check {
-  const run = runs.get(name);
-  if (!run) return notRun(name, `It needs ${failedNeed(name, runs)}, which failed.`);
+function judge(name: Step, command: string, runs: Runs, baseRuns: Runs): Check {
+  const run = runs[name];
+  if (!run) return notRun(name, `It needs ${failedNeed(name, runs)}, which did not pass.`);
   const shown = `"${command.replace(/\s+/g, " ")}"`;
   if (run.ok) return { name, result: "passed", detail: `${shown} took ${(run.ms / 1000).toFixed(1)} s.` };
-  const { result, comparison } = compare(run, baseRuns.get(name));
+  const { result, comparison } = compare(run, baseRuns[name]);
   const detail = [`${shown} failed.`, run.problem, comparison].filter(Boolean).join(" ");
-  return { name, result, detail, output: clip(run.output, OUTPUT_CHARACTERS) };
+  const output = clip(run.output, OUTPUT_CHARACTERS);
+  const missing = result === "fails-on-base" ? missingProgram(run.output) : undefined;
+  if (missing && missing === missingProgram(baseRuns[name]?.output ?? ""))
+    return { ...notRun(name, notInstalled(missing)), output };
+  return { name, result, detail, output };
 }
 
 function compare(run: RunResult, onBase: RunResult | undefined): { result: Check["result"]; comparison: string } {

@@ -1,8 +1,9 @@
 import type { Repository } from "../git/repository.ts";
+import { checksOf, hasCommands } from "../project/checks.ts";
 import type { Runner } from "../sandbox/runner.ts";
-import { repoSettings, SETTINGS_FILE } from "../settings.ts";
+import { SETTINGS_FILE } from "../settings.ts";
 import { checkBytes } from "./bytes.ts";
-import { runCommands, stepsOf } from "./commands.ts";
+import { type Built, runCommands, unbuilt } from "./commands.ts";
 import { checkConflictMarkers } from "./conflict-markers.ts";
 import { differencesOf, sidesOf } from "./difference.ts";
 import { type GatePolicy, withDefaults } from "./policy.ts";
@@ -29,8 +30,6 @@ export interface GateInput {
   /** The installation's own credentials. */
   readonly secrets?: readonly string[];
 }
-
-const COMMANDS = "Build and tests";
 
 /** Judges the difference from `base` to `tree`, whatever wrote it. */
 export async function runGate(input: GateInput): Promise<GateResult> {
@@ -69,21 +68,16 @@ function tooBig(...done: Check[]): Check[] {
   return [...done, notRun("Other checks of the files", "The change is too big.")];
 }
 
-async function checkCommands(input: GateInput): Promise<{ checks: Check[]; built: boolean }> {
+async function checkCommands(input: GateInput): Promise<Built> {
   const { repository, base, settingsFrom = base, commands } = input;
   if ("skipped" in commands) return unbuilt(commands.skipped);
-  const settings = await repoSettings(repository.snapshot(settingsFrom));
-  const steps = stepsOf(settings);
-  if (steps.length > 0) return runCommands(steps, input, commands);
+  const checks = await checksOf(repository.snapshot(settingsFrom));
+  if (hasCommands(checks)) return runCommands(checks, input, commands);
+  if (checks.source === "settings") return unbuilt(`The repository's ${SETTINGS_FILE} turns them off.`);
+  if (checks.kind) return unbuilt(`This is a ${checks.kind} project, which cannot be built here.`);
   return unbuilt(
-    settings.checks
-      ? `The repository's ${SETTINGS_FILE} turns them off.`
-      : `The repository names none. Add "checks" to ${SETTINGS_FILE} to have them run.`,
+    `The repository names none, and none was detected. Add "checks" to ${SETTINGS_FILE} to have them run.`,
   );
-}
-
-function unbuilt(reason: string): { checks: Check[]; built: boolean } {
-  return { checks: [notRun(COMMANDS, reason)], built: false };
 }
 
 function isFailed({ result }: Check): boolean {

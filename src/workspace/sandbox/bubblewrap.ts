@@ -1,33 +1,37 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtemp, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { Writable } from "node:stream";
-import { type Environment, harmless } from "./environment.ts";
-import { mountsFor } from "./mounts.ts";
+import { type Doors, withDoors } from "./doors.ts";
+import { harmless, PROXIES, without } from "./environment.ts";
+import { INSIDE, passwdFor, SANDBOX_USER } from "./inside.ts";
+import { mountsFor, type View } from "./mounts.ts";
 import { memoryBelow } from "./processes.ts";
-import { DEFAULT_LIMITS, type Limits, type Runner, type RunOptions, type RunResult } from "./runner.ts";
+import {
+  cacheIn,
+  DEFAULT_LIMITS,
+  type Limits,
+  type Runner,
+  type RunnerOptions,
+  type RunOptions,
+  type RunResult,
+} from "./runner.ts";
 import { supervise } from "./supervise.ts";
+import { withTemporaryFolder } from "./temporary.ts";
 import { neededToBuild, privateFolders, realPaths, searchPath, withDefaultHomes } from "./toolchains.ts";
+import type { WayOut } from "./way-out.ts";
 
-export interface BubblewrapOptions {
-  readonly env: Environment;
-  readonly limits?: Partial<Limits>;
+export interface BubblewrapOptions extends RunnerOptions, WayOut {
   /** Files and folders that no command sees, even inside a readable folder: the bot's data and settings. */
   readonly hide: readonly string[];
   /** What commands may read besides the system and the toolchains on `PATH`. */
   readonly readable?: readonly string[];
 }
 
-const HOME = "/tmp/home";
-const USER_ID = "1000";
-
-/** Java and others take the home folder from here and not from `HOME`. */
-const PASSWD = `sandbox:x:${USER_ID}:${USER_ID}::${HOME}:/bin/sh\n`;
-const OWN_VARIABLES = { HOME, TMPDIR: "/tmp", USER: "sandbox", LOGNAME: "sandbox" };
+const USER_ID = 1000;
 
 /** Variables that name writable folders of the bot's user. Without them, tools use the private home. */
-const OUTSIDE_FOLDERS = { GOPATH: undefined, CARGO_HOME: undefined, TEMP: undefined, TMP: undefined };
+const OUTSIDE_FOLDERS = ["GOPATH", "CARGO_HOME", "TEMP", "TMP"];
 
 /** Where programs under /usr keep their settings, registry tokens among them. */
 const SETTINGS_IN_SYSTEM = ["/usr/etc", "/usr/local/etc"];
@@ -35,7 +39,7 @@ const SETTINGS_IN_SYSTEM = ["/usr/etc", "/usr/local/etc"];
 // Left to itself, bubblewrap keeps root's capabilities, and lets a command win them back in a namespace of its own.
 const ISOLATION = [
   ...["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
-  ...["--uid", USER_ID, "--gid", USER_ID, "--die-with-parent", "--new-session"],
+  ...["--uid", `${USER_ID}`, "--gid", `${USER_ID}`, "--die-with-parent", "--new-session"],
 ];
 
 /** If the machine runs out of memory before the limit is noticed, the kernel ends the command and not the bot. */
@@ -47,7 +51,8 @@ export async function bubblewrapRunner(options: BubblewrapOptions): Promise<Runn
   const [program] = realPaths(searchPath(options.env).map((folder) => join(folder, "bwrap")));
   if (program === undefined) return { unavailable: "bwrap is not on PATH. Install bubblewrap 0.8 or later." };
 
-  const trial = await tryOut(runnerWith(program, { ...options, limits: DEFAULT_LIMITS }));
+  const { run } = runnerWith(program, { ...options, limits: DEFAULT_LIMITS });
+  const trial = await withTemporaryFolder((cwd) => run(": >written", { cwd, network: false }));
   if (trial.ok) return runnerWith(program, options);
   const reason = trial.problem ?? trial.output.trim();
   return {
@@ -55,52 +60,56 @@ export async function bubblewrapRunner(options: BubblewrapOptions): Promise<Runn
   };
 }
 
-async function tryOut(runner: Runner): Promise<RunResult> {
-  const cwd = await mkdtemp(join(tmpdir(), "aea-"));
-  try {
-    return await runner.run(": >written", { cwd, network: false });
-  } finally {
-    await rm(cwd, { recursive: true });
-  }
-}
-
 function runnerWith(program: string, options: BubblewrapOptions): Runner {
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
-  const outside = withDefaultHomes(options.env);
+  const outside = withDefaultHomes(without([...PROXIES, ...OUTSIDE_FOLDERS], options.env));
 
-  async function run(command: string, { cwd, network }: RunOptions): Promise<RunResult> {
+  async function start(command: string, given: RunOptions, doors: Doors | undefined): Promise<RunResult> {
+    const node = await realpath(process.execPath);
+    const view = viewOf(await realpath(given.cwd), { ...options, env: outside }, doors ? [node] : []);
     const args = [
       ...ISOLATION,
-      ...(network ? ["--share-net"] : []),
-      ...fileSystem(await realpath(cwd), { ...options, env: outside }, limits),
-      ...["--", "/bin/sh", "-c", FIRST_TO_GO, "sh", command],
+      ...fileSystem(view, given.home, doors, limits),
+      ...["--", "/bin/sh", "-c", (doors?.opening('"$2"') ?? "") + FIRST_TO_GO, "sh", command, node],
     ];
     // Not --clearenv: bubblewrap's own process is visible inside, with the environment that it was started with.
-    const env = { ...harmless(outside, network), ...OUTSIDE_FOLDERS, ...OWN_VARIABLES };
+    const env = { ...harmless(outside, given.network), ...SANDBOX_USER, ...doors?.variables };
     const child = spawn(program, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
     const passwd = child.stdio?.[3];
-    if (passwd instanceof Writable) passwd.on("error", () => {}).end(PASSWD);
+    if (passwd instanceof Writable) passwd.on("error", () => {}).end(passwdFor(USER_ID, USER_ID));
     return supervise(child, {
       limits,
       // The kernel ends every process in the sandbox with the first one.
       stop: async () => void child.kill("SIGKILL"),
       inspect: () => memoryProblem(child, limits),
+      until: doors?.until,
     });
   }
-  return { run, isolated: true };
+  return {
+    run: (command, given) => withDoors(given, options, (doors) => start(command, given, doors)),
+    isolated: true,
+    cache: cacheIn(options.cacheDir, ["bubblewrap", harmless(outside, true), options.readable]),
+  };
 }
 
-function fileSystem(workTree: string, { env, hide, readable = [] }: BubblewrapOptions, limits: Limits): string[] {
+function viewOf(workTree: string, options: BubblewrapOptions, programs: readonly string[]): View {
+  const { env, hide, readable = [], cacheDir } = options;
+  return {
+    workTree,
+    readable: [...neededToBuild(env), ...readable, ...programs],
+    hidden: cacheDir ? [...hide, cacheDir] : hide,
+    covered: [...privateFolders(env), ...SETTINGS_IN_SYSTEM],
+  };
+}
+
+function fileSystem(view: View, home: string | undefined, doors: Doors | undefined, limits: Limits): string[] {
   const inMemory = ["--size", String(limits.memoryBytes), "--tmpfs"];
   return [
-    ...["--proc", "/proc", "--dev", "/dev", ...inMemory, "/dev/shm", ...inMemory, "/tmp", "--dir", HOME],
-    ...mountsFor({
-      workTree,
-      readable: [...neededToBuild(env), ...readable],
-      hidden: hide,
-      covered: [...privateFolders(env), ...SETTINGS_IN_SYSTEM],
-    }),
-    ...["--ro-bind-data", "3", "/etc/passwd", "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", workTree],
+    ...["--proc", "/proc", "--dev", "/dev", ...inMemory, "/dev/shm", ...inMemory, "/tmp"],
+    ...[...(home ? ["--bind", home] : inMemory), INSIDE.home],
+    ...(doors ? ["--ro-bind", doors.folder, INSIDE.doors] : []),
+    ...mountsFor(view),
+    ...["--ro-bind-data", "3", "/etc/passwd", "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", INSIDE.tree],
   ];
 }
 

@@ -1,17 +1,33 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Variables that say where a toolchain is installed. */
-export const TOOLCHAIN_HOMES = ["JAVA_HOME", "MAVEN_HOME", "GRADLE_HOME", "GOROOT", "RUSTUP_HOME", "DOTNET_ROOT"];
+export const TOOLCHAIN_HOMES = [
+  "JAVA_HOME",
+  "MAVEN_HOME",
+  "GRADLE_HOME",
+  "GOROOT",
+  "RUSTUP_HOME",
+  "PYENV_ROOT",
+  "DOTNET_ROOT",
+];
 
 /** Variables that name files of certificate authorities. */
-export const AUTHORITIES = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"];
+export const AUTHORITIES = [
+  "SSL_CERT_FILE",
+  "NODE_EXTRA_CA_CERTS",
+  "PIP_CERT",
+  "REQUESTS_CA_BUNDLE",
+  "CURL_CA_BUNDLE",
+  "GIT_SSL_CAINFO",
+  "CARGO_HTTP_CAINFO",
+];
 
 const HARMLESS = new Set([
   ...TOOLCHAIN_HOMES,
   ...["PATH", "HOME", "USER", "LOGNAME", "TMPDIR", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ"],
   ...["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"],
   ...["PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "VCPKG_ROOT", "SDKROOT", "DEVELOPER_DIR"],
-  ...["GOPATH", "CARGO_HOME", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT"],
+  ...["GOPATH", "CARGO_HOME", "VIRTUAL_ENV", "CONDA_PREFIX"],
   // Windows, and Visual Studio's developer prompt.
   ...["SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "OS", "NUMBER_OF_PROCESSORS"],
   ...["USERPROFILE", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
@@ -20,10 +36,9 @@ const HARMLESS = new Set([
 ]);
 
 /** How a command that installs packages finds their registry. */
-const FOR_NETWORK = new Set([
-  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "GOPROXY"],
-  ...AUTHORITIES,
-]);
+export const REGISTRIES = ["NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "GOPROXY"];
+export const PROXIES = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
+const FOR_NETWORK = new Set([...PROXIES, ...REGISTRIES, ...AUTHORITIES]);
 
 /** Test runners then neither watch nor prompt, and logs have no colour codes. */
 const UNATTENDED = { CI: "true", NO_COLOR: "1", TERM: "dumb" };
@@ -37,4 +52,9 @@ export function harmless(env: Environment, network: boolean): Record<string, str
     if (HARMLESS.has(key) || (network && FOR_NETWORK.has(key) && !/[@?]/.test(value))) passed[name] = value;
   }
   return passed;
+}
+
+/** Names are compared in upper case. */
+export function without(names: readonly string[], env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name.toUpperCase())));
 }

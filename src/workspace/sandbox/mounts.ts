@@ -1,15 +1,16 @@
 import { lstatSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
+import { INSIDE } from "./inside.ts";
 import { isWithin, realPaths } from "./toolchains.ts";
 
 /** What a command sees of the machine. All else does not exist for it. */
 export interface View {
-  /** A real path. */
+  /** A real path. It is shown at `INSIDE.tree`. */
   readonly workTree: string;
   readonly readable: readonly string[];
-  /** Nothing in these is seen, except the work tree. */
+  /** Nothing in these is seen. */
   readonly hidden: readonly string[];
-  /** Nothing in these is seen, except the work tree and what `readable` names in them. */
+  /** Nothing in these is seen, except what `readable` names in them. */
   readonly covered: readonly string[];
 }
 
@@ -23,32 +24,33 @@ export function mountsFor(view: View): string[] {
   const { workTree } = view;
   const hidden = realPaths(view.hidden);
   const readable = realPaths(view.readable).filter((path) => !hidden.some((folder) => isWithin(path, folder)));
-  const shown = [workTree, ...readable];
-  const masked = [...new Set([...hidden, ...realPaths(view.covered)])].filter((path) =>
-    shown.some((folder) => path !== folder && isWithin(path, folder) && !shown.includes(path)),
-  );
+  const secret = [...new Set([...hidden, ...realPaths(view.covered)])];
+  const maskedIn = (shown: readonly string[]): string[] =>
+    secret.filter((path) => !shown.includes(path) && shown.some((folder) => isWithin(path, folder)));
+  const inTree = (path: string): string => join(INSIDE.tree, relative(workTree, path));
+  const masks = [
+    ...maskedIn(readable).map((path) => mask(path, path)),
+    ...maskedIn([workTree]).map((path) => mask(path, inTree(path))),
+  ];
   const mounts: Mount[] = [
-    ...[...new Set([...readable, ...gitFolderIn(workTree)])].map((path) => ({ path, args: ["--ro-bind", path, path] })),
-    ...masked.map(mask),
-    { path: workTree, args: ["--bind", workTree, workTree] },
+    ...[...new Set(readable)].map((path) => ({ path, args: ["--ro-bind", path, path] })),
+    ...gitFolderIn(workTree).map((path) => ({ path: inTree(path), args: ["--ro-bind", path, inTree(path)] })),
+    ...masks,
+    { path: INSIDE.tree, args: ["--bind", workTree, INSIDE.tree] },
   ];
   return [
     ...mounts.sort((one, other) => one.path.length - other.path.length).flatMap((mount) => mount.args),
-    ...linksFor(view.readable, shown),
-    ...masked.filter(isFolder).flatMap((path) => ["--remount-ro", path]),
+    ...linksFor(view.readable, readable),
+    ...masks.filter(({ args }) => args[0] === "--tmpfs").flatMap(({ path }) => ["--remount-ro", path]),
   ];
 }
 
-function mask(path: string): Mount {
-  return { path, args: isFolder(path) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path] };
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path).isDirectory();
+function mask(real: string, path: string): Mount {
+  return { path, args: statSync(real).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path] };
 }
 
 /** A symlink is not followed: a command could have planted it, to be shown what it points at. */
-function gitFolderIn(workTree: string): string[] {
+export function gitFolderIn(workTree: string): string[] {
   const path = join(workTree, ".git");
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === false ? [path] : [];
 }

@@ -1,14 +1,20 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { type Environment, harmless } from "./environment.ts";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { harmless } from "./environment.ts";
 import { processesWith } from "./processes.ts";
-import { DEFAULT_LIMITS, type Limits, type Runner, type RunOptions, type RunResult } from "./runner.ts";
+import {
+  cacheIn,
+  DEFAULT_LIMITS,
+  type Runner,
+  type RunnerOptions,
+  type RunOptions,
+  type RunResult,
+  type Server,
+} from "./runner.ts";
 import { supervise } from "./supervise.ts";
-
-export interface PlainOptions {
-  readonly env: Environment;
-  readonly limits?: Partial<Limits>;
-}
+import { connected } from "./way-out.ts";
 
 /**
  * Runs the command beside a watcher on descriptor 3, whose other end only the bot holds. However the bot ends, by
@@ -17,10 +23,11 @@ export interface PlainOptions {
 const TIED_TO_THE_BOT = '(read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 2>&1 3<&-';
 
 /** No isolation: a command can do whatever the user can, and has the network whether it asks or not. */
-export function plainRunner({ env, limits }: PlainOptions): Runner {
-  function run(command: string, { cwd, network }: RunOptions): Promise<RunResult> {
+export function plainRunner({ env, limits, cacheDir }: RunnerOptions): Runner {
+  async function run(command: string, { cwd, network, visit }: RunOptions): Promise<RunResult> {
     const id = randomUUID();
-    const options = { cwd, env: { ...harmless(env, network), AEA_COMMAND_ID: id } };
+    const server = visit && (await freeServer());
+    const options = { cwd, env: { ...harmless(env, network), AEA_COMMAND_ID: id, PORT: server?.port.toString() } };
     const windows = process.platform === "win32";
     const child = windows
       ? spawn(command, { ...options, shell: true, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] })
@@ -32,9 +39,18 @@ export function plainRunner({ env, limits }: PlainOptions): Runner {
     return supervise(child, {
       limits: { ...DEFAULT_LIMITS, ...limits },
       stop: () => (windows ? stopTree(child) : stopGroup(child, `AEA_COMMAND_ID=${id}`)),
+      until: server && ((signal) => visit(server, signal)),
     });
   }
-  return { run, isolated: false };
+  return { run, isolated: false, cache: cacheIn(cacheDir, ["plain", harmless(env, true)]) };
+}
+
+async function freeServer(): Promise<Server> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return { port, connect: () => connected(connect(port, "localhost")) };
 }
 
 /** A daemon leaves its process group, but keeps its environment. */

@@ -1,14 +1,40 @@
+import type { Duplex } from "node:stream";
+import { digest } from "../../domain/digest.ts";
+import type { Environment } from "./environment.ts";
+
 /** Runs a repository's own commands: its install, build, lint and tests. */
 export interface Runner {
   /** `command` is a shell line, and `cwd` the top of the work tree. A command that fails is a result, not an error. */
   run(command: string, options: RunOptions): Promise<RunResult>;
   /** False if commands can reach whatever the bot's own user can. */
   readonly isolated: boolean;
+  /** Where installs and results are kept, and what tells this runner's from those of one that is set up otherwise. */
+  readonly cache?: { readonly dir: string; readonly identity: string };
+}
+
+export interface RunnerOptions {
+  readonly env: Environment;
+  readonly limits?: Partial<Limits>;
+  /** A folder for installed dependencies and for the results of base commits. Without it, nothing is kept. */
+  readonly cacheDir?: string;
 }
 
 export interface RunOptions {
   readonly cwd: string;
   readonly network: boolean;
+  /** A folder to be the sandbox's home, so that it outlasts the command. Without a sandbox the user's own is used. */
+  readonly home?: string;
+  /**
+   * Makes the command a server, which gets `PORT` and is stopped when the visit ends. If the command ends first,
+   * `signal` is aborted and the visit is not waited for. A visit that rejects is the result's `problem`.
+   */
+  readonly visit?: (server: Server, signal: AbortSignal) => Promise<void>;
+}
+
+export interface Server {
+  readonly port: number;
+  /** Until the server listens, this fails or gives a connection that is closed at once. */
+  connect(): Promise<Duplex>;
 }
 
 export interface RunResult {
@@ -32,3 +58,7 @@ export const DEFAULT_LIMITS: Limits = {
   outputCharacters: 200_000,
   memoryBytes: 4 * 2 ** 30,
 };
+
+export function cacheIn(dir: string | undefined, setUp: unknown): Runner["cache"] {
+  return dir === undefined ? undefined : { dir, identity: digest(setUp) };
+}

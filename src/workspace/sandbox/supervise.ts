@@ -11,6 +11,8 @@ export interface Supervision {
   stop(): Promise<void>;
   /** Asked again and again while the command runs. A problem stops it. */
   inspect?(): Promise<string | undefined>;
+  /** The command is needed only until this ends. */
+  until?(signal: AbortSignal): Promise<void>;
 }
 
 const INSPECTION_MS = 200;
@@ -19,7 +21,8 @@ const INSPECTION_MS = 200;
 const DRAIN_MS = 1000;
 
 /** Collects a command's output and holds it to its limits. Call it in the tick in which `child` was spawned. */
-export async function supervise(child: ChildProcess, { limits, stop, inspect }: Supervision): Promise<RunResult> {
+export async function supervise(child: ChildProcess, supervision: Supervision): Promise<RunResult> {
+  const { limits, stop, inspect, until } = supervision;
   const started = performance.now();
   const output = clipper(limits.outputCharacters);
   const streams = [child.stdout, child.stderr];
@@ -32,14 +35,16 @@ export async function supervise(child: ChildProcess, { limits, stop, inspect }: 
     endOf(child),
     sleep(limits.timeMs, `It was stopped at the time limit of ${limits.timeMs / 1000} s.`, { signal }),
     ...(inspect ? [firstProblem(inspect, signal)] : []),
+    ...(until ? [until(signal).then(() => undefined, messageOf)] : []),
   ]);
+  const wasServing = until !== undefined && child.exitCode === null;
   watching.abort();
   await stop();
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of streams) stream?.destroy();
 
   return {
-    ok: problem === undefined && child.exitCode === 0,
+    ok: problem === undefined && (until ? wasServing : child.exitCode === 0),
     output: output.text(),
     ms: Math.round(performance.now() - started),
     ...(problem && { problem }),

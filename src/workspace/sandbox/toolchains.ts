@@ -32,10 +32,10 @@ export function neededToBuild(env: Environment): string[] {
   ];
 }
 
-/** Rustup looks for its compilers in the home folder, and inside the sandbox that is another one. */
+/** Rustup and pyenv look for their versions in the home folder, and inside the sandbox that is another one. */
 export function withDefaultHomes(env: Environment): Environment {
-  const [rustup] = realPaths([join(env.HOME || homedir(), ".rustup")]);
-  return { ...env, RUSTUP_HOME: env.RUSTUP_HOME ?? rustup };
+  const inHome = (name: string): string | undefined => realPaths([join(env.HOME || homedir(), name)])[0];
+  return { ...env, RUSTUP_HOME: env.RUSTUP_HOME ?? inHome(".rustup"), PYENV_ROOT: env.PYENV_ROOT ?? inHome(".pyenv") };
 }
 
 /** A relative entry means the work tree, whose programs the bot itself must never run. */

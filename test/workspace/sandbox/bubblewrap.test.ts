@@ -1,19 +1,11 @@
-import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { type BubblewrapOptions, bubblewrapRunner } from "../../../src/workspace/sandbox/bubblewrap.ts";
 import { type Files, writeFiles } from "../../support/git.ts";
-import { optionalProgram } from "../../support/optional.ts";
+import { sandbox, sandboxWorks } from "../../support/sandbox.ts";
 import { scratch } from "../../support/scratch.ts";
 import { PATH, runnerContract } from "./runner-contract.ts";
-
-async function sandbox(options: Partial<BubblewrapOptions> = {}) {
-  const runner = await bubblewrapRunner({ env: { PATH }, hide: [], ...options });
-  if ("unavailable" in runner) throw new Error(runner.unavailable);
-  return runner;
-}
 
 async function run(command: string, options: Partial<BubblewrapOptions> = {}, cwd = scratch()) {
   return (await sandbox(options)).run(command, { cwd, network: false });
@@ -26,15 +18,6 @@ function folderWith(files: Files) {
   return dir;
 }
 
-/** Containers often forbid the namespaces that bubblewrap needs. */
-async function works() {
-  if (!optionalProgram("bwrap")) return false;
-  const runner = await bubblewrapRunner({ env: { PATH }, hide: [] });
-  if (!("unavailable" in runner) || process.env.AEA_TEST_ALL) return true;
-  console.warn(`Skipping the sandbox's tests: ${runner.unavailable}`);
-  return false;
-}
-
 test.skipIf(process.platform !== "linux")("says why there is no sandbox", async () => {
   expect(await bubblewrapRunner({ env: { PATH: scratch() }, hide: [] })).toEqual({
     unavailable: expect.stringContaining("Install bubblewrap"),
@@ -45,7 +28,7 @@ test.skipIf(process.platform !== "linux")("says why there is no sandbox", async 
   });
 });
 
-describe.skipIf(!(await works()))("under bubblewrap", () => {
+describe.skipIf(!(await sandboxWorks()))("under bubblewrap", () => {
   runnerContract(
     sandbox,
     `(await import("./src/workspace/sandbox/bubblewrap.ts")).bubblewrapRunner({ env: process.env, hide: [] })`,
@@ -65,7 +48,7 @@ describe.skipIf(!(await works()))("under bubblewrap", () => {
       { readable: [readable] },
       cwd,
     );
-    expect(output).toBe(".\n/tmp\n/tmp/home\n");
+    expect(output).toBe(".\n/tmp\n/aea/home\n");
 
     await run(`touch ${readable}/new ../beside ~/note; echo changed >.git/config`, { readable: [readable] }, cwd);
     expect(readdirSync(readable)).toEqual(["given"]);
@@ -97,8 +80,8 @@ describe.skipIf(!(await works()))("under bubblewrap", () => {
   test("a work tree inside a hidden folder is all that is seen of it", async () => {
     const app = folderWith({ "data/db": "", "data/jobs/mine/file": "", "data/jobs/theirs/file": "" });
     const options = { hide: [join(app, "data")], readable: [app] };
-    const { output } = await run(`touch made; find ${app} -type f | sort`, options, join(app, "data/jobs/mine"));
-    expect(output).toBe(`${app}/data/jobs/mine/file\n${app}/data/jobs/mine/made\n`);
+    const { output } = await run(`touch made; find . ${app} -type f | sort`, options, join(app, "data/jobs/mine"));
+    expect(output).toBe("./file\n./made\n");
   });
 
   test("a symlink named .git shows nothing of what it points at", async () => {
@@ -130,18 +113,6 @@ describe.skipIf(!(await works()))("under bubblewrap", () => {
     const { output } = await run("grep CapEff /proc/self/status; cat /proc/[0-9]*/environ", { env });
     expect(output).toMatch(/^CapEff:\s+0+\n.*HOME=/s);
     expect(output).not.toMatch(/dummy-secret|VITEST/);
-  });
-
-  test("reaches a listener on this machine only when the network is asked for", async () => {
-    const server = createServer((socket) => socket.end("reached")).listen(0, "127.0.0.1");
-    onTestFinished(() => void server.close());
-    await once(server, "listening");
-    const { port } = server.address() as AddressInfo;
-    const command = `node -e 'net.connect(${port}, "127.0.0.1").on("error", (e) => console.log(e.code)).pipe(process.stdout)'`;
-    const runner = await sandbox();
-    expect(runner.isolated).toBe(true);
-    expect((await runner.run(command, { cwd: scratch(), network: false })).output).toBe("ECONNREFUSED\n");
-    expect((await runner.run(command, { cwd: scratch(), network: true })).output).toBe("reached");
   });
 
   test("the memory limit counts all processes together, and bounds /tmp", async () => {

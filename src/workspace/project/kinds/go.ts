@@ -1,0 +1,18 @@
+import type { Detected, Survey } from "./kind.ts";
+
+export async function detectGo({ has }: Survey): Promise<Detected | undefined> {
+  if (!has("go.mod")) return undefined;
+  const install = has("vendor/modules.txt") ? undefined : "go mod download";
+  return {
+    kind: "Go",
+    commands: { install, build: "go build ./...", lint: "go vet ./...", test: "go test ./..." },
+    versions: "go version",
+    dependencies: {
+      // Go compiles its own library on first use, which takes longer than most projects do.
+      fetch: "go mod download && go build testing",
+      manifests: /(?:^|\/)go\.(?:mod|sum|work|work\.sum)$/,
+      outputs: [],
+      complete: true,
+    },
+  };
+}

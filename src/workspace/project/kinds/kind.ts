@@ -1,0 +1,53 @@
+import type { RawFiles } from "../../../domain/workspace.ts";
+import { bytesUpTo, MAX_SETTINGS_BYTES } from "../../text/limits.ts";
+
+export const STEPS = ["install", "build", "lint", "test"] as const;
+export type Step = (typeof STEPS)[number];
+export type Commands = Readonly<Partial<Record<Step, string>>>;
+
+export interface Detected {
+  readonly kind: string;
+  readonly commands: Commands;
+  /** A command that prints the toolchain's versions, in any folder. */
+  readonly versions: string;
+  readonly dependencies?: Dependencies;
+}
+
+/** How to get a project's dependencies in a folder that holds none of its sources. */
+export interface Dependencies {
+  readonly fetch: string;
+  /** The paths that `fetch` sees: manifests, lock files and the package manager's settings. */
+  readonly manifests: RegExp;
+  /** Stand-ins for sources that the tool insists on, by path. */
+  readonly stubs?: Readonly<Record<string, string>>;
+  /** Names of the files and folders that go into the project's tree. What `fetch` puts in the home is always kept. */
+  readonly outputs: readonly string[];
+  /** False if `install` must still run, on the project's own files. */
+  readonly complete: boolean;
+}
+
+/** What detection sees of a repository. */
+export interface Survey {
+  readonly paths: readonly string[];
+  readonly windows: boolean;
+  has(path: string): boolean;
+  /** Empty for a file that is absent or too big. */
+  text(path: string): Promise<string>;
+}
+
+export type Detector = (survey: Survey) => Promise<Detected | undefined>;
+
+export async function surveyOf(files: RawFiles, platform: NodeJS.Platform): Promise<Survey> {
+  const paths = await files.list();
+  const known = new Set(paths);
+  async function text(path: string): Promise<string> {
+    const bytes = known.has(path) ? await bytesUpTo(MAX_SETTINGS_BYTES, files, path) : undefined;
+    return bytes === "too-big" ? "" : new TextDecoder().decode(bytes);
+  }
+  return { paths, windows: platform === "win32", has: (path) => known.has(path), text };
+}
+
+/** The folder of each file of this name: empty for the top, and otherwise with its slash. */
+export function foldersWith(name: string, { paths }: Survey): string[] {
+  return paths.filter((path) => `/${path}`.endsWith(`/${name}`)).map((path) => path.slice(0, -name.length));
+}

@@ -1,0 +1,48 @@
+import { availableParallelism } from "node:os";
+import type { Detected, Survey } from "./kind.ts";
+
+const BUILD_FOLDER = ".aea-build";
+const MOST_CMAKE_FILES = 200;
+/** A compiler can take a gigabyte, and the sandbox has four. */
+const MOST_JOBS = 4;
+
+export async function detectCMake(survey: Survey): Promise<Detected | undefined> {
+  if (!survey.has("CMakeLists.txt")) return undefined;
+  const top = await survey.text("CMakeLists.txt");
+  if (!survey.windows && /^(?:set ?\( ?CMAKE_MFC_FLAG|find_package ?\( ?MFC)\b/im.test(top)) return undefined;
+
+  const others = survey.paths.filter((path) => /\/CMakeLists\.txt$|\.cmake$/.test(path)).slice(0, MOST_CMAKE_FILES);
+  const scripts = [top, ...(await Promise.all(others.map(survey.text)))].join("\n");
+  const downloads = /\b(?:FetchContent_Declare|CPMAddPackage)\b/i.test(scripts);
+  const tested = /\benable_testing\b|\binclude ?\( ?CTest\b/i.test(scripts);
+  const configure = `cmake -S . -B ${BUILD_FOLDER}${downloads ? " -DFETCHCONTENT_UPDATES_DISCONNECTED=ON" : ""}`;
+  const build = `cmake --build ${BUILD_FOLDER} --parallel ${Math.min(availableParallelism(), MOST_JOBS)}`;
+  return {
+    kind: "CMake",
+    commands: {
+      install: downloads ? configure : undefined,
+      build: downloads ? build : `${configure} && ${build}`,
+      test: tested ? `cd ${BUILD_FOLDER} && ctest${survey.windows ? " -C Debug" : ""} --output-on-failure` : undefined,
+    },
+    versions: survey.windows ? "cmake --version" : "cmake --version && cc --version",
+  };
+}
+
+export async function detectMake(survey: Survey): Promise<Detected | undefined> {
+  const name = ["GNUmakefile", "makefile", "Makefile"].find(survey.has);
+  if (name === undefined) return undefined;
+  const text = await survey.text(name);
+  // Microsoft's nmake reads a file of the same name, in a language of its own.
+  if (/^!(?:if|include|message)/im.test(text)) return undefined;
+  function target(...names: string[]): string | undefined {
+    const found = names.find((candidate) =>
+      new RegExp(`^(?:[\\w.-]+ +)*${candidate}(?: +[\\w.-]+)* *:(?!:?=)`, "m").test(text),
+    );
+    return found && `make ${found}`;
+  }
+  return {
+    kind: "Make",
+    commands: { build: "make", lint: target("lint"), test: target("test", "check", "tests") },
+    versions: "make --version",
+  };
+}

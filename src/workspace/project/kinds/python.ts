@@ -1,0 +1,80 @@
+import { posix } from "node:path";
+import type { Detected, Survey } from "./kind.ts";
+import { type Pyproject, readPyproject } from "./pyproject.ts";
+
+const MANIFESTS =
+  /(?:^|\/)(?:[^/]*(?:requirements|constraints)[^/]*|requirements\/[^/]+)\.txt$|^(?:pyproject\.toml|setup\.cfg|uv\.lock|poetry\.lock)$/;
+const REQUIREMENTS =
+  /^(?:requirements(?:[-_.](?:dev|tests?))?|(?:dev|tests?)[-_]requirements|requirements\/(?:base|dev|tests?)|tests?\/requirements)\.txt$/;
+const LOCAL_REQUIREMENT = /^[ \t]*(?:-e|--editable|\.|file:)/m;
+const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.py$/;
+const SETTINGS = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini"];
+const SAMPLED_TESTS = 20;
+
+export async function detectPython(survey: Survey): Promise<Detected | undefined> {
+  const lists = survey.paths.filter((path) => REQUIREMENTS.test(path));
+  const tests = survey.paths.filter((path) => TEST_FILE.test(path));
+  if (lists.length === 0 && tests.length === 0 && !survey.has("pyproject.toml") && !survey.has("setup.py"))
+    return undefined;
+
+  const pyproject = await readPyproject(await survey.text("pyproject.toml"));
+  const listed = (await Promise.all(lists.map(survey.text))).join("\n");
+  const settings = (await Promise.all(SETTINGS.map(survey.text))).join("\n");
+  const pytest = await usesPytest(survey, tests, `${listed}\n${settings}`);
+  const declared = [listed, ...pyproject.requirements, ...pyproject.tools].join("\n");
+  const linter = /^(ruff|flake8)(?![\w-])/m.exec(declared)?.[1];
+
+  const system = survey.windows ? "python" : "python3";
+  const python = survey.windows ? ".venv\\Scripts\\python" : ".venv/bin/python";
+  function inEnvironment(wanted: readonly string[], variables = ""): string {
+    const pip = `${variables}${python} -m pip install -q ${wanted.map((word) => quoted(word, survey)).join(" ")}`;
+    return `${system} -m venv .venv${wanted.length > 0 ? ` && ${pip}` : ""}`;
+  }
+  const others = [...lists.flatMap((path) => ["-r", path]), ...pyproject.tools, ...(pytest ? ["pytest"] : [])];
+  const itself = pyproject.isPackage || survey.has("setup.py") ? editable(pyproject) : [];
+  // Such a package asks git for its version, and a build tree has no git folder.
+  const versioned = /setuptools.scm|hatch-vcs/.test(settings) && !survey.windows;
+  const runner = pytest ? "pytest" : unittest(survey, tests);
+  return {
+    kind: "Python",
+    commands: {
+      install: inEnvironment([...itself, ...others], versioned ? "SETUPTOOLS_SCM_PRETEND_VERSION=9999 " : ""),
+      lint: linter && `${python} -m ${linter === "ruff" ? "ruff check" : "flake8 --extend-exclude .venv"}`,
+      test: runner && `${python} -m ${runner}`,
+    },
+    versions: `${system} -VV`,
+    dependencies: {
+      fetch: inEnvironment([...pyproject.requirements, ...others]),
+      manifests: MANIFESTS,
+      outputs: [".venv"],
+      complete: itself.length === 0 && !LOCAL_REQUIREMENT.test(listed),
+    },
+  };
+}
+
+function editable({ extras }: Pyproject): string[] {
+  return ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."];
+}
+
+async function usesPytest(survey: Survey, tests: readonly string[], settings: string): Promise<boolean> {
+  if (settings.includes("pytest") || survey.paths.some((path) => /(?:^|\/)(?:conftest\.py|pytest\.ini)$/.test(path)))
+    return true;
+  const samples = await Promise.all(tests.slice(0, SAMPLED_TESTS).map(survey.text));
+  return samples.some((text) => /^(?:import pytest|from pytest|(?:async )?def test)/m.test(text));
+}
+
+/** Discovery enters only packages, and before Python 3.12 it passes when it has found nothing. */
+function unittest(survey: Survey, tests: readonly string[]): string | undefined {
+  const [first] = tests.toSorted((one, other) => one.split("/").length - other.split("/").length);
+  if (first === undefined) return undefined;
+  if (survey.has("manage.py")) return "manage test";
+  const folder = posix.dirname(first);
+  const reached = folder === "." || survey.has(`${first.split("/")[0]}/__init__.py`);
+  const start = reached ? "" : ` -s ${quoted(folder, survey)}`;
+  return `unittest discover${start}${first.endsWith("_test.py") ? ' -p "*_test.py"' : ""}`;
+}
+
+function quoted(word: string, { windows }: Survey): string {
+  if (/^[\w./-]+$/.test(word)) return word;
+  return windows ? `"${word.replaceAll('"', "'")}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}

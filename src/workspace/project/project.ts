@@ -1,0 +1,86 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { RawFiles } from "../../domain/workspace.ts";
+import { INSIDE } from "../sandbox/inside.ts";
+import type { Runner, RunOptions, RunResult } from "../sandbox/runner.ts";
+import { withTemporaryFolder } from "../sandbox/temporary.ts";
+import { folderCache } from "./cache.ts";
+import { type Checks, checksOf, detect } from "./checks.ts";
+import { fetchInto, moveOutputs } from "./dependencies.ts";
+import type { Dependencies, Detected } from "./kinds/kind.ts";
+import { toolchainOf } from "./toolchain.ts";
+
+export interface ProjectTree {
+  /** A scratch build tree: commands write to it. */
+  readonly root: string;
+  /** The files that are in `root`. */
+  readonly files: RawFiles;
+  /** Those of the base branch. By default, `checksOf(files)`. */
+  readonly checks?: Checks;
+}
+
+export interface Project {
+  readonly checks: Checks;
+  /** A program that the detected checks need and that is not installed. The install was then not tried. */
+  readonly missing: string | undefined;
+  /** Undefined if no install ran. */
+  readonly installed: RunResult | undefined;
+  /** With no network, and a home that lasts as long as the project. In the output, `.` stands for the tree's path. */
+  run(command: string, options?: Pick<RunOptions, "visit">): Promise<RunResult>;
+}
+
+/** Installs a tree's dependencies or restores them from the cache, for `use` to run commands on. */
+export async function withProject<T>(
+  runner: Runner,
+  tree: ProjectTree,
+  use: (project: Project) => Promise<T>,
+): Promise<T> {
+  const { root, files } = tree;
+  const detected = await detect(files);
+  const checks = withOwnInstall(tree.checks ?? (await checksOf(files)), detected);
+  // Only a sandbox shows each tree at the same path, and installed packages are full of paths.
+  const cacheDir = runner.isolated && checks.install ? runner.cache?.dir : undefined;
+  const isDetected = checks.source === "detected" && checks.kind === detected?.kind;
+  const toolchain = await toolchainOf(runner, isDetected || cacheDir ? detected : undefined);
+  const missing = isDetected ? toolchain.missing : undefined;
+
+  return withTemporaryFolder(async (scratch) => {
+    const fetched = join(scratch, "fetched");
+    const home = join(fetched, "home");
+
+    async function run(command: string, options: Omit<RunOptions, "cwd">): Promise<RunResult> {
+      await mkdir(home, { recursive: true });
+      const result = await runner.run(command, { ...options, cwd: root, home });
+      return { ...result, output: result.output.replaceAll(root, ".").replaceAll(INSIDE.tree, ".") };
+    }
+
+    async function install(command: string): Promise<RunResult> {
+      const dependencies = dependenciesFor(command, detected);
+      if (!cacheDir || !dependencies) return run(command, { network: true });
+      const cache = folderCache(join(cacheDir, "dependencies"));
+      const fetch = await fetchInto(fetched, { runner, cache, toolchain: toolchain.id, files, dependencies });
+      const { outputs, complete } = dependencies;
+      if (fetch.ok && outputs.length > 0)
+        await moveOutputs(join(fetched, "tree"), root, (name) => outputs.includes(name));
+      if (fetch.problem || (fetch.ok && complete)) return fetch;
+      const rest = await run(command, { network: true });
+      return { ...rest, ms: fetch.ms + rest.ms };
+    }
+
+    const installed = checks.install && !missing ? await install(checks.install) : undefined;
+    return use({ checks, missing, installed, run: (command, options) => run(command, { ...options, network: false }) });
+  });
+}
+
+/** A detected install follows the manifests, which a change may edit. How it is tested stays the base's choice. */
+function withOwnInstall(checks: Checks, detected: Detected | undefined): Checks {
+  if (checks.source !== "detected" || !detected || checks.kind !== detected.kind) return checks;
+  return { ...checks, install: detected.commands.install ?? checks.install };
+}
+
+/** A repository's own install may also compile its sources. So only its downloads are kept, and it always runs. */
+function dependenciesFor(install: string, detected: Detected | undefined): Dependencies | undefined {
+  const known = detected?.dependencies;
+  if (!known || install === detected.commands.install) return known;
+  return { ...known, fetch: install, outputs: [], complete: false };
+}

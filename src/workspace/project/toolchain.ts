@@ -1,0 +1,32 @@
+import { digest } from "../../domain/digest.ts";
+import type { Runner } from "../sandbox/runner.ts";
+import { withTemporaryFolder } from "../sandbox/temporary.ts";
+import type { Detected } from "./kinds/kind.ts";
+
+export interface Toolchain {
+  /** Differs whenever the tools, or the runner around them, do. */
+  readonly id: string;
+  /** A program that it needs and that is not installed. */
+  readonly missing: string | undefined;
+}
+
+/** In the words of dash, bash, BusyBox, make, env and cmd.exe. */
+const NOT_FOUND = [
+  /^(?:\S*sh|pyenv): (?:(?:line )?\d+: )?(?:exec: )?([\w+.-]+): (?:command )?not found\r?$/m,
+  /^\S*(?:make(?:\[\d+\])?|env): [‘']?([\w+-]+)[’']?: (?:No such file or directory|Command not found)\r?$/m,
+  /^'([\w+.-]+)' is not recognized as an internal or external command/m,
+];
+
+export function missingProgram(output: string): string | undefined {
+  return NOT_FOUND.map((pattern) => pattern.exec(output)?.[1]).find((name) => name !== undefined);
+}
+
+/** Asked in an empty folder, where no repository has a say in the answer. */
+export async function toolchainOf(runner: Runner, detected: Detected | undefined): Promise<Toolchain> {
+  const versions =
+    detected && (await withTemporaryFolder((cwd) => runner.run(detected.versions, { cwd, network: false })));
+  return {
+    id: digest([runner.cache?.identity, process.platform, process.arch, versions?.output]),
+    missing: versions?.ok === false ? missingProgram(versions.output) : undefined,
+  };
+}

@@ -1,0 +1,52 @@
+import { BlockList, isIPv6 } from "node:net";
+import { type Environment, REGISTRIES } from "./environment.ts";
+
+/** This machine, private networks, and where clouds hand out credentials. */
+const NOT_PUBLIC = [
+  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "168.63.129.16/32", "169.254.0.0/16"],
+  ...["172.16.0.0/12", "192.0.0.0/24", "192.168.0.0/16", "224.0.0.0/3"],
+  ...["::/96", "64:ff9b:1::/48", "fc00::/7", "fe80::/9", "ff00::/8"],
+];
+const WEB_PORTS = [80, 443];
+
+/** Whether an install may reach a host that the operator has not named. `own` are this machine's addresses. */
+export function isPublic(port: number, addresses: readonly string[], own: readonly string[]): boolean {
+  // The list also matches an IPv4 address that is written as IPv6.
+  const closed = new BlockList();
+  for (const [address = "", bits] of NOT_PUBLIC.map((range) => range.split("/")))
+    closed.addSubnet(address, Number(bits), familyOf(address));
+  for (const address of own) closed.addAddress(address, familyOf(address));
+  return WEB_PORTS.includes(port) && !addresses.some((address) => closed.check(address, familyOf(address)));
+}
+
+function familyOf(address: string): "ipv4" | "ipv6" {
+  return isIPv6(address) ? "ipv6" : "ipv4";
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+}
+
+export function endpointOf(url: URL): string {
+  return `${url.hostname}:${portOf(url)}`;
+}
+
+/** The registries that the operator has named, as `host:port`. They are reached wherever they are. */
+export function namedEndpoints(env: Environment, registries: readonly string[]): string[] {
+  const inVariables = REGISTRIES.flatMap((name) => variable(env, name)?.split(/[,|]/) ?? []);
+  return [...inVariables, ...registries].filter((url) => URL.canParse(url)).map((url) => endpointOf(new URL(url)));
+}
+
+/** The installation's own proxy for a destination, if it has one. */
+export function proxyFor(destination: URL, env: Environment): URL | undefined {
+  const proxy = (destination.protocol === "https:" && variable(env, "HTTPS_PROXY")) || variable(env, "HTTP_PROXY");
+  const direct = (variable(env, "NO_PROXY") ?? "").toLowerCase().split(/[\s,]+/);
+  const names = [`.${destination.hostname}`, `.${endpointOf(destination)}`];
+  const covers = (entry: string): boolean => names.some((name) => name.endsWith(`.${entry.replace(/^\*?\./, "")}`));
+  if (!proxy || direct.some((entry) => entry === "*" || (entry !== "" && covers(entry)))) return undefined;
+  return new URL(proxy.includes("://") ? proxy : `http://${proxy}`);
+}
+
+function variable(env: Environment, name: string): string | undefined {
+  return env[name.toLowerCase()] || env[name];
+}

@@ -1,0 +1,14 @@
+import { mkdtemp, realpath } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { removeFolder } from "../git/store.ts";
+
+/** An empty folder that only this user can enter, removed when `use` ends. */
+export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(await realpath(tmpdir()), "aea-"));
+  try {
+    return await use(folder);
+  } finally {
+    await removeFolder(folder);
+  }
+}

@@ -1,0 +1,62 @@
+import { lookup } from "node:dns/promises";
+import { once } from "node:events";
+import { connect, isIP, type Socket, type TcpNetConnectOpts } from "node:net";
+import { networkInterfaces } from "node:os";
+import { unescape as percentDecoded } from "node:querystring";
+import { connect as connectSecurely } from "node:tls";
+import { endpointOf, isPublic, namedEndpoints, portOf, proxyFor } from "./destinations.ts";
+import type { Environment } from "./environment.ts";
+import type { Route, Router } from "./proxy.ts";
+
+export interface WayOut {
+  readonly env: Environment;
+  /** URLs of registries that installs may reach though they are on a private network, or on an unusual port. */
+  readonly registries?: readonly string[];
+}
+
+/** Takes an install to public web servers and to the operator's registries, and tells `refused` of any other wish. */
+export function installRouter({ env, registries = [] }: WayOut, refused: (endpoint: string) => void): Router {
+  const named = namedEndpoints(env, registries);
+  return async (destination) => {
+    const endpoint = endpointOf(destination);
+    const port = portOf(destination);
+    const host = hostOf(destination);
+    const proxy = proxyFor(destination, env);
+    // Behind a proxy, public names often do not resolve.
+    const found = await lookup(host, { all: true }).catch((error) => (proxy ? [] : Promise.reject(error)));
+    const addresses = found.map(({ address }) => address);
+    if (!named.includes(endpoint) && !isPublic(port, addresses, ownAddresses())) {
+      refused(endpoint);
+      throw new Error(`The sandbox may not reach ${endpoint}.`);
+    }
+    if (proxy) return through(proxy);
+    // Only the addresses that were judged: a second look-up could give others.
+    const judged: TcpNetConnectOpts["lookup"] = (_host, _options, done) => done(null, found);
+    return { socket: await connected(connect({ host, port, autoSelectFamily: true, lookup: judged })) };
+  };
+}
+
+async function through(proxy: URL): Promise<Route> {
+  const host = hostOf(proxy);
+  const port = portOf(proxy);
+  const socket =
+    proxy.protocol === "https:"
+      ? connectSecurely({ host, port, servername: isIP(host) ? undefined : host })
+      : connect({ host, port });
+  const login = Buffer.from(percentDecoded(`${proxy.username}:${proxy.password}`)).toString("base64");
+  const proxyHeaders = proxy.username ? { "proxy-authorization": `Basic ${login}` } : {};
+  return { socket: await connected(socket), proxyHeaders };
+}
+
+export async function connected(socket: Socket): Promise<Socket> {
+  await once(socket, "connect");
+  return socket;
+}
+
+function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, "");
+}
+
+function ownAddresses(): string[] {
+  return Object.values(networkInterfaces()).flatMap((all = []) => all.map(({ address }) => address));
+}
