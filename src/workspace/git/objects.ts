@@ -4,7 +4,7 @@ import type { Snapshot } from "../../domain/workspace.ts";
 import { snapshotOf } from "../text/snapshot.ts";
 import { openBlobs } from "./blobs.ts";
 import { commit, forgeMerge, log, mergeBase } from "./commits.ts";
-import { changedFiles, type Listing, listTree, renames, storedFiles } from "./listing.ts";
+import { changedFiles, isRegular, type Listing, listTree, renames, storedFiles } from "./listing.ts";
 import { failure, type GitOptions, idIn, tryGit } from "./process.ts";
 import { recent } from "./recent.ts";
 import type { Repository } from "./repository.ts";
@@ -52,6 +52,8 @@ export function openObjects(
   const repository: Repository = {
     resolve: (revision) => lookUp(names, `${revision}^{commit}`),
     snapshot,
+    files: async (treeish) =>
+      new Map([...(await listingOf(await idOf(treeish)))].filter(([, { mode }]) => isRegular(mode))),
     async withWorkspace(name, use) {
       const id = await idOf(name);
       const listing = await listingOf(id);

@@ -6,6 +6,8 @@ export interface Repository {
   resolve(revision: string): Promise<string | undefined>;
   /** Reads blobs as they are stored, with no checkout. */
   snapshot(treeish: string): Snapshot;
+  /** The regular files, by path. */
+  files(treeish: string): Promise<ReadonlyMap<string, TreeEntry>>;
   /** A fresh work tree holding the blobs' own bytes, removed when `use` ends. Git's own folder is outside it. */
   withWorkspace<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T>;
   /** Like `withWorkspace`, but with `eol` and `working-tree-encoding` applied, as a build expects. Nothing is read back. */
