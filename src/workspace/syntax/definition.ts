@@ -10,8 +10,8 @@ export interface LineRange {
   readonly endLine: number;
 }
 
-/** Structs and unions are classes. */
-export type Kind = "function" | "method" | "class" | "enum" | "macro" | "region";
+/** Structs, unions, records, interfaces and traits are classes. A `type` is an alias. */
+export type Kind = "function" | "method" | "class" | "enum" | "type" | "macro" | "region";
 
 export interface NamedSpan extends Span {
   /** Qualified as written, and by the classes whose bodies hold it. */

@@ -58,12 +58,12 @@ function excerptAt(line: number, definitions: readonly Definition[]): Excerpt {
 
 async function excerptsNamed(pattern: string, path: string, text: string): Promise<Excerpt[]> {
   const series = pattern.includes("*");
-  const wanted = (name: string): boolean => fits(name, pattern) || fits(name, `*::${pattern}`);
+  const wanted = (name: string): boolean => ["", "*::", "*."].some((owner) => fits(name, owner + pattern));
   const definitions = await findDefinitions(path, text, wanted, series ? { last: SIBLINGS } : "all");
   if (definitions.length > 0)
     return definitions.map((found) => withLinesAbove(found, [found.startLine, found.endLine]));
   // A declaration, a resource id or a name in a file with no grammar.
-  const mentions = linesThatMention(pattern.split("::").at(-1) ?? pattern, text);
+  const mentions = linesThatMention(pattern.split(/::|\./).at(-1) ?? pattern, text);
   return (series ? mentions.slice(-1) : mentions.slice(0, SIBLINGS)).map(windowAt);
 }
 

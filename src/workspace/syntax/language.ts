@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { NamedSpan, Span } from "./definition.ts";
+import type { Parse } from "./parser.ts";
 
 /** What outlines and the syntax check need to know of one language. */
 export interface Language {
@@ -14,6 +15,16 @@ export interface Language {
   definitionsIn(root: Node, code: string): NamedSpan[];
   /** Whether this error in the tree of `code` may be no more than the grammar's ignorance. */
   excuses(error: Node, code: string): boolean;
+  /** For a language whose files are parsed whole: all that the code index needs, from one parse. */
+  structure?(text: string, parse: Parse): Structure<NamedSpan>;
+}
+
+export interface Structure<Found> {
+  readonly definitions: readonly Found[];
+  /** Each as a path with slashes, which starts with `./` or `../` if it is relative to the file. */
+  readonly imports: readonly string[];
+  /** The text with comments and the insides of strings blanked, at the same offsets. */
+  readonly code: string;
 }
 
 export interface Scan {

@@ -1,0 +1,66 @@
+import type { Node } from "web-tree-sitter";
+import { fieldText, type Grammar, wholeFileLanguage } from "./whole-file.ts";
+
+const SHARED = {
+  separator: ".",
+  kinds: {
+    function_declaration: "function",
+    generator_function_declaration: "function",
+    function_expression: "function",
+    generator_function: "function",
+    arrow_function: "function",
+    method_definition: "function",
+    class_declaration: "class",
+    abstract_class_declaration: "class",
+    class: "class",
+    interface_declaration: "class",
+    enum_declaration: "enum",
+    type_alias_declaration: "type",
+  },
+  nameOf,
+  wrappers: [
+    ...["export_statement", "lexical_declaration", "variable_declaration", "variable_declarator"],
+    ...["assignment_expression", "pair", "field_definition", "public_field_definition"],
+  ],
+  imports: { import_statement: sourceOf, export_statement: sourceOf, call_expression: requiredBy },
+  notCode: ["comment", "string_fragment", "regex_pattern", "jsx_text"],
+} satisfies Omit<Grammar, "extensions" | "grammar">;
+
+export const javascript = wholeFileLanguage({
+  ...SHARED,
+  extensions: ["js", "mjs", "cjs", "jsx"],
+  grammar: "javascript",
+});
+export const typescript = wholeFileLanguage({ ...SHARED, extensions: ["ts", "mts", "cts"], grammar: "typescript" });
+export const tsx = wholeFileLanguage({ ...SHARED, extensions: ["tsx"], grammar: "tsx" });
+
+/** Where a nameless function gets its name, by the type of its parent. */
+const NAMING_FIELDS: Readonly<Record<string, string>> = {
+  variable_declarator: "name",
+  assignment_expression: "left",
+  pair: "key",
+  field_definition: "property",
+  public_field_definition: "name",
+};
+
+function nameOf(node: Node): string | undefined {
+  // The keyword `class` has the same type as a class that is an expression.
+  if (!node.isNamed) return undefined;
+  const { parent } = node;
+  const field = NAMING_FIELDS[parent?.type ?? ""];
+  const given =
+    field && fieldText(parent, field)?.replace(/^(?:this|(?:module\.)?exports)(?:\.|$)|prototype\.|["']/g, "");
+  return given || fieldText(node, "name");
+}
+
+function sourceOf(statement: Node): string[] {
+  const source = fieldText(statement, "source");
+  return source ? [source.slice(1, -1)] : [];
+}
+
+function requiredBy(call: Node): string[] {
+  const callee = call.childForFieldName("function");
+  const loads = callee?.type === "import" || (callee?.type === "identifier" && callee.text === "require");
+  const argument = loads ? call.childForFieldName("arguments")?.firstNamedChild : undefined;
+  return argument?.type === "string" ? [argument.text.slice(1, -1)] : [];
+}

@@ -1,0 +1,95 @@
+import type { Node } from "web-tree-sitter";
+import { blankSpans, skipSpaceBack } from "../blank.ts";
+import type { Kind, NamedSpan, Span } from "../definition.ts";
+import type { Language, Structure } from "../language.ts";
+
+/** A language whose grammar reads real files as they are, told by the types of its tree's nodes. */
+export interface Grammar {
+  readonly extensions: readonly string[];
+  readonly grammar: string;
+  /** Between a class and its member. */
+  readonly separator: "." | "::";
+  /** An `owner` is not listed itself, but lends its name to the functions in it. */
+  readonly kinds: Readonly<Record<string, Kind | "owner">>;
+  /** Undefined if this node turns out to define nothing. Without it, a name is the node's field `name`. */
+  nameOf?(node: Node): string | undefined;
+  /** Parents that belong to the definition in them, such as its decorators or `export`. */
+  readonly wrappers?: readonly string[];
+  readonly imports: Readonly<Record<string, (node: Node) => string[]>>;
+  readonly notCode: readonly string[];
+  /** A quicker way to a structure: the text's `code`, and less to parse at the same offsets, with the same definitions. */
+  abridge?(text: string): { code: string; abridged: string };
+}
+
+export function wholeFileLanguage(grammar: Grammar): Language {
+  const definitionTypes = Object.keys(grammar.kinds);
+  return {
+    extensions: grammar.extensions,
+    grammar: grammar.grammar,
+    scan: (text) => ({
+      code: text,
+      pieces: [{ start: 0, end: text.length, names: undefined }],
+      definitions: [],
+      unpaired: [],
+    }),
+    parsable: (code) => code,
+    definitionsIn: (root, code) => definitionsAmong(root.descendantsOfType(definitionTypes), code, grammar),
+    excuses: () => false,
+    structure(text, parse) {
+      const { code, abridged = text } = grammar.abridge?.(text) ?? {};
+      const structure = parse(abridged, (root) => structureIn(root, abridged, grammar));
+      return { ...structure, code: code ?? structure.code };
+    },
+  };
+}
+
+export function fieldText(node: Node | null | undefined, field: string): string | undefined {
+  return node?.childForFieldName(field)?.text;
+}
+
+/** One walk finds all three, since a walk costs a third as much as the parse. */
+function structureIn(root: Node, text: string, grammar: Grammar): Structure<NamedSpan> {
+  const { kinds, imports, notCode } = grammar;
+  const defining: Node[] = [];
+  const imported: string[] = [];
+  const blanks: Span[] = [];
+  for (const node of root.descendantsOfType([...Object.keys(kinds), ...Object.keys(imports), ...notCode])) {
+    const { type } = node;
+    if (kinds[type]) defining.push(node);
+    else if (notCode.includes(type)) blanks.push({ start: node.startIndex, end: node.endIndex });
+    else for (const path of imports[type]?.(node) ?? []) imported.push(path);
+  }
+  return { definitions: definitionsAmong(defining, text, grammar), imports: imported, code: blankSpans(text, blanks) };
+}
+
+function definitionsAmong(nodes: readonly Node[], text: string, grammar: Grammar): NamedSpan[] {
+  const found: NamedSpan[] = [];
+  const enclosing: { end: number; prefix: string }[] = [];
+  for (const node of nodes) {
+    const kind = grammar.kinds[node.type];
+    const ownName = grammar.nameOf ? grammar.nameOf(node) : fieldText(node, "name");
+    if (!kind || !ownName) continue;
+    while ((enclosing.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= node.startIndex) enclosing.pop();
+    const prefix = enclosing.at(-1)?.prefix ?? "";
+    const name = prefix + ownName;
+    const isCallable = kind === "function" || kind === "method";
+    enclosing.push({ end: node.endIndex, prefix: isCallable ? "" : name + grammar.separator });
+    if (kind === "owner") continue;
+    const whole = withWrappers(node, grammar.wrappers ?? []);
+    const span = { name, start: whole.startIndex, end: skipSpaceBack(text, whole.endIndex) };
+    found.push(
+      isCallable ? { ...span, kind: prefix ? "method" : kind, signature: signatureOf(node) } : { ...span, kind },
+    );
+  }
+  return found;
+}
+
+function withWrappers(node: Node, wrappers: readonly string[]): Node {
+  const parent = wrappers.length > 0 ? node.parent : null;
+  return parent && wrappers.includes(parent.type) ? withWrappers(parent, wrappers) : node;
+}
+
+function signatureOf(node: Node): string {
+  const parameters = fieldText(node, "parameters") ?? `(${fieldText(node, "parameter") ?? ""})`;
+  return parameters.replace(/\s+/g, " ").replace(/(?<=\() |,? (?=\))/g, "");
+}
