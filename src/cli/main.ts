@@ -38,6 +38,15 @@ aea
   .argument("<paths...>", "files, relative to the repository")
   .action(async (paths, options) => (await import("./commands/inspect.ts")).inspect(paths, options));
 
+aea
+  .command("locate")
+  .description("list the files that a ticket most likely needs changed, best first")
+  .requiredOption("--repo <dir>", "the repository; its HEAD is searched")
+  .requiredOption("--ticket <file>", "a Jira issue in JSON, or Markdown")
+  .option("--limit <count>", "how many files", "20")
+  .option("--json", "print an array of {path, score, lines}")
+  .action(async (options) => (await import("./commands/locate.ts")).locate(options));
+
 try {
   await aea.parseAsync();
 } catch (error) {

@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import type { CodeIndex, Located } from "../../domain/code-index.ts";
+import { withLocalRepository } from "../../workspace/git/local.ts";
+import { openSearch } from "../../workspace/search/search.ts";
+import { cacheFolder } from "../cache-folder.ts";
+import { readTicketFile } from "../ticket-file.ts";
+import { WrongCall } from "../wrong-call.ts";
+
+interface LocateOptions {
+  readonly repo: string;
+  readonly ticket: string;
+  readonly limit: string;
+  readonly json?: boolean;
+}
+
+export async function locate(options: LocateOptions): Promise<void> {
+  if (!/^0*[1-9]\d*$/.test(options.limit))
+    throw new WrongCall(`--limit takes a whole number from 1, not "${options.limit}".`);
+  const { ticket } = await readTicketFile(options.ticket, []);
+  const text = [ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n\n");
+  const search = openSearch({ cacheDir: join(cacheFolder(process.env), "index"), progress: progressLine() });
+  try {
+    const found = await withLocalRepository(options.repo, async (repository) => {
+      const index = await search.at(repository, "HEAD");
+      reportSkipped(index.skipped);
+      return index.locate({ title: ticket.summary, text }, { limit: Number(options.limit) });
+    });
+    if (found.length === 0) console.error("aea: No file has any of the ticket's words.");
+    if (options.json) console.log(JSON.stringify(found, undefined, 2));
+    else for (const file of found) console.log(row(file));
+  } finally {
+    await search.close();
+  }
+}
+
+function row({ path, score, lines }: Located): string {
+  return `${score.toFixed(2).padStart(6)}  ${path}${lines ? `:${lines.start}-${lines.end}` : ""}`;
+}
+
+/** A terminal gets one line that is written over. A log gets a line for each quarter. */
+function progressLine(): (done: number, total: number) => void {
+  let lastQuarter = 0;
+  return (done, total) => {
+    const line = `aea: Indexed ${done} of ${total} new files.`;
+    const quarter = Math.floor((4 * done) / total);
+    if (process.stderr.isTTY) process.stderr.write(`\r${line}${done === total ? "\n" : ""}`);
+    else if (quarter > lastQuarter) console.error(line);
+    lastQuarter = quarter;
+  };
+}
+
+function reportSkipped(skipped: CodeIndex["skipped"]): void {
+  const counts = Object.entries(skipped).flatMap(([reason, count]) => (count > 0 ? `${count} ${reason}` : []));
+  if (counts.length > 0) console.error(`aea: Files left out: ${counts.join(", ")}.`);
+}

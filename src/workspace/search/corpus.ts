@@ -1,0 +1,43 @@
+import type { Lines, SkipReason } from "../../domain/code-index.ts";
+import { decodeRecord, type FileRecord, joinSections, sectionReader } from "./record.ts";
+import { type Role, roleOf } from "./roles.ts";
+
+/** Records in memory that all threads share, so a worker keeps no state and is handed a repository at no cost. */
+export interface Pack {
+  readonly paths: readonly string[];
+  readonly records: Uint32Array;
+  /** One for each of its files that was left out. */
+  readonly skipped: readonly SkipReason[];
+}
+
+export interface IndexedFile extends FileRecord {
+  readonly path: string;
+  readonly role: Role;
+}
+
+export function packOf(files: readonly { path: string; encoded: Uint32Array }[]): Pack {
+  const records = files.map(({ encoded }) => encoded);
+  return {
+    paths: files.map(({ path }) => path),
+    records: joinSections(records, SharedArrayBuffer),
+    skipped: records.flatMap((record) => decodeRecord(record).skipped ?? []),
+  };
+}
+
+/** In the order of their paths, so that no answer depends on which of them came from the cache. */
+export function filesIn(packs: readonly Pack[]): IndexedFile[] {
+  const files = packs.flatMap(({ paths, records }) => {
+    const next = sectionReader(records);
+    return paths.map((path) => ({ path, role: roleOf(path), ...decodeRecord(next()) }));
+  });
+  return files.sort((one, other) => (one.path < other.path ? -1 : 1)).filter(({ skipped }) => !skipped);
+}
+
+export function linesOfChunk({ chunkEnds }: FileRecord, chunk: number): Lines {
+  return { start: (chunkEnds[chunk - 1] ?? 0) + 1, end: chunkEnds[chunk] ?? 0 };
+}
+
+export function isUnder(path: string, folder = ""): boolean {
+  const parts = folder.split(/[\\/]/).filter((part) => part !== "" && part !== ".");
+  return parts.length === 0 || `${path}/`.startsWith(`${parts.join("/")}/`);
+}

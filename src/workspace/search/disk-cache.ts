@@ -1,0 +1,70 @@
+import { createHash, randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+
+// These calls block, so they are for worker threads. Whatever fails here costs only the time to compute it again.
+
+const CHECKSUM_BYTES = 20;
+const HOUR_MS = 3_600_000;
+const DISK_BLOCK = 4096;
+const PRUNED_MARK = "pruned";
+
+/** Undefined if there is no such entry, or if it is damaged. */
+export function readEntry(folder: string, key: string): Uint32Array | undefined {
+  return attempt(() => {
+    const file = fileOf(folder, key);
+    const stored = fs.readFileSync(file);
+    const body = stored.subarray(CHECKSUM_BYTES);
+    if (!checksum(key, body).equals(stored.subarray(0, CHECKSUM_BYTES))) return undefined;
+    if (Date.now() - fs.statSync(file).mtimeMs > HOUR_MS) attempt(() => fs.utimesSync(file, new Date(), new Date()));
+    // Node gives every buffer a start that is a multiple of eight.
+    return new Uint32Array(body.buffer, body.byteOffset, body.length / 4);
+  });
+}
+
+/** An entry appears whole or not at all, so processes share a cache with no lock. */
+export function writeEntry(folder: string, key: string, content: Uint32Array): void {
+  const file = fileOf(folder, key);
+  const draft = `${file}.${randomUUID()}`;
+  const body = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+  attempt(() => {
+    // It holds the names in private code.
+    fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(draft, Buffer.concat([checksum(key, body), body]));
+    fs.renameSync(draft, file);
+  });
+}
+
+/** Removes what was used longest ago until the rest fits. It looks at most once an hour. */
+export function prune(folder: string, maxBytes: number): void {
+  const mark = join(folder, PRUNED_MARK);
+  if (Date.now() - (attempt(() => fs.statSync(mark).mtimeMs) ?? 0) < HOUR_MS) return;
+  attempt(() => fs.writeFileSync(mark, ""));
+  const namesIn = (dir: string): string[] => attempt(() => fs.readdirSync(dir)) ?? [];
+  const entries = namesIn(folder)
+    .filter((shelf) => /^[0-9a-f]{2}$/.test(shelf))
+    .flatMap((shelf) => namesIn(join(folder, shelf)).map((name) => join(folder, shelf, name)))
+    .flatMap((file) => attempt(() => ({ file, stats: fs.statSync(file) })) ?? []);
+  let kept = 0;
+  for (const { file, stats } of entries.sort((one, other) => other.stats.mtimeMs - one.stats.mtimeMs)) {
+    kept += Math.ceil(stats.size / DISK_BLOCK) * DISK_BLOCK;
+    if (kept > maxBytes) attempt(() => fs.rmSync(file));
+  }
+}
+
+/** A key starts with hexadecimal digits. */
+function fileOf(folder: string, key: string): string {
+  return join(folder, key.slice(0, 2), key.slice(2));
+}
+
+function checksum(key: string, body: Uint8Array): Buffer {
+  return createHash("sha1").update(key).update(body).digest();
+}
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,123 @@
+import type { SkipReason } from "../../../domain/code-index.ts";
+import { Refusal } from "../../../domain/errors.ts";
+import type { Definition } from "../../syntax/definition.ts";
+import type { Structure } from "../../syntax/language.ts";
+import { structureOf } from "../../syntax/structure.ts";
+import { phraseOf } from "../phrases.ts";
+import { MAX_UNITS, occurrence, type Postings, postingsOf } from "../postings.ts";
+import type { FileRecord } from "../record.ts";
+import { isProse } from "../roles.ts";
+import { shortName, TOKEN, termOf, wordsOf } from "../words.ts";
+import { codeChunkEnds, proseChunkEnds } from "./chunks.ts";
+import { isMinified, saysItIsGenerated } from "./skip.ts";
+
+type Content = Omit<FileRecord, "settings">;
+/** The terms of a token. Files repeat their tokens, so each is split and stemmed once. */
+export type Vocabulary = Map<string, readonly number[]>;
+
+const NO_STRUCTURE: Structure<Definition> = { definitions: [], imports: [], code: "" };
+const IDENTIFIER = /[A-Za-z_\u00c0-\uffff][\w\u00c0-\uffff]*/g;
+
+export async function extract(path: string, text: string, vocabulary: Vocabulary): Promise<Content> {
+  if (!isProse(path) && (saysItIsGenerated(text) || isMinified(text))) return skippedContent("generated");
+  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+  if (lines.length > MAX_UNITS * 3) return skippedContent("oversized");
+  const structure = await structureOrNone(path, text);
+  const definitions = structure.definitions.filter(({ kind }) => kind !== "region").slice(0, MAX_UNITS - 1);
+  const starts = new Set(definitions.map(({ startLine }) => startLine));
+  const chunkEnds = isProse(path) ? proseChunkEnds(lines) : codeChunkEnds(lines.length, starts);
+  const chunks = chunkEnds.map((end, index) => lines.slice(chunkEnds[index - 1] ?? 0, end).join("\n"));
+  const names = definitions.map(({ name }) => shortName(name));
+  const nameWords = names.flatMap((name, index) =>
+    termsOf(name, vocabulary).map((term) => occurrence(term, index + 1)),
+  );
+  return {
+    chunkEnds: Uint32Array.from(chunkEnds),
+    ...wordsOfChunks(chunks, vocabulary),
+    uses: usesIn(structure.code, definitions),
+    names: postingsOf(names.map((name, index) => occurrence(termOf(name), index + 1))),
+    nameWords: postingsOf(nameWords),
+    outline: () => ({
+      definitions: definitions.map(({ name, kind, startLine, endLine }) => ({ name, kind, startLine, endLine })),
+      imports: [...new Set(structure.imports)],
+    }),
+  };
+}
+
+export function skippedContent(skipped: SkipReason): Content {
+  const none = new Uint32Array();
+  const empty = postingsOf([]);
+  const tables = { words: empty, uses: empty, names: empty, nameWords: empty };
+  const outline = { definitions: [], imports: [] };
+  return { skipped, chunkEnds: none, chunkLengths: none, phrases: none, ...tables, outline: () => outline };
+}
+
+/** A file that is past the parser's limits is still found by its words. */
+async function structureOrNone(path: string, text: string): Promise<Structure<Definition>> {
+  try {
+    return (await structureOf(path, text)) ?? NO_STRUCTURE;
+  } catch (error) {
+    if (error instanceof Refusal) return NO_STRUCTURE;
+    throw error;
+  }
+}
+
+function termsOf(token: string, vocabulary: Vocabulary): readonly number[] {
+  const known = vocabulary.get(token);
+  if (known) return known;
+  const terms = wordsOf(token).map(termOf);
+  vocabulary.set(token, terms);
+  return terms;
+}
+
+function wordsOfChunks(
+  chunks: readonly string[],
+  vocabulary: Vocabulary,
+): Pick<Content, "words" | "chunkLengths" | "phrases"> {
+  const occurrences: number[] = [];
+  const phrases: number[] = [];
+  const chunkLengths = new Uint32Array(chunks.length);
+  let previous = 0;
+  for (const [unit, chunk] of chunks.entries()) {
+    const before = occurrences.length;
+    for (const token of chunk.match(TOKEN) ?? []) {
+      const terms = termsOf(token, vocabulary);
+      for (const term of terms) occurrences.push(occurrence(term, unit));
+      const whole = terms.at(-1);
+      if (whole === undefined) continue;
+      phrases.push(phraseOf(previous, whole));
+      previous = whole;
+    }
+    chunkLengths[unit] = occurrences.length - before;
+  }
+  const distinct = Uint32Array.from(phrases)
+    .sort()
+    .filter((phrase, index, sorted) => phrase !== sorted[index - 1]);
+  return { words: postingsOf(occurrences), chunkLengths, phrases: distinct };
+}
+
+/** `definitions` has each before those inside it. A definition's own name, where it first stands, is no use of it. */
+function usesIn(code: string, definitions: readonly Definition[]): Postings {
+  const occurrences: number[] = [];
+  const open: { end: number; unit: number; ownName?: string }[] = [{ end: code.length, unit: 0 }];
+  let done = 0;
+
+  function readUpTo(offset: number): void {
+    for (let scope = open.at(-1); scope && done < offset; scope = open.at(-1)) {
+      const end = Math.max(done, Math.min(offset, scope.end));
+      for (const identifier of code.slice(done, end).match(IDENTIFIER) ?? []) {
+        if (identifier === scope.ownName) scope.ownName = undefined;
+        else occurrences.push(occurrence(termOf(identifier), scope.unit));
+      }
+      done = end;
+      if (scope.end <= done) open.pop();
+    }
+  }
+
+  for (const [index, { start, end, name }] of definitions.entries()) {
+    readUpTo(start);
+    open.push({ end, unit: index + 1, ownName: shortName(name) });
+  }
+  readUpTo(code.length);
+  return postingsOf(occurrences);
+}

@@ -1,0 +1,58 @@
+/**
+ * Which terms stand in which units of one file, and how often. A unit is a chunk or a definition, by its number.
+ * Sorted by term, so it is searched as it lies in the cache: no index of the whole repository is ever merged.
+ */
+export interface Postings {
+  readonly terms: Uint32Array;
+  /** Beside each term: its unit in the upper half, its count in the lower. */
+  readonly hits: Uint32Array;
+}
+
+export const MAX_UNITS = 2 ** 16;
+
+/** A term and a unit as one number, which sorts by both. */
+export function occurrence(term: number, unit: number): number {
+  return term * MAX_UNITS + unit;
+}
+
+export function postingsOf(occurrences: readonly number[]): Postings {
+  const sorted = Float64Array.from(occurrences).sort();
+  const terms = new Uint32Array(sorted.length);
+  const hits = new Uint32Array(sorted.length);
+  let size = 0;
+  for (let start = 0, end = 0; start < sorted.length; start = end) {
+    const key = sorted[start] ?? 0;
+    while (sorted[end] === key) end++;
+    const term = Math.floor(key / MAX_UNITS);
+    terms[size] = term;
+    hits[size++] = (key - term * MAX_UNITS) * MAX_UNITS + Math.min(end - start, MAX_UNITS - 1);
+  }
+  return { terms: terms.subarray(0, size), hits: hits.subarray(0, size) };
+}
+
+/** Returns how often the term stands in all units together. */
+export function visitTerm(postings: Postings, term: number, visit?: (unit: number, count: number) => void): number {
+  const { terms, hits } = postings;
+  let total = 0;
+  for (let at = firstAtLeast(terms, term); terms[at] === term; at++) {
+    const hit = hits[at] ?? 0;
+    total += hit & 0xffff;
+    visit?.(hit >>> 16, hit & 0xffff);
+  }
+  return total;
+}
+
+export function visitAll({ terms, hits }: Postings, visit: (term: number, unit: number) => void): void {
+  for (let at = 0; at < terms.length; at++) visit(terms[at] ?? 0, (hits[at] ?? 0) >>> 16);
+}
+
+export function firstAtLeast(sorted: Uint32Array, value: number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? 0) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,65 @@
+import type { IndexedFile } from "../corpus.ts";
+import { termOf, wordsIn } from "../words.ts";
+import { bm25, type Terms } from "./bm25.ts";
+
+type Chain = readonly string[];
+
+export function pathWordScores(words: Terms, files: readonly IndexedFile[]): number[] {
+  const vocabulary = new Map<string, number[]>();
+  const termsOf = (part: string): number[] => {
+    const terms = vocabulary.get(part) ?? wordsIn(part).map(termOf);
+    vocabulary.set(part, terms);
+    return terms;
+  };
+  const paths = files.map(({ path }) =>
+    path
+      .replace(/\.\w+$/, "")
+      .split("/")
+      .flatMap(termsOf),
+  );
+  const known = new Set([...vocabulary.values()].flat());
+  const asked = new Map([...words].filter(([term]) => known.has(term)));
+  const lengths = paths.map(({ length }) => length);
+  return bm25(asked, lengths, (index, term) => (paths[index]?.includes(term) ? 1 : 0));
+}
+
+/** How surely each file is named by one of the chains. A name that fits several files is shared among them. */
+export function mentionScores(
+  chains: readonly Chain[],
+  files: readonly IndexedFile[],
+  weightOf: (position: number) => number = () => 1,
+): number[] {
+  const scores = files.map(() => 0);
+  if (chains.length === 0) return scores;
+  const byName = new Map<string, { index: number; parts: Chain; extension: string }[]>();
+  for (const [index, { path }] of files.entries()) {
+    const parts = path.toLowerCase().split(/[/.]/);
+    const extension = parts.pop() ?? "";
+    const name = parts.at(-1) ?? "";
+    const namesakes = byName.get(name) ?? [];
+    namesakes.push({ index, parts, extension });
+    byName.set(name, namesakes);
+  }
+  let position = 0;
+  for (const spelt of chains) {
+    const chain = spelt.map((part) => part.toLowerCase());
+    const fits = chain.flatMap((name, at) =>
+      (byName.get(name) ?? []).map(({ index, parts, extension }) => ({
+        index,
+        fit: sharedEnding(parts, chain.slice(0, at + 1)) + (chain[at + 1] === extension ? 1 : 0),
+      })),
+    );
+    // One part alone is only a word.
+    const bestFit = fits.reduce((most, { fit }) => Math.max(most, fit), 2);
+    const named = fits.filter(({ fit }) => fit === bestFit);
+    for (const { index } of named) scores[index] = Math.max(scores[index] ?? 0, weightOf(position) / named.length);
+    if (named.length > 0) position++;
+  }
+  return scores;
+}
+
+function sharedEnding(one: Chain, other: Chain): number {
+  let shared = 0;
+  while (shared < one.length && one.at(-1 - shared) === other.at(-1 - shared)) shared++;
+  return shared;
+}

@@ -1,0 +1,57 @@
+import type { CodeIndex, DocumentPassage } from "../../domain/code-index.ts";
+import type { Embedder } from "../../domain/embedder.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { recent } from "../git/recent.ts";
+import type { Repository } from "../git/repository.ts";
+import { excerptOf } from "./excerpt.ts";
+import { buildCorpus, type Corpus } from "./indexing/build.ts";
+import { openPool } from "./threads/pool.ts";
+
+export interface CodeSearch {
+  /** The index reads from the repository, so it is of use for as long as that is open. */
+  at(repository: Repository, commit: string): Promise<CodeIndex>;
+  close(): Promise<void>;
+}
+
+export interface SearchSettings {
+  /** A folder for the index alone. Processes may share it. */
+  readonly cacheDir: string;
+  readonly maxCacheBytes?: number;
+  readonly embedder?: Embedder;
+  /** Counts the files that the cache lacks. */
+  readonly progress?: (done: number, total: number) => void;
+  /** Told when the embedder fails, and an answer is given without it. */
+  readonly warn?: (message: string) => void;
+}
+
+const DEFAULT_LIMIT = 10;
+const MAX_CACHE_BYTES = 2 * 2 ** 30;
+const KEPT_IN_MEMORY = 256 * 2 ** 20;
+
+export function openSearch(settings: SearchSettings): CodeSearch {
+  const pool = openPool();
+  const indexer = { ...settings, pool, maxCacheBytes: settings.maxCacheBytes ?? MAX_CACHE_BYTES };
+  const corpora = recent<Corpus>(KEPT_IN_MEMORY, ({ packs }) =>
+    packs.reduce((sum, { records }) => sum + records.byteLength, 1),
+  );
+
+  async function at(repository: Repository, revision: string): Promise<CodeIndex> {
+    const commit = await repository.resolve(revision);
+    if (!commit) throw new Refusal(`The repository has no commit named ${JSON.stringify(revision)}.`);
+    const { packs, skipped } = await corpora(commit, () => buildCorpus(repository, commit, indexer));
+    const snapshot = repository.snapshot(commit);
+    return {
+      skipped,
+      locate: (query, { limit = DEFAULT_LIMIT, under } = {}) => pool.run("locate", packs, query, { limit, under }),
+      async documents(query, { limit = DEFAULT_LIMIT, under } = {}): Promise<DocumentPassage[]> {
+        const found = await pool.run("passages", packs, query, { limit, under });
+        return Promise.all(found.map(async (passage) => ({ ...passage, text: await excerptOf(snapshot, passage) })));
+      },
+      definition: (symbol) => pool.run("definition", packs, symbol),
+      callers: (symbol) => pool.run("callers", packs, symbol),
+      similar: ({ path, name }) => pool.run("similar", packs, { path, name }),
+    };
+  }
+
+  return { at, close: pool.close };
+}

@@ -1,0 +1,29 @@
+import { prune } from "../disk-cache.ts";
+import { cachedPack } from "../indexing/cached.ts";
+import type { indexFiles } from "../indexing/records.ts";
+import { locate } from "../ranking/locate.ts";
+import { passages } from "../ranking/passages.ts";
+import { callers, definition, similar } from "../symbols.ts";
+
+/** What a worker can be asked to do. Each is a function of its arguments alone, so any worker will do. */
+export const TASKS = {
+  cachedPack,
+  // A query that finds all in the cache does not wait for the decoders to load.
+  indexFiles: async (...args: Parameters<typeof indexFiles>) =>
+    (await import("../indexing/records.ts")).indexFiles(...args),
+  prune,
+  locate,
+  passages,
+  definition,
+  callers,
+  similar,
+};
+
+export type Tasks = typeof TASKS;
+
+export interface Call {
+  readonly task: keyof Tasks;
+  readonly args: unknown[];
+}
+
+export type Reply = { readonly result: unknown } | { readonly error: unknown };

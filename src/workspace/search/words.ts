@@ -1,0 +1,61 @@
+import { stem } from "./stem.ts";
+
+/** An identifier or a word. Beyond ASCII it takes in punctuation too, which `wordsOf` parts again: this is far quicker. */
+export const TOKEN = /[\w\u00c0-\uffff]+/g;
+
+const LONGEST_TOKEN = 100;
+const UNSPACED = String.raw`\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー`;
+const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, "gu");
+const PART = /\p{Lu}+s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{N}+|[\p{Lo}\p{M}]+/gu;
+
+/** Words of tickets that say nothing of where to look. They are rare in code, so they would weigh much. */
+const STOP_WORDS = new Set(
+  `about actually after also am an and any are as at be because been being but by can could did do does doesn doing don
+  even for from get got had has have he hello here hi how however if in instead into is isn it its just like ll look looks
+  may maybe me might my no not of on one only or our please probably re really seem seems she should so some something
+  still such sure than thank thanks that the their them then there these they think this those though to too us ve very
+  want was we were what when where whether which while who why will with would you your`.split(/\s+/),
+);
+
+/** What a token is found by: the stem of each of its parts and, if there are several, all of them as one word. */
+export function wordsOf(token: string): string[] {
+  const plain = /\W/.test(token) ? withoutAccents(token) : token;
+  const pairs = (plain.match(UNSPACED_RUN) ?? []).flatMap(characterPairs);
+  const spaced = plain.replace(UNSPACED_RUN, " ").match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
+  return [...pairs, ...spaced.filter((word) => word.length <= LONGEST_TOKEN).flatMap(partsOf)];
+}
+
+export function wordsIn(text: string): string[] {
+  return (text.match(TOKEN) ?? []).flatMap(wordsOf);
+}
+
+function withoutAccents(token: string): string {
+  return token
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC");
+}
+
+function partsOf(identifier: string): string[] {
+  const parts = (identifier.match(PART) ?? []).map((part) => part.toLowerCase());
+  const stems = parts.filter((part) => part.length > 1 && !STOP_WORDS.has(part)).map(stem);
+  return parts.length > 1 ? [...stems, stem(parts.join(""))] : stems;
+}
+
+/** Korean joins particles to its nouns, and Chinese and Japanese have no spaces. Pairs match whatever the ending. */
+function characterPairs(run: string): string[] {
+  if (run.length === 1) return [run];
+  return Array.from({ length: run.length - 1 }, (_, start) => run.slice(start, start + 2));
+}
+
+/** FNV-1a. The index holds these numbers in place of words. */
+export function termOf(word: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
+  return hash >>> 0;
+}
+
+/** `CDb::Count` and `Parser.parse` without their classes. */
+export function shortName(name: string): string {
+  return name.split(/::|\./).at(-1) ?? name;
+}
