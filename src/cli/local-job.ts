@@ -1,19 +1,25 @@
 import { route } from "../agents/classifier/route.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Changed, Expert, Outcome, Task } from "../domain/expert.ts";
-import { blocks } from "../domain/markdown.ts";
+import { blocks, fenced } from "../domain/markdown.ts";
 import { changeReport } from "../jobs/delivery/report.ts";
+import { folderFor } from "../jobs/folder.ts";
 import { policySchema } from "../jobs/policy.ts";
 import { branchName, fillTemplate } from "../jobs/template.ts";
 import { type GateInput, runGate } from "../workspace/gate/gate.ts";
 import { checksTable } from "../workspace/gate/report.ts";
 import type { LocalRepository } from "../workspace/git/repository.ts";
+import type { CodeSearch } from "../workspace/search/search.ts";
 
 const REPORT_LIMIT = 60_000;
+const MOST_APPROVALS = 3;
 
 export interface LocalJob extends Omit<Task, "workspace">, Pick<GateInput, "commands" | "secrets"> {
   readonly experts: readonly Expert[];
   readonly threshold: number | undefined;
+  search(): Promise<CodeSearch>;
+  /** The user approves in advance whatever plan comes up. */
+  readonly approve: boolean;
 }
 
 export interface LocalResult {
@@ -35,11 +41,22 @@ export async function workLocally(repository: LocalRepository, job: LocalJob): P
     );
 
   const threshold = job.threshold ?? policySchema.parse({}).confidenceThreshold;
-  const { decision } = await route({ ticket, files: repository.snapshot(base), experts, model, threshold });
-  if ("declined" in decision) return { status: "declined", branch: null, report: decision.declined };
-  const outcome = await repository.withWorkspace(base, (workspace) =>
-    decision.expert.work({ ticket, workspace, model, download }),
-  );
+  const known = { ticket, model, folder: folderFor(ticket) };
+  const index = async () => (await job.search()).at(repository, base);
+  const { decision } = await route({ ...known, files: repository.snapshot(base), index, experts, threshold });
+  if (!("expert" in decision)) return { status: decision.status, branch: null, report: decision.report };
+
+  const { expert, triage } = decision;
+  const work = (plan?: Task["plan"]): Promise<Outcome> =>
+    repository.withWorkspace(base, (workspace) => expert.work({ ...known, workspace, download, triage, plan }));
+  let outcome = await work();
+  // A change can outgrow its plan and come back for approval, but not without end.
+  for (let round = 0; job.approve && outcome.status === "needs-approval" && round < MOST_APPROVALS; round++) {
+    outcome = await work({ memo: outcome.memo, approved: true });
+  }
+  if (outcome.status === "failed" && outcome.attempt) {
+    return { status: "failed", branch: null, report: blocks(outcome.report, fenced(outcome.attempt, "diff")) };
+  }
   if (outcome.status !== "changed") return { status: outcome.status, branch: null, report: outcome.report };
   return commitChange(repository, job, outcome);
 }

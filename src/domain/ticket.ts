@@ -12,7 +12,9 @@ export interface Ticket {
   /** Oldest first. They tell whether a value in the description is newer than an answer in a comment. */
   readonly earlierDescriptions: readonly EarlierDescription[];
   readonly labels: readonly string[];
-  readonly status?: { readonly name: string; readonly done: boolean };
+  /** `started` is any status past the first column of a board. */
+  readonly status?: { readonly name: string; readonly started: boolean; readonly done: boolean };
+  readonly assignee?: Person;
   readonly reporter?: Person;
   /** Oldest first. */
   readonly comments: readonly Comment[];

@@ -12,6 +12,8 @@ export interface Tracker {
   /** `stamp` differs whenever the ticket has changed. */
   recentlyChanged(projects: readonly string[], minutes: number): Promise<{ key: string; stamp: string }[]>;
   download(attachment: Attachment): Promise<Uint8Array>;
+  /** Not repeatable: the caller looks for the name first. */
+  attach(key: string, file: { name: string; bytes: Uint8Array }): Promise<void>;
   /** Not repeatable: the caller looks for the mark first. Returns the comment's id. */
   addComment(key: string, draft: CommentDraft): Promise<string>;
   editComment(key: string, id: string, draft: CommentDraft): Promise<void>;

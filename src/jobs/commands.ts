@@ -1,4 +1,6 @@
+import { wordsIn } from "../domain/language.ts";
 import { blocks, bullets, code, literal, type Markdown } from "../domain/markdown.ts";
+import type { Person } from "../domain/person.ts";
 import { type Job, roundsUsed } from "./job.ts";
 import type { Site } from "./site.ts";
 import { statusOf } from "./status.ts";
@@ -16,6 +18,10 @@ export function commandIn(body: Markdown): Command | undefined {
   return COMMANDS.find((command) => command === word);
 }
 
+export function stoppedBy({ language }: Job, { name }: Person): Markdown {
+  return wordsIn(language)({ en: `${literal(name)} asked for that.`, ko: `${literal(name)} 님의 요청입니다.` });
+}
+
 /** The answer to `@aea explain`, from the records alone. */
 export async function explanation(site: Site, job: Job): Promise<Markdown> {
   const routed = await site.store.records.classification(job.id);
@@ -25,6 +31,7 @@ export async function explanation(site: Site, job: Job): Promise<Markdown> {
     routed &&
       job.expert &&
       `Given to ${code(job.expert)}, with confidence ${routed.confidence}: ${literal(routed.reason)}`,
+    job.plan?.approvedBy && `The plan was approved by ${literal(job.plan.approvedBy)}.`,
     job.branch && `Branch ${code(job.branch)}, into ${code(job.base ?? "")}.`,
     checks && `Checks on the last commit: ${checks.join(", ")}.`,
     ...job.review.rounds.map(({ summary }, index) => `Revision ${index + 1}: ${summary}`),

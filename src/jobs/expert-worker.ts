@@ -8,6 +8,7 @@ import type { Mirror } from "../workspace/git/repository.ts";
 import { type Job, required } from "./job.ts";
 import { abandon } from "./setback.ts";
 import { modelFor, type Site, servedFor } from "./site.ts";
+import { taskOf } from "./task.ts";
 
 /** The input of `verify` (the revised tree, as a patch on a commit of the base) and of `redo` (the new base alone). */
 export const expertRequestSchema = z.object({ memo: z.unknown().optional(), base: z.string(), patch: z.string() });
@@ -62,11 +63,8 @@ export function answerRequests(site: Site, { name, verify, redo }: Expert): void
 
 async function work(site: Site, expert: Expert, job: Job): Promise<Outcome> {
   const { base } = required(job, "run");
-  const ticket = await site.store.records.ticket(job.ticket);
   const mirror = await mirrorWith(site, job, base);
-  return mirror.withWorkspace(base, (workspace) =>
-    expert.work({ ticket, workspace, model: modelFor(site, job), download: (file) => site.tracker.download(file) }),
-  );
+  return mirror.withWorkspace(base, async (workspace) => expert.work(await taskOf(site, job, mirror, workspace)));
 }
 
 /** This replica's mirror may not have seen the commit yet. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { verdictSchema } from "../domain/expert.ts";
+import { triageSchema, verdictSchema } from "../domain/expert.ts";
+import { LANGUAGES } from "../domain/language.ts";
 import { STATES } from "./states.ts";
 
 // These schemas read what earlier versions stored: a new field needs a default or a migration.
@@ -30,7 +31,19 @@ const runSchema = z.object({
   input: z.string(),
   /** The commit to work on. */
   base: z.string(),
+  /** The recorded step with the change that this run revises. */
+  revises: z.string().optional(),
   trace: z.record(z.string(), z.string()),
+});
+
+/** A plan that was put to people. */
+const planSchema = z.object({
+  memo: z.unknown().optional(),
+  /** A digest of the ticket without its comments. An approval holds only for this. */
+  ticket: z.string(),
+  /** Comments that were there before the plan, or have been dealt with. None of them can decide. */
+  passed: strings,
+  approvedBy: z.string().optional(),
 });
 
 /** What is on the job's branch. */
@@ -106,6 +119,7 @@ export const jobSchema = z.object({
   state: z.enum(STATES),
   /** Why it is in this state, in Markdown. */
   note: z.string().default(""),
+  language: z.enum(LANGUAGES).default("en"),
   repo: z.string().optional(),
   base: z.string().optional(),
   branch: z.string().optional(),
@@ -121,6 +135,12 @@ export const jobSchema = z.object({
   /** The ticket's comments whose commands were obeyed. */
   commandsSeen: strings.default([]),
 
+  triage: triageSchema.optional(),
+  /** A digest of the ticket as the classifier last judged it. */
+  triaged: z.string().optional(),
+  /** What the ticket was asked, oldest first. The comment that held it has since been overwritten. */
+  asked: strings.default([]),
+  plan: planSchema.optional(),
   run: runSchema.optional(),
   work: workSchema.optional(),
   review: reviewSchema.prefault({}),

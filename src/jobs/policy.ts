@@ -13,6 +13,7 @@ export const repositoryPolicySchema = z.strictObject({
   projects: z.array(z.string().toUpperCase()).min(1),
   defaultFor: z.array(z.string().toUpperCase()).default([]),
   base: z.string().refine(isBranchName, "Expected a branch's name").optional(),
+  path: z.string().min(1).optional(),
   reviewers: names.default([]),
   obey: names.default([]),
   ignore: names.default([]),
@@ -25,7 +26,10 @@ export const policySchema = z.strictObject({
   confidenceThreshold: z.number().min(0).max(1).default(0.5),
   jira: z
     .strictObject({
+      takes: z.enum(["every", "chosen"]).default("every"),
+      label: z.string().min(1).default("aea"),
       group: z.string().min(1).optional(),
+      approvers: z.string().min(1).optional(),
       inReview: names.default(["In Review", "Code Review", "Review", "In Progress"]),
       done: names.default(["Done", "Resolved", "Closed"]),
     })

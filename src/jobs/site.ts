@@ -9,6 +9,7 @@ import type { Log } from "../telemetry/log.ts";
 import type { Scrub } from "../telemetry/scrub.ts";
 import type { Mirror } from "../workspace/git/repository.ts";
 import type { Runner } from "../workspace/sandbox/runner.ts";
+import type { CodeSearch } from "../workspace/search/search.ts";
 import type { Job } from "./job.ts";
 import type { Policy, RepositoryPolicy } from "./policy.ts";
 import type { Store } from "./store/store.ts";
@@ -23,6 +24,7 @@ export interface Site {
   readonly repositories: readonly Served[];
   readonly experts: readonly Expert[];
   readonly model?: (ledger: Ledger) => Model;
+  search(): Promise<CodeSearch>;
   readonly ciServer?: CiServer;
   readonly notify?: Notifier;
   /** What runs a repository's own commands, or why nothing does. */

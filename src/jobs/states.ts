@@ -4,17 +4,17 @@ export const STATES = ["received", ...WAITING, "working", "in-review", "revising
 export type State = (typeof STATES)[number];
 
 /** Where a job with a pull request may be, until that is merged or closed. */
-export const LIVE_STATES = ["received", "working", "in-review", "revising", "paused"] as const;
+export const LIVE_STATES = ["received", "working", "awaiting-approval", "in-review", "revising", "paused"] as const;
 
 // The forge decides when a pull request ends, whatever the job was doing.
 const PULL_ENDS = ["merged", "closed"] as const;
 
 /** `received` is where a job is routed, so it is also where an answer or a retry leads. */
 const MOVES: Record<State, readonly State[]> = {
-  received: ["awaiting-repo", "working", "paused", "declined", "failed", ...PULL_ENDS],
+  received: ["awaiting-repo", "awaiting-answer", "working", "paused", "declined", "failed", ...PULL_ENDS],
   "awaiting-repo": ["received", "paused", "declined", "failed"],
   "awaiting-answer": ["received", "paused", "declined", "failed"],
-  "awaiting-approval": ["received", "paused", "declined", "failed"],
+  "awaiting-approval": ["received", "in-review", "paused", "declined", "failed", ...PULL_ENDS],
   working: ["received", ...WAITING, "in-review", "paused", ...ENDS],
   "in-review": ["received", "revising", "paused", ...PULL_ENDS],
   revising: ["received", "in-review", "paused", ...PULL_ENDS],

@@ -1,38 +1,67 @@
+import { wordsIn } from "../domain/language.ts";
 import { blocks, link, literal, type Markdown } from "../domain/markdown.ts";
 import type { Notifier } from "../domain/notifier.ts";
 import type { Job } from "./job.ts";
 
 export const RETRY_LABEL = "aea-retry";
 
-const TO_RETRY = `add the label \`${RETRY_LABEL}\``;
-
 export function statusMark(job: Pick<Job, "ticket" | "attempt">): string {
   return `status:${job.ticket}:${job.attempt}`;
 }
 
 /** The job's one comment on the ticket. */
-export function statusOf(job: Job): Markdown {
-  const pull = job.pull && link(`Pull request ${job.pull.number}`, job.pull.url);
-  const where = pull && `${pull} in ${literal(job.repo ?? "")}`;
-  switch (job.state) {
+export function statusOf({ state, note, concerns, language, ...job }: Job): Markdown {
+  const t = wordsIn(language);
+  const repo = literal(job.repo ?? "");
+  const pull =
+    job.pull &&
+    t({
+      en: `${link(`Pull request ${job.pull.number}`, job.pull.url)} in ${repo}`,
+      ko: `${repo}의 ${link(`${job.pull.number}번 풀 리퀘스트`, job.pull.url)}`,
+    });
+  const retry = t({
+    en: `To start again, add the label \`${RETRY_LABEL}\`.`,
+    ko: `다시 시작하려면 \`${RETRY_LABEL}\` 레이블을 추가하세요.`,
+  });
+  switch (state) {
     case "received":
     case "working":
-      return pull ? `${where} is being brought up to date with this ticket.` : "Working on this ticket.";
+      return t({ en: "Working on this ticket.", ko: "이 티켓을 처리하고 있습니다." });
+    case "awaiting-approval":
+      return blocks(
+        note,
+        t({
+          en: "Reply `approve` or `reject`. Any other reply revises the plan.",
+          ko: "`approve`(승인) 또는 `reject`(반려)로 답해 주세요. 그 밖의 답변은 계획 수정에 반영됩니다.",
+        }),
+      );
     case "in-review":
-    case "revising":
-      return blocks(`${where} is open for review.`, job.concerns.ticket, job.concerns.ci, job.note);
-    case "paused":
-      return blocks(`**Stopped.** ${job.note}`, `${pull ? `${where} stays open. ` : ""}To go on, ${TO_RETRY}.`);
+    case "revising": {
+      const open = t({ en: `${pull} is open for review.`, ko: `${pull}가 리뷰를 기다리고 있습니다.` });
+      return blocks(open, concerns.ticket, concerns.ci, note);
+    }
+    case "paused": {
+      const open = pull && t({ en: `${pull} stays open.`, ko: `${pull}는 열려 있습니다.` });
+      return blocks(`**${t({ en: "Stopped.", ko: "중단했습니다." })}** ${note}`, open, retry);
+    }
     case "merged":
-      return blocks(`${where} was merged.`, job.note);
+      return blocks(t({ en: `${pull} was merged.`, ko: `${pull}가 병합되었습니다.` }), note);
     case "closed":
-      return `${where} was closed without being merged. To start again, ${TO_RETRY}.`;
+      return blocks(
+        t({ en: `${pull} was closed without being merged.`, ko: `${pull}가 병합되지 않고 닫혔습니다.` }),
+        retry,
+      );
     case "declined":
-      return blocks("**Not taken on.**", job.note, `To have it looked at again, ${TO_RETRY}.`);
-    case "failed":
-      return blocks("**Failed. No pull request was opened.**", job.note, `To try again, ${TO_RETRY}.`);
+      return `**${t({ en: "Not taken on.", ko: "처리하지 않습니다." })}** ${note}`;
+    case "failed": {
+      const failed = t({
+        en: "Failed. No pull request was opened.",
+        ko: "실패했습니다. 풀 리퀘스트는 열지 않았습니다.",
+      });
+      return blocks(`**${failed}**`, note, retry);
+    }
     default:
-      return job.note;
+      return note;
   }
 }
 

@@ -1,17 +1,17 @@
 import type { Person } from "../../domain/person.ts";
 import type { Ticket } from "../../domain/ticket.ts";
-import { commandIn } from "../../jobs/commands.ts";
 import type { Site } from "../../jobs/site.ts";
 
 /** Who may steer the bot from a ticket. */
 export interface Authority {
   obeys(person: Person | undefined): Promise<boolean>;
   obeysLabel(label: string): Promise<boolean>;
+  mayApprove(person: Person): Promise<boolean>;
 }
 
 /** With no group set, anyone who can write on the ticket. */
 export function authorityOver({ tracker, policy }: Site, ticket: Ticket): Authority {
-  const { group } = policy.jira;
+  const { group, approvers } = policy.jira;
   const members = new Map<string, boolean>();
 
   async function obeys(person: Person | undefined): Promise<boolean> {
@@ -24,6 +24,7 @@ export function authorityOver({ tracker, policy }: Site, ticket: Ticket): Author
 
   return {
     obeys,
+    mayApprove: async (person) => approvers === undefined || tracker.inGroup(person, approvers),
     obeysLabel: async (label) => group === undefined || obeys(await tracker.labelledBy(ticket.key, label)),
   };
 }
@@ -37,11 +38,7 @@ export async function heardFrom(authority: Authority, ticket: Ticket): Promise<T
   }
   const attachments = [];
   for (const attachment of ticket.attachments) {
-    if (await authority.obeys(attachment.author)) attachments.push(attachment);
+    if (attachment.author?.kind !== "self" && (await authority.obeys(attachment.author))) attachments.push(attachment);
   }
   return { ...ticket, comments, attachments };
-}
-
-export function withoutCommands(ticket: Ticket): Ticket {
-  return { ...ticket, comments: ticket.comments.filter(({ body }) => commandIn(body) === undefined) };
 }

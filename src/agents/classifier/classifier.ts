@@ -1,16 +1,21 @@
 import { Later } from "../../bus/later.ts";
 import { type TicketMessage, ticketChanged } from "../../bus/topics.ts";
 import type { Handler } from "../../bus/worker.ts";
+import { languageOf, wordsFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
+import { commandIn } from "../../jobs/commands.ts";
 import { abandon, settle } from "../../jobs/setback.ts";
 import type { Site } from "../../jobs/site.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import type { Lease } from "../../jobs/store/leases.ts";
+import { inputOf } from "../../jobs/ticket-digest.ts";
 import { holdTicket, type Turn, turnAt } from "../../jobs/turn.ts";
 import { twinsAmong } from "../../jobs/twins.ts";
-import { type Authority, authorityOver, heardFrom, withoutCommands } from "./authority.ts";
-import { dispatch, inputOf, sendTask } from "./dispatch.ts";
-import { obeyOrders, retryLabelOn } from "./orders.ts";
+import { decide, decisionIn } from "./approval.ts";
+import { type Authority, authorityOver, heardFrom } from "./authority.ts";
+import { dispatch, sendTask } from "./dispatch.ts";
+import { isForUs } from "./intake.ts";
+import { obeyOrders } from "./orders.ts";
 
 /** Every ticket event comes here. The event says nothing but which ticket: it is read afresh, and what is missing is done. */
 export function classifier(site: Site): Handler<TicketMessage> {
@@ -30,14 +35,18 @@ export function classifier(site: Site): Handler<TicketMessage> {
 async function attend(site: Site, lease: Lease, key: string, ticket: Ticket): Promise<void> {
   const { jobs, records } = site.store;
   const latest = await jobs.latest(key);
-  if (!latest && ticket.status?.done && !retryLabelOn(ticket)) return;
+  if (!latest && !isForUs(ticket, site.policy.jira)) return;
   const authority = authorityOver(site, ticket);
   const heard = await heardFrom(authority, ticket);
-  const forExperts = withoutCommands(heard);
+  const forExperts = { ...heard, comments: heard.comments.filter(({ body }) => !commandIn(body) && !decisionIn(body)) };
   await records.saveTicket(lease, key, forExperts);
 
   const job = latest ?? (await jobs.create(lease, { ticket: key, attempt: 1 }));
-  const turn = await obeyOrders(turnAt(site, lease, job), lease, { ticket, heard, authority });
+  const orders = { ticket, heard, authority };
+  const turn = await obeyOrders(turnAt(site, lease, job), lease, orders);
+  const language = languageOf(ticket);
+  if (turn.job.language !== language) await turn.update({ language });
+  if (turn.job.state === "awaiting-approval") await decide(turn, orders, forExperts);
   for (const twin of twinsAmong(ticket.comments)) await turn.write(() => site.tracker.deleteComment(key, twin.id));
   await settle(turn, () => advance(turn, forExperts, authority));
 }
@@ -46,9 +55,13 @@ async function advance(turn: Turn, ticket: Ticket, authority: Authority): Promis
   const { state, run, pull } = turn.job;
   if (hasEnded(state) || state === "paused") return;
   if (ticket.status?.done && !pull && state.startsWith("awaiting")) {
-    return turn.update({ state: "declined", note: "The ticket was finished before work could start." });
+    const note = wordsFor(ticket)({
+      en: "The ticket was finished before work could start.",
+      ko: "작업을 시작하기 전에 티켓이 완료되었습니다.",
+    });
+    return turn.update({ state: "declined", note });
   }
-  const changed = run?.input !== inputOf(ticket);
+  const changed = (turn.job.expert ? run?.input : turn.job.triaged) !== inputOf(ticket);
   if (changed && state === "revising") throw new Later("A round that was cut short must finish first.", 2000);
   if (changed || state === "received" || state === "awaiting-repo") await dispatch(turn, ticket, authority);
   // A crash may have come between storing the run and sending it.

@@ -1,61 +1,36 @@
 import { taskFor } from "../../bus/topics.ts";
-import { digest } from "../../domain/digest.ts";
-import { code, literal, type Markdown } from "../../domain/markdown.ts";
+import type { Markdown } from "../../domain/markdown.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { readMade } from "../../jobs/ask-expert.ts";
 import { required } from "../../jobs/job.ts";
-import { modelFor, type Served, servedFor } from "../../jobs/site.ts";
+import { servedFor } from "../../jobs/site.ts";
+import { knownTo } from "../../jobs/task.ts";
+import { demandOf, inputOf } from "../../jobs/ticket-digest.ts";
 import type { Turn } from "../../jobs/turn.ts";
 import { observeStep } from "../../telemetry/metrics.ts";
 import { currentTrace, inSpan } from "../../telemetry/trace.ts";
+import type { Mirror } from "../../workspace/git/repository.ts";
 import type { Authority } from "./authority.ts";
 import { route } from "./route.ts";
-import { targetOf } from "./target.ts";
+import { noSuchBranch, targetOf, unauthorised } from "./target.ts";
 
-/** What an expert reads, and where it works. When this changes, the job is worked again. */
-export function inputOf({ summary, description, comments, attachments, labels }: Ticket): string {
-  const steering = labels.filter((label) => /^(repo|branch|path):/i.test(label)).toSorted();
-  return digest([summary, description, comments.map(({ body }) => body), attachments.map(({ id }) => id), steering]);
-}
-
-/** Takes a job from `received` to an expert, or says what it waits for. */
+/** Takes a job to an expert, or says what it waits for. */
 export async function dispatch(turn: Turn, ticket: Ticket, authority: Authority): Promise<void> {
-  const { site } = turn;
   // Once something may have been pushed, labels no longer move the job.
   const ask = turn.job.work || turn.job.landing ? undefined : await aim(turn, ticket, authority);
   if (ask) return turn.update({ state: "awaiting-repo", note: ask });
 
-  const mirror = await servedFor(site, turn.job).mirror();
+  const served = servedFor(turn.site, turn.job);
+  const mirror = await served.mirror();
   const base = required(turn.job, "base");
   const [baseHead] = await mirror.fetch([base]);
   if (!baseHead) {
-    const note = `${literal(turn.job.repo ?? "")} has no branch ${code(base)}. Name one with a ${code("branch:NAME")} label.`;
-    return turn.update({ state: turn.job.pull ? "paused" : "awaiting-repo", note });
+    return turn.update({ state: turn.job.pull ? "paused" : "awaiting-repo", note: noSuchBranch(ticket, served, base) });
   }
+
   await turn.update({ state: "received" });
-
-  if (!turn.job.expert) {
-    const started = Date.now();
-    const input = { ticket, files: mirror.snapshot(baseHead), experts: site.experts, model: modelFor(site, turn.job) };
-    const { classification, decision } = await inSpan("classify", {}, () =>
-      route({ ...input, threshold: site.policy.confidenceThreshold }),
-    );
-    observeStep("classify", Date.now() - started);
-    await site.store.records.addClassification(turn.job.id, classification, Date.now() - started);
-    if ("declined" in decision) return turn.update({ state: "declined", note: decision.declined });
-    await turn.update({ expert: decision.expert.name });
-  }
-
-  const { run, work, retry } = turn.job;
-  // An edit of the ticket is worked on the base that the branch has, so that it brings no merge along. A retry starts afresh.
-  const sameBase = work && run?.retry === retry.count;
-  const commit = sameBase ? (await readMade(turn, work.made)).outcome.change.base : baseHead;
-  const number = (run?.number ?? 0) + 1;
-  await turn.update({
-    state: "working",
-    run: { number, retry: retry.count, input: inputOf(ticket), base: commit, trace: currentTrace() },
-  });
-  await sendTask(turn);
+  if (!turn.job.expert) await triage(turn, ticket, mirror, baseHead);
+  if (turn.job.expert) await startRun(turn, ticket, baseHead);
 }
 
 /** Safe to repeat: a run's outcome is recorded once. */
@@ -66,22 +41,46 @@ export function sendTask({ site, job }: Turn): Promise<void> {
 
 /** Stores the job's repository and base, or returns what to ask. */
 async function aim(turn: Turn, ticket: Ticket, authority: Authority): Promise<Markdown | undefined> {
-  const target = targetOf(ticket, turn.site.repositories);
+  const { repositories, policy } = turn.site;
+  const target = targetOf(ticket, repositories);
   if ("ask" in target) return target.ask;
-  const { served, labels } = target;
-  const group = code(turn.site.policy.jira.group ?? "");
-  for (const label of labels) {
-    if (await authority.obeysLabel(label)) continue;
-    return `The label ${code(label)} counts only when someone in ${group} adds it. Ask a member to remove it and add it again.`;
-  }
-  if (!labels.some((label) => /^repo:/i.test(label)) && !(await authority.obeys(ticket.reporter))) {
-    return `Work starts when someone in ${group} adds the label ${code(`repo:${served.name}`)}.`;
-  }
-  const moved = turn.job.repo !== served.name && { expert: undefined, branch: undefined };
-  await turn.update({ repo: served.name, base: target.base ?? (await usualBase(served)), ...moved });
+  const { served } = target;
+  const refusal = policy.jira.group && (await unauthorised(ticket, served, authority, policy.jira.group));
+  if (refusal) return refusal;
+  const base = target.base ?? served.base ?? (await served.forge.defaultBranch());
+  const moved = turn.job.repo !== served.name && { expert: undefined, branch: undefined, plan: undefined };
+  await turn.update({ repo: served.name, base, ...moved });
   return undefined;
 }
 
-async function usualBase(served: Served): Promise<string> {
-  return served.base ?? served.forge.defaultBranch();
+async function triage(turn: Turn, ticket: Ticket, mirror: Mirror, commit: string): Promise<void> {
+  const { site, job } = turn;
+  const started = Date.now();
+  const files = mirror.snapshot(commit);
+  const known = await knownTo(site, job, "classifier", ticket, files);
+  const index = async () => (await site.search()).at(mirror, commit);
+  const { classification, decision } = await inSpan("classify", {}, () =>
+    route({ ...known, files, index, experts: site.experts, threshold: site.policy.confidenceThreshold }),
+  );
+  observeStep("classify", Date.now() - started);
+  await site.store.records.addClassification(job.id, classification, Date.now() - started);
+
+  if ("expert" in decision) return turn.update({ expert: decision.expert.name, triage: decision.triage });
+  const note = decision.report;
+  if (decision.status === "declined") return turn.update({ state: "declined", note });
+  await turn.update({ state: "awaiting-answer", note, asked: [...job.asked, note], triaged: inputOf(ticket) });
+}
+
+async function startRun(turn: Turn, ticket: Ticket, baseHead: string): Promise<void> {
+  const { run, work, retry, plan } = turn.job;
+  // An edit of the ticket is worked on the base that the branch has, so that it brings no merge along. A retry starts afresh.
+  const revises = run?.retry === retry.count ? work?.made : undefined;
+  const base = revises ? (await readMade(turn, revises)).outcome.change.base : baseHead;
+  const number = (run?.number ?? 0) + 1;
+  await turn.update({
+    state: "working",
+    run: { number, retry: retry.count, input: inputOf(ticket), base, revises, trace: currentTrace() },
+    plan: plan && plan.ticket !== demandOf(ticket) ? { ...plan, approvedBy: undefined } : plan,
+  });
+  await sendTask(turn);
 }

@@ -1,7 +1,8 @@
-import { literal } from "../../domain/markdown.ts";
+import type { Comment } from "../../domain/comment.ts";
+import type { Markdown } from "../../domain/markdown.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { announce } from "../../jobs/announce.ts";
-import { commandIn, explanation } from "../../jobs/commands.ts";
+import { commandIn, explanation, stoppedBy } from "../../jobs/commands.ts";
 import type { Job } from "../../jobs/job.ts";
 import { servedFor } from "../../jobs/site.ts";
 import { hasEnded } from "../../jobs/states.ts";
@@ -38,11 +39,9 @@ export async function obeyOrders(first: Turn, lease: Lease, { ticket, heard, aut
     if (command === "retry") {
       turn = await retry(turn, lease, seen);
     } else if (command === "stop" && !hasEnded(turn.job.state)) {
-      await turn.update({ ...seen, state: "paused", note: `${literal(comment.author.name)} asked for that.` });
+      await turn.update({ ...seen, state: "paused", note: stoppedBy(turn.job, comment.author) });
     } else {
-      const draft = { mark: `explain:${comment.id}`, body: site.scrub(await explanation(site, turn.job)) };
-      const answered = ticket.comments.some(({ mark }) => mark === draft.mark);
-      if (!answered) await turn.write(() => site.tracker.addComment(ticket.key, draft));
+      await answerOnce(turn, ticket, comment, await explanation(site, turn.job));
       await turn.update(seen);
     }
   }
@@ -58,6 +57,12 @@ export async function obeyOrders(first: Turn, lease: Lease, { ticket, heard, aut
   return turn;
 }
 
+export async function answerOnce(turn: Turn, ticket: Ticket, { id }: Comment, answer: Markdown): Promise<void> {
+  const draft = { mark: `answer:${id}`, body: turn.site.scrub(answer) };
+  if (ticket.comments.some(({ mark }) => mark === draft.mark)) return;
+  await turn.write(() => turn.site.tracker.addComment(ticket.key, draft));
+}
+
 /** While a pull request is open it is the same job. After that, or after an end without one, it is a new attempt. */
 async function retry(turn: Turn, lease: Lease, seen: Partial<Job>): Promise<Turn> {
   const { site, job } = turn;
@@ -65,7 +70,15 @@ async function retry(turn: Turn, lease: Lease, seen: Partial<Job>): Promise<Turn
   if (pull ? pull.state === "open" : !hasEnded(job.state)) {
     const again = { count: job.retry.count + 1, rounds: job.review.rounds.length };
     const unrouted = !job.work && { expert: undefined };
-    await turn.update({ ...seen, ...unrouted, state: "received", retry: again, concerns: {} });
+    await turn.update({
+      ...seen,
+      ...unrouted,
+      state: "received",
+      retry: again,
+      concerns: {},
+      asked: [],
+      plan: undefined,
+    });
     return turn;
   }
   // The reviewer may not have seen the end yet.

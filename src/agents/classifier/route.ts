@@ -1,54 +1,115 @@
 import { z } from "zod";
-import type { Expert } from "../../domain/expert.ts";
-import { literal, type Markdown } from "../../domain/markdown.ts";
-import type { Model } from "../../domain/model.ts";
-import type { Ticket } from "../../domain/ticket.ts";
+import type { CodeIndex } from "../../domain/code-index.ts";
+import { type Expert, type Task, type Triage, triageSchema } from "../../domain/expert.ts";
+import { wordsFor } from "../../domain/language.ts";
+import { blocks, literal, type Markdown } from "../../domain/markdown.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import type { Classification } from "../../jobs/store/records.ts";
 import { ticketForPrompt } from "../toolkit/ticket-text.ts";
 
+const MOST_ROUNDS_OF_QUESTIONS = 3;
+
+export type Decision =
+  | { readonly expert: Expert; readonly triage?: Triage }
+  | { readonly status: "declined" | "needs-answer"; readonly report: Markdown };
+
 export interface Routing {
   readonly classification: Classification;
-  readonly decision: { readonly expert: Expert } | { readonly declined: Markdown };
+  readonly decision: Decision;
 }
 
-export interface RouteInput {
-  readonly ticket: Ticket;
+export interface RouteInput extends Pick<Task, "ticket" | "model" | "folder" | "asked" | "briefing"> {
   readonly files: Snapshot;
+  readonly index: () => Promise<CodeIndex>;
   readonly experts: readonly Expert[];
-  readonly model: Model | undefined;
   readonly threshold: number;
 }
 
-/** An expert that is sure the ticket is its own gets it with no model. Otherwise the model picks. */
-export async function route({ ticket, files, experts, model, threshold }: RouteInput): Promise<Routing> {
+const answerSchema = z.object({
+  reason: z.string(),
+  verdict: z.enum(["AUTOMATABLE", "CLARIFICATION", "COMPLEX", "NONCODE"]),
+  ...triageSchema.shape,
+  confidence: z.number().min(0).max(1),
+  questions: z.array(z.string()).default([]),
+  outline: z.array(z.string()).default([]),
+});
+type Answer = z.infer<typeof answerSchema> & { readonly expert: string | null };
+
+/** An expert that is sure the ticket is its own gets it with no model. Otherwise the model judges, having seen the code. */
+export async function route(input: RouteInput): Promise<Routing> {
+  const { ticket, files, experts, model, asked = [], briefing = "" } = input;
   for (const expert of experts) {
     const reason = await expert.claim?.(ticket, files);
     if (reason === undefined) continue;
     return { classification: { expert: expert.name, confidence: 1, reason, method: "claim" }, decision: { expert } };
   }
   if (!model) {
-    const reason = "No recipe clearly matches this ticket, and no model is set up to judge it.";
-    return { classification: { expert: null, confidence: 0, reason, method: "none" }, decision: { declined: reason } };
+    const reason = wordsFor(ticket)({
+      en: "No recipe clearly matches this ticket, and no model is set up to judge it.",
+      ko: "이 티켓에 분명히 맞는 레시피가 없고, 판단할 모델도 설정되어 있지 않습니다.",
+    });
+    const classification = { expert: null, confidence: 0, reason, method: "none" } as const;
+    return { classification, decision: { status: "declined", report: reason } };
   }
 
+  const { likelyCode } = await import("./likely-code.ts");
   const answer = await model.ask({
     prompt: "classify",
     variables: {
       experts: experts.map(({ name, description }) => ({ name, description })),
       ticket: ticketForPrompt(ticket),
+      code: await likelyCode(input),
+      asked,
+      briefing,
     },
-    schema: z.object({
-      reason: z.string(),
-      expert: z.enum(experts.map(({ name }) => name)).nullable(),
-      confidence: z.number().min(0).max(1),
-    }),
+    schema: answerSchema.extend({ expert: z.enum(experts.map(({ name }) => name)).nullable() }),
+    check: complaintAbout,
   });
-  const classification = { ...answer, method: "model" } as const;
+  const { expert, confidence, reason, verdict, kind, risk } = answer;
+  const classification = { expert, confidence, reason, verdict, kind, risk, method: "model" } as const;
+  return { classification, decision: decisionOn(answer, input) };
+}
+
+function complaintAbout({ verdict, expert, questions, outline }: Answer): string | undefined {
+  if (verdict === "AUTOMATABLE" && expert === null) return "AUTOMATABLE needs an expert.";
+  if (verdict === "CLARIFICATION" && ![2, 3].includes(questions.length))
+    return "CLARIFICATION needs two or three questions.";
+  if (verdict === "COMPLEX" && outline.length === 0) return "COMPLEX needs an outline.";
+  return undefined;
+}
+
+function decisionOn(answer: Answer, { ticket, experts, threshold, asked = [] }: RouteInput): Decision {
+  const t = wordsFor(ticket);
+  const { verdict, confidence, kind, risk } = answer;
+  const reason = literal(answer.reason);
+  const list = (items: readonly string[]): Markdown =>
+    items.map((item, at) => `${at + 1}. ${literal(item)}`).join("\n");
+  const declined = (report: Markdown): Decision => ({ status: "declined", report });
   const expert = experts.find(({ name }) => name === answer.expert);
-  if (expert && answer.confidence >= threshold) return { classification, decision: { expert } };
-  const verdict = expert
-    ? `It is not clear enough that this is for ${expert.name}: the confidence is ${answer.confidence}, and ${threshold} is needed.`
-    : "No expert here does this kind of work.";
-  return { classification, decision: { declined: `${verdict} ${literal(answer.reason)}` } };
+
+  if (confidence < threshold) {
+    const unsure = t({
+      en: `It is not clear enough what this ticket needs: the confidence is ${confidence}, and ${threshold} is required.`,
+      ko: `티켓에 필요한 작업이 분명하지 않습니다. 확신도는 ${confidence}이고 기준은 ${threshold}입니다.`,
+    });
+    return declined(`${unsure} ${reason}`);
+  }
+  if (verdict === "AUTOMATABLE" && expert) return { expert, triage: { kind, risk } };
+  if (verdict === "COMPLEX") {
+    const lead = t({ en: "This needs an architect first.", ko: "먼저 아키텍트의 설계가 필요합니다." });
+    return declined(blocks(`${lead} ${reason}`, list(answer.outline)));
+  }
+  if (verdict !== "CLARIFICATION") return declined(reason);
+  if (asked.length >= MOST_ROUNDS_OF_QUESTIONS) {
+    const lead = t({
+      en: `After ${asked.length} rounds of questions, this is still too open to start on.`,
+      ko: `${asked.length}차례 질문했지만 아직 작업을 시작할 만큼 구체적이지 않습니다.`,
+    });
+    return declined(`${lead} ${reason}`);
+  }
+  const lead = t({
+    en: "Before work can start, please answer in a comment:",
+    ko: "작업을 시작하기 전에 댓글로 답해 주세요.",
+  });
+  return { status: "needs-answer", report: blocks(lead, list(answer.questions)) };
 }

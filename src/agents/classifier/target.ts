@@ -1,40 +1,88 @@
+import { wordsFor } from "../../domain/language.ts";
 import { code, type Markdown } from "../../domain/markdown.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { findServed, type Served } from "../../jobs/site.ts";
 import { isBranchName } from "../../workspace/git/branch-name.ts";
+import type { Authority } from "./authority.ts";
 
 export interface Target {
   readonly served: Served;
   /** From a `branch:` label. */
   readonly base: string | undefined;
-  /** The labels that decided it, as they are spelt on the ticket. */
-  readonly labels: readonly string[];
 }
 
+type Ask = { readonly ask: Markdown };
+
 /** The repository and base that a ticket's labels name, or what to ask its author. */
-export function targetOf(
-  ticket: Pick<Ticket, "project" | "labels">,
-  repositories: readonly Served[],
-): Target | { readonly ask: Markdown } {
+export function targetOf(ticket: Ticket, repositories: readonly Served[]): Target | Ask {
+  const t = wordsFor(ticket);
   const allowed = repositories.filter(({ projects }) => projects.includes(ticket.project));
   const choices = allowed.map(({ name }) => code(`repo:${name}`)).join(", ");
-  const repoLabels = ticket.labels.filter((label) => /^repo:/i.test(label));
-  const branchLabels = ticket.labels.filter((label) => /^branch:/i.test(label));
-  for (const labels of [repoLabels, branchLabels]) {
-    if (labels.length > 1) return { ask: `These labels disagree: ${labels.map(code).join(", ")}. Keep one of them.` };
+  const named = ["repo", "branch"].map((kind) => labelsOf(ticket, kind));
+  const clashing = named
+    .find((labels) => labels.length > 1)
+    ?.map(code)
+    .join(", ");
+  if (clashing) {
+    return {
+      ask: t({
+        en: `These labels disagree: ${clashing}. Keep one of them.`,
+        ko: `레이블이 서로 다릅니다: ${clashing}. 하나만 남겨 주세요.`,
+      }),
+    };
   }
 
-  const [name, base] = [repoLabels, branchLabels].map(([label]) => label?.slice(label.indexOf(":") + 1));
+  const [name, base] = named.map(([label]) => label?.slice(label.indexOf(":") + 1));
   const served =
     name === undefined
       ? allowed.find(({ defaultFor }) => defaultFor.includes(ticket.project))
       : findServed(allowed, name);
-  if (!served && name === undefined)
-    return { ask: `Which repository is this for? Add one of these labels: ${choices}.` };
-  if (!served)
-    return { ask: `${code(name ?? "")} is not set up for this project. Use one of these labels: ${choices}.` };
-  if (base !== undefined && !isBranchName(base)) {
-    return { ask: `${code(base)} cannot be the name of a branch. Correct the ${code("branch:")} label.` };
+  if (!served) {
+    const lead =
+      name === undefined
+        ? t({ en: "Which repository is this for?", ko: "어느 저장소의 작업인가요?" })
+        : t({
+            en: `${code(name)} is not set up for this project.`,
+            ko: `${code(name)} 저장소는 이 프로젝트에 허용되어 있지 않습니다.`,
+          });
+    return {
+      ask: `${lead} ${t({ en: "Use one of these labels:", ko: "다음 레이블 중 하나를 사용하세요:" })} ${choices}`,
+    };
   }
-  return { served, base, labels: [...repoLabels, ...branchLabels] };
+  if (base !== undefined && !isBranchName(base)) return { ask: noSuchBranch(ticket, served, base) };
+  return { served, base };
+}
+
+export function noSuchBranch(ticket: Ticket, { name }: Served, branch: string): Markdown {
+  return wordsFor(ticket)({
+    en: `${code(name)} has no branch ${code(branch)}. Name one with a \`branch:NAME\` label.`,
+    ko: `${code(name)} 저장소에 ${code(branch)} 브랜치가 없습니다. \`branch:NAME\` 레이블로 지정해 주세요.`,
+  });
+}
+
+/** What to say if the target was chosen by someone outside `group`. With no `repo:` label, the reporter chose it. */
+export async function unauthorised(
+  ticket: Ticket,
+  served: Served,
+  authority: Authority,
+  group: string,
+): Promise<Markdown | undefined> {
+  const t = wordsFor(ticket);
+  for (const label of [...labelsOf(ticket, "repo"), ...labelsOf(ticket, "branch")]) {
+    if (await authority.obeysLabel(label)) continue;
+    return t({
+      en: `The label ${code(label)} counts only when someone in ${code(group)} adds it. Ask a member to remove it and add it again.`,
+      ko: `${code(label)} 레이블은 ${code(group)} 그룹의 구성원이 추가해야 유효합니다. 구성원에게 삭제 후 다시 추가해 달라고 요청하세요.`,
+    });
+  }
+  if (labelsOf(ticket, "repo").length > 0 || (await authority.obeys(ticket.reporter))) return undefined;
+  const label = code(`repo:${served.name}`);
+  return t({
+    en: `Work starts when someone in ${code(group)} adds the label ${label}.`,
+    ko: `${code(group)} 그룹의 구성원이 ${label} 레이블을 추가하면 작업을 시작합니다.`,
+  });
+}
+
+function labelsOf({ labels }: Ticket, kind: string): string[] {
+  return labels.filter((label) => label.toLowerCase().startsWith(`${kind}:`));
 }

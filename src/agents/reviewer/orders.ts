@@ -1,6 +1,5 @@
 import { ticketChanged } from "../../bus/topics.ts";
-import { literal } from "../../domain/markdown.ts";
-import { commandIn, explanation } from "../../jobs/commands.ts";
+import { commandIn, explanation, stoppedBy } from "../../jobs/commands.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import type { Turn } from "../../jobs/turn.ts";
 import { owing } from "./outbox.ts";
@@ -22,7 +21,7 @@ export async function obeyCommands(turn: Turn, threads: readonly HeardThread[]):
       const body = isLatest ? "Working the ticket again." : "A later attempt at the ticket has taken this one's place.";
       await turn.update({ retryAsked: isLatest, review: answered(body) });
     } else if (command === "stop" && job.state !== "paused" && !hasEnded(job.state)) {
-      const note = `${literal(comment.author.name)} asked for that.`;
+      const note = stoppedBy(job, comment.author);
       await turn.update({ state: "paused", note, review: owing(job.review, [], [key]) });
     } else {
       await turn.update({ review: answered(await explanation(site, job)) });

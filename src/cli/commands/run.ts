@@ -1,12 +1,15 @@
+import { join } from "node:path";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import { literal } from "../../domain/markdown.ts";
 import { scrubber } from "../../telemetry/scrub.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import type { Runner } from "../../workspace/sandbox/runner.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
+import { cacheFolder } from "../cache-folder.ts";
 import { builtInExperts } from "../experts.ts";
 import { type LocalResult, workLocally } from "../local-job.ts";
 import { modelFrom } from "../model.ts";
+import { lazySearch } from "../search.ts";
 import { networkIn, readEnvironment } from "../settings/environment.ts";
 import { secretsIn } from "../settings/secrets.ts";
 import { readTicketFile } from "../ticket-file.ts";
@@ -16,6 +19,7 @@ interface RunOptions {
   readonly ticket: string;
   readonly attach?: string[];
   readonly checks: boolean;
+  readonly approve?: boolean;
   readonly json?: boolean;
 }
 
@@ -35,7 +39,10 @@ export async function run(options: RunOptions): Promise<void> {
 async function resultOf(options: RunOptions): Promise<LocalResult> {
   const env = readEnvironment(process.env);
   const secrets = secretsIn(process.env);
+  const { search, close } = lazySearch(join(cacheFolder(process.env), "index"));
   const job = {
+    search,
+    approve: options.approve ?? false,
     ...(await readTicketFile(options.ticket, options.attach ?? [])),
     experts: builtInExperts(),
     model: (await modelFrom(env, networkIn(process.env), scrubber(secrets)))?.(),
@@ -43,7 +50,7 @@ async function resultOf(options: RunOptions): Promise<LocalResult> {
     commands: options.checks ? localRunner() : { skipped: "They were turned off with --no-checks." },
     secrets,
   };
-  return withLocalRepository(options.repo, (repository) => workLocally(repository, job));
+  return withLocalRepository(options.repo, (repository) => workLocally(repository, job)).finally(close);
 }
 
 /** On the user's own machine a missing sandbox is a warning. It is looked for only once a command is to run. */

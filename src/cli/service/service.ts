@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { createServer } from "../../bot/server.ts";
 import { messageOf, Refusal } from "../../domain/errors.ts";
 import type { Site } from "../../jobs/site.ts";
@@ -6,6 +7,7 @@ import { scrubber } from "../../telemetry/scrub.ts";
 import { startTelemetry } from "../../telemetry/sdk.ts";
 import { builtInExperts } from "../experts.ts";
 import { modelFrom } from "../model.ts";
+import { lazySearch } from "../search.ts";
 import { missingFrom, type Settings } from "../settings/settings.ts";
 import { WrongCall } from "../wrong-call.ts";
 import { type Defer, openBackbone } from "./backbone.ts";
@@ -73,7 +75,10 @@ async function run(
   const { tracker } = connections;
   if (tracker) {
     const commands = await commandRunner(settings, log);
+    const { search, close } = lazySearch(join(env.AEA_DATA_DIR, "index"));
+    defer(close);
     const site: Site = {
+      search,
       ...connections,
       tracker,
       policy: settings,

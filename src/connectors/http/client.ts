@@ -18,6 +18,7 @@ export class Rejection extends Refusal {
 
 export interface Call {
   readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+  /** Bytes are sent as they are, and anything else as JSON. */
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
   /** With `manual`, a redirect is a `Rejection`. Otherwise a GET follows it, and the credential stays with its server. */
@@ -64,7 +65,7 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
         ...(method !== "GET" && { "content-type": "application/json" }),
         ...call.headers,
       },
-      body: call.body === undefined ? undefined : JSON.stringify(call.body),
+      body: call.body === undefined || call.body instanceof Uint8Array ? call.body : JSON.stringify(call.body),
     });
     if (response.ok) return response;
     // The query of a redirect's target may be a credential.

@@ -17,3 +17,19 @@ export async function download(api: Api, { id, name, bytes }: Attachment): Promi
     `Jira sent ${content.length} bytes for ${name}, which has ${bytes}. Check that no sign-in page stands before attachments.`,
   );
 }
+
+export async function attach(
+  api: Api,
+  key: string,
+  { name, bytes }: { name: string; bytes: Uint8Array },
+): Promise<void> {
+  // The HTTP library that sends it does not know Node's own FormData, so Node writes the form out.
+  const form = new FormData();
+  form.append("file", new Blob([bytes]), name);
+  const encoded = new Response(form);
+  const headers = { "content-type": encoded.headers.get("content-type") ?? "", "x-atlassian-token": "no-check" };
+  await api.send("POST", path`/issue/${key}/attachments`, {
+    headers,
+    body: new Uint8Array(await encoded.arrayBuffer()),
+  });
+}

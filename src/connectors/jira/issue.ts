@@ -69,6 +69,7 @@ export const issueSchema = z.object({
     status: z.object({ name: z.string(), statusCategory: z.object({ key: z.string() }).nullish() }).nullish(),
     reporter: userSchema.nullish(),
     creator: userSchema.nullish(),
+    assignee: userSchema.nullish(),
     attachment: z.array(attachmentSchema).nullish(),
     comment: z.object({ comments: z.array(commentSchema) }).nullish(),
   }),
@@ -88,6 +89,7 @@ const internalValue = z.object({ internal: z.union([z.literal(true), z.literal("
 export function toTicket(issue: Issue, selfId?: string): Ticket {
   const { fields } = issue;
   const key = issue.key.toUpperCase();
+  const category = fields.status?.statusCategory?.key ?? "new";
   const comments = (fields.comment?.comments ?? []).filter((comment) => isShared(comment, selfId));
   const nameOf = mentionNames([fields.reporter, fields.creator, ...comments.map(({ author }) => author)], selfId);
   return {
@@ -97,7 +99,10 @@ export function toTicket(issue: Issue, selfId?: string): Ticket {
     description: toMarkdown(fields.description, nameOf),
     earlierDescriptions: earlierDescriptions(issue.changelog?.histories ?? [], nameOf),
     labels: fields.labels ?? [],
-    ...(fields.status && { status: { name: fields.status.name, done: fields.status.statusCategory?.key === "done" } }),
+    ...(fields.status && {
+      status: { name: fields.status.name, started: category !== "new", done: category === "done" },
+    }),
+    ...(fields.assignee && { assignee: toPerson(fields.assignee, selfId) }),
     ...(fields.reporter && { reporter: toPerson(fields.reporter, selfId) }),
     comments: oldestFirst(comments).map((comment, index) => toComment(comment, index, nameOf, selfId)),
     attachments: (fields.attachment ?? []).map((attachment, index) => toAttachment(attachment, index, selfId)),

@@ -7,7 +7,7 @@ import { type Api, nextOffset } from "./api.ts";
 import { allComments } from "./comments.ts";
 import { changesTo, type History, historySchema, type Issue, issueSchema, toPerson, toTicket } from "./issue.ts";
 
-const FIELDS = "summary,description,labels,status,reporter,creator,attachment";
+const FIELDS = "summary,description,labels,status,reporter,creator,assignee,attachment";
 const historyPage = z.object({ values: z.array(historySchema), total: z.number() });
 
 /** Two requests, unless the comments or the changelog run to more pages. */

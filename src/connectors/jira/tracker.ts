@@ -5,7 +5,7 @@ import type { Tracker } from "../../domain/tracker.ts";
 import { path } from "../http/client.ts";
 import type { Fetch } from "../http/transport.ts";
 import { type Api, type JiraSettings, jiraApi } from "./api.ts";
-import { download } from "./attachments.ts";
+import { attach, download } from "./attachments.ts";
 import { saveComment } from "./comments.ts";
 import { recentlyChanged } from "./search.ts";
 import { labelledBy, readTicket } from "./tickets.ts";
@@ -24,6 +24,7 @@ export function jiraTracker(settings: JiraSettings, fetch: Fetch): Tracker {
     ticket: (keyOrId) => api.unlessGone(readTicket(api, keyOrId)),
     recentlyChanged: (projects, minutes) => recentlyChanged(api, projects, minutes),
     download: (attachment) => download(api, attachment),
+    attach: (key, file) => attach(api, key, file),
     addComment: (key, draft) => saveComment(api, key, draft),
     async editComment(key, id, draft) {
       await saveComment(api, key, draft, id);

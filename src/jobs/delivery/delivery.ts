@@ -1,29 +1,20 @@
 import { pullChanged, type RunMessage } from "../../bus/topics.ts";
 import type { Handler } from "../../bus/worker.ts";
 import { Refusal } from "../../domain/errors.ts";
-import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
-import { blocks, bullets, type Markdown } from "../../domain/markdown.ts";
+import { outcomeSchema } from "../../domain/expert.ts";
+import { bullets, type Markdown } from "../../domain/markdown.ts";
 import type { Made } from "../ask-expert.ts";
 import { outcomeStep } from "../expert-worker.ts";
 import { required } from "../job.ts";
 import { abandon, settle } from "../setback.ts";
 import { type Site, servedFor } from "../site.ts";
-import type { State } from "../states.ts";
 import { type Turn, takeTurn } from "../turn.ts";
 import { amend } from "./amend.ts";
 import { type Branch, fetchBranch, land } from "./branch.ts";
 import { chooseBranch } from "./branch-name.ts";
+import { type Ending, endingOf, lagging } from "./conclude.ts";
 import { judge } from "./judge.ts";
 import { publishPull } from "./pull.ts";
-
-const STATE_AFTER: Record<Exclude<Outcome["status"], "changed">, State> = {
-  "needs-answer": "awaiting-answer",
-  "needs-approval": "awaiting-approval",
-  unchanged: "answered",
-  answered: "answered",
-  declined: "declined",
-  failed: "failed",
-};
 
 /** Takes an expert's outcome to the people who wait for it. The expert is not trusted: its change is judged here. */
 export function delivery(site: Site): Handler<RunMessage> {
@@ -48,24 +39,23 @@ async function deliver(turn: Turn, run: number): Promise<void> {
   if (outcome.status === "changed") await chooseBranch(turn);
   const branch = turn.job.branch ? await fetchBranch(turn) : undefined;
 
-  let obstacle: Markdown | undefined;
-  if (outcome.status !== "changed") obstacle = outcome.report;
-  else if (branch && turn.job.work?.run !== run) obstacle = await apply(turn, branch, { step, outcome });
-
-  if (!branch || !turn.job.work) {
-    return turn.update({
-      state: outcome.status === "changed" ? "failed" : STATE_AFTER[outcome.status],
-      note: obstacle,
-    });
+  let ending: Ending | undefined;
+  if (outcome.status !== "changed") ending = await endingOf(turn, outcome);
+  else if (branch && turn.job.work?.run !== run) {
+    const obstacle = await apply(turn, branch, { step, outcome });
+    if (obstacle) ending = { state: "failed", note: obstacle };
   }
-  const concern = obstacle && blocks("**The pull request does not follow the ticket as it stands now.**", obstacle);
-  await turn.update({ concerns: { ...turn.job.concerns, ticket: concern } });
+  if (!branch || !turn.job.work) return turn.update({ ...ending });
+
+  // With a pull request open the job does not end: it stays in review, and says what is amiss.
+  await turn.update({ concerns: { ...turn.job.concerns, ticket: ending && lagging(turn.job, ending.note) } });
   await publishPull(turn, branch);
   // Whatever happened on the pull request meanwhile was left for this moment.
   const { number } = required(turn.job, "pull");
   await site.bus.publish(pullChanged, { repo: required(turn.job, "repo"), number, at: Date.now() });
-  const { alerts } = outcome.status === "changed" && !obstacle ? outcome : { alerts: [] };
-  await turn.update({ state: "in-review", note: bullets(alerts) });
+  if (ending?.state === "awaiting-approval") return turn.update(ending);
+  const alerts = outcome.status === "changed" && !ending ? outcome.alerts : [];
+  await turn.update({ ...ending, state: "in-review", note: bullets(alerts) });
 }
 
 /** Puts a change on the branch. Returns why not, if it cannot. */

@@ -8,6 +8,10 @@ export interface Classification {
   readonly expert: string | null;
   readonly confidence: number;
   readonly reason: string;
+  /** Only the model gives these three. */
+  readonly verdict?: string;
+  readonly kind?: string;
+  readonly risk?: string;
   readonly method: "claim" | "model" | "none";
 }
 

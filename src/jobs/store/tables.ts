@@ -25,6 +25,9 @@ interface Tables {
     confidence: number;
     reason: string;
     method: string;
+    verdict: string | null;
+    kind: string | null;
+    risk: string | null;
     ms: number;
     at: Generated<Date>;
   };

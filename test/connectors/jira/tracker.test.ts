@@ -62,7 +62,7 @@ describe.each(JIRAS)("$name", ({ kind, options }) => {
       description: DESCRIPTION,
       earlierDescriptions: [],
       labels: ["repo:acme/civil"],
-      status: { name: "To Do", done: false },
+      status: { name: "To Do", started: false, done: false },
       reporter: { id: expect.any(String), name: "Reporter", kind: "person" },
       comments: [],
       attachments: [],
@@ -198,7 +198,7 @@ describe.each(JIRAS)("$name", ({ kind, options }) => {
     expect(await tracker.transition(KEY, ["In Review", "In Progress"])).toBe("already-there");
     expect(await tracker.transition(KEY, ["Shipped"])).toBe("no-such-transition");
     expect(await tracker.transition(KEY, ["resolve"])).toBe("moved");
-    expect((await read()).status).toEqual({ name: "Done", done: true });
+    expect((await read()).status).toEqual({ name: "Done", started: true, done: true });
   });
 
   it("tries a transition later when someone else is changing the ticket", async () => {

@@ -69,6 +69,11 @@ export function driver(site: Site) {
       issue(key).attachments.push({ id: site.nextId(), name, bytes, created: site.now() });
       recordChanges(site, issue(key), "reporter", [{ field: "Attachment", fromString: null, toString: name }]);
     },
+    assignToAea(key: string) {
+      issue(key).assignee = "aea";
+      recordChanges(site, issue(key), "reporter", [{ field: "assignee", fromString: null, toString: "AEA" }]);
+    },
+    attachments: (key: string) => issue(key).attachments,
     setStatus(key: string, name: string) {
       const status = STATUSES.find((candidate) => candidate.name === name);
       if (!status) throw new Error(`The workflow has no status ${name}.`);

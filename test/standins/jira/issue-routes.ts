@@ -51,6 +51,18 @@ export function issueRoutes(app: FastifyInstance, site: Site) {
     return reply.code(known ? 200 : 201).send({ id: link.id });
   });
 
+  app.addContentTypeParser("multipart/form-data", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  app.post<Call>("/issue/:key/attachments", async ({ params, headers, body }) => {
+    if (headers["x-atlassian-token"] !== "no-check") throw new JiraError(403, "XSRF check failed");
+    const form = await new Response(body as Buffer, {
+      headers: { "content-type": `${headers["content-type"]}` },
+    }).formData();
+    const file = form.get("file") as File;
+    const [id, bytes] = [site.nextId(), new Uint8Array(await file.arrayBuffer())];
+    issueOf(site, params).attachments.push({ id, name: file.name, bytes, created: site.now(), author: "aea" });
+    return [{ id, filename: file.name, size: bytes.length }];
+  });
+
   if (!site.isCloud) return;
 
   app.get<Call>("/issue/:key/changelog", async ({ params, query }) => {

@@ -56,13 +56,14 @@ export function issueJson(site: Site, issue: StoredIssue, wanted?: readonly stri
     status: statusJson(issue.status),
     creator: userJson(site, issue.creator),
     reporter: userJson(site, issue.creator),
+    assignee: issue.assignee ? userJson(site, issue.assignee) : null,
     updated: timeJson(issue.updated),
-    attachment: issue.attachments.map(({ id, name, bytes, created }) => ({
+    attachment: issue.attachments.map(({ id, name, bytes, created, author = "reporter" as const }) => ({
       id,
       filename: name,
       size: bytes.length,
       created: timeJson(created),
-      author: userJson(site, "reporter"),
+      author: userJson(site, author),
       content: site.isCloud
         ? `${site.url}/rest/api/3/attachment/content/${id}`
         : `${site.url}/secure/attachment/${id}/${encodeURIComponent(name)}`,

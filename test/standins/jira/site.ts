@@ -48,7 +48,8 @@ export interface StoredIssue {
   updated: number;
   comments: StoredComment[];
   histories: { id: string; author: Account; created: number; items: Change[] }[];
-  attachments: { id: string; name: string; bytes: Uint8Array; created: number }[];
+  attachments: { id: string; name: string; bytes: Uint8Array; created: number; author?: "aea" }[];
+  assignee?: "aea";
   links: { id: number; globalId?: string; url: string; title: string }[];
 }
 

@@ -1,0 +1,58 @@
+import { wordsIn } from "../../domain/language.ts";
+import { code, literal, type Markdown } from "../../domain/markdown.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { lagging } from "../../jobs/delivery/conclude.ts";
+import { required } from "../../jobs/job.ts";
+import { inputOf } from "../../jobs/ticket-digest.ts";
+import type { Turn } from "../../jobs/turn.ts";
+import { answerOnce, type Orders } from "./orders.ts";
+
+const DECISIONS = {
+  approve: /^(approved?|승인(합니다|함)?)$/,
+  reject: /^(reject(ed)?|(반려|거절)(합니다|함)?)$/,
+};
+
+/** A comment that is that one word, however it is capitalised or punctuated. "Approve, but…" is a reply. */
+export function decisionIn(body: Markdown): keyof typeof DECISIONS | undefined {
+  if (body.length > 100 || /^\s*>|~~/.test(body)) return undefined;
+  const word = body
+    .toLowerCase()
+    .replace(/@aea\b|:\w+:/g, "")
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();
+  return (["approve", "reject"] as const).find((decision) => DECISIONS[decision].test(word));
+}
+
+/** Acts on the first decision since the plan was posted. `forExperts` is the ticket as a new run would read it. */
+export async function decide(turn: Turn, { ticket, heard, authority }: Orders, forExperts: Ticket): Promise<void> {
+  const { site } = turn;
+  const t = wordsIn(turn.job.language);
+  const { approvers } = site.policy.jira;
+  for (const comment of heard.comments) {
+    const plan = required(turn.job, "plan");
+    const decision = decisionIn(comment.body);
+    if (!decision || plan.passed.includes(comment.id)) continue;
+    const passed = { ...plan, passed: [...plan.passed, comment.id] };
+    const who = literal(comment.author.name);
+
+    if (!(await authority.mayApprove(comment.author))) {
+      const group = code(approvers ?? "");
+      const refusal = t({
+        en: `Only someone in ${group} can decide on this plan.`,
+        ko: `${group} 그룹의 구성원만 이 계획을 결정할 수 있습니다.`,
+      });
+      await answerOnce(turn, ticket, comment, refusal);
+      await turn.update({ plan: passed });
+    } else if (decision === "reject") {
+      const note = t({ en: `${who} rejected the plan.`, ko: `${who} 님이 계획을 반려했습니다.` });
+      const concerns = { ...turn.job.concerns, ticket: lagging(turn.job, note) };
+      return turn.update({
+        plan: passed,
+        ...(turn.job.pull ? { state: "in-review", note: "", concerns } : { state: "declined", note }),
+      });
+    } else if (turn.job.run?.input === inputOf(forExperts)) {
+      // Otherwise something else was said or edited too, and the plan that comes of it needs an approval of its own.
+      return turn.update({ state: "received", plan: { ...passed, approvedBy: comment.author.name } });
+    }
+  }
+}

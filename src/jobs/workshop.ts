@@ -1,0 +1,73 @@
+import type { ZodType } from "zod";
+import { digest } from "../domain/digest.ts";
+import { Refusal } from "../domain/errors.ts";
+import { baselineSchema, commandResultSchema, judgementSchema, type Workshop } from "../domain/workshop.ts";
+import type { Change, Workspace } from "../domain/workspace.ts";
+import type { Repository } from "../workspace/git/repository.ts";
+import type { Runner } from "../workspace/sandbox/runner.ts";
+import type { CodeSearch } from "../workspace/search/search.ts";
+import { oncePerKey } from "../workspace/text/once.ts";
+
+export interface WorkshopOptions {
+  readonly repository: Repository;
+  readonly base: string;
+  readonly commands: Runner | { readonly skipped: string };
+  readonly search: () => Promise<CodeSearch>;
+  readonly secrets: readonly string[];
+  readonly protectedPaths: readonly string[];
+  /** Records each result, so that after a restart even a command whose output varies reads the same, and is not run again. */
+  readonly once?: <T>(name: string, schema: ZodType<T>, work: () => Promise<T>) => Promise<T>;
+}
+
+/** Costs nothing until it is used: most of its code is loaded only then. */
+export function workshopOn(options: WorkshopOptions): Workshop {
+  const { repository, base, search, protectedPaths, once = inMemory() } = options;
+  const trials = (): Promise<typeof import("./trials.ts")> => import("./trials.ts");
+  const step = (...input: unknown[]): string => `trial:${digest([base, ...input])}`;
+  const index = oncePerKey(async () => (await search()).at(repository, base));
+
+  return {
+    index: () => index(),
+    withWorkspace: (start, use) =>
+      start?.patch ? withStartedWorkspace(repository, start, use) : repository.withWorkspace(base, use),
+    async carryOver({ patch }) {
+      try {
+        return await repository.changeBetween(base, await repository.treeOf({ base, patch }));
+      } catch (error) {
+        if (error instanceof Refusal) return undefined;
+        throw error;
+      }
+    },
+    protection: async (path) => (await trials()).protection(path, protectedPaths),
+    baseline: () => once(step("baseline"), baselineSchema, async () => (await trials()).baseline(options)),
+    run: (change, command) =>
+      once(step("run", change, command), commandResultSchema, async () =>
+        (await trials()).run(options, change, command),
+      ),
+    judge: (change) =>
+      once(step("judge", change), judgementSchema, async () => (await trials()).judge(options, change)),
+    diff: async (change) => (await trials()).diff(repository, change),
+  };
+}
+
+async function withStartedWorkspace<T>(
+  repository: Repository,
+  start: Change,
+  use: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  return repository.withWorkspace(await repository.treeOf(start), (workspace) =>
+    use({
+      ...workspace,
+      original: repository.snapshot(start.base),
+      change: async () => repository.changeBetween(start.base, await repository.treeOf(await workspace.change())),
+    }),
+  );
+}
+
+function inMemory(): NonNullable<WorkshopOptions["once"]> {
+  const results = new Map<string, unknown>();
+  return async (name, schema, work) => {
+    if (!results.has(name)) results.set(name, await work());
+    return schema.parse(results.get(name));
+  };
+}
