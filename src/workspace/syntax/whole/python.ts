@@ -13,7 +13,7 @@ export const python = wholeFileLanguage({
     import_from_statement(node) {
       const from = modulePath(fieldText(node, "module_name") ?? "");
       // Each of the names may be a module too.
-      return [from, ...importedNames(node).map((name) => `${from}/${name}`)];
+      return [from, ...importedNames(node).map((name) => (from.endsWith("/") ? from + name : `${from}/${name}`))];
     },
   },
   notCode: [],
@@ -27,6 +27,6 @@ function importedNames(statement: Node): string[] {
 /** One leading dot is the file's own package, and each further one a package up. */
 function modulePath(name: string): string {
   const dots = name.search(/[^.]|$/);
-  const start = dots === 0 ? "" : `./${"../".repeat(dots - 1)}`;
+  const start = dots === 1 ? "./" : "../".repeat(Math.max(0, dots - 1));
   return start + name.slice(dots).replaceAll(".", "/");
 }
