@@ -20,6 +20,8 @@ export interface Question<Answer> {
   readonly maxTurns?: number;
   /** Keeps several candidates for the same prompt apart, which would otherwise share one remembered answer. */
   readonly variant?: number;
+  /** Added to the instructions. `withRepositoryNotes` sets it. */
+  readonly notes?: string;
 }
 
 export interface Tool<Input = unknown> {
@@ -30,19 +32,67 @@ export interface Tool<Input = unknown> {
   run(input: Input): Promise<string>;
 }
 
+/** What calls to a model use up. */
+export interface Spend {
+  readonly calls: number;
+  readonly tokens: number;
+  readonly ms: number;
+  readonly dollars: number;
+}
+
+export interface Account {
+  readonly spent: Spend;
+  /** The most that the calls under way may add. */
+  readonly held: Spend;
+}
+
+/** Days are in UTC. Work for no ticket has an empty account there. */
+export type Accounts = Readonly<Record<"ticket" | "day", Account>>;
+
 export interface ModelCall {
   /** A digest of the request. */
   readonly key: string;
   readonly prompt: string;
   readonly model: string;
-  readonly reply: unknown;
+}
+
+export interface Charge {
   readonly inputTokens: number;
   readonly outputTokens: number;
   readonly ms: number;
+  readonly dollars: number;
+  /** The service reported no usage, or the model's price is not known. */
+  readonly estimated: boolean;
 }
 
-/** Remembers a job's finished model calls, so that a restart pays for none of them twice. */
+/** The most that one call may use. If its process dies, that is what it is taken to have used. */
+export interface Reservation {
+  readonly most: Charge;
+  settle(charge: Charge, reply?: unknown): Promise<void>;
+  /** For a call that the service turned away. */
+  cancel(): Promise<void>;
+}
+
+export const REPLY_CACHE_MS = 24 * 60 * 60_000;
+
+/** Replies that any job may use, until they expire. */
+export interface ReplyCache {
+  get(key: string): Promise<unknown>;
+  put(key: string, reply: unknown): Promise<void>;
+}
+
+/** Keeps count of one piece of work's model calls. */
 export interface Ledger {
+  readonly cache: ReplyCache;
+  /** The reply that this job got before, so that a restart pays for none twice. */
   recall(key: string): Promise<unknown>;
-  record(call: ModelCall): Promise<void>;
+  /** Notes a reply that came from the cache. */
+  reuse(call: ModelCall, reply: unknown): Promise<void>;
+  /** Holds what `allow` returns, if anything. No other reservation, by any worker, comes between the two. */
+  reserve(call: ModelCall, allow: (accounts: Accounts) => Charge | undefined): Promise<Reservation | undefined>;
+}
+
+/** For a retry, which must get new answers. They then replace the cached ones. */
+export function withFreshAnswers(ledger: Ledger): Ledger {
+  return { ...ledger, cache: { ...ledger.cache, get: async () => undefined } };
 }

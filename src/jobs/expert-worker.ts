@@ -56,7 +56,7 @@ export function answerRequests(site: Site, { name, verify, redo }: Expert): void
   }
   if (redo) {
     answer("redo", outcomeSchema, ({ memo, base }, mirror, job) =>
-      orFailed(mirror.withWorkspace(base, (workspace) => redo(memo, { workspace, model: modelFor(site, job) }))),
+      orFailed(mirror.withWorkspace(base, (workspace) => redo(memo, { workspace, model: modelFor(site, job, name) }))),
     );
   }
 }

@@ -23,7 +23,7 @@ export interface Site {
   /** The allow-list. */
   readonly repositories: readonly Served[];
   readonly experts: readonly Expert[];
-  readonly model?: (ledger: Ledger) => Model;
+  readonly model?: (ledger: Ledger, role: string) => Model | undefined;
   search(): Promise<CodeSearch>;
   readonly ciServer?: CiServer;
   readonly notify?: Notifier;
@@ -52,6 +52,7 @@ export function servedFor(site: Site, job: Job): Served {
   return served;
 }
 
-export function modelFor(site: Site, job: Job): Model | undefined {
-  return site.model?.(site.store.steps.ledger(job));
+/** `role` is an agent's or an expert's name. */
+export function modelFor(site: Site, job: Job, role: string): Model | undefined {
+  return site.model?.(site.store.ledgers.ofJob(job), role);
 }

@@ -9,10 +9,10 @@ import { modelFor, type Site, servedFor } from "./site.ts";
 type Known = Pick<Task, "ticket" | "model" | "folder" | "asked" | "briefing">;
 
 /** What the classifier and the experts alike are told about a job. `files` is the base. */
-export async function knownTo(site: Site, job: Job, _role: string, ticket: Ticket, _files: Snapshot): Promise<Known> {
+export async function knownTo(site: Site, job: Job, role: string, ticket: Ticket, _files: Snapshot): Promise<Known> {
   return {
     ticket,
-    model: modelFor(site, job),
+    model: modelFor(site, job, role),
     folder: folderFor(ticket, servedFor(site, job).path),
     asked: job.asked,
   };

@@ -1,34 +1,59 @@
-import { digest } from "../domain/digest.ts";
-import type { Ledger } from "../domain/model.ts";
-import { count } from "../telemetry/metrics.ts";
-import { annotate, inSpan } from "../telemetry/trace.ts";
-import { type Provider, type Reply, type Request, replySchema } from "./provider.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../domain/errors.ts";
+import type { Charge, Ledger, ModelCall, Reservation } from "../domain/model.ts";
+import { allowance, type Caps } from "./caps.ts";
+import { dollarsFor, estimateTokens } from "./cost.ts";
+import { inCallSpan, type Observed, observeCall } from "./observe.ts";
+import { type Completion, LostAnswer, type Provider, type Reply, type Request } from "./provider.ts";
 
-/** One call to the model: taken from the ledger if it was paid for before, otherwise made, traced and recorded. */
-export async function meteredCall(
-  provider: Provider,
-  ledger: Ledger | undefined,
-  prompt: string,
-  request: Request,
-): Promise<Reply> {
-  const { model } = provider;
-  const key = digest([model, request]);
-  const remembered = replySchema.safeParse(await ledger?.recall(key));
-  count("aea_model_calls", { prompt, ledger: remembered.success ? "hit" : "miss" });
-  if (remembered.success) return remembered.data;
+const LOOK_AGAIN_MS = 250;
 
-  const attributes = {
-    "gen_ai.operation.name": "chat",
-    "gen_ai.provider.name": provider.name,
-    "gen_ai.request.model": model,
-  };
-  return inSpan(`chat ${model}`, attributes, async () => {
+export interface Meter extends Observed {
+  readonly provider: Provider;
+  readonly caps: Caps;
+  readonly ledger: Ledger;
+}
+
+/** One paid call. The most that it may use is set aside before it is made, and what it did use is recorded after. */
+export async function meteredCall(meter: Meter, call: ModelCall, request: Request): Promise<Reply> {
+  const reservation = await reserve(meter, call, inputTokensOf(request));
+  return inCallSpan(meter, call, request, async () => {
     const started = Date.now();
-    const { reply, inputTokens, outputTokens } = await provider.complete(request);
-    await ledger?.record({ key, prompt, model, reply, inputTokens, outputTokens, ms: Date.now() - started });
-    annotate({ "gen_ai.usage.input_tokens": inputTokens, "gen_ai.usage.output_tokens": outputTokens });
-    count("aea_model_tokens", { direction: "input" }, inputTokens);
-    count("aea_model_tokens", { direction: "output" }, outputTokens);
-    return reply;
+    const completion = await meter.provider(request, reservation.most).catch(async (error: unknown) => {
+      if (!(error instanceof LostAnswer)) await reservation.cancel();
+      else await reservation.settle({ ...reservation.most, ms: Date.now() - started });
+      throw error;
+    });
+    const charge = chargeFor(meter, reservation.most, completion, Date.now() - started);
+    await reservation.settle(charge, completion.reply);
+    observeCall(meter, completion, charge);
+    return completion.reply;
   });
+}
+
+/** Encrypted reasoning is far longer than the tokens that it stands for, and the answer's schema is in the prompt. */
+function inputTokensOf({ messages, tools }: Request): number {
+  return estimateTokens([tools, messages.map((message) => ({ ...message, reasoning: undefined }))]);
+}
+
+async function reserve({ ledger, caps, profile }: Meter, call: ModelCall, inputTokens: number): Promise<Reservation> {
+  if (profile.contextTokens !== undefined && inputTokens > profile.contextTokens) {
+    throw new Refusal(
+      `The request has about ${inputTokens} tokens, and contextTokens for ${profile.model} is ${profile.contextTokens}. Give the model a larger context.`,
+    );
+  }
+  while (true) {
+    const reservation = await ledger.reserve(call, (accounts) => allowance(caps, accounts, profile, inputTokens));
+    if (reservation) return reservation;
+    await sleep(LOOK_AGAIN_MS);
+  }
+}
+
+function chargeFor({ profile }: Meter, most: Charge, { reply, usage }: Completion, ms: number): Charge {
+  // Some servers fill in zeros where they have no count.
+  const reported = usage?.inputTokens ? usage : undefined;
+  const counted = reported ?? { inputTokens: most.inputTokens, outputTokens: estimateTokens(reply) };
+  const { inputTokens, outputTokens } = counted;
+  const dollars = dollarsFor(counted, profile.prices);
+  return { inputTokens, outputTokens, ms, dollars, estimated: !reported || !profile.prices };
 }

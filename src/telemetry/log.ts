@@ -1,16 +1,20 @@
 import { trace } from "@opentelemetry/api";
-import { type Logger, pino } from "pino";
+import { type DestinationStream, type Logger, pino } from "pino";
 import type { Scrub } from "./scrub.ts";
+import { ticketInHand } from "./trace.ts";
 
 export type Log = Logger;
 
-export function createLog(level: string, scrub: Scrub): Log {
-  return pino({
-    level,
-    base: undefined,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (label) => ({ level: label }) },
-    mixin: () => ({ trace: trace.getActiveSpan()?.spanContext().traceId }),
-    hooks: { streamWrite: scrub },
-  });
+export function createLog(level: string, scrub: Scrub, destination?: DestinationStream): Log {
+  return pino(
+    {
+      level,
+      base: undefined,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      mixin: () => ({ trace: trace.getActiveSpan()?.spanContext().traceId, ticket: ticketInHand() }),
+      hooks: { streamWrite: scrub },
+    },
+    destination,
+  );
 }

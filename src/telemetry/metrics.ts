@@ -6,8 +6,10 @@ const COUNTERS = {
   aea_job_moves: "Jobs entering a state",
   aea_pull_requests: "Pull requests opened, by forge",
   aea_commits: "Commits pushed, by cause",
-  aea_model_calls: "Model calls, by prompt and whether the ledger had the answer",
-  aea_model_tokens: "Model tokens, by direction",
+  aea_model_calls: "Calls to a model's service, by prompt, model and result",
+  aea_model_tokens: "Model tokens, by model and direction",
+  aea_model_dollars: "The cost of model calls, by model; at assumed prices where none are set",
+  aea_model_cache: "Looks for an earlier reply: hit, miss, failed, or replayed from the job's own ledger",
 } as const;
 
 const SECONDS = [0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800];

@@ -1,22 +1,38 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
-import { NodeSDK, tracing } from "@opentelemetry/sdk-node";
+import { core, NodeSDK, resources, tracing } from "@opentelemetry/sdk-node";
+// The SDK reads its exporters from the environment only when it is given none, and has no public way to do both.
+import { getSpanProcessorsFromEnv } from "@opentelemetry/sdk-node/build/src/utils.js";
+import { messageOf } from "../domain/errors.ts";
+import { type Langfuse, langfuseExporter } from "./langfuse.ts";
 
 export interface Telemetry {
   serveMetrics(request: IncomingMessage, response: ServerResponse): void;
   stop(): Promise<void>;
 }
 
-/** With `exportTraces`, the SDK takes its exporter from the standard `OTEL_*` variables. */
-export function startTelemetry({ exportTraces }: { exportTraces: boolean }): Telemetry {
+export interface TelemetryOptions {
+  /** Export to where the standard `OTEL_*` variables say. */
+  readonly exportTraces: boolean;
+  readonly langfuse?: Langfuse;
+  readonly warn?: (sentence: string) => void;
+}
+
+export function startTelemetry({ exportTraces, langfuse, warn }: TelemetryOptions): Telemetry {
   const prometheus = new PrometheusExporter({ preventServerStart: true, withoutScopeInfo: true });
   const sdk = new NodeSDK({
-    serviceName: "aea",
+    // What the SDK finds in OTEL_SERVICE_NAME and OTEL_RESOURCE_ATTRIBUTES is laid over this.
+    resource: resources.defaultResource().merge(resources.resourceFromAttributes({ "service.name": "aea" })),
     metricReaders: [prometheus],
     logRecordProcessors: [],
-    // Spans are made even when none is exported, because their ids tie the log's lines together.
-    ...(!exportTraces && { spanProcessors: [new tracing.NoopSpanProcessor()] }),
+    spanProcessors: [
+      // Spans are made even when none is exported, because their ids tie the log's lines together.
+      new tracing.NoopSpanProcessor(),
+      ...(exportTraces ? getSpanProcessorsFromEnv(undefined) : []),
+      ...(langfuse ? [new tracing.BatchSpanProcessor(langfuseExporter(langfuse))] : []),
+    ],
   });
+  core.setGlobalErrorHandler((error) => warn?.(`Some traces were not exported: ${messageOf(error)}`));
   sdk.start();
   return {
     serveMetrics: (request, response) => prometheus.getMetricsRequestHandler(request, response),

@@ -77,7 +77,7 @@ async function mergeBase(turn: Turn, branch: Branch, old: Made): Promise<Merge> 
 }
 
 function modelChoice({ site, job }: Turn, chosen: string[]): Choose | undefined {
-  const model = modelFor(site, job);
+  const model = modelFor(site, job, "reviewer");
   if (!model) return undefined;
   return async (conflict) => {
     if (chosen.push(`${conflict.path}:${conflict.line}`) > MOST_FOR_THE_MODEL) return undefined;

@@ -1,23 +1,26 @@
 import { join } from "node:path";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
+import type { Expert } from "../../domain/expert.ts";
 import { literal } from "../../domain/markdown.ts";
-import { scrubber } from "../../telemetry/scrub.ts";
+import type { Model } from "../../domain/model.ts";
+import { RETRY_LABEL } from "../../jobs/status.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import type { Runner } from "../../workspace/sandbox/runner.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { cacheFolder } from "../cache-folder.ts";
 import { builtInExperts } from "../experts.ts";
 import { type LocalResult, workLocally } from "../local-job.ts";
-import { modelFrom } from "../model.ts";
+import { localModels } from "../model.ts";
 import { lazySearch } from "../search.ts";
-import { networkIn, readEnvironment } from "../settings/environment.ts";
-import { secretsIn } from "../settings/secrets.ts";
+import { readLocalSettings } from "../settings/local.ts";
 import { readTicketFile } from "../ticket-file.ts";
 
 interface RunOptions {
   readonly repo: string;
   readonly ticket: string;
   readonly attach?: string[];
+  readonly config?: string;
+  readonly fresh?: boolean;
   readonly checks: boolean;
   readonly approve?: boolean;
   readonly json?: boolean;
@@ -37,20 +40,28 @@ export async function run(options: RunOptions): Promise<void> {
 }
 
 async function resultOf(options: RunOptions): Promise<LocalResult> {
-  const env = readEnvironment(process.env);
-  const secrets = secretsIn(process.env);
+  const settings = await readLocalSettings(process.env, options.config);
+  const { env, secrets } = settings;
+  const { ticket, download } = await readTicketFile(options.ticket, options.attach ?? []);
+  const fresh = options.fresh ?? ticket.labels.some((label) => label.toLowerCase() === RETRY_LABEL);
+  const modelFor = await localModels(settings, { repo: options.repo, ticket: ticket.key, fresh });
   const { search, close } = lazySearch(join(cacheFolder(process.env), "index"));
   const job = {
     search,
     approve: options.approve ?? false,
-    ...(await readTicketFile(options.ticket, options.attach ?? [])),
-    experts: builtInExperts(),
-    model: (await modelFrom(env, networkIn(process.env), scrubber(secrets)))?.(),
+    ticket,
+    download,
+    experts: builtInExperts().map((expert) => withModel(expert, modelFor(expert.name))),
+    model: modelFor("classifier"),
     threshold: env.CLASSIFICATION_CONFIDENCE_THRESHOLD,
     commands: options.checks ? localRunner() : { skipped: "They were turned off with --no-checks." },
     secrets,
   };
   return withLocalRepository(options.repo, (repository) => workLocally(repository, job)).finally(close);
+}
+
+function withModel(expert: Expert, model: Model | undefined): Expert {
+  return { ...expert, work: (task) => expert.work({ ...task, model }) };
 }
 
 /** On the user's own machine a missing sandbox is a warning. It is looked for only once a command is to run. */

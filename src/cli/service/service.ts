@@ -6,16 +6,15 @@ import { createLog } from "../../telemetry/log.ts";
 import { scrubber } from "../../telemetry/scrub.ts";
 import { startTelemetry } from "../../telemetry/sdk.ts";
 import { builtInExperts } from "../experts.ts";
-import { modelFrom } from "../model.ts";
+import { modelsFrom } from "../model.ts";
 import { lazySearch } from "../search.ts";
 import { missingFrom, type Settings } from "../settings/settings.ts";
+import { traceTargets } from "../settings/traces.ts";
 import { WrongCall } from "../wrong-call.ts";
 import { type Defer, openBackbone } from "./backbone.ts";
 import { commandRunner } from "./commands.ts";
 import { connect } from "./connect.ts";
 import { allRoles } from "./roles.ts";
-
-const TRACE_EXPORT = /^OTEL_(TRACES_EXPORTER|EXPORTER_\w*ENDPOINT)$/;
 
 /** Runs the service until `stopped` settles, then lets the work in hand finish. */
 export async function runService(
@@ -41,7 +40,7 @@ async function run(
   stopped: Promise<unknown>,
   defer: Defer,
 ): Promise<void> {
-  const { env, secrets, variables } = settings;
+  const { env, secrets } = settings;
   const scrub = scrubber(secrets);
   const log = createLog(env.LOG_LEVEL, scrub);
   const experts = builtInExperts();
@@ -54,13 +53,12 @@ async function run(
     throw new Refusal("--only needs NATS_URL and DATABASE_URL: the other roles must share them.");
   }
 
-  const exportTraces = Object.entries(variables).some(([name, value]) => value && TRACE_EXPORT.test(name));
-  const telemetry = startTelemetry({ exportTraces });
+  const telemetry = startTelemetry({ ...traceTargets(settings), warn: (sentence) => log.warn(sentence) });
   defer(() => telemetry.stop());
   const connections = connect(settings);
   const queues = every.flatMap(({ queue }) => queue ?? []);
   const { bus, store, broken } = await openBackbone(settings, queues, log, defer);
-  const model = await modelFrom(env, settings.network, scrub);
+  const model = modelsFrom(settings.model, settings.network, scrub);
   const missing = missingFrom(settings);
   for (const sentence of missing) log.warn(sentence);
   if (!model) log.info("No model is set up, so only recipes and suggestion blocks are applied.");

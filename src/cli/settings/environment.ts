@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import type { Network } from "../../domain/network.ts";
+import { PROVIDERS } from "../../model/profile.ts";
 import { isBranchName } from "../../workspace/git/branch-name.ts";
 import { parseSettings, webUrl } from "./parse.ts";
 
@@ -62,9 +63,22 @@ export const environmentSchema = z.object({
 
   OPENAI_API_KEY: text,
   OPENAI_BASE_URL: url,
-  OPENAI_MODEL: z.string().default("gpt-4.1"),
-  MODEL_TIMEOUT_SECONDS: number.positive().default(300),
+  OPENAI_MODEL: text,
+  ANTHROPIC_API_KEY: text,
+  ANTHROPIC_BASE_URL: url,
+  ANTHROPIC_MODEL: text,
+  GROQ_API_KEY: text,
+  GROQ_BASE_URL: url,
+  GROQ_MODEL: text,
+  MODEL_PROVIDER: z.string().toLowerCase().pipe(z.enum(PROVIDERS)).optional(),
+  MODEL_API: z.enum(["chat", "responses"]).optional(),
+  MODEL_TIMEOUT_SECONDS: number.positive().max(86_400).default(300),
   CLASSIFICATION_CONFIDENCE_THRESHOLD: number.min(0).max(1).optional(),
+
+  LANGFUSE_HOST: url,
+  LANGFUSE_PUBLIC_KEY: text,
+  LANGFUSE_SECRET_KEY: text,
+  OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: z.stringbool().default(false),
 });
 
 export type Environment = z.infer<typeof environmentSchema>;

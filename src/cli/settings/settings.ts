@@ -1,6 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { parseEnv } from "node:util";
 import type { JenkinsSettings } from "../../connectors/jenkins/server.ts";
 import type { JiraSettings } from "../../connectors/jira/api.ts";
 import { Refusal } from "../../domain/errors.ts";
@@ -9,10 +8,9 @@ import type { RepositoryPolicy } from "../../jobs/policy.ts";
 import { type Environment, networkIn, readEnvironment, type Variables } from "./environment.ts";
 import { type FileSettings, readSettingsFile } from "./file.ts";
 import { allOrNone, type ForgeSettings, forgesIn } from "./forges.ts";
+import { type ModelSettings, modelSettings } from "./models.ts";
 import { secretsIn } from "./secrets.ts";
-
-const SETTINGS_FILE = "aea.yaml";
-const ENV_FILE = ".env";
+import { ENV_FILE, envFileVariables, SETTINGS_FILE } from "./sources.ts";
 
 /** The environment and `aea.yaml` together, checked against each other. */
 export interface Settings extends Omit<FileSettings, "repositories"> {
@@ -22,6 +20,7 @@ export interface Settings extends Omit<FileSettings, "repositories"> {
   readonly repositories: readonly (RepositoryPolicy & { readonly host: string })[];
   readonly tracker: JiraSettings | undefined;
   readonly jenkins: JenkinsSettings | undefined;
+  readonly model: ModelSettings;
   readonly secrets: readonly string[];
   /** Files that hold secrets, which the sandbox must not show. */
   readonly files: readonly string[];
@@ -29,8 +28,7 @@ export interface Settings extends Omit<FileSettings, "repositories"> {
 
 /** Adds what `.env` sets to `process.env`, where the OpenTelemetry SDK also looks. Real variables win. */
 export function loadEnvFile(): void {
-  const inFile = existsSync(ENV_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE))) : {};
-  for (const [name, value] of Object.entries(inFile)) if (value) process.env[name] ??= value;
+  for (const [name, value] of Object.entries(envFileVariables())) if (value) process.env[name] ??= value;
 }
 
 export async function readSettings(variables: Variables, config?: string): Promise<Settings> {
@@ -48,7 +46,8 @@ export async function readSettings(variables: Variables, config?: string): Promi
     repositories: allowList(file.repositories, forges, env),
     tracker: trackerIn(env),
     jenkins: jenkinsIn(env),
-    secrets: secretsIn([variables, forges]),
+    model: modelSettings(file, env),
+    secrets: secretsIn([variables, file.models, forges]),
     files: [ENV_FILE, path, file.git.signing?.key].flatMap((each) => (each && existsSync(each) ? [resolve(each)] : [])),
   };
 }

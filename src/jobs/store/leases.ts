@@ -1,5 +1,6 @@
-import { type RawBuilder, sql } from "kysely";
+import { sql } from "kysely";
 import { Later } from "../../bus/later.ts";
+import { fromNow } from "./clock.ts";
 import type { Database } from "./tables.ts";
 
 const LEASE_MS = 30_000;
@@ -20,11 +21,6 @@ export interface Leases {
   claim(name: string, periodMs: number): Promise<boolean>;
   /** For a database that no other process can have open. */
   releaseAll(): Promise<void>;
-}
-
-// The database's clock is the only one that all replicas share.
-function fromNow(ms: number): RawBuilder<Date> {
-  return sql<Date>`clock_timestamp() + ${ms}::double precision * interval '1 millisecond'`;
 }
 
 export function leasesIn(db: Database, leaseMs = LEASE_MS): Leases {

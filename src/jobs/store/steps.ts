@@ -1,8 +1,6 @@
 import type { ZodType } from "zod";
-import type { Ledger } from "../../domain/model.ts";
 import { observeStep } from "../../telemetry/metrics.ts";
 import { inSpan } from "../../telemetry/trace.ts";
-import type { Job } from "../job.ts";
 import type { Database } from "./tables.ts";
 
 /** Results that were costly to get, kept so that a restart goes on from the last one. Names are `kind:detail`. */
@@ -10,7 +8,6 @@ export interface Steps {
   read<T>(job: string, name: string, schema: ZodType<T>): Promise<T>;
   /** The recorded result, or else that of `work`. If two workers race, both get the one that was recorded first. */
   once<T>(job: string, name: string, schema: ZodType<T>, work: () => Promise<T>): Promise<T>;
-  ledger(job: Job): Ledger;
 }
 
 export function stepsIn(db: Database): Steps {
@@ -39,24 +36,6 @@ export function stepsIn(db: Database): Steps {
         .onConflict((conflict) => conflict.doNothing())
         .execute();
       return read(job, name, schema);
-    },
-    ledger({ id: job, retry }) {
-      const sinceRetry = (key: string): string => `${retry.count}:${key}`;
-      return {
-        async recall(key) {
-          const query = db.selectFrom("model_calls").select("reply").where("job", "=", job);
-          const call = await query.where("key", "=", sinceRetry(key)).executeTakeFirst();
-          return call && JSON.parse(call.reply);
-        },
-        async record({ key, prompt, model, reply, inputTokens, outputTokens, ms }) {
-          const tokens = { input_tokens: inputTokens, output_tokens: outputTokens };
-          await db
-            .insertInto("model_calls")
-            .values({ job, key: sinceRetry(key), prompt, model, reply: JSON.stringify(reply), ms, ...tokens })
-            .onConflict((conflict) => conflict.doNothing())
-            .execute();
-        },
-      };
     },
   };
 }

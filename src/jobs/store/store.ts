@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { type Jobs, jobsIn } from "./jobs.ts";
 import { type Leases, leasesIn } from "./leases.ts";
+import { type Ledgers, ledgersIn } from "./ledgers.ts";
 import { migrate } from "./migrations.ts";
 import { type Records, recordsIn } from "./records.ts";
 import { type Steps, stepsIn } from "./steps.ts";
@@ -10,6 +11,7 @@ export interface Store {
   readonly jobs: Jobs;
   readonly leases: Leases;
   readonly steps: Steps;
+  readonly ledgers: Ledgers;
   readonly records: Records;
   isUp(): Promise<boolean>;
 }
@@ -20,6 +22,7 @@ export async function openStore(db: Database): Promise<Store> {
     jobs: jobsIn(db),
     leases: leasesIn(db),
     steps: stepsIn(db),
+    ledgers: ledgersIn(db),
     records: recordsIn(db),
     isUp: () =>
       sql`select 1`.execute(db).then(

@@ -33,16 +33,25 @@ interface Tables {
   };
   changes: { job: string; commit: string; cause: string; files: number; at: Generated<Date> };
   model_calls: {
-    job: string;
+    id: Generated<string>;
+    job: string | null;
+    ticket: string | null;
     key: string;
     prompt: string;
     model: string;
-    reply: Json;
+    reply: Json | null;
     input_tokens: number;
     output_tokens: number;
     ms: number;
+    dollars: number;
+    estimated: boolean;
+    /** The reply came from the cache, and counts towards no cap. */
+    cached: Generated<boolean>;
+    /** Set while the call is under way. The row then holds the most that it may use. */
+    pending_until: Date | null;
     at: Generated<Date>;
   };
+  model_cache: { key: string; reply: Json; at: Generated<Date> };
   leases: { name: string; fence: number; expires_at: Date };
   dead_letters: { id: Generated<string>; subject: string; body: string; error: string; at: Generated<Date> };
   cursors: { name: string; at: Date };

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import { type Caps, capsSchema } from "../../model/caps.ts";
+import { PROVIDERS, type Profile, type ProviderName } from "../../model/profile.ts";
+import type { Environment } from "./environment.ts";
+import { webUrl } from "./parse.ts";
+import { accessIn, providerIn, SERVICES, withApiPath } from "./providers.ts";
+
+const ROLES = ["classifier", "cpp-sdb", "coder", "reviewer", "context"] as const;
+
+const price = z.number().min(0);
+const entrySchema = z
+  .strictObject({
+    provider: z.string().toLowerCase().pipe(z.enum(PROVIDERS)),
+    url: webUrl,
+    apiKey: z.string().min(1),
+    api: z.enum(["chat", "responses"]),
+    model: z.string().min(1),
+    maxOutputTokens: z.int().min(16),
+    contextTokens: z.int().positive(),
+    effort: z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]),
+    timeoutSeconds: z.number().positive().max(86_400),
+    prices: z.strictObject({ input: price, output: price, cacheRead: price.optional(), cacheWrite: price.optional() }),
+  })
+  .partial();
+type Entry = z.infer<typeof entrySchema>;
+
+/** The part of `aea.yaml` that `aea run` reads too. */
+export const modelSectionsSchema = z.object({
+  models: z.partialRecord(z.enum(["default", ...ROLES]), entrySchema.optional()).default({}),
+  caps: capsSchema,
+});
+export type ModelSections = z.infer<typeof modelSectionsSchema>;
+
+export interface ModelSettings {
+  /** By role. `default` serves every role that has none of its own. */
+  readonly profiles: ReadonlyMap<string, Profile>;
+  readonly caps: Caps;
+  readonly traceText: boolean;
+}
+
+export function modelSettings({ models, caps }: ModelSections, env: Environment): ModelSettings {
+  const profiles = new Map<string, Profile>();
+  const usual = models.default ?? {};
+  if (models.default || providerIn(env)) profiles.set("default", profileOf("default", usual, env));
+  for (const role of ROLES) {
+    const entry = models[role];
+    if (entry) profiles.set(role, profileOf(role, over(usual, entry), env));
+  }
+  return { profiles, caps, traceText: env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT };
+}
+
+/** Another server gets none of the default's settings, least of all its key. Another model gets only the server's. */
+function over(usual: Entry, entry: Entry): Entry {
+  if (entry.provider && entry.provider !== usual.provider) return entry;
+  if (entry.url && entry.url !== usual.url) return { provider: usual.provider, ...entry };
+  const { provider, url, apiKey, api, timeoutSeconds } = usual;
+  const isSameModel = (entry.model ?? usual.model) === usual.model;
+  return { ...(isSameModel ? usual : { provider, url, apiKey, api, timeoutSeconds }), ...entry };
+}
+
+function profileOf(role: string, entry: Entry, env: Environment): Profile {
+  const wrong = (why: string): Refusal => new Refusal(`The ${role} model ${why}`);
+  const provider = entry.provider ?? providerIn(entry.url ? { OPENAI_BASE_URL: entry.url } : env);
+  if (!provider) throw wrong(`names no service. Set models.${role}.provider in aea.yaml.`);
+  const service = SERVICES[provider];
+  const access = accessIn(env, provider);
+  const home = access.url ?? service.url;
+  const address = entry.url ?? home;
+  if (!address) throw wrong(`has no address. Set OPENAI_BASE_URL, or models.${role}.url in aea.yaml.`);
+  const url = withApiPath(provider, address);
+
+  // A key from the environment goes only to the address that the environment has it for.
+  const apiKey = entry.apiKey ?? (home && url === withApiPath(provider, home) ? access.apiKey : undefined);
+  const isHosted = provider === "azure" || (!service.prices && url === service.url);
+  if (isHosted && !apiKey)
+    throw wrong(`has no key. Set ${service.variables}_API_KEY, or models.${role}.apiKey in aea.yaml.`);
+  const model = entry.model ?? access.model ?? service.model;
+  if (!model) throw wrong(`has no name. Set ${service.variables}_MODEL, or models.${role}.model in aea.yaml.`);
+
+  return {
+    ...entry,
+    provider,
+    url,
+    apiKey,
+    model,
+    api: apiOf(provider, entry.api ?? env.MODEL_API, isHosted),
+    maxOutputTokens: entry.maxOutputTokens ?? service.maxOutputTokens,
+    timeoutSeconds: entry.timeoutSeconds ?? env.MODEL_TIMEOUT_SECONDS,
+    prices: entry.prices ?? service.prices,
+  };
+}
+
+/** Only OpenAI itself and Azure are sure to have Responses. */
+function apiOf(provider: ProviderName, asked: Entry["api"], isHosted: boolean): Profile["api"] {
+  if (provider === "anthropic") return "messages";
+  return asked ?? (isHosted && provider !== "groq" ? "responses" : "chat");
+}

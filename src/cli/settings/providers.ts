@@ -1,0 +1,77 @@
+import type { Prices, ProviderName } from "../../model/profile.ts";
+import type { Environment } from "./environment.ts";
+
+interface ServiceDefaults {
+  /** How the names of its variables begin. */
+  readonly variables: "OPENAI" | "ANTHROPIC" | "GROQ";
+  readonly url?: string;
+  readonly model?: string;
+  readonly maxOutputTokens: number;
+  readonly prices?: Prices;
+}
+
+// vLLM refuses a request whose output cap does not fit into the context beside the prompt.
+const SELF_HOSTED = { variables: "OPENAI", maxOutputTokens: 4096, prices: { input: 0, output: 0 } } as const;
+
+export const SERVICES: Readonly<Record<ProviderName, ServiceDefaults>> = {
+  openai: { variables: "OPENAI", url: "https://api.openai.com/v1", model: "gpt-4.1", maxOutputTokens: 16_000 },
+  azure: { variables: "OPENAI", maxOutputTokens: 16_000 },
+  anthropic: {
+    variables: "ANTHROPIC",
+    url: "https://api.anthropic.com/v1",
+    model: "claude-sonnet-4-6",
+    maxOutputTokens: 16_000,
+  },
+  groq: {
+    variables: "GROQ",
+    url: "https://api.groq.com/openai/v1",
+    model: "openai/gpt-oss-120b",
+    maxOutputTokens: 8192,
+  },
+  vllm: { ...SELF_HOSTED, url: "http://127.0.0.1:8000/v1" },
+  ollama: { ...SELF_HOSTED, url: "http://127.0.0.1:11434/v1" },
+  // Its server has one model, and ignores the name.
+  "llama.cpp": { ...SELF_HOSTED, url: "http://127.0.0.1:8080/v1", model: "default" },
+};
+
+/** The service that the environment sets up, or the first of several. */
+export function providerIn(env: Partial<Environment>): ProviderName | undefined {
+  return (
+    env.MODEL_PROVIDER ??
+    behindOpenAiVariables(env) ??
+    (["anthropic", "groq"] as const).find((name) => {
+      const { url, apiKey } = accessIn(env, name);
+      return url ?? apiKey;
+    })
+  );
+}
+
+/** What the environment says of one service. Several share the OPENAI variables, which are only ever for one of them. */
+export function accessIn(
+  env: Partial<Environment>,
+  provider: ProviderName,
+): { url?: string; apiKey?: string; model?: string } {
+  const read = (prefix: ServiceDefaults["variables"]): ReturnType<typeof accessIn> => ({
+    url: env[`${prefix}_BASE_URL`],
+    apiKey: env[`${prefix}_API_KEY`],
+    model: env[`${prefix}_MODEL`],
+  });
+  const { variables } = SERVICES[provider];
+  if (variables !== "OPENAI") return read(variables);
+  return (behindOpenAiVariables(env) ?? provider) === provider ? read(variables) : {};
+}
+
+function behindOpenAiVariables(env: Partial<Environment>): ProviderName | undefined {
+  const { MODEL_PROVIDER: named, OPENAI_BASE_URL: url, OPENAI_API_KEY: key } = env;
+  if (named && SERVICES[named].variables === "OPENAI") return named;
+  if (url && new URL(url).hostname.endsWith(".azure.com")) return "azure";
+  return url || key ? "openai" : undefined;
+}
+
+/** People paste a server's address with its API's path or without. A gateway for OpenAI may have any path, or none. */
+export function withApiPath(provider: ProviderName, address: string): string {
+  const url = address.replace(/\/$/, "");
+  if (provider === "openai" || url.endsWith("/v1")) return url;
+  const isUnderOpenAi = (provider === "azure" || provider === "groq") && !url.endsWith("/openai");
+  return `${url}${isUnderOpenAi ? "/openai" : ""}/v1`;
+}

@@ -1,0 +1,39 @@
+import { existsSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { parseEnv } from "node:util";
+import { messageOf, Refusal } from "../../domain/errors.ts";
+import type { Variables } from "./environment.ts";
+
+export const SETTINGS_FILE = "aea.yaml";
+export const ENV_FILE = ".env";
+
+export function envFileVariables(): Variables {
+  return existsSync(ENV_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE))) : {};
+}
+
+/** With `sections`, the others are left out, and so the variables in them need not be set. */
+export async function readYaml(path: string, variables: Variables, sections?: readonly string[]): Promise<unknown> {
+  const { parse } = await import("yaml");
+  try {
+    const content = parse(new TextDecoder().decode(await readFile(path))) ?? {};
+    return filledIn(sections ? Object.fromEntries(sections.map((name) => [name, content[name]])) : content, variables);
+  } catch (cause) {
+    // After its first line, the library quotes the file, which could show a secret.
+    throw new Refusal(`${path} cannot be read: ${messageOf(cause).replace(/:?\n.*/s, "")}`);
+  }
+}
+
+/** Fills in `${NAME}` after parsing, so that a value is never read as YAML. A key with nothing after it is unset. */
+function filledIn(value: unknown, variables: Variables): unknown {
+  if (Array.isArray(value)) return value.map((item) => filledIn(item, variables));
+  if (typeof value === "object" && value !== null) {
+    const given = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(given.map(([key, item]) => [key, filledIn(item, variables)]));
+  }
+  if (typeof value !== "string") return value;
+  return value.replace(/\$\{(\w+)\}/g, (_whole, name: string) => {
+    const filled = variables[name];
+    if (!filled) throw new Error(`it uses the variable ${name}, which is not set.`);
+    return filled;
+  });
+}

@@ -1,0 +1,31 @@
+import { type ZodType, z } from "zod";
+import { messageOf } from "../domain/errors.ts";
+import type { JsonSchema } from "./provider.ts";
+
+export type Checked<T> = { readonly value: T } | { readonly complaint: string };
+
+export function parseJson<T>(schema: ZodType<T>, text: string): Checked<T> {
+  try {
+    const parsed = schema.safeParse(JSON.parse(text));
+    return parsed.success ? { value: parsed.data } : { complaint: z.prettifyError(parsed.error) };
+  } catch (error) {
+    return { complaint: `It is not a JSON object: ${messageOf(error)}` };
+  }
+}
+
+/** Models that are held to no format put a code fence or a sentence around the object, and may quote code before it. */
+export function objectIn(text: string): string {
+  return text.slice(Math.max(0, text.search(/\{\s*"/)), text.lastIndexOf("}") + 1) || text;
+}
+
+export function jsonSchemaOf(schema: ZodType): JsonSchema {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, {
+    io: "input",
+    // Zod bounds every integer by the safe range, which only costs tokens.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return rest;
+}

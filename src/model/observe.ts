@@ -1,0 +1,90 @@
+import type { Charge, ModelCall } from "../domain/model.ts";
+import { count } from "../telemetry/metrics.ts";
+import type { Scrub } from "../telemetry/scrub.ts";
+import { annotate, inSpan } from "../telemetry/trace.ts";
+import type { Profile, ProviderName } from "./profile.ts";
+import type { Completion, Message, Request } from "./provider.ts";
+
+export interface Observed {
+  readonly profile: Profile;
+  readonly scrub: Scrub;
+  /** Whether traces may hold what was said to the model and by it. */
+  readonly traceText: boolean;
+}
+
+/** Where OpenTelemetry's conventions have another name than ours. */
+const CONVENTIONAL: Partial<Record<ProviderName, string>> = { azure: "azure.ai.openai" };
+
+export function inCallSpan<T>(
+  observed: Observed,
+  { prompt, model }: ModelCall,
+  request: Request,
+  work: () => Promise<T>,
+): Promise<T> {
+  const { provider } = observed.profile;
+  const attributes = {
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": CONVENTIONAL[provider] ?? provider,
+    "gen_ai.request.model": model,
+    "gen_ai.prompt.name": prompt,
+    "gen_ai.input.messages": forTrace(observed, () => request.messages.map(inConventionalForm)),
+  };
+  return inSpan(`chat ${model}`, attributes, async () => {
+    let result = "failed";
+    try {
+      const reply = await work();
+      result = "answered";
+      return reply;
+    } finally {
+      count("aea_model_calls", { prompt, model, result });
+    }
+  });
+}
+
+export function observeCall(observed: Observed, { reply, usage }: Completion, charge: Charge): void {
+  const { model } = observed.profile;
+  const said = (): object[] => [
+    { ...inConventionalForm({ role: "assistant", ...reply }), finish_reason: reply.ending },
+  ];
+  annotate({
+    "gen_ai.response.finish_reasons": [reply.ending],
+    "gen_ai.usage.input_tokens": charge.inputTokens,
+    "gen_ai.usage.output_tokens": charge.outputTokens,
+    "gen_ai.usage.cache_read.input_tokens": usage?.cacheReadTokens,
+    "gen_ai.usage.cost": charge.dollars,
+    "aea.usage.estimated": charge.estimated,
+    "gen_ai.output.messages": forTrace(observed, said),
+  });
+  count("aea_model_tokens", { model, direction: "input" }, charge.inputTokens);
+  count("aea_model_tokens", { model, direction: "output" }, charge.outputTokens);
+  count("aea_model_dollars", { model }, charge.dollars);
+}
+
+export function inToolSpan(
+  observed: Observed,
+  name: string,
+  input: unknown,
+  run: () => Promise<string>,
+): Promise<string> {
+  const attributes = {
+    "gen_ai.operation.name": "execute_tool",
+    "gen_ai.tool.name": name,
+    "gen_ai.tool.call.arguments": forTrace(observed, () => input),
+  };
+  return inSpan(`execute_tool ${name}`, attributes, async () => {
+    const result = await run();
+    annotate({ "gen_ai.tool.call.result": forTrace(observed, () => result) });
+    return result;
+  });
+}
+
+function forTrace({ traceText, scrub }: Observed, content: () => unknown): string | undefined {
+  return traceText ? scrub(JSON.stringify(content())) : undefined;
+}
+
+function inConventionalForm(message: Message): object {
+  const { role, text } = message;
+  if (role === "tool") return { role, parts: [{ type: "tool_call_response", id: message.callId, response: text }] };
+  const calls = role === "assistant" ? message.toolCalls.map((call) => ({ type: "tool_call", ...call })) : [];
+  return { role, parts: [{ type: "text", content: text }, ...calls] };
+}

@@ -1,0 +1,25 @@
+export const PROVIDERS = ["openai", "azure", "anthropic", "groq", "vllm", "ollama", "llama.cpp"] as const;
+export type ProviderName = (typeof PROVIDERS)[number];
+
+/** Dollars for a million tokens. */
+export interface Prices {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+}
+
+/** One model on one service, with every setting filled in. */
+export interface Profile {
+  readonly provider: ProviderName;
+  readonly api: "chat" | "responses" | "messages";
+  /** What the API's paths follow, such as `https://api.openai.com/v1`. */
+  readonly url: string;
+  readonly apiKey?: string;
+  readonly model: string;
+  readonly maxOutputTokens: number;
+  readonly contextTokens?: number;
+  readonly effort?: string;
+  readonly timeoutSeconds: number;
+  readonly prices?: Prices;
+}

@@ -1,0 +1,52 @@
+import { digest } from "../domain/digest.ts";
+import { Refusal } from "../domain/errors.ts";
+import type { Tool } from "../domain/model.ts";
+import { parseJson } from "./json.ts";
+import { inToolSpan, type Observed } from "./observe.ts";
+import type { Message, Reply, ToolCall } from "./provider.ts";
+
+const REPEATS_TO_WARN = 2;
+const REPEATS_TO_STOP = 3;
+const MALFORMED = "That call of a tool was malformed, and was not run. Follow the tool's schema exactly.";
+const REPEATING = "You have done exactly this before, with the same result. Do something else, or give your answer.";
+
+export interface Step {
+  readonly results: Message[];
+  readonly warning?: string;
+}
+
+/** Carries out one conversation's calls of tools, and ends one that goes round in circles. */
+export function toolRunner(tools: readonly Tool[], observed: Observed): (reply: Reply) => Promise<Step> {
+  const seen = new Set<string>();
+  // Steps in a row that brought nothing new. Running the tests again after an edit is no repeat: the edit was new.
+  let repeats = 0;
+
+  return async ({ toolCalls, ending }) => {
+    const results: Message[] = ending === "malformed-call" ? [{ role: "user", text: MALFORMED }] : [];
+    for (const call of toolCalls) {
+      results.push({ role: "tool", callId: call.id, text: await runTool(tools, call, observed) });
+    }
+    const step = digest([toolCalls.map((call) => [call.name, call.arguments]), results.map(({ text }) => text)]);
+    repeats = seen.has(step) ? repeats + 1 : 0;
+    seen.add(step);
+    if (repeats >= REPEATS_TO_STOP) {
+      const what = toolCalls.map(({ name }) => name).join(", ") || "a malformed call";
+      throw new Refusal(`The model was stopped, because it kept repeating a step (${what}) that brought nothing new.`);
+    }
+    return { results, warning: repeats >= REPEATS_TO_WARN ? REPEATING : undefined };
+  };
+}
+
+async function runTool(tools: readonly Tool[], call: ToolCall, observed: Observed): Promise<string> {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) return `There is no tool named ${call.name}.`;
+  // Some servers send no text at all for a call without arguments.
+  const input = parseJson(tool.input, call.arguments || "{}");
+  if ("complaint" in input) return input.complaint;
+  try {
+    return await inToolSpan(observed, tool.name, input.value, () => tool.run(input.value));
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
+import { core, type tracing } from "@opentelemetry/sdk-node";
+
+const TIMEOUT_MS = 10_000;
+
+export interface Langfuse {
+  readonly url: string;
+  readonly publicKey: string;
+  readonly secretKey: string;
+  readonly fetch: typeof globalThis.fetch;
+}
+
+/** Not the SDK's exporter, which would also send Langfuse the credentials in `OTEL_EXPORTER_OTLP_HEADERS`. */
+export function langfuseExporter({ url, publicKey, secretKey, fetch }: Langfuse): tracing.SpanExporter {
+  const headers = {
+    "content-type": "application/json",
+    authorization: `Basic ${Buffer.from(`${publicKey}:${secretKey}`).toString("base64")}`,
+    // Without it, traces may take ten minutes to show.
+    "x-langfuse-ingestion-version": "4",
+  };
+
+  async function send(spans: tracing.ReadableSpan[]): Promise<void> {
+    const response = await fetch(`${url.replace(/\/$/, "")}/api/public/otel/v1/traces`, {
+      method: "POST",
+      headers,
+      body: new TextDecoder().decode(JsonTraceSerializer.serializeRequest(spans)),
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    await response.body?.cancel();
+    if (!response.ok) throw new Error(`Langfuse answered ${response.status}.`);
+  }
+
+  return {
+    export(spans, done) {
+      send(spans).then(
+        () => done({ code: core.ExportResultCode.SUCCESS }),
+        (error) => done({ code: core.ExportResultCode.FAILED, error }),
+      );
+    },
+    shutdown: async () => {},
+  };
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { Charge, Ledger, Question, Tool } from "../../src/domain/model.ts";
+import { capsSchema } from "../../src/model/caps.ts";
+import { localLedger } from "../../src/model/local/ledger.ts";
+import { createModel, type ModelOptions } from "../../src/model/model.ts";
+import type { Profile } from "../../src/model/profile.ts";
+import { type Bounds, type Reply, type Request, replySchema } from "../../src/model/provider.ts";
+import { writeFiles } from "../support/git.ts";
+import { scratch } from "../support/scratch.ts";
+
+const guides = scratch();
+writeFiles(guides, { "prompts/sum.md": "Add the numbers.\n---\n{{ numbers }}" });
+
+export const SUM: Question<{ sum: number }> = {
+  prompt: "sum",
+  variables: { numbers: "1 2" },
+  schema: z.object({ sum: z.int() }),
+};
+export const THREE = { text: '{"sum": 3}' };
+export const PROFILE: Profile = {
+  provider: "openai",
+  api: "chat",
+  url: "http://127.0.0.1:1/v1",
+  model: "adder",
+  maxOutputTokens: 500,
+  timeoutSeconds: 30,
+};
+export const LOOK: Tool<{ at: string }> = {
+  name: "look",
+  description: "Looks.",
+  input: z.object({ at: z.string() }),
+  run: async ({ at }) => `saw ${at}`,
+};
+
+export const looking = (at: string) => ({ name: "look", arguments: JSON.stringify({ at }) });
+
+export function ledgerIn(dir = scratch(), ticket = "SDB-1", warn: (sentence: string) => void = () => {}) {
+  return localLedger({ dir, ticket, warn });
+}
+
+export function modelWith(options: Partial<ModelOptions> & Pick<ModelOptions, "provider">) {
+  const usual = { profile: PROFILE, caps: capsSchema.parse({}), scrub: (text: string) => text, traceText: false };
+  return createModel({ ...usual, guides, ledger: ledgerIn(), ...options });
+}
+
+/** A provider that gives these replies in turn, and then the last one for ever. */
+export function scripted(...replies: Partial<Reply>[]) {
+  const requests: (Request & { bounds: Bounds; last: string })[] = [];
+  async function provider(request: Request, bounds: Bounds) {
+    const next = replies[requests.length] ?? replies.at(-1);
+    requests.push({ ...request, messages: [...request.messages], bounds, last: request.messages.at(-1)?.text ?? "" });
+    const reply = replySchema.parse({ text: "", toolCalls: [], ...next });
+    return { reply, usage: { inputTokens: 100, outputTokens: Math.min(100, bounds.outputTokens) } };
+  }
+  return { provider, requests };
+}
+
+/** A ledger that also shows what each call was charged. */
+export function watchedLedger() {
+  const inner = ledgerIn();
+  const charges: Charge[] = [];
+  const ledger: Ledger = {
+    ...inner,
+    async reserve(call, allow) {
+      const held = await inner.reserve(call, allow);
+      if (!held) return undefined;
+      return {
+        ...held,
+        settle(charge) {
+          charges.push(charge);
+          return held.settle(charge);
+        },
+      };
+    },
+  };
+  return { ledger, charges };
+}
