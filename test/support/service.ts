@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +9,9 @@ import { stringify } from "yaml";
 import type { JiraSettings } from "../../src/connectors/jira/api.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+
+/** One for all the services of a test, as replicas and restarts need. */
+const TOKEN = randomUUID();
 
 /** What a process needs of this machine, and none of its settings for AEA. */
 export function machineEnv() {
@@ -40,9 +44,10 @@ export type Service = Awaited<ReturnType<typeof startService>>;
 /** The built `aea serve`, as a process of its own on a free port. */
 export async function startService({ dir, env, settings, args = [], onLog }: ServiceOptions) {
   if (settings) writeFileSync(join(dir, "aea.yaml"), stringify(settings));
+  const token = env?.AEA_TOKEN ?? TOKEN;
   const child = spawn(process.execPath, [MAIN, "serve", ...args], {
     cwd: dir,
-    env: { ...machineEnv(), PORT: "0", ...env },
+    env: { ...machineEnv(), PORT: "0", AEA_TOKEN: token, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const output: string[] = [];
@@ -59,13 +64,19 @@ export async function startService({ dir, env, settings, args = [], onLog }: Ser
     void exited.then((status) => reject(new Error(`aea serve ended with status ${status}:\n${output.join("\n")}`)));
   });
 
+  /** `fetch` with the token. */
+  const request = (path: string, init: RequestInit = {}) =>
+    fetch(url + path, { ...init, headers: { authorization: `Bearer ${token}`, ...init.headers } });
+
   return {
     url,
+    token,
+    request,
     output,
     process: child,
     /** The sum of a metric's series that have all these labels. */
     async metric(name: string, ...labels: string[]) {
-      const lines = (await (await fetch(`${url}/metrics`)).text()).split("\n");
+      const lines = (await (await request("/metrics")).text()).split("\n");
       return lines
         .filter((line) => line.split(/[{ ]/)[0] === name && labels.every((label) => line.includes(label)))
         .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);

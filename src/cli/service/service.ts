@@ -7,14 +7,17 @@ import { scrubber } from "../../telemetry/scrub.ts";
 import { startTelemetry } from "../../telemetry/sdk.ts";
 import { builtInExperts } from "../experts.ts";
 import { modelsFrom } from "../model.ts";
+import { leaveAddress } from "../running.ts";
 import { lazySearch } from "../search.ts";
 import { missingFrom, type Settings } from "../settings/settings.ts";
 import { traceTargets } from "../settings/traces.ts";
-import { WrongCall } from "../wrong-call.ts";
-import { type Defer, openBackbone } from "./backbone.ts";
+import { embedderFrom } from "../embedder.ts";
+import { remoteExpert } from "../../agents/remote/expert.ts";
+import { type Backbone, type Defer, openBackbone } from "./backbone.ts";
 import { commandRunner } from "./commands.ts";
 import { connect } from "./connect.ts";
-import { allRoles } from "./roles.ts";
+import { allRoles, chosenRoles, startRoles } from "./roles.ts";
+import { tokensFor } from "./token.ts";
 
 /** Runs the service until `stopped` settles, then lets the work in hand finish. */
 export async function runService(
@@ -40,42 +43,33 @@ async function run(
   stopped: Promise<unknown>,
   defer: Defer,
 ): Promise<void> {
-  const { env, secrets } = settings;
+  const { env } = settings;
+  const { tokens, source: tokenSource } = tokensFor(env);
+  const secrets = [...settings.secrets, ...Object.values(tokens)];
   const scrub = scrubber(secrets);
   const log = createLog(env.LOG_LEVEL, scrub);
-  const experts = builtInExperts();
+  const experts = [...settings.experts.map((each) => remoteExpert(each, () => bus)), ...builtInExperts(settings)];
   const every = allRoles(experts, settings);
-  const unknown = only?.find((name) => !every.some((role) => role.name === name));
-  if (unknown !== undefined)
-    throw new WrongCall(`There is no role "${unknown}". The roles are ${every.map(({ name }) => name).join(", ")}.`);
-  const roles = every.filter(({ name }) => only?.includes(name) ?? true);
-  if (roles.length < every.length && !(env.NATS_URL && env.DATABASE_URL)) {
-    throw new Refusal("--only needs NATS_URL and DATABASE_URL: the other roles must share them.");
-  }
+  const roles = chosenRoles(every, only, settings);
+  const embedder = await embedderFrom(settings.variables);
 
   const telemetry = startTelemetry({ ...traceTargets(settings), warn: (sentence) => log.warn(sentence) });
   defer(() => telemetry.stop());
   const connections = connect(settings);
   const queues = every.flatMap(({ queue }) => queue ?? []);
-  const { bus, store, broken } = await openBackbone(settings, queues, log, defer);
+  const { bus, store, broken }: Backbone = await openBackbone(settings, queues, log, defer);
   const model = modelsFrom(settings.model, settings.network, scrub);
   const missing = missingFrom(settings);
   for (const sentence of missing) log.warn(sentence);
   if (!model) log.info("No model is set up, so only recipes and suggestion blocks are applied.");
 
-  const takesWebhooks = roles.some(({ name }) => name === "bot");
-  const server = await createServer({ ...connections, bus, store, telemetry, log, missing, takesWebhooks });
-  const url = await server.listen({ host: env.HOST, port: env.PORT }).catch((cause: unknown) => {
-    throw new Refusal(`HOST and PORT cannot be listened on: ${messageOf(cause)}`, { cause });
-  });
-  defer(() => server.close());
-
   const { tracker } = connections;
+  let site: Site | undefined;
   if (tracker) {
     const commands = await commandRunner(settings, log);
-    const { search, close } = lazySearch(join(env.AEA_DATA_DIR, "index"));
+    const { search, close } = lazySearch(join(env.AEA_DATA_DIR, "index"), async () => embedder);
     defer(close);
-    const site: Site = {
+    site = {
       search,
       ...connections,
       tracker,
@@ -89,16 +83,23 @@ async function run(
       scrub,
       log,
     };
-    const draining = new AbortController();
-    const keep = store.records.addDeadLetter;
-    const running = roles.map((role) =>
-      role.run(site, { concurrency: settings.workers, signal: draining.signal, log, keep }),
-    );
-    defer(() => {
-      draining.abort();
-      return Promise.all(running);
-    });
   }
+
+  const isBot = roles.some(({ name }) => name === "bot");
+  const { openMetrics, traceUrl } = settings;
+  const served = { bus, store, site, telemetry, log, scrub, missing, tokens, openMetrics, traceUrl, isBot };
+  const server = await createServer({ ...connections, ...served, roles: every.map(({ name }) => name) });
+  const url = await server.listen({ host: env.HOST, port: env.PORT }).catch((cause: unknown) => {
+    throw new Refusal(`HOST and PORT cannot be listened on: ${messageOf(cause)}`, { cause });
+  });
+  defer(() => server.close());
+  if (isBot) {
+    defer(await leaveAddress(env.AEA_DATA_DIR, { url, token: tokens.local }));
+    log.info(`The dashboard is at ${url}. Sign in with the token in ${tokenSource}.`);
+  }
+  if (only && !env.AEA_TOKEN) log.warn("Set AEA_TOKEN: without it, each replica makes a token of its own.");
+
+  if (site) defer(startRoles(site, roles, settings.workers));
   log.info({ url, roles: roles.map(({ name }) => name) }, `Listening on ${url}`);
 
   const failed = await Promise.race([stopped.then(() => false), broken.then(() => true)]);

@@ -9,6 +9,8 @@ const text = z.string().optional();
 const url = webUrl.optional();
 const number = z.coerce.number({ error: "Expected a number" });
 
+export const tokenSchema = z.string().regex(/^[!-~]{16,}$/, "Expected 16 or more ASCII characters and no space");
+
 function hasCredentials(list: string): boolean {
   return list.split(",").every((each) => URL.canParse(each) && new URL(each).username !== "");
 }
@@ -22,6 +24,8 @@ export const environmentSchema = z.object({
     .pipe(z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]))
     .default("info"),
   AEA_DATA_DIR: z.string().default(".aea-data"),
+  AEA_TOKEN: tokenSchema.optional(),
+  AEA_URL: url,
   NATS_URL: z
     .string()
     .refine(hasCredentials, "Expected nats://USER:PASSWORD@HOST:PORT: NATS always needs credentials")

@@ -1,15 +1,19 @@
 import { z } from "zod";
+import { coderSettingsSchema } from "../../agents/coder/settings.ts";
+import { remoteExpertSchema } from "../../agents/remote/expert.ts";
 import { policySchema, repositoryPolicySchema } from "../../jobs/policy.ts";
 import type { Variables } from "./environment.ts";
 import { forgeSchema } from "./forges.ts";
 import { modelSectionsSchema } from "./models.ts";
-import { parseSettings } from "./parse.ts";
+import { parseSettings, webUrl } from "./parse.ts";
 import { readYaml } from "./sources.ts";
 
 export const fileSchema = policySchema.extend({
   repositories: z.array(repositoryPolicySchema.extend({ forge: z.string().optional() })).default([]),
   forges: z.record(z.string(), forgeSchema).default({}),
   ...modelSectionsSchema.shape,
+  coder: coderSettingsSchema.prefault({}),
+  experts: z.array(remoteExpertSchema).default([]),
   sandbox: z
     .strictObject({
       kind: z.enum(["bubblewrap", "unsandboxed"]).default("bubblewrap"),
@@ -18,6 +22,8 @@ export const fileSchema = policySchema.extend({
     .prefault({}),
   pollSeconds: z.number().min(0).default(60),
   workers: z.int().min(1).max(64).default(4),
+  openMetrics: z.boolean().default(false),
+  traceUrl: webUrl.includes("{trace}", "Expected {trace} where the trace's id goes").optional(),
 });
 
 export type FileSettings = z.infer<typeof fileSchema>;

@@ -1,0 +1,43 @@
+import type { FastifyError, FastifyInstance } from "fastify";
+import { Refusal, Unavailable } from "../../domain/errors.ts";
+import type { Log } from "../../telemetry/log.ts";
+import type { Scrub } from "../../telemetry/scrub.ts";
+import { installationRoutes } from "./installation.ts";
+import { type ApiParts, BadRequest, NotFound, PNG, type Route } from "./route.ts";
+
+/** Every route of the API, under its heading in `/docs`. */
+export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
+  Installation: installationRoutes,
+};
+
+export async function apiRoutes(app: FastifyInstance, parts: ApiParts & { log: Log; scrub: Scrub }): Promise<void> {
+  const withoutSecrets = (_key: string, value: unknown): unknown =>
+    typeof value === "string" ? parts.scrub(value) : value;
+  app.setReplySerializer((answer) => JSON.stringify(answer, withoutSecrets));
+
+  app.setErrorHandler<FastifyError>((error, request, reply) => {
+    const status = statusOf(error);
+    if (status !== 500) return reply.code(status).send({ error: error.message });
+    parts.log.error({ err: error }, `${request.method} ${request.routeOptions.url} failed: ${error.message}`);
+    return reply.code(status).send({ error: "The request failed. The service's log says why." });
+  });
+
+  for (const { method, path, response, answer } of Object.values(ROUTES).flat()) {
+    app.route({
+      method,
+      url: path.replace(/\{(\w+)\}/g, ":$1"),
+      async handler(request, reply) {
+        const result = await answer(request, parts);
+        return reply.type(response === PNG ? "image/png" : "application/json").send(result);
+      },
+    });
+  }
+}
+
+function statusOf(error: FastifyError): number {
+  if (error instanceof BadRequest) return 400;
+  if (error instanceof NotFound) return 404;
+  if (error instanceof Unavailable) return 503;
+  if (error instanceof Refusal) return 409;
+  return error.statusCode ?? 500;
+}

@@ -1,0 +1,95 @@
+import { type ZodObject, type ZodType, z } from "zod";
+import type { Bus } from "../../bus/bus.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { Served, Site } from "../../jobs/site.ts";
+import type { Store } from "../../jobs/store/store.ts";
+
+/** Answered with 404. Any other `Refusal` is a 409, and `Unavailable` a 503. */
+export class NotFound extends Refusal {
+  override name = "NotFound";
+}
+
+/** Answered with 400. */
+export class BadRequest extends Refusal {
+  override name = "BadRequest";
+}
+
+export interface ApiParts {
+  readonly store: Store;
+  readonly bus: Bus;
+  /** Undefined until Jira is set up. What is stored can be read without it. */
+  readonly site: Site | undefined;
+  readonly repositories: readonly Served[];
+  /** What is not set up yet, in sentences. */
+  readonly missing: readonly string[];
+  /** Every role of the installation, whichever process runs it. */
+  readonly roles: readonly string[];
+  /** A trace's page, with `{trace}` for its id. */
+  readonly traceUrl?: string;
+}
+
+/** The response of a route whose handler returns an image and no JSON. */
+export const PNG = z.instanceof(Uint8Array);
+
+export interface Route {
+  readonly method: "GET" | "POST" | "DELETE";
+  /** As OpenAPI writes it: `/api/jobs/{job}`. */
+  readonly path: string;
+  readonly summary: string;
+  readonly description?: string;
+  readonly params?: ZodObject;
+  readonly query?: ZodObject;
+  readonly body?: ZodObject;
+  readonly response: ZodType;
+  answer(request: { params: unknown; query: unknown; body: unknown }, parts: ApiParts): Promise<unknown>;
+}
+
+interface Declaration<Params, Query, Body, Response extends ZodType> extends Omit<Route, "answer"> {
+  readonly params?: ZodObject & ZodType<Params>;
+  readonly query?: ZodObject & ZodType<Query>;
+  readonly body?: ZodObject & ZodType<Body>;
+  readonly response: Response;
+  handle(input: { params: Params; query: Query; body: Body }, parts: ApiParts): Promise<z.input<Response>>;
+}
+
+/** One declaration gives the checks on a request, the fields that may leave, and the OpenAPI. */
+export function route<Params, Query, Body, Response extends ZodType>({
+  handle,
+  ...declared
+}: Declaration<Params, Query, Body, Response>): Route {
+  return {
+    ...declared,
+    async answer(request, parts) {
+      const params = checked("path", declared.params, request.params);
+      const query = checked("query", declared.query, request.query);
+      const body = checked("body", declared.body, request.body ?? {});
+      return declared.response.parse(await handle({ params, query, body }, parts));
+    },
+  };
+}
+
+function checked<T>(place: string, schema: ZodType<T> | undefined, given: unknown): T {
+  // With no schema, the handler's type for it is `unknown`.
+  if (!schema) return undefined as T;
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath([place, ...path])}: ${message}`);
+  throw new BadRequest(faults.join("; "));
+}
+
+/** For a route that needs Jira and the workers. */
+export function siteIn({ site, missing }: ApiParts): Site {
+  if (!site) throw new Refusal(missing.join(" "));
+  return site;
+}
+
+export const pageSize = z.coerce.number().int().min(1).max(200).default(50).describe("The most items to return.");
+
+export function pageOf<Item extends ZodType>(
+  item: Item,
+): ZodObject<{ items: z.ZodArray<Item>; next: z.ZodOptional<z.ZodString> }> {
+  return z.object({
+    items: z.array(item),
+    next: z.string().optional().describe("Pass it as `after` for the next page. The last page has none."),
+  });
+}

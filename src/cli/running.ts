@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type ZodType, z } from "zod";
+import { NotFound } from "../bot/api/route.ts";
+import { type Fetch, transport } from "../connectors/http/transport.ts";
+import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
+import { networkIn } from "./settings/environment.ts";
+import type { Settings } from "./settings/settings.ts";
+
+const ADDRESS_FILE = "running.json";
+const TIMEOUT_MS = 120_000;
+
+const addressSchema = z.object({ url: z.url(), token: z.string() });
+type Address = z.infer<typeof addressSchema>;
+
+type Query = Readonly<Record<string, string | number | undefined>>;
+
+/** Throws `NotFound` for a 404, `Unavailable` for what may work later, and otherwise `Refusal`, in the service's words. */
+export interface ApiClient {
+  readonly url: string;
+  get<T>(schema: ZodType<T>, path: string, query?: Query): Promise<T>;
+  post<T>(schema: ZodType<T>, path: string, body?: object): Promise<T>;
+}
+
+/** The service at `AEA_URL`, or else the one that is using the data folder. Undefined if none is. */
+export async function runningService({
+  env,
+  variables,
+}: Pick<Settings, "env" | "variables">): Promise<ApiClient | undefined> {
+  if (env.AEA_URL) {
+    if (!env.AEA_TOKEN) throw new Refusal("AEA_URL needs AEA_TOKEN too.");
+    return clientOf({ url: env.AEA_URL, token: env.AEA_TOKEN }, transport(networkIn(variables)));
+  }
+  const file = join(env.AEA_DATA_DIR, ADDRESS_FILE);
+  if (!existsSync(file)) return undefined;
+  const address = addressSchema.parse(JSON.parse(await readFile(file, "utf8")));
+  // A service that was killed leaves its address behind.
+  const health = await fetch(`${address.url}/health`, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {});
+  return health ? clientOf(address, fetch) : undefined;
+}
+
+/** Lets commands on this machine find the service. Returns what takes the address away again. */
+export async function leaveAddress(dataDir: string, { url, token }: Address): Promise<() => Promise<void>> {
+  const file = join(dataDir, ADDRESS_FILE);
+  const draft = `${file}.${process.pid}`;
+  await writeFile(draft, JSON.stringify({ url: url.replace("[::]", "[::1]"), token }), { mode: 0o600 });
+  await rename(draft, file);
+  return () => rm(file, { force: true });
+}
+
+function clientOf({ url, token }: Address, send: Fetch): ApiClient {
+  const base = url.replace(/\/+$/, "");
+
+  async function call<T>(schema: ZodType<T>, target: string, request: RequestInit): Promise<T> {
+    const response = await send(base + target, {
+      ...request,
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      redirect: "manual",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    }).catch((cause: unknown) => {
+      const reason = messageOf(cause instanceof Error ? (cause.cause ?? cause) : cause);
+      throw new Unavailable(`AEA did not answer at ${base}: ${reason}`, { cause });
+    });
+    const answer: unknown = await response.json().catch(() => undefined);
+    if (!response.ok) throw failureOf(base, response.status, answer);
+    const parsed = schema.safeParse(answer);
+    if (!parsed.success) throw new Refusal(`${base} does not answer as this version of AEA does.`);
+    return parsed.data;
+  }
+
+  return {
+    url: base,
+    get(schema, path, query = {}) {
+      const search = new URLSearchParams();
+      for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+      return call(schema, `${path}?${search}`, { method: "GET" });
+    },
+    post: (schema, path, body = {}) => call(schema, path, { method: "POST", body: JSON.stringify(body) }),
+  };
+}
+
+function failureOf(base: string, status: number, answer: unknown): Error {
+  if (status === 401) return new Refusal(`${base} does not take this token. Set AEA_TOKEN to the service's own.`);
+  const said = z.strictObject({ error: z.string() }).safeParse(answer).data?.error;
+  const message = said ?? `${base} answered ${status}. Is that the address of AEA's \`bot\` role?`;
+  if (status >= 500) return new Unavailable(message);
+  return status === 404 && said ? new NotFound(message) : new Refusal(message);
+}

@@ -1,0 +1,27 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Tokens } from "../../bot/dashboard/access.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { type Environment, tokenSchema } from "../settings/environment.ts";
+
+/** `source` tells an operator where to find the installation's token, without giving it away. */
+export function tokensFor({ AEA_TOKEN, AEA_DATA_DIR }: Environment): { tokens: Tokens; source: string } {
+  const local = newToken();
+  if (AEA_TOKEN) return { tokens: { installation: AEA_TOKEN, local }, source: "AEA_TOKEN" };
+
+  const file = resolve(AEA_DATA_DIR, "token");
+  mkdirSync(AEA_DATA_DIR, { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(file, `${newToken()}\n`, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (!(error instanceof Error && "code" in error && error.code === "EEXIST")) throw error;
+  }
+  const kept = tokenSchema.safeParse(readFileSync(file, "utf8").trim());
+  if (!kept.success) throw new Refusal(`${file} holds no usable token. Delete it, and a new one is made.`);
+  return { tokens: { installation: kept.data, local }, source: file };
+}
+
+function newToken(): string {
+  return randomBytes(32).toString("hex");
+}
