@@ -1,14 +1,21 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
 /** Once for a test run: a folder for what test files share. They run the built command, so it is built first. */
 export default function prepare() {
-  const tsc = fileURLToPath(new URL("../../node_modules/typescript/bin/tsc", import.meta.url));
-  execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
+  const built = spawnSync(process.execPath, ["--import", "tsx", "scripts/build.ts"], { cwd: ROOT, stdio: "inherit" });
   const shared = mkdtempSync(join(tmpdir(), "aea-tests-"));
   process.env.AEA_TEST_SHARED = shared;
-  return () => rmSync(shared, { recursive: true, force: true });
+  return () => {
+    rmSync(shared, { recursive: true, force: true });
+    // Most tests need no build, so a fault in some other part does not keep them from running.
+    if (built.status === 0) return;
+    console.error("The build failed (see the top), so this run fails. Tests of the command ran an older build.");
+    process.exitCode = 1;
+  };
 }

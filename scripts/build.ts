@@ -1,0 +1,94 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, type OutputFile, type Plugin } from "esbuild";
+
+// Bundles the command into dist/, or into the folder named. Finding and linking hundreds of small modules took
+// Node longer than a ticket's work. Types are not checked here: `npm run typecheck` does that.
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** All shared code lands in cli/, so a thread's program goes where `new URL(…, import.meta.url)` leads from there. */
+const PROGRAMS = {
+  "cli/threads/worker": "src/workspace/search/threads/worker.ts",
+  "cli/local-worker": "src/model/embeddings/local-worker.ts",
+  "cli/main": "src/cli/main.ts",
+};
+
+/** What the short commands load every time. All other libraries stay in node_modules, with their data files. */
+const BUNDLED = /^(chardet|commander|diff|liquidjs|marked|picomatch|yaml|zod)(\/|$)/;
+
+/** The CommonJS libraries among them ask for Node's own modules with `require`. */
+const REQUIRE = 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);';
+
+/** A process that started before this build may still load the files of its own. */
+const OLD_FILES_KEPT_MS = 15 * 60_000;
+
+const libraries: Plugin = {
+  name: "libraries",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@\w]/ }, ({ path, kind }) => {
+      if (kind === "entry-point") return undefined;
+      if (!BUNDLED.test(path)) return { path, external: true };
+      return kind === "dynamic-import" ? { path, namespace: "lazy" } : undefined;
+    });
+    // esbuild gives `await import()` of a CommonJS library only a default export, where Node finds its names too.
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, async ({ path }) => {
+      const names = Object.keys(await import(path)).filter((name) => /^[a-z]\w*$/i.test(name));
+      return { contents: `export { ${names.join(", ")} } from "${path}";`, resolveDir: ROOT };
+    });
+    // Half of zod is its messages in other languages.
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
+async function bundle(outdir: string): Promise<OutputFile[]> {
+  const { outputFiles } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: PROGRAMS,
+    outdir,
+    chunkNames: "cli/[name]-[hash]",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    banner: { js: REQUIRE },
+    plugins: [libraries],
+    // With ours, an import of types alone would still load its module.
+    tsconfigRaw: {},
+    sourcemap: true,
+    sourcesContent: false,
+    write: false,
+  });
+  return outputFiles;
+}
+
+async function writeWhole({ path, contents }: OutputFile): Promise<void> {
+  const draft = `${path}.${randomUUID()}`;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(draft, contents, { mode: path.endsWith("main.js") ? 0o755 : 0o644 });
+  await rename(draft, path);
+}
+
+/** Each build writes all its files anew, so an old file is one that no recent build has. */
+async function removeOldFiles(outdir: string): Promise<void> {
+  for (const name of await readdir(outdir, { recursive: true })) {
+    const path = join(outdir, name);
+    const found = await stat(path).catch(() => undefined);
+    if (found?.isFile() && found.mtimeMs < Date.now() - OLD_FILES_KEPT_MS) await rm(path, { force: true });
+  }
+}
+
+// Shared files are named for their content and are in place before the programs that import them,
+// so the command can be started at any moment, also while several builds run.
+const outdir = resolve(process.argv[2] ?? join(ROOT, "dist"));
+// esbuild has printed its errors by then.
+const files = await bundle(outdir).catch(() => process.exit(1));
+const programs = new Set(Object.keys(PROGRAMS).map((name) => join(outdir, `${name}.js`)));
+await Promise.all(files.filter(({ path }) => !programs.has(path)).map(writeWhole));
+await Promise.all(files.filter(({ path }) => programs.has(path)).map(writeWhole));
+await removeOldFiles(outdir);
