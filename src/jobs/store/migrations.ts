@@ -2,12 +2,14 @@ import { type Migration, Migrator } from "kysely";
 import { messageOf, Refusal } from "../../domain/errors.ts";
 import * as jobs from "./migrations/001-jobs.ts";
 import * as modelSpending from "./migrations/002-model-spending.ts";
+import * as briefings from "./migrations/003-briefings.ts";
 import type { Database } from "./tables.ts";
 
 /** A released migration never changes: add another. */
 const MIGRATIONS: Record<string, Migration> = {
   "001-jobs": jobs,
   "002-model-spending": modelSpending,
+  "003-briefings": briefings,
 };
 
 /** Safe when several replicas start at once: Kysely takes a lock. */

@@ -1,9 +1,12 @@
 import { sql } from "kysely";
+import type { SourceCache } from "../../domain/context-source.ts";
+import { type Briefings, briefingsIn } from "./briefings.ts";
 import { type Jobs, jobsIn } from "./jobs.ts";
 import { type Leases, leasesIn } from "./leases.ts";
 import { type Ledgers, ledgersIn } from "./ledgers.ts";
 import { migrate } from "./migrations.ts";
 import { type Records, recordsIn } from "./records.ts";
+import { sourceCacheIn } from "./source-cache.ts";
 import { type Steps, stepsIn } from "./steps.ts";
 import type { Database } from "./tables.ts";
 
@@ -13,6 +16,8 @@ export interface Store {
   readonly steps: Steps;
   readonly ledgers: Ledgers;
   readonly records: Records;
+  readonly briefings: Briefings;
+  readonly sourceCache: SourceCache;
   isUp(): Promise<boolean>;
 }
 
@@ -24,6 +29,8 @@ export async function openStore(db: Database): Promise<Store> {
     steps: stepsIn(db),
     ledgers: ledgersIn(db),
     records: recordsIn(db),
+    briefings: briefingsIn(db),
+    sourceCache: sourceCacheIn(db),
     isUp: () =>
       sql`select 1`.execute(db).then(
         () => true,

@@ -54,6 +54,8 @@ interface Tables {
   model_cache: { key: string; reply: Json; at: Generated<Date> };
   leases: { name: string; fence: number; expires_at: Date };
   dead_letters: { id: Generated<string>; subject: string; body: string; error: string; at: Generated<Date> };
+  briefings: { ticket: string; serial: Generated<string>; content: Json; words: string; due_at: Date | null };
+  source_cache: { name: string; content: Json; expires_at: Date };
   cursors: { name: string; at: Date };
 }
 

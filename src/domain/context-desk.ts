@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { type Briefing, briefingHeadSchema, briefingSchema, failureSchema, sectionSchema } from "./briefing.ts";
+
+export const ticketKeySchema = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z]\w{0,254}-\d{1,18}$/, "Expected a ticket's key, such as MAT-101")
+  .toUpperCase();
+
+export const repositoryChoiceSchema = z.object({
+  repository: z.string().max(200).optional().describe("OWNER/NAME. Not needed if only one repository is served."),
+});
+
+export const inquirySchema = repositoryChoiceSchema.extend({
+  query: z.string().trim().min(1).max(1000).describe("A few words, a symbol's name or a ticket's key."),
+});
+export type Inquiry = z.infer<typeof inquirySchema>;
+
+export const processedSchema = z.object({ result: z.enum(["built", "unchanged"]), briefing: briefingSchema });
+export type Processed = z.infer<typeof processedSchema>;
+
+/** The tickets that one poll looked at. */
+export const roundSchema = z.object({
+  tickets: z.array(
+    z.object({ ticket: z.string(), result: z.enum(["built", "unchanged", "skipped", "failed"]), note: z.string() }),
+  ),
+});
+export type Round = z.infer<typeof roundSchema>;
+
+export const contextStatusSchema = z.object({
+  projects: z.array(z.string()),
+  status: z.string(),
+  sources: z.array(z.string()),
+  lastPoll: z.string().nullable(),
+  briefings: z.int(),
+  /** How many wait for the next poll to look at their tickets again. */
+  due: z.int(),
+  latest: z.array(briefingHeadSchema),
+});
+export type ContextStatus = z.infer<typeof contextStatusSchema>;
+
+export const foundSchema = z.object({ sections: z.array(sectionSchema), failures: z.array(failureSchema) });
+export type Found = z.infer<typeof foundSchema>;
+
+export const standardsSchema = z.object({
+  repository: z.string(),
+  documents: z.array(z.object({ path: z.string(), url: z.string(), text: z.string() })),
+});
+export type Standards = z.infer<typeof standardsSchema>;
+
+/** What the commands and editors can ask of the context agent, in this process or in a running service. */
+export interface ContextDesk {
+  /** As stored, with no request to any other service. */
+  stored(key: string): Promise<Briefing | undefined>;
+  /** Whatever the ticket's status is. Unless forced, a briefing that is up to date is kept. */
+  process(key: string, options: { force: boolean }): Promise<Processed>;
+  runOnce(): Promise<Round>;
+  status(): Promise<ContextStatus>;
+  search(inquiry: Inquiry): Promise<Found>;
+  standards(repository: string | undefined): Promise<Standards>;
+}
