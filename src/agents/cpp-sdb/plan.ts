@@ -111,10 +111,18 @@ async function findPlaces(
     const { siblings } = site;
     if (!siblings) continue;
     const leader = places.get(recipe.parallel.find((group) => group.indexOf(site.name) > 0)?.[0] ?? "");
-    const [sortKey = ""] = site.mentions.flatMap((variable) => textsOf(variables, variable));
+    const [sortKey = ""] = (site.sortBy ? [site.sortBy] : site.mentions).flatMap((each) => textsOf(variables, each));
     const bearings = { family, sortKey, leader: typeof leader === "object" ? leader : undefined };
     const place = sources(site.file).then((source) => findPlace(source, site, siblings, bearings));
     places.set(site.name, await reasonOr(place));
+  }
+  for (const { name, follows = "" } of recipe.sites) {
+    const [own, followed] = [places.get(name), places.get(follows)];
+    if (typeof own !== "object" || followed === undefined) continue;
+    places.set(
+      name,
+      typeof followed === "object" ? { ...own, at: followed.at } : "the site that it follows was not found",
+    );
   }
   return places;
 }

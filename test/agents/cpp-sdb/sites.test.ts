@@ -179,6 +179,27 @@ describe("parallel lists", () => {
   });
 });
 
+describe("real lists", () => {
+  it("sorts by a variable that is no identifier, past a stray at the end", async () => {
+    const site: SiteFile = { siblings: { lines: '"(.*)"' }, position: "sorted", sortBy: "name" };
+    const text = await planned('x("A");\nx("P");\nx("Q");\nx("B");\n', [[site, 'x("{{ name }}");']]);
+    expect(text).toBe('x("A");\nx("N");\nx("P");\nx("Q");\nx("B");\n');
+  });
+
+  it("keeps a site that follows another with it", async () => {
+    const text = await planned("int bytesA;\nint bitsA;\nint bytesB;\n", [
+      [{ siblings: { lines: "bytes" } }, "int bytes{{ id }};"],
+      [{ siblings: { lines: "bits" }, follows: "s0" }, "int bits{{ id }};"],
+    ]);
+    expect(text).toMatch(/^int bytesA;\nint bitsA;\nint bytesB;\n(int \w+N;\n){2}$/);
+  });
+
+  it("does not count a line continuation as part of a sibling's shape", async () => {
+    const site: SiteFile = { scope: [{ enum: "E" }], siblings: { lines: "B" }, separator: "," };
+    expect(await planned("enum E {\nA, B,\\\nEND };\n", [[site, "{{ id }},"]])).toBe("enum E {\nA, B,\\\nN,\nEND };\n");
+  });
+});
+
 describe("a template's shape", () => {
   const template = `Row rows_{{ id }}[] = { // any comment
 {% for item in items %}{ "{{ item.name }}", {% if item.x %}LE{% else %}LT{% endif %}, { {% for n in (1..2) %}{{ n }}{% unless forloop.last %}, {% endunless %}{% endfor %} }, MM },

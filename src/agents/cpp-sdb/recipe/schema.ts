@@ -71,6 +71,10 @@ const siteSchema = z
     scope: z.array(scopeStepSchema).default([]),
     siblings: siblingsSchema.optional(),
     position: z.enum(["after-last", "before-first", "sorted", "aligned", "replace-last"]).default("after-last"),
+    /** With `sorted`: the variable to sort by, in place of the first in `mentions`. */
+    sortBy: variable.optional(),
+    /** An earlier site of the same file, straight after whose new lines this one's go. */
+    follows: z.string().optional(),
     /** What stands between the elements of a list, and may be missing after the last. */
     separator: z.string().min(1).optional(),
     /** The template must have the shape of one of this many nearest siblings. */
@@ -80,7 +84,10 @@ const siteSchema = z
     holds: z.array(holdSchema).default([]),
   })
   .refine((site) => site.create !== (site.siblings !== undefined), "needs either `siblings` or `create: true`")
-  .refine((site) => site.position !== "sorted" || site.mentions.length > 0, "`sorted` needs a name in `mentions`");
+  .refine(
+    (site) => site.position !== "sorted" || site.sortBy !== undefined || site.mentions.length > 0,
+    "`sorted` needs `sortBy`, or a name in `mentions`",
+  );
 
 const numberingSchema = z.strictObject({
   file: z.string().min(1),
@@ -135,6 +142,10 @@ export const recipeSchema = z
       if (names.indexOf(site.name) !== index) complain(`two sites are named ${site.name}`);
       if (site.position === "aligned" && !recipe.parallel.some((group) => group.indexOf(site.name) > 0)) {
         complain(`the site ${site.name} is \`aligned\`, so it must follow another in a group of \`parallel\``);
+      }
+      const followed = recipe.sites.slice(0, index).find(({ name }) => name === site.follows);
+      if (site.follows !== undefined && (followed?.file !== site.file || followed.position === "replace-last")) {
+        complain(`the site ${site.name} follows ${site.follows}, which is not an earlier site that adds to its file`);
       }
       for (const name of site.mentions.filter((name) => !(name in recipe.names))) {
         complain(`the site ${site.name} mentions ${name}, which is not in \`names\``);

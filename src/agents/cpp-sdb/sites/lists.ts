@@ -31,7 +31,7 @@ export function elementRanges(masked: string, scope: Range): Range[] {
   const ranges: Range[] = [];
   let current: Range | undefined;
   let depth = 0;
-  for (const token of matchesIn(masked, scope, new RegExp(`${DIRECTIVES.source}|\\w+|\\S`, "gm"))) {
+  for (const token of matchesIn(masked, scope, new RegExp(`${DIRECTIVES.source}|\\w+|[^\\s\\\\]`, "gm"))) {
     const isDirective = token.text.trimStart().startsWith("#");
     if (/^[({[]/.test(token.text)) depth++;
     if (/^[)}\]]/.test(token.text)) depth--;

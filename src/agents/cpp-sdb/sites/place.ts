@@ -105,7 +105,14 @@ function sortedBefore(source: Source, all: readonly Sibling[], pattern: string, 
       return (compiled.exec(line)?.[1] ?? line).trim().toLowerCase();
     }),
   );
-  return all.slice(0, keys.findLastIndex((each) => each <= key.toLowerCase()) + 1);
+  // Real lists are only nearly in order, so the cut is the one that leaves the fewest siblings on the wrong side.
+  let best = { count: 0, gain: 0 };
+  let gain = 0;
+  for (const [index, each] of keys.entries()) {
+    gain += each <= key.toLowerCase() ? 1 : -1;
+    if (gain >= best.gain) best = { count: index + 1, gain };
+  }
+  return all.slice(0, best.count);
 }
 
 /** The line end that has, in every build, as many elements before it as the leader's place has. */

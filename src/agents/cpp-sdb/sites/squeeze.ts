@@ -1,6 +1,6 @@
 import { matchesIn, type Range, type Source } from "./source.ts";
 
-/** Code without comments, and with a space only between two words, so that its layout no longer shows. */
+/** Code without comments or line continuations, and with a space only between two words, so that its layout no longer shows. */
 export interface Squeezed {
   readonly text: string;
   /** For each character, its offset in the source. */
@@ -8,7 +8,7 @@ export interface Squeezed {
 }
 
 export const STRING = /"(?:[^"\\\n]|\\.)*"/;
-const TOKENS = new RegExp(`${STRING.source}|\\w+|\\S`, "g");
+const TOKENS = new RegExp(`${STRING.source}|\\w+|(?!\\\\\\r?\\n)\\S`, "g");
 
 export function squeeze(source: Source, ranges: readonly Range[]): Squeezed {
   const parts: string[] = [];
