@@ -19,6 +19,9 @@ aea
   .requiredOption("--repo <dir>", "the repository")
   .requiredOption("--ticket <file>", "a Jira issue in JSON, or Markdown")
   .option("--attach <files...>", "files to treat as the ticket's attachments")
+  .option("--approve", "carry out a plan that would otherwise wait for approval")
+  .option("--config <file>", "settings for models and their caps (default: aea.yaml, if there is one)")
+  .option("--fresh", "ask the model again, even where its answer is cached")
   .option("--no-checks", "do not run the repository's build and tests")
   .option("--json", "print {status, branch, report}")
   .action(async (options) => (await import("./commands/run.ts")).run(options));
@@ -46,6 +49,28 @@ aea
   .option("--limit <count>", "how many files", "20")
   .option("--json", "print an array of {path, score, lines}")
   .action(async (options) => (await import("./commands/locate.ts")).locate(options));
+
+aea
+  .command("learn")
+  .description("draft a recipe from a commit that added one more of a kind")
+  .requiredOption("--repo <dir>", "the repository")
+  .option("--name <name>", "the recipe's name (default: from the commit's subject)")
+  .option("--item <name>", "the name of what the commit adds (default: worked out from the commit)")
+  .option("--out <dir>", "the folder to write (default: .aea/guides/NAME in the repository)")
+  .option("--force", "replace a recipe that is there")
+  .option("--json", "print JSON")
+  .argument("<commit>", "the commit to learn from")
+  .action(async (commit, options) => (await import("./commands/learn.ts")).learn(commit, options));
+
+aea
+  .command("recipe")
+  .description("work with recipes")
+  .command("check")
+  .description("tell whether each recipe still fits the repository")
+  .requiredOption("--repo <dir>", "the repository")
+  .option("--json", "print JSON")
+  .argument("[names...]", "recipes (default: the repository's own, and the shipped ones that are for it)")
+  .action(async (names, options) => (await import("./commands/recipe.ts")).check(names, options));
 
 try {
   await aea.parseAsync();

@@ -1,0 +1,59 @@
+import { outline } from "../../../workspace/syntax/outline.ts";
+import { reasonOr } from "../plan.ts";
+import { dialectOf } from "../recipe/dialect.ts";
+import type { ScopeStep } from "../recipe/schema.ts";
+import { findScope } from "../sites/scope.ts";
+import { type Range, whole } from "../sites/source.ts";
+import type { Addition } from "./additions.ts";
+
+/** The named things that hold an addition. */
+export interface Enclosure {
+  readonly steps: readonly ScopeStep[];
+  /** In the file before the commit. */
+  readonly range: Range;
+  /** It ends in an enum or an initialiser, whose elements have indexes. */
+  readonly isList: boolean;
+  readonly title: string | undefined;
+}
+
+const HEAD_LENGTH = 300;
+
+/** A step is kept only if the engine finds by it the one place that holds the addition. Overloads thus drop out. */
+export async function enclosureOf(addition: Addition): Promise<Enclosure> {
+  const { before, at } = addition;
+  let enclosure: Enclosure = { steps: [], range: whole(before), isList: false, title: undefined };
+  if (dialectOf(before.path) !== "c") return enclosure;
+
+  const holders = (await outline(before.path, before.text)).filter(
+    ({ start, end }) => start < at.start && at.end < end,
+  );
+  const holder = holders.findLast(({ kind }) => kind !== "enum" && kind !== "macro");
+  const list = listAround(before.masked, at.start);
+  const kind = holder?.kind === "method" ? "function" : holder?.kind;
+  const named = holder && kind && { step: stepTo(kind, holder.name), title: holder.name.split("::").at(-1) };
+  for (const found of [named, list]) {
+    if (!found) continue;
+    const steps = [...enclosure.steps, found.step];
+    const range = await reasonOr(findScope(before, steps));
+    const title = found.title ?? enclosure.title;
+    const isFound = typeof range === "object" && range.start <= at.start && at.end <= range.end;
+    enclosure = isFound ? { steps, range, isList: found === list, title } : { ...enclosure, title };
+  }
+  return enclosure;
+}
+
+function stepTo(kind: string, name: string): ScopeStep {
+  if (kind === "function") return { function: name };
+  return kind === "class" ? { class: name } : { region: name };
+}
+
+function listAround(masked: string, offset: number): { step: ScopeStep; title: string | undefined } | undefined {
+  let brace = offset;
+  for (let depth = 1; depth > 0 && --brace >= 0; )
+    depth += Number(masked[brace] === "}") - Number(masked[brace] === "{");
+  const head = masked.slice(Math.max(0, brace - HEAD_LENGTH), Math.max(0, brace)).trimEnd();
+  const enumeration = /\benum\b(?:\s+(?:class|struct)\b)?\s*(\w+)?[\w\s:]*$/.exec(head);
+  if (enumeration) return { step: { enum: enumeration[1] ?? true }, title: enumeration[1] };
+  const variable = /\b(\w+)\s*(?:(?:\[[^\]]*\]\s*)+=?|=)$/.exec(head)?.[1];
+  return variable ? { step: { initializer: variable }, title: variable } : undefined;
+}

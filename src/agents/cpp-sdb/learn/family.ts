@@ -1,0 +1,48 @@
+import { membersOf } from "../family.ts";
+import type { Family } from "../recipe/schema.ts";
+import { IDENTIFIERS } from "../sites/source.ts";
+import type { Addition } from "./additions.ts";
+import { enclosureOf } from "./enclosure.ts";
+import { codeLines } from "./kinds.ts";
+import { anyName, linePattern, loosely, tightly } from "./line-patterns.ts";
+import type { Naming } from "./naming.ts";
+import { codeTokens, type Token } from "./tokens.ts";
+
+export interface LearntFamily {
+  readonly family: Family;
+  /** The example's identifier. */
+  readonly member: string;
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+}
+
+const LEAST_MEMBERS = 2;
+
+/** The family is the series of the new macro or enum member that the most additions use. */
+export async function findFamily(additions: readonly Addition[], naming: Naming): Promise<LearntFamily | undefined> {
+  const words = additions.map(({ text }) => new Set(text.match(IDENTIFIERS)));
+  const uses = (word: string): number => words.filter((each) => each.has(word)).length;
+  const found: LearntFamily[] = [];
+  for (const addition of additions.filter(({ form }) => form === "lines")) {
+    const [line = "", ...more] = codeLines(addition.text, addition.after.path);
+    const tokens = codeTokens(line, addition.after.path);
+    const isMacro = tokens[1]?.text === "define";
+    const member = tokens[isMacro ? 2 : 0];
+    const name = member && naming.identifiers.get(member.text);
+    if (!member || !name || more.length > 0) continue;
+    if (!isMacro && !("enum" in ((await enclosureOf(addition)).steps.at(-1) ?? {}))) continue;
+
+    // Where the text has a mark of its own, such as a suffix, that may be all that tells the family from its neighbours.
+    for (const rest of [tightly, loosely]) {
+      const piece = (token: Token): string =>
+        token === member ? `(${anyName(token.text, naming, "\\w+")})` : rest(token, naming);
+      const members = isMacro ? linePattern(tokens, piece) : `${linePattern([member], piece)}\\s*(?:,|$|=\\s*-?\\d)`;
+      const family = { file: addition.after.path, members, name };
+      const [before = [], after = []] = [addition.before, addition.after].map((source) =>
+        membersOf(family, source).map((each) => each.name),
+      );
+      if (before.length >= LEAST_MEMBERS) found.push({ family, member: member.text, before, after });
+    }
+  }
+  return found.sort((one, other) => uses(other.member) - uses(one.member))[0];
+}

@@ -1,0 +1,47 @@
+import { exactly } from "../sites/patterns.ts";
+import type { Naming } from "./naming.ts";
+import { occurrences } from "./stem.ts";
+import type { Token } from "./tokens.ts";
+
+export const ANY_NUMBER = "-?[\\w.+-]+";
+const ANY_TEXT = '[^"]*';
+
+/** A pattern for lines like these tokens, however they are spaced. */
+export function linePattern(tokens: readonly Token[], piece: (token: Token) => string): string {
+  const isWordy = (token: Token | undefined): boolean => token?.kind === "word" || token?.kind === "number";
+  const pieces = tokens.map((token, index) => {
+    const previous = tokens[index - 1];
+    if (isWordy(previous) && isWordy(token)) return `\\s+${piece(token)}`;
+    const isJoined =
+      previous?.end === token.start &&
+      /^(?:[=!<>]=|::|&&|\|\||->|<\/?\w*|\.\w+|\w+\.)$/.test(previous.text + token.text);
+    return (isJoined ? "" : "\\s*") + piece(token);
+  });
+  return `^${pieces.join("")}${isWordy(tokens.at(-1)) ? "\\b" : ""}`;
+}
+
+/** What a sibling has in a token's place: any name for the item's, any number, any string. */
+export function loosely(token: Token, naming: Naming, capture = false): string {
+  if (token.kind === "number") return ANY_NUMBER;
+  if (token.kind === "string") return capture ? `"(${ANY_TEXT})"` : `"${ANY_TEXT}"`;
+  return anyName(token.text, naming, capture ? "(\\w+)" : "\\w+");
+}
+
+/** Like `loosely`, but a string keeps what stands around the name. */
+export function tightly(token: Token, naming: Naming): string {
+  const isNamed = token.kind === "string" && occurrences(naming.stem, token.text).length > 0;
+  return isNamed ? anyName(token.text, naming, ANY_TEXT) : loosely(token, naming);
+}
+
+export function anyName(text: string, naming: Naming, wildcard: string): string {
+  const found = occurrences(naming.stem, text);
+  const [first, last] = [found[0], found.at(-1)];
+  if (!first || !last) return exactly(text);
+  const rest = naming.rows?.names.has(text) ? "" : text.slice(last.end);
+  return exactly(text.slice(0, first.start)) + wildcard + exactly(rest);
+}
+
+/** Matches the start of this one line. */
+export function markerPattern(line: string): string {
+  return `^\\s*${line.trim().slice(0, 70).trim().split(/\s+/).map(exactly).join("\\s+")}`;
+}

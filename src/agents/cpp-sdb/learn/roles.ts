@@ -1,0 +1,117 @@
+import { Refusal } from "../../../domain/errors.ts";
+import { dialectOf, escaped } from "../recipe/dialect.ts";
+import type { Numbering } from "../recipe/schema.ts";
+import { folded } from "../recipe/spelling.ts";
+import type { Source } from "../sites/source.ts";
+import { type Comparison, matcherOf } from "./compare.ts";
+import { type Naming, withVariables } from "./naming.ts";
+import type { Table } from "./rows.ts";
+import { numberingOf } from "./series.ts";
+import { names, occurrences } from "./stem.ts";
+import type { Token } from "./tokens.ts";
+
+/** Where the next item gets what the example has in one token. */
+export type Role =
+  /** As it is, with the next item's name for the example's. */
+  | { readonly is: "kept" }
+  | { readonly is: "dropped" }
+  /** From the ticket. `usual` if most siblings have the example's word, which then serves as the default. */
+  | { readonly is: "field"; readonly usual: boolean }
+  /** A string that is the name alone, where some siblings have another text: the ticket may give one. */
+  | { readonly is: "override" }
+  | { readonly is: "next-free"; readonly numbering: Numbering; readonly perRow: boolean }
+  | { readonly is: "row-id" | "row-name" | "chosen-row" }
+  | { readonly is: "row-value"; readonly values: readonly string[] };
+
+export interface Evidence {
+  readonly text: string;
+  readonly source: Source;
+  readonly naming: Naming;
+  /** From the nearest sibling outwards. */
+  readonly comparisons: readonly Comparison[];
+  readonly table: Table | undefined;
+  /** The line replaces its only sibling. */
+  readonly isSwap: boolean;
+}
+
+const USUAL_SHARE = 0.75;
+const LEAST_WITNESSES = 2;
+const LONGEST_FIELD = 200;
+
+/** Nothing is kept unless the siblings vouch for it. What can be neither kept nor asked for is a `Refusal`. */
+export function roleOf(token: Token, evidence: Evidence): Role {
+  const { naming, table } = evidence;
+  if (token.kind === "comment") return { is: isCustomary(token, evidence) ? "kept" : "dropped" };
+  const column = table?.cells[0]?.findIndex((cell) => cell.start + table.first.start === token.start) ?? -1;
+  if (table && column >= 0)
+    return roleInRow(
+      token,
+      table.cells.map((row) => row[column]?.text ?? ""),
+      evidence,
+    );
+  if (naming.rows?.names.has(token.text)) return { is: "chosen-row" };
+  const numbering = seriesOf(token, [token.text], evidence);
+  return numbering ? { is: "next-free", numbering, perRow: false } : ownRole(token, evidence);
+}
+
+function roleInRow(token: Token, values: readonly string[], evidence: Evidence): Role {
+  const rows = [...(evidence.naming.rows?.names ?? [])];
+  if (rows.every(([id], row) => values[row] === id)) return { is: "row-id" };
+  if (rows.every(([, name], row) => values[row] === `"${name}"`)) return { is: "row-name" };
+  const numbering = seriesOf(token, values, evidence);
+  if (numbering) return { is: "next-free", numbering, perRow: true };
+  const role = new Set(values).size > 1 ? undefined : ownRole(token, evidence);
+  if (role && (role.is === "kept" || token.kind !== "number")) return role;
+  if (values.every((value) => /^-?(?!0\d)[\d.]+(?:e[+-]?\d+)?$/i.test(value))) return { is: "row-value", values };
+  throw new Refusal("its rows differ in more than their names and plain numbers");
+}
+
+function ownRole(token: Token, evidence: Evidence): Role {
+  const { comparisons, naming, isSwap, source } = evidence;
+  const isName = names(naming.stem, token.text) && (token.kind === "word" || !hasOwnWords(token, naming));
+  if (isName && token.kind === "string" && isSpeltFreely(token, evidence)) return { is: "override" };
+  if (token.kind === "mark" || isName) return { is: "kept" };
+  // A sibling that is written another way says nothing of a word, but a value must hold its own against all.
+  const witnesses = token.kind === "word" ? comparisons.filter(({ lacks }) => !lacks) : comparisons;
+  const agreeing = witnesses.filter(({ instead }) => !instead.has(token)).length;
+  const isUnanimous = agreeing === witnesses.length;
+  const isUsual = agreeing >= USUAL_SHARE * witnesses.length;
+  if (token.kind === "word") return isUnanimous ? { is: "kept" } : { is: "field", usual: isUsual };
+
+  const isVouchedFor = isSwap || witnesses.length >= LEAST_WITNESSES;
+  // A measurement that all siblings happen to share is still the ticket's to give.
+  const isMeasurement = token.kind === "number" && !isSwap && /\.|^-?\d+e/i.test(token.text);
+  if (isVouchedFor && !isMeasurement && (names(naming.stem, token.text) ? isUsual : isUnanimous)) return { is: "kept" };
+  const content = token.text.slice(1, -1);
+  if (
+    token.kind === "string" &&
+    (content.length > LONGEST_FIELD || escaped(content, dialectOf(source.path)) !== content)
+  )
+    throw new Refusal("it holds text of its own that is too long or too intricate for a field");
+  return { is: "field", usual: false };
+}
+
+function seriesOf(token: Token, numbers: readonly string[], evidence: Evidence): Numbering | undefined {
+  const { source, text, naming, isSwap } = evidence;
+  return token.kind === "number" ? numberingOf(source, { text, token, numbers, counter: isSwap }, naming) : undefined;
+}
+
+function isCustomary(comment: Token, { comparisons, naming }: Evidence): boolean {
+  if (names(naming.stem, comment.text) && /^\W*\w+\W*$/.test(comment.text)) return true;
+  const isLike = matcherOf(comment, naming);
+  const near = comparisons.slice(0, 6);
+  return near.filter(({ comments }) => comments.some(isLike)).length >= Math.max(LEAST_WITNESSES, near.length / 2);
+}
+
+/** Whether siblings have something in this string that does not follow from their identifiers. */
+function isSpeltFreely(token: Token, { comparisons, naming }: Evidence): boolean {
+  if (occurrences(naming.stem, token.text)[0]?.text !== token.text.slice(1, -1)) return false;
+  return comparisons.some(({ ownNames }) => {
+    const [text, identifier] = [ownNames.get(token), [...ownNames].find(([{ kind }]) => kind === "word")?.[1]];
+    return text !== undefined && identifier !== undefined && folded(text) !== folded(identifier);
+  });
+}
+
+function hasOwnWords(token: Token, naming: Naming): boolean {
+  return /[\p{L}\d]/u.test(withVariables(token.text, naming, "prose", () => ""));
+}

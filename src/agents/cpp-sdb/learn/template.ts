@@ -1,0 +1,190 @@
+import { Refusal } from "../../../domain/errors.ts";
+import { endOfLine, isBlank, startOfLine } from "../../../workspace/text/lines.ts";
+import { dialectOf } from "../recipe/dialect.ts";
+import { covers } from "../sites/conditionals.ts";
+import type { Source } from "../sites/source.ts";
+import { type Comparison, compare } from "./compare.ts";
+import { columnHint, hintAt } from "./hints.ts";
+import { type Input, keyFor } from "./inputs.ts";
+import { type Naming, withVariables } from "./naming.ts";
+import { type Role, roleOf } from "./roles.ts";
+import { type Table, tableOf } from "./rows.ts";
+import { names } from "./stem.ts";
+import { type Token, tokensOf } from "./tokens.ts";
+
+export interface Lesson {
+  readonly text: string;
+  /** The file before the commit. */
+  readonly source: Source;
+  /** From the nearest outwards. */
+  readonly siblings: readonly string[];
+  readonly isSwap: boolean;
+  /** Names a value that nothing on its line names. */
+  readonly title: string;
+}
+
+export interface Template {
+  readonly text: string;
+  /** Those that no earlier template has. */
+  readonly inputs: readonly Input[];
+  readonly cautions: readonly string[];
+}
+
+const MOST_TOKENS = 3000;
+const MOST_FIELDS = 8;
+const SIBLINGS_COMPARED = 40;
+const NEAREST = 8;
+/** Around Liquid's own syntax, until the example's braces have been escaped. */
+const [OPEN, CLOSE] = ["\uF8E0", "\uF8E1"];
+
+/** A `Refusal` says why no template would be safe. */
+export function templateOf(lesson: Lesson, naming: Naming, known: readonly Input[]): Template {
+  const { source, isSwap } = lesson;
+  const table = tableOf(lesson.text, source.path, naming.rows);
+  const text = table ? lesson.text.slice(0, table.first.end) + lesson.text.slice(table.end) : lesson.text;
+  const tokens = tokensOf(text, source.path);
+  const code = tokens.filter((token) => token.kind !== "comment");
+  if (tokens.length > MOST_TOKENS) throw new Refusal("it is too long to compare with its siblings");
+  if (!table && new Set(code.map((token) => token.text).filter((word) => naming.rows?.names.has(word))).size > 1)
+    throw new Refusal("it is written differently for each row");
+
+  const comparisons = lesson.siblings
+    .slice(0, SIBLINGS_COMPARED)
+    .map((each) => compare(code, each, source.path, naming));
+  const isNameAlone = code.every(
+    (token) => token.text === "," || (token.kind === "word" && names(naming.stem, token.text)),
+  );
+  const cautions = isNameAlone ? [] : requireLikeness(comparisons, table);
+  const roles = new Map(
+    tokens.map((token) => [token, roleOf(token, { text, source, naming, comparisons, table, isSwap })]),
+  );
+  const asked = [...roles.values()].filter((role) => role.is === "field").length;
+  if (asked > MOST_FIELDS) throw new Refusal(`${asked} of its values differ among its siblings`);
+
+  const inputs = [...known];
+  const row = code.filter(({ start }) => table && covers(table.first, start));
+  const written = write(text, tokens, table, (token, index) => {
+    const role = roles.get(token) ?? { is: "kept" };
+    if (role.is === "kept") return kept(token, naming, source.path);
+    if (role.is === "dropped") return "";
+    const line = text.slice(startOfLine(text, token.start), endOfLine(text, token.start)).trim();
+    const hint =
+      hintAt(tokens, index, naming) || (role.is === "row-value" ? columnHint(code, row, token) : lesson.title);
+    return variable(token, role, { hint, line, naming, inputs });
+  });
+  const dropped = tokens.filter((token) => roles.get(token)?.is === "dropped");
+  if (dropped.length > 0)
+    cautions.push(`it leaves out the example's own comment, ${dropped[0]?.text.trim().slice(0, 60)}`);
+  return { text: written, inputs: inputs.slice(known.length), cautions };
+}
+
+/** Where the siblings are not built alike, the example's build is its own choice. */
+function requireLikeness(comparisons: readonly Comparison[], table: Table | undefined): string[] {
+  const nearest = comparisons.slice(0, NEAREST);
+  const unlike = nearest.filter(({ lacks, adds }) => lacks || (adds && !table)).length;
+  const finding = `${unlike} of its ${nearest.length} nearest siblings are built differently`;
+  if (nearest.length === 0) throw new Refusal("it has no sibling to compare it with");
+  if (unlike >= nearest.length / 2) throw new Refusal(finding);
+  if (unlike > 0) return [finding];
+  return [];
+}
+
+function write(
+  text: string,
+  tokens: readonly Token[],
+  table: Table | undefined,
+  piece: (token: Token, index: number) => string,
+): string {
+  const pieces = tokens.map((token, index) => {
+    const gap = text.slice(token.end, tokens[index + 1]?.start);
+    const own = piece(token, index);
+    const isPadded = own.startsWith(OPEN) && own.indexOf(CLOSE) === own.length - 1 && /^ {2,}$/.test(gap);
+    if (!isPadded) return { token, written: own === "" ? `\0${gap}` : own + gap };
+    return { token, written: own.replace(" }}", ` | pad: ${token.text.length + gap.length - 1} }}`).concat(" ") };
+  });
+  const lines = (text.slice(0, tokens[0]?.start) + pieces.map(({ written }) => written).join("")).split("\n");
+  if (table) {
+    const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length - 1;
+    lines.splice(lineAt(table.first.end), 0, `${OPEN}{% endfor -%}${CLOSE}`);
+    lines.splice(lineAt(table.first.start), 0, `${OPEN}{% for item in items -%}${CLOSE}`);
+  }
+  return lines
+    .filter((line) => !(line.includes("\0") && isBlank(line.replaceAll("\0", ""))))
+    .map((line) => line.replace(/[ \t]*\0/g, ""))
+    .join("\n")
+    .replace(
+      new RegExp(`${OPEN}([^${CLOSE}]*)${CLOSE}|\\{(?=[{%${OPEN}])`, "g"),
+      (_, liquid?: string) => liquid ?? "{% raw %}{{% endraw %}",
+    );
+}
+
+function output(expression: string): string {
+  return `${OPEN}{{ ${expression} }}${CLOSE}`;
+}
+
+function kept(token: Token, naming: Naming, path: string): string {
+  const whole = (word: string): string => {
+    const variable = naming.identifiers.get(word);
+    return variable ? output(variable) : word;
+  };
+  if (token.kind === "word" && naming.identifiers.has(token.text)) return whole(token.text);
+  const isCode = token.kind === "word" && !["xml", "prose"].includes(dialectOf(path));
+  const [, marks, word] = /^(\W*)(\w+)$/.exec(token.text) ?? [];
+  if (token.kind === "comment" && word && naming.identifiers.has(word)) return marks + whole(word);
+  return withVariables(token.text, naming, isCode ? "code" : "prose", output);
+}
+
+function variable(
+  token: Token,
+  role: Exclude<Role, { is: "kept" | "dropped" }>,
+  { hint, line, naming, inputs }: { hint: string; line: string; naming: Naming; inputs: Input[] },
+): string {
+  const declared = (input: Input, isSame: (other: Input) => boolean = () => false): string => {
+    const earlier = inputs.find(isSame);
+    if (!earlier) inputs.push(input);
+    return (earlier ?? input).key;
+  };
+  const keyed = (wanted: string): { key: string; label: string; line: string } => ({
+    ...keyFor(wanted, naming, inputs),
+    line,
+  });
+  switch (role.is) {
+    case "row-id":
+      return output("item.id");
+    case "row-name":
+      return `"${output("item.name")}"`;
+    case "chosen-row": {
+      const example = naming.rows?.names.get(token.text) ?? "";
+      const isSame = (other: Input): boolean => other.is === "chosen-row" && other.example === example;
+      return output(
+        `${declared({ is: role.is, example, ...keyed(/default/i.test(hint) ? "default" : hint) }, isSame)}Id`,
+      );
+    }
+    case "row-value": {
+      const style = /e/i.test(token.text)
+        ? " | scientific"
+        : role.values.some((each) => each.includes("."))
+          ? " | double"
+          : "";
+      return output(`item.${declared({ ...role, ...keyed(hint) })}${style}`);
+    }
+    case "next-free": {
+      const key = (role.perRow ? "item." : "") + keyed("number").key;
+      return output(declared({ is: role.is, numbering: role.numbering, example: token.text, key }));
+    }
+    case "override": {
+      const usual = withVariables(token.text.slice(1, -1), naming, "prose", (name) => name);
+      const key = declared({ is: "field", type: "string", example: "", usual: false, ...keyed(`${hint} text`) });
+      return `"${output(`${key} | default: ${usual}`)}"`;
+    }
+    case "field": {
+      const isText = token.kind === "string";
+      const example = isText ? token.text.slice(1, -1) : token.text;
+      // Equal numbers may be chance. Equal sentences are one value.
+      const isSame = (other: Input): boolean =>
+        isText && /\p{L}{2}/u.test(example) && other.is === "field" && other.example === example;
+      const key = declared({ ...role, type: token.kind, example, ...keyed(hint) }, isSame);
+      return isText ? `"${output(key)}"` : output(key);
+    }
+  }
+}

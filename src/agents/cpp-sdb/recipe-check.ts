@@ -1,0 +1,135 @@
+import { Refusal } from "../../domain/errors.ts";
+import { blocks, bullets, code, type Markdown } from "../../domain/markdown.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import { lineNumber } from "../../workspace/text/lines.ts";
+import { drift } from "./learn/drift.ts";
+import { trialSpecification } from "./learn/trial.ts";
+import { existingFiles, type Plan, planRecipe, reasonOr, type SitePlan } from "./plan.ts";
+import { loadRecipe, REPOSITORY_GUIDES, type Recipe, recipeFolders } from "./recipe/load.ts";
+import { renderText } from "./recipe/template.ts";
+import { searchSources } from "./search.ts";
+import { covers } from "./sites/conditionals.ts";
+import { listIn } from "./sites/lists.ts";
+import { pathsEndingIn, type Sources, sourcesOf } from "./sites/source.ts";
+import { type UncoveredList, uncoveredLists } from "./uncovered.ts";
+import { forTemplates, variablesOf } from "./variables.ts";
+
+export interface RecipeCheck {
+  readonly name: string;
+  readonly origin: "repository" | "shipped";
+  readonly fits: boolean;
+  /** Why it does not fit. */
+  readonly problems: readonly Markdown[];
+  /** What is worth knowing, and stops no ticket. */
+  readonly notes: readonly Markdown[];
+}
+
+type Verdict = Pick<RecipeCheck, "problems" | "notes">;
+
+/**
+ * Whether each recipe could take a ticket now. `guides` is the folder of the shipped ones, which count only where the
+ * repository has most of their files, or where `names` asks for them.
+ */
+export async function checkRecipes(
+  files: Snapshot,
+  guides: string,
+  names: readonly string[] = [],
+): Promise<RecipeCheck[]> {
+  const folders = await recipeFolders(guides, files);
+  const unknown = names.find((name) => !folders.has(name));
+  if (unknown !== undefined)
+    throw new Refusal(`There is no recipe ${unknown}. These exist: ${[...folders.keys()].join(", ")}.`);
+
+  const paths = await files.list();
+  const sources = sourcesOf(files);
+  const checks: RecipeCheck[] = [];
+  for (const [name, folder] of folders) {
+    if (names.length > 0 && !names.includes(name)) continue;
+    const origin = paths.includes(`${REPOSITORY_GUIDES}/${name}/recipe.yaml`) ? "repository" : "shipped";
+    const recipe = await reasonOr(loadRecipe(name, folder));
+    if (origin === "shipped" && names.length === 0 && typeof recipe === "object" && !isFor(recipe, paths)) continue;
+    const verdict = typeof recipe === "string" ? recipe : await reasonOr(verdictOn(recipe, files, sources));
+    const { problems, notes } = typeof verdict === "string" ? { problems: [verdict], notes: [] } : verdict;
+    checks.push({ name, origin, fits: problems.length === 0, problems, notes });
+  }
+  return checks;
+}
+
+export function checkReport(checks: readonly RecipeCheck[]): Markdown {
+  if (checks.length === 0) return "No recipe is for this repository. `aea learn` drafts one from a commit.";
+  return blocks(
+    ...checks.map(({ name, origin, fits, problems, notes }) =>
+      blocks(
+        `${code(name)}${origin === "shipped" ? " (shipped)" : ""} ${fits ? "fits." : "does not fit."}`,
+        problems.length + notes.length > 0 && bullets([...problems, ...notes.map((note) => `Note: ${note}`)]),
+      ),
+    ),
+  );
+}
+
+/** One file that has moved must show as a problem, and not hide the recipe. */
+function isFor({ sites }: Recipe, paths: readonly string[]): boolean {
+  const wanted = [...new Set(sites.filter((site) => !site.create).map((site) => site.file))];
+  return wanted.filter((file) => pathsEndingIn(file, paths).length > 0).length > wanted.length / 2;
+}
+
+/** Plans the recipe for made-up values, which runs every pattern and template and writes nothing. */
+async function verdictOn(recipe: Recipe, files: Snapshot, sources: Sources): Promise<Verdict> {
+  const specification = trialSpecification(recipe.shape);
+  const plan = await planRecipe(recipe, files, specification, sources);
+  renderText("of the title", recipe.title, forTemplates(variablesOf(specification, plan.chosen)));
+  const guided = recipe.sites.filter((site) => site.template === undefined).map((site) => code(site.name));
+  const isFamilyLost = recipe.family && plan.family.length === 0;
+  return {
+    problems: [
+      ...(isFamilyLost ? [`No member of the family is found in ${code(recipe.family?.file ?? "")}.`] : []),
+      ...plan.sites.flatMap(siteProblems),
+      ...recipe.parallel.flatMap((group) => listProblems(group, plan)),
+    ],
+    notes: [
+      ...(guided.length > 0 ? [`These sites have only a guide, and need a model: ${guided.join(", ")}.`] : []),
+      ...(await coverageNotes(recipe, plan, files, sources)),
+    ],
+  };
+}
+
+function siteProblems(planned: SitePlan): Markdown[] {
+  const { site } = planned;
+  if (!planned.found) return [`The site ${code(site.name)} in ${code(site.file)} is not found: ${planned.reason}.`];
+  const { place, draft, path } = planned;
+  if (!place || draft?.departsAt === undefined) return [];
+  const at = code(`${path}:${lineNumber(place.source.text, draft.departsAt)}`);
+  return [
+    `The template of ${code(site.name)} no longer has the shape of its recent siblings. The nearest departs from it at ${at}.`,
+  ];
+}
+
+function listProblems(group: readonly string[], plan: Plan): Markdown[] {
+  const [leader, ...followers] = group.flatMap((name) => {
+    const planned = plan.sites.find(({ site }) => site.name === name);
+    const place = planned?.found ? planned.place : undefined;
+    return place ? [{ site: name, list: listIn(place.source, place.scope) }] : [];
+  });
+  return followers.flatMap((follower) => (leader && drift(leader, follower)) ?? []);
+}
+
+async function coverageNotes(recipe: Recipe, plan: Plan, files: Snapshot, sources: Sources): Promise<Markdown[]> {
+  const { family } = plan;
+  if (family.length === 0) return [];
+  const members = new Set(family);
+  const lists: UncoveredList[] = [];
+  const search = { paths: await files.list(), edited: await existingFiles(recipe, sources), groups: [family] };
+  const skipped = await searchSources(files, search, (source) => lists.push(...uncoveredLists(source, members, "")));
+  const places = plan.sites.flatMap((site) => (site.found && site.place ? [site.place] : []));
+  return [
+    ...lists
+      .filter(({ source, surroundings }) =>
+        places.every((place) => place.source.path !== source.path || !covers(surroundings, place.nearest.start)),
+      )
+      .map(
+        ({ source, line, named }) =>
+          `${code(`${source.path}:${line}`)} names ${named} of the family's ${family.length} members, and no site covers it.`,
+      ),
+    ...(skipped > 0 ? [`${skipped} source files were not searched for lists of the family.`] : []),
+  ];
+}
