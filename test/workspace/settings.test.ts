@@ -12,6 +12,10 @@ test.each([
     "\uFEFFchecks:\r\n  build: make -j2\r\n  test: true\r\n",
     { checks: { build: "make -j2", test: "true" }, encodings: {} },
   ],
+  [
+    "preview: {command: npm start, viewport: {width: 390}}",
+    { encodings: {}, preview: { command: "npm start", paths: ["/"], viewport: { width: 390, height: 800 } } },
+  ],
   ['encodings:\n  "*.rc": 949', { encodings: { "*.rc": "949" } }],
 ])("reads %j", async (yaml, settings) => {
   expect(await settingsOf(yaml)).toEqual(settings);
@@ -28,6 +32,9 @@ test.each([
   ["checks:\n  build: [make]", "checks.build must be a shell command"],
   ['encodings:\n  "*.c": klingon', 'encodings.*.c is "klingon"'],
   ["encodings:\n  *.c: cp949", "in quotes"],
+  ["preview: {paths: [/]}", "preview.command must be a shell command"],
+  ["preview: {command: a, paths: ['file:///a']}", "preview.paths.0 must start with /"],
+  ["preview: {command: a, viewport: {width: wide}}", "preview.viewport.width must be a number of pixels"],
   ["checks: {", "not valid YAML"],
   ["#".repeat(300_000), "256 KB"],
 ])("refuses wrong settings (%#)", async (yaml, message) => {

@@ -15,6 +15,7 @@ import { checkSecrets } from "./secrets.ts";
 import { checkBulk, checkLineCount } from "./size.ts";
 import { checkSyntax } from "./syntax.ts";
 import { notRun } from "./verdict.ts";
+import { noteWeakenedTests } from "./weakened-tests.ts";
 
 export type { GatePolicy };
 
@@ -60,7 +61,8 @@ async function checkFiles({ repository, base, tree, secrets = [], ...input }: Ga
 
   const syntax = await checkSyntax(files, secrets);
   const leaks = await checkSecrets(files, sides, secrets);
-  const checks = [bytes, syntax, paths, leaks, size, checkConflictMarkers(files), noteRareHangul(files)];
+  const notes = [noteRareHangul(files), noteWeakenedTests(files)];
+  const checks = [bytes, syntax, paths, leaks, size, checkConflictMarkers(files), ...notes];
   return checks.filter((check) => check !== undefined);
 }
 

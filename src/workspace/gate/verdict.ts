@@ -5,8 +5,12 @@ const LISTED = 5;
 /** Failed if there are faults, each of which is a sentence. */
 export function verdict(name: string, faults: readonly string[], otherwise: string): Check {
   if (faults.length === 0) return { name, result: "passed", detail: otherwise };
-  const more = faults.length > LISTED ? [`And ${faults.length - LISTED} more.`] : [];
-  return { name, result: "failed", detail: [...faults.slice(0, LISTED), ...more].join(" ") };
+  return { name, result: "failed", detail: firstFew(faults) };
+}
+
+export function firstFew(sentences: readonly string[]): string {
+  const more = sentences.length > LISTED ? [`And ${sentences.length - LISTED} more.`] : [];
+  return [...sentences.slice(0, LISTED), ...more].join(" ");
 }
 
 export function notRun(name: string, reason: string): Check {

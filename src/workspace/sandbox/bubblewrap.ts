@@ -17,8 +17,8 @@ import {
   type RunResult,
 } from "./runner.ts";
 import { supervise } from "./supervise.ts";
-import { withTemporaryFolder } from "./temporary.ts";
 import { neededToBuild, privateFolders, realPaths, searchPath, withDefaultHomes } from "./toolchains.ts";
+import { trialFault } from "./trial.ts";
 import type { WayOut } from "./way-out.ts";
 
 export interface BubblewrapOptions extends RunnerOptions, WayOut {
@@ -51,10 +51,8 @@ export async function bubblewrapRunner(options: BubblewrapOptions): Promise<Runn
   const [program] = realPaths(searchPath(options.env).map((folder) => join(folder, "bwrap")));
   if (program === undefined) return { unavailable: "bwrap is not on PATH. Install bubblewrap 0.8 or later." };
 
-  const { run } = runnerWith(program, { ...options, limits: DEFAULT_LIMITS });
-  const trial = await withTemporaryFolder((cwd) => run(": >written", { cwd, network: false }));
-  if (trial.ok) return runnerWith(program, options);
-  const reason = trial.problem ?? trial.output.trim();
+  const reason = await trialFault(runnerWith(program, { ...options, limits: DEFAULT_LIMITS }));
+  if (reason === undefined) return runnerWith(program, options);
   return {
     unavailable: `bubblewrap does not work here (${reason}). It must be 0.8 or later, with user namespaces allowed.`,
   };

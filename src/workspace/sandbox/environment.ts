@@ -58,3 +58,7 @@ export function harmless(env: Environment, network: boolean): Record<string, str
 export function without(names: readonly string[], env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name.toUpperCase())));
 }
+
+export function only(names: readonly string[], env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => names.includes(name.toUpperCase())));
+}

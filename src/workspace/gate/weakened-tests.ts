@@ -1,0 +1,125 @@
+import type { Repository } from "../git/repository.ts";
+import { addedLines, differencesOf, type FileDifference, sidesOf } from "./difference.ts";
+import type { Check } from "./result.ts";
+import { isCode, isInTests, type Statement, testStatements } from "./test-code.ts";
+import { counted, firstFew } from "./verdict.ts";
+
+const EXPECTED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.|(?:^|\/)(?:testdata|__snapshots__)\//;
+const TEST_SETTINGS =
+  /(?:^|\/)(?:package\.json|(?:jest|vitest)\.config\.\w+|\.mocharc[^/]*|pyproject\.toml|(?:pytest|tox)\.ini|setup\.cfg|conftest\.py|pom\.xml|build\.gradle(?:\.kts)?|CMakeLists\.txt|Makefile|Cargo\.toml)$/;
+const RUNS_TESTS = /^\s*(?:"test" *:|add_test\b|enable_testing\b|gtest_discover_tests\b|testpaths\b)/i;
+const LEAVES_TESTS_OUT =
+  /skipTests|maven\.test\.skip|testFailureIgnore|ignoreFailures|<exclude>.*Test|excludeTestsMatching|testPathIgnorePatterns|passWithNoTests|--deselect|--ignore[= ]|collect_ignore|WILL_FAIL|DISABLED +(?:TRUE|ON)|^\s*(?:auto)?tests? *= *false/;
+const LONGEST_QUOTE = 100;
+
+interface Compared {
+  readonly file: FileDifference;
+  readonly lost: readonly Statement[];
+  readonly gained: readonly Statement[];
+}
+
+/** Plain sentences on the tests that a change deletes, skips or alters. Any of them may be right: a person must say. */
+export async function weakenedTests(repository: Repository, base: string, tree: string): Promise<string[]> {
+  const changed = await repository.changedFiles(base, tree);
+  return findingsIn(await differencesOf(repository, changed, sidesOf(repository, base, tree)));
+}
+
+/** Never fails. It appears only when there is something to point out. */
+export function noteWeakenedTests(files: readonly FileDifference[]): Check | undefined {
+  const findings = findingsIn(files);
+  if (findings.length === 0) return undefined;
+  return { name: "Existing tests", result: "passed", detail: `Check that this is meant. ${firstFew(findings)}` };
+}
+
+function findingsIn(files: readonly FileDifference[]): string[] {
+  const before = files.map(({ path, oldLines }) => testStatements(path, oldLines));
+  const after = files.map(({ path, newLines }) => testStatements(path, newLines));
+  const lost = unmatched(before, after);
+  const gained = unmatched(after, before);
+  const moved = new Set(files.map((file) => file.after?.blob));
+  return files.flatMap((file, index) => [
+    ...ofCode({ file, lost: lost[index] ?? [], gained: gained[index] ?? [] }),
+    ...(moved.has(file.before?.blob) ? [] : ofExpectedOutput(file)),
+    ...ofSettings(file),
+  ]);
+}
+
+/** Each file's statements that the other side has neither in that file nor, having been moved, in another. */
+function unmatched(side: readonly Statement[][], other: readonly Statement[][]): Statement[][] {
+  const pools = other.map((statements) => tally(statements));
+  const left = side.map((statements, index) => statements.filter(({ key }) => !take(pools[index], key)));
+  const elsewhere = new Map<string, number>();
+  for (const [key, count] of pools.flatMap((pool) => [...pool])) elsewhere.set(key, (elsewhere.get(key) ?? 0) + count);
+  return left.map((statements) => statements.filter(({ key }) => !take(elsewhere, key)));
+}
+
+function tally(statements: readonly Statement[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { key } of statements) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+function take(pool: Map<string, number> | undefined, key: string): boolean {
+  const count = pool?.get(key) ?? 0;
+  if (count > 0) pool?.set(key, count - 1);
+  return count > 0;
+}
+
+function ofCode({ file, lost, gained }: Compared): string[] {
+  const { path } = file;
+  const [lostTests, assertions] = [ofKind("test", lost), ofKind("assertion", lost)];
+  if (!file.after) return lostTests.length + assertions.length > 0 ? [`${path} is deleted.`] : [];
+  // With as many new names as lost ones, and every assertion still there, tests were only renamed.
+  const renamed = assertions.length === 0 && ofKind("test", gained).length >= lostTests.length;
+  const deleted = renamed ? [] : lostTests;
+  const skips = ofKind("skip", gained);
+  return [
+    ...summed(deleted, ({ text }) => `${path} no longer has the test ${quoted(text)}`),
+    ...summed(skips, ({ line, text }) => `${path}:${line} now leaves tests out, with ${quoted(text)}`),
+    ...summed(assertions, (old) => altered("an assertion", old, file, gained)),
+    ...summed(deleted.length > 0 ? [] : ofKind("data", lost), (old) => altered("test data", old, file, gained)),
+  ];
+}
+
+function ofKind(wanted: Statement["kind"], statements: readonly Statement[]): Statement[] {
+  return statements.filter(({ kind }) => kind === wanted);
+}
+
+function summed([first, ...others]: readonly Statement[], describe: (statement: Statement) => string): string[] {
+  if (!first) return [];
+  return [`${describe(first)}${others.length > 0 ? `, and ${counted(others.length, "other")} like it` : ""}.`];
+}
+
+function altered(what: string, old: Statement, { path, hunks }: FileDifference, gained: readonly Statement[]): string {
+  // A statement of several lines may begin above its hunk.
+  const hunk = hunks.find(({ beforeStart, beforeCount }) => beforeStart + beforeCount >= old.line);
+  const from = hunk ? hunk.afterStart + Math.min(old.line - hunk.beforeStart, 1) : 0;
+  const to = hunk ? hunk.afterStart + hunk.afterCount : 0;
+  const successor = gained.find(({ kind, line }) => kind === old.kind && line >= from && line <= to);
+  if (!successor) return `${path} loses ${what}: ${quoted(old.text)}`;
+  return `${path}:${successor.line} changes ${what} from ${quoted(old.text)} to ${quoted(successor.text)}`;
+}
+
+function ofExpectedOutput({ path, before, after, oldText, hunks }: FileDifference): string[] {
+  const isExpected = EXPECTED_OUTPUT.test(path) || (isInTests(path) && !isCode(path) && !/\.md$/i.test(path));
+  const onlyGrew = oldText !== undefined && hunks.every(({ beforeCount }) => beforeCount === 0);
+  if (!before || !isExpected || onlyGrew || TEST_SETTINGS.test(path)) return [];
+  return [`${path}, which holds test data or expected output, is ${after ? "changed" : "deleted"}.`];
+}
+
+function ofSettings(file: FileDifference): string[] {
+  if (!TEST_SETTINGS.test(file.path) || !file.before) return [];
+  const bare = (line: string): string => line.trim().replace(/,$/, "");
+  const [old, kept] = [new Set(file.oldLines.map(bare)), new Set(file.newLines.map(bare))];
+  const removed = [...old].find((line) => RUNS_TESTS.test(line) && !kept.has(line));
+  const added = addedLines(file).find(({ text }) => LEAVES_TESTS_OUT.test(text.slice(0, 1000)) && !old.has(bare(text)));
+  return [
+    ...(removed ? [`${file.path} changes how tests are run: it had ${quoted(removed)}.`] : []),
+    ...(added ? [`${file.path}:${added.number} now leaves tests out, with ${quoted(added.text.trim())}.`] : []),
+  ];
+}
+
+function quoted(text: string): string {
+  const characters = [...text];
+  return `“${characters.slice(0, LONGEST_QUOTE).join("")}${characters.length > LONGEST_QUOTE ? "…" : ""}”`;
+}

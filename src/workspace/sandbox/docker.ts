@@ -1,0 +1,103 @@
+import { execFile, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { realpath, writeFile } from "node:fs/promises";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { messageOf } from "../../domain/errors.ts";
+import { runArguments } from "./docker-arguments.ts";
+import { type Doors, withDoors } from "./doors.ts";
+import { only, REGISTRIES } from "./environment.ts";
+import { passwdFor } from "./inside.ts";
+import { cacheIn, DEFAULT_LIMITS, type Runner, type RunnerOptions, type RunOptions, type RunResult } from "./runner.ts";
+import { supervise } from "./supervise.ts";
+import { withTemporaryFolder } from "./temporary.ts";
+import { realPaths, searchPath } from "./toolchains.ts";
+import { trialFault } from "./trial.ts";
+import type { WayOut } from "./way-out.ts";
+
+export interface DockerOptions extends RunnerOptions, WayOut {
+  /** Holds the toolchains and `/bin/sh`. It must have been pulled already. */
+  readonly image: string;
+}
+
+/** How the client finds its engine. None of them reaches a container. */
+const FOR_THE_CLIENT = [
+  ...["PATH", "HOME", "XDG_RUNTIME_DIR"],
+  ...["DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY"],
+];
+const CLIENT_MS = 60_000;
+const NOT_STARTED = 125;
+const KILLED = 137;
+
+/** Runs each command in a container of its own. Tries one first, as the engine may not see the bot's folders. */
+export async function dockerRunner(options: DockerOptions): Promise<Runner | { unavailable: string }> {
+  const [program] = realPaths(searchPath(options.env).map((folder) => join(folder, "docker")));
+  if (program === undefined) return { unavailable: "docker is not on PATH." };
+  let image: string;
+  try {
+    // By id, so that a tag which moves changes nothing under a running job or in the cache.
+    image = await ask(program, ["image", "inspect", "--format", "{{.Id}}", "--", options.image], options);
+  } catch (error) {
+    const reason = messageOf(error).trim().split("\n").at(-1);
+    return { unavailable: `Docker cannot find ${options.image} (${reason}). Start the engine, and pull the image.` };
+  }
+  const fault = await trialFault(runnerWith(program, { ...options, image, limits: DEFAULT_LIMITS }));
+  if (fault === undefined) return runnerWith(program, { ...options, image });
+  return { unavailable: `Docker does not work here (${fault}). Its engine must see the same temporary folder as AEA.` };
+}
+
+async function ask(program: string, args: readonly string[], { env }: DockerOptions): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, args, { env: only(FOR_THE_CLIENT, env), timeout: CLIENT_MS });
+  return stdout.trim();
+}
+
+function runnerWith(program: string, options: DockerOptions): Runner {
+  const { image, env } = options;
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+
+  function start(command: string, given: RunOptions, doors: Doors | undefined): Promise<RunResult> {
+    return withTemporaryFolder(async (folder) => {
+      const { uid, gid } = userInfo();
+      const name = `aea-${randomUUID()}`;
+      const passwd = join(folder, "passwd");
+      await writeFile(passwd, passwdFor(uid, gid));
+      const cwd = await realpath(given.cwd);
+      const args = runArguments({
+        ...given,
+        cwd,
+        name,
+        image,
+        command,
+        env,
+        limits,
+        owner: `${uid}:${gid}`,
+        passwd,
+        doors,
+      });
+      const child = spawn(program, args, { env: only(FOR_THE_CLIENT, env) });
+      let status: number | null = null;
+      async function stop(): Promise<void> {
+        status = child.exitCode;
+        // Ending the client leaves its container running. One that has ended is gone already, which is no fault.
+        await ask(program, ["rm", "--force", "--volumes", name], options).catch(() => {});
+        child.kill("SIGKILL");
+      }
+      const result = await supervise(child, { limits, stop, until: doors?.until });
+      const problem = result.problem ?? problemOf(status, limits.memoryBytes);
+      return { ...result, ...(problem && { problem }) };
+    });
+  }
+  return {
+    run: (command, given) => withDoors(given, options, (doors) => start(command, given, doors)),
+    isolated: true,
+    cache: cacheIn(options.cacheDir, ["docker", image, only(REGISTRIES, env)]),
+  };
+}
+
+function problemOf(status: number | null, memoryBytes: number): string | undefined {
+  if (status === NOT_STARTED) return "Docker could not start it.";
+  if (status === KILLED)
+    return `It was killed, probably at the memory limit of ${Math.round(memoryBytes / 2 ** 20)} MB.`;
+  return undefined;
+}

@@ -1,0 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Runner } from "./runner.ts";
+import { withTemporaryFolder } from "./temporary.ts";
+
+/** Why a runner cannot run a command that writes to its work tree, if it cannot. */
+export function trialFault({ run }: Runner): Promise<string | undefined> {
+  return withTemporaryFolder(async (cwd) => {
+    const { ok, output, problem } = await run(": >written", { cwd, network: false });
+    if (!ok) return output.trim() || problem || "a trial command failed";
+    return existsSync(join(cwd, "written")) ? undefined : "a trial command wrote to another folder";
+  });
+}

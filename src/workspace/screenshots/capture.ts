@@ -1,0 +1,80 @@
+import type { Repository } from "../git/repository.ts";
+import { type Checks, checksOf } from "../project/checks.ts";
+import { withProject } from "../project/project.ts";
+import type { Runner, RunResult } from "../sandbox/runner.ts";
+import { type Preview, repoSettings } from "../settings.ts";
+import { type Picture, photograph } from "./browser.ts";
+import { findChromium } from "./chromium.ts";
+import { serverAnswers } from "./ready.ts";
+
+export interface ScreenshotInput {
+  readonly repository: Repository;
+  readonly base: string;
+  readonly tree: string;
+  readonly runner: Runner;
+  /** The browser's program, by its path or by a name on `PATH`. */
+  readonly chromium?: string;
+}
+
+export interface Shot {
+  readonly path: string;
+  /** A PNG. Undefined if the base does not serve the page. */
+  readonly before: Uint8Array | undefined;
+  readonly after: Uint8Array;
+}
+
+type Pictures = { readonly pictures: readonly Picture[] } | { readonly skipped: string };
+
+const LONGEST_REASON = 200;
+
+/** Each page of the base's `preview`, before and after a change. Undefined if the repository has no preview. */
+export async function captureScreenshots(
+  input: ScreenshotInput,
+): Promise<{ shots: Shot[] } | { skipped: string } | undefined> {
+  const settings = input.repository.snapshot(input.base);
+  const { preview } = await repoSettings(settings);
+  if (!preview) return undefined;
+  const browser = await findChromium(input.chromium);
+  if (!browser) return { skipped: "Chromium is not installed where AEA runs." };
+
+  const setUp = { preview, checks: await checksOf(settings), browser };
+  const after = await picturesOf(input.tree, input, setUp);
+  if ("skipped" in after) return after;
+  const before = await picturesOf(input.base, input, setUp);
+  const served = "pictures" in before ? before.pictures.filter(({ status }) => status !== 404) : [];
+  return {
+    shots: after.pictures.map(({ path, png }) => ({
+      path,
+      before: served.find((picture) => picture.path === path)?.png,
+      after: png,
+    })),
+  };
+}
+
+function picturesOf(
+  treeish: string,
+  { repository, runner }: ScreenshotInput,
+  { preview, checks, browser }: { preview: Preview; checks: Checks; browser: string },
+): Promise<Pictures> {
+  const files = repository.snapshot(treeish);
+  return repository.withBuildTree(treeish, (root) =>
+    withProject(runner, { root, files, checks }, async ({ installed, run }) => {
+      if (installed?.ok === false) return { skipped: `The install failed. ${reasonOf(installed)}`.trim() };
+      let pictures: Picture[] = [];
+      const served = await run(preview.command, {
+        async visit(server, signal) {
+          await serverAnswers(server, signal);
+          pictures = await photograph({ browser, server, preview, signal });
+        },
+      });
+      if (served.ok) return { pictures };
+      return { skipped: served.problem ?? `The preview command ended too soon. ${reasonOf(served)}`.trim() };
+    }),
+  );
+}
+
+function reasonOf({ problem, output }: RunResult): string {
+  const lines = output.trim().split("\n");
+  const line = lines.find((text) => /\b\w*error\b.*\w/i.test(text.slice(0, LONGEST_REASON))) ?? lines.at(-1);
+  return problem ?? (line ? `It said: ${line.trim().slice(0, LONGEST_REASON)}` : "");
+}

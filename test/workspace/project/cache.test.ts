@@ -1,0 +1,71 @@
+import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { type FolderCache, folderCache } from "../../../src/workspace/project/cache.ts";
+import { moveOutputs } from "../../../src/workspace/project/dependencies.ts";
+import { type Files, writeFiles } from "../../support/git.ts";
+import { scratch } from "../../support/scratch.ts";
+
+function folderWith(files: Files) {
+  const dir = scratch();
+  writeFiles(dir, files);
+  return dir;
+}
+
+async function restored(cache: FolderCache, key: string) {
+  const folder = join(scratch(), "copy");
+  return (await cache.restore(key, folder)) ? readFileSync(join(folder, "file"), "utf8") : undefined;
+}
+
+const backdate = (path: string, days: number) => utimesSync(path, 0, Date.now() / 1000 - days * 86_400);
+
+test("of several who save at once, one wins whole", async () => {
+  const dir = scratch();
+  await Promise.all([..."abcd"].map((file) => folderCache(dir).save("key", folderWith({ file }))));
+  expect(readdirSync(dir)).toEqual(["key"]);
+  expect(await restored(folderCache(dir), "key")).toMatch(/^[a-d]$/);
+});
+
+test("the least recently used makes room, and what is too big is not kept", async () => {
+  const dir = scratch();
+  const cache = folderCache(dir, { bytes: 10, ageMs: 3600_000 });
+  for (const key of ["first", "second"]) {
+    await cache.save(key, folderWith({ file: "1234" }));
+    backdate(join(dir, key), 1);
+  }
+  await restored(cache, "first");
+  await cache.save("third", folderWith({ file: "1234" }));
+  await cache.save("huge", folderWith({ file: "12345678901" }));
+  expect(readdirSync(dir)).toEqual(["first", "third"]);
+});
+
+test("an old entry is made anew, and what a killed process left is cleared", async () => {
+  const dir = folderWith({ "passing-old/file": "" });
+  const cache = folderCache(dir);
+  await cache.save("key", folderWith({ file: "old" }));
+  backdate(join(dir, "key/label"), 8);
+  backdate(join(dir, "passing-old"), 2);
+  expect(await restored(cache, "key")).toBeUndefined();
+  await cache.save("key", folderWith({ file: "new" }));
+  expect(await restored(cache, "key")).toBe("new");
+  expect(readdirSync(dir)).toEqual(["key"]);
+});
+
+test("a cache that cannot be written costs only the saving", async () => {
+  const cache = folderCache(join(folderWith({ file: "" }), "file"));
+  await cache.save("key", folderWith({ file: "" }));
+  expect(await restored(cache, "key")).toBeUndefined();
+});
+
+test("outputs are moved into a project without replacing or following anything", async () => {
+  const from = folderWith({ "lib/own": "cached", "lib/new": "", "linked/lib/file": "", stub: "" });
+  const to = folderWith({ "lib/own": "the project's" });
+  const elsewhere = scratch();
+  symlinkSync(elsewhere, join(to, "linked"));
+  symlinkSync("new", join(from, "lib/alias"));
+  await moveOutputs(from, to, (name) => name === "lib");
+  expect(readFileSync(join(to, "lib/own"), "utf8")).toBe("the project's");
+  expect(readlinkSync(join(to, "lib/alias"))).toBe("new");
+  expect(readdirSync(elsewhere)).toEqual([]);
+  expect(existsSync(join(to, "stub"))).toBe(false);
+});

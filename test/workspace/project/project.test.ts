@@ -1,0 +1,106 @@
+import { execFileSync } from "node:child_process";
+import { describe, expect, test } from "vitest";
+import { withLocalRepository } from "../../../src/workspace/git/local.ts";
+import { withProject } from "../../../src/workspace/project/project.ts";
+import { checksOnBase } from "../../../src/workspace/project/results.ts";
+import { plainRunner } from "../../../src/workspace/sandbox/plain.ts";
+import type { Runner } from "../../../src/workspace/sandbox/runner.ts";
+import { commitFiles, type Files, initRepo, writeFiles } from "../../support/git.ts";
+import { optionalProgram } from "../../support/optional.ts";
+import { sandbox, sandboxWorks } from "../../support/sandbox.ts";
+import { scratch } from "../../support/scratch.ts";
+import { judged } from "../gate/judged.ts";
+import { listener } from "../sandbox/listeners.ts";
+import { inMemory } from "../text/fixtures.ts";
+
+const PATH = process.env.PATH;
+
+function job(runner: Runner, files: Files, command: string) {
+  const root = scratch();
+  writeFiles(root, files);
+  return withProject(runner, { root, files: inMemory(files) }, async ({ installed, run }) => {
+    expect(installed).toMatchObject({ ok: true });
+    return (await run(command)).output;
+  });
+}
+
+describe.skipIf(!(await sandboxWorks()) || !optionalProgram("npm") || !optionalProgram("tar"))("in the sandbox", () => {
+  test("a lock file is installed once, no job changes what the next gets, and a new lock file is installed anew", async () => {
+    const downloads: string[] = [];
+    const { url } = await listener(({ url: path = "" }, response) => {
+      const version = /dep-(\d)\.tgz/.exec(path)?.[1];
+      if (!version) return void response.writeHead(404).end();
+      downloads.push(version);
+      const dir = scratch();
+      writeFiles(dir, {
+        "package/package.json": `{"name": "dep", "version": "${version}.0.0"}`,
+        "package/says": version,
+      });
+      response.end(execFileSync("tar", ["cz", "-C", dir, "package"]));
+    });
+    function locked(version: number) {
+      const dependencies = { dep: "*" };
+      const dep = { version: `${version}.0.0`, resolved: `${url}/dep-${version}.tgz` };
+      return {
+        "package.json": JSON.stringify({ scripts: { test: "true" }, dependencies }),
+        "package-lock.json": JSON.stringify({
+          lockfileVersion: 3,
+          packages: { "": { dependencies }, "node_modules/dep": dep },
+        }),
+      };
+    }
+    const runner = await sandbox({ env: { PATH, NPM_CONFIG_REGISTRY: url }, cacheDir: scratch() });
+    const readThenSpoil =
+      "cat node_modules/dep/says ~/note 2>/dev/null; echo spoilt | tee ~/note >node_modules/dep/says";
+    expect(await job(runner, locked(1), readThenSpoil)).toBe("1");
+    expect(await job(runner, { ...locked(1), "other.js": "" }, readThenSpoil)).toBe("1");
+    expect(await job(runner, locked(2), readThenSpoil)).toBe("2");
+    expect(downloads).toEqual(["1", "2"]);
+  });
+
+  test("what an install does with a repository's other files never reaches the cache", async () => {
+    const shared = {
+      "package.json": '{"scripts": {"test": "x"}}',
+      ".aea.yaml": "checks: {install: echo fetched >>~/log; cat own >>~/log; true}",
+    };
+    const runner = await sandbox({ cacheDir: scratch() });
+    expect(await job(runner, { ...shared, own: "first\n" }, "cat ~/log")).toBe("fetched\nfetched\nfirst\n");
+    expect(await job(runner, { ...shared, own: "second\n" }, "cat ~/log")).toBe("fetched\nfetched\nsecond\n");
+  });
+});
+
+test("the base's results are remembered by commit and checks, unless its install failed", async () => {
+  const plain = plainRunner({ env: { PATH }, cacheDir: scratch() });
+  const ran: string[] = [];
+  const run: Runner["run"] = (command, options) => {
+    ran.push(command);
+    return plain.run(command, options);
+  };
+  const dir = initRepo(scratch(), { ".aea.yaml": "checks: {test: cat word; false}", word: "one" });
+  commitFiles(dir, { word: "two" });
+  await withLocalRepository(dir, async (repository) => {
+    const checking = { repository, runner: { ...plain, run } };
+    const first = await checksOnBase("HEAD~", checking);
+    expect(first.runs).toEqual({ test: { ok: false, output: "one", ms: expect.any(Number) } });
+    expect(await checksOnBase("HEAD~", checking)).toEqual(first);
+    expect((await checksOnBase("HEAD", checking)).runs.test?.output).toBe("two");
+    for (const _ of "12") await checksOnBase("HEAD", { ...checking, checks: { source: "settings", install: "false" } });
+  });
+  expect(ran).toEqual(["cat word; false", "cat word; false", "false", "false"]);
+});
+
+test.each<[Files, string]>([
+  [{ "go.mod": "" }, "This is a Go project, and go is not installed where AEA runs commands."],
+  [{ ".aea.yaml": "checks: {build: msbuild}" }, "msbuild is not installed where AEA runs commands."],
+  [{ "App.sln": "" }, "This is a Visual Studio project, which cannot be built here."],
+])("the gate does not blame a change for a missing toolchain (%#)", async (base, detail) => {
+  const result = await judged(base, { a: "1" }, { commands: plainRunner({ env: { PATH: scratch() } }) });
+  expect(result).toMatchObject({ passed: true, built: false });
+  expect(result.checks.at(-1)).toMatchObject({ result: "not-run", detail });
+});
+
+test("a program that only the change misses is not put down to the machine", async () => {
+  const base = { ".aea.yaml": "checks: {test: sh t.sh}", "t.sh": "exit 1\n" };
+  const result = await judged(base, { "t.sh": "no-such-program\n" }, { commands: plainRunner({ env: { PATH } }) });
+  expect(result.checks.at(-1)?.result).not.toBe("not-run");
+});
