@@ -29,8 +29,7 @@ export function forgePoll(site: Site, host: string, perHour: number, seconds: nu
     seen.set(name, { turn: ++turn, stamps: before });
     const stamps = await read();
     for (const [number, stamp] of stamps) {
-      if (before.get(number) !== stamp)
-        await site.bus.publish(pullChanged, { repo: served.name, number, at: Date.now() });
+      if (before.get(number) !== stamp) await site.bus.publish(pullChanged, { repo: served.name, number });
     }
     seen.set(name, { turn, stamps });
   }

@@ -76,7 +76,7 @@ async function fromForge(parts: WebhookParts, kinds: readonly ForgeKind[], reque
     readings.push(reading);
     for (const hint of reading.status === "accepted" ? reading.hints : []) {
       const served = findServed(parts.repositories, hint.repo);
-      if (served?.host === name) await parts.bus.publish(pullChanged, { ...hint, repo: served.name, at: Date.now() });
+      if (served?.host === name) await parts.bus.publish(pullChanged, { ...hint, repo: served.name });
     }
   }
   return readings.toSorted((one, other) => STATUS[one.status] - STATUS[other.status])[0] ?? NOT_SET_UP;

@@ -1,19 +1,25 @@
-import { AckPolicy, jetstream, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
+import { AckPolicy, type JetStreamClient, jetstream, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
 import { connect, type NatsConnection, nanos } from "@nats-io/transport-node";
 import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
+import { gauge } from "../telemetry/levels.ts";
+import { converse, type Questions } from "./conversation.ts";
 import { type Envelope, headersFor } from "./envelope.ts";
+import { type Presence, presenceOn } from "./presence.ts";
 import { request, respond } from "./requests.ts";
 import { type Queue, STREAM, STREAM_SUBJECTS, type Topic } from "./topics.ts";
 import { ACK_WAIT_MS, type Handler, runWorker, type WorkerOptions } from "./worker.ts";
 
 const PUBLISH_TIMEOUT_MS = 4_000;
 
-export interface Bus {
+export interface Bus extends Presence {
   /** Resolves once the server has stored the message. */
   publish<Message>(queue: Queue<Message>, message: Message, envelope?: Envelope): Promise<void>;
   work<Message>(queue: Queue<Message>, handler: Handler<Message>, options: WorkerOptions): Promise<void>;
   request<Message>(topic: Topic<Message>, message: Message): Promise<void>;
   respond<Message>(topic: Topic<Message>, work: (message: Message) => Promise<void>): void;
+  converse(subject: string, message: object, questions: Questions): Promise<string>;
+  /** How many of a queue's messages this process is handling. */
+  inHand(queue: Queue<unknown>): number;
   isUp(): boolean;
   close(): Promise<void>;
 }
@@ -35,7 +41,18 @@ export async function connectBus(url: string, queues: readonly Queue<unknown>[])
     }
   })();
 
+  const inHand = new Map(queues.map(({ consumer }) => [consumer, new Set<unknown>()]));
+  gauge("aea_messages_in_hand", "Messages that this process is handling", "worker", async () =>
+    [...inHand].map(([worker, messages]) => [worker, messages.size]),
+  );
+  gauge("aea_queue_depth", "Messages that wait or are being handled, in all processes", "worker", async () =>
+    up ? Promise.all(queues.map((queue) => depthOf(client, queue))) : [],
+  );
+
   return {
+    ...presenceOn(nats),
+    converse: (subject, message, questions) => converse(nats, subject, message, questions),
+    inHand: ({ consumer }) => inHand.get(consumer)?.size ?? 0,
     async publish(queue, message, envelope = {}) {
       if (!up) throw new Unavailable("NATS is not connected.");
       const options = { headers: headersFor(envelope), timeout: PUBLISH_TIMEOUT_MS };
@@ -43,12 +60,18 @@ export async function connectBus(url: string, queues: readonly Queue<unknown>[])
         throw new Unavailable(`NATS did not take the message: ${messageOf(cause)}`, { cause });
       });
     },
-    work: (queue, handler, options) => runWorker(client, queue, handler, options),
+    work: (queue, handler, options) =>
+      runWorker(client, queue, handler, options, inHand.get(queue.consumer) ?? new Set()),
     request: (topic, message) => request(nats, topic, message),
     respond: (topic, work) => respond(nats, topic, work),
     isUp: () => up && !nats.isClosed(),
     close: () => (up ? nats.drain() : nats.close()),
   };
+}
+
+async function depthOf(client: JetStreamClient, { consumer }: Queue<unknown>): Promise<[string, number]> {
+  const info = await (await client.consumers.get(STREAM, consumer)).info(true);
+  return [consumer, info.num_pending + info.num_ack_pending];
 }
 
 async function open(url: string): Promise<NatsConnection> {

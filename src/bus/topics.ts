@@ -21,8 +21,6 @@ const pullMessage = z.object({
   number: z.int().optional(),
   commit: z.string().optional(),
   branch: z.string().optional(),
-  /** When we learnt of it, in epoch milliseconds. A reading begun after that has seen it. */
-  at: z.number(),
   /** Sent by the reviewer to itself, for the end of a quiet period. */
   alarm: z.boolean().optional(),
 });

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JetStreamClient, JsMsg } from "@nats-io/jetstream";
 import { messageOf } from "../domain/errors.ts";
-import { level } from "../telemetry/levels.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
 import { continueTrace, inSpan } from "../telemetry/trace.ts";
@@ -15,7 +14,8 @@ export const ACK_WAIT_MS = 15_000;
 const PULL_MS = 1_000;
 
 export interface Handler<Message> {
-  handle(message: Message): Promise<void>;
+  /** `sentAt` is in epoch milliseconds. Whatever the message is a hint of happened before then. */
+  handle(message: Message, sentAt: number): Promise<void>;
   /** Called once a message has failed too often, to tell whoever waits for it. */
   abandon?(message: Message, error: unknown): Promise<void>;
 }
@@ -40,9 +40,10 @@ export async function runWorker<Message>(
   queue: Queue<Message>,
   handler: Handler<Message>,
   { concurrency, signal, keep, ...options }: WorkerOptions,
+  inHand: Set<unknown>,
 ): Promise<void> {
   const log = options.log.child({ worker: queue.consumer });
-  const inHand = level("aea_messages_in_hand", "Messages being handled, by worker");
+  const postponed = new Map<string, number>();
 
   // One message at a time for each slot: prefetched ones would run out their ack time while they wait.
   async function slot(): Promise<void> {
@@ -64,12 +65,12 @@ export async function runWorker<Message>(
     const wait = dueAt(delivery.headers) - Date.now();
     if (wait > 0) return delivery.nak(wait + 1);
     const heartbeat = setInterval(() => delivery.working(), ACK_WAIT_MS / 3);
-    inHand.add(1, { worker: queue.consumer });
+    inHand.add(delivery);
     try {
       count("aea_messages", { worker: queue.consumer, result: await settle(delivery) });
     } finally {
       clearInterval(heartbeat);
-      inHand.add(-1, { worker: queue.consumer });
+      inHand.delete(delivery);
     }
   }
 
@@ -81,8 +82,9 @@ export async function runWorker<Message>(
       return bury(delivery, error);
     }
     try {
+      const sentAt = Math.max(delivery.time.getTime(), dueAt(delivery.headers));
       const attributes = { "messaging.system": "nats", "messaging.destination.name": queue.subject };
-      await inSpan(queue.consumer, attributes, () => handler.handle(message));
+      await inSpan(queue.consumer, attributes, () => handler.handle(message, sentAt));
       delivery.ack();
       return "done";
     } catch (error) {
@@ -96,9 +98,18 @@ export async function runWorker<Message>(
     }
   }
 
-  /** A copy is sent, because the server would count a `nak` as a try. */
+  /**
+   * A copy is sent, because the server would count a `nak` as a try. A busy ticket gathers dozens of equal hints, and
+   * one copy that is yet to come stands for them all.
+   */
   async function postpone(delivery: JsMsg, { delayMs }: Later): Promise<"later"> {
-    await jetstream.publish(delivery.subject, delivery.data, { headers: headersFor({ delayMs }) });
+    const body = delivery.string();
+    if ((postponed.get(body) ?? 0) <= Date.now()) {
+      const headers = headersFor({ delayMs });
+      await jetstream.publish(delivery.subject, delivery.data, { headers });
+      postponed.set(body, dueAt(headers));
+      setTimeout(() => (postponed.get(body) ?? 0) <= Date.now() && postponed.delete(body), delayMs + 10).unref();
+    }
     delivery.ack();
     return "later";
   }

@@ -2,22 +2,26 @@ import { route } from "../agents/classifier/route.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Changed, Expert, Outcome, Task } from "../domain/expert.ts";
 import { blocks, fenced } from "../domain/markdown.ts";
+import type { Model } from "../domain/model.ts";
 import { changeReport } from "../jobs/delivery/report.ts";
 import { folderFor } from "../jobs/folder.ts";
 import { policySchema } from "../jobs/policy.ts";
 import { branchName, fillTemplate } from "../jobs/template.ts";
-import { type GateInput, runGate } from "../workspace/gate/gate.ts";
+import { type WorkshopOptions, workshopOn } from "../jobs/workshop.ts";
+import { withRepositoryNotes } from "../model/notes.ts";
+import { runGate } from "../workspace/gate/gate.ts";
 import { checksTable } from "../workspace/gate/report.ts";
 import type { LocalRepository } from "../workspace/git/repository.ts";
-import type { CodeSearch } from "../workspace/search/search.ts";
 
 const REPORT_LIMIT = 60_000;
 const MOST_APPROVALS = 3;
 
-export interface LocalJob extends Omit<Task, "workspace">, Pick<GateInput, "commands" | "secrets"> {
+export interface LocalJob
+  extends Pick<Task, "ticket" | "download">,
+    Pick<WorkshopOptions, "commands" | "secrets" | "search"> {
+  modelFor(role: string): Model | undefined;
   readonly experts: readonly Expert[];
   readonly threshold: number | undefined;
-  search(): Promise<CodeSearch>;
   /** The user approves in advance whatever plan comes up. */
   readonly approve: boolean;
 }
@@ -30,7 +34,7 @@ export interface LocalResult {
 
 /** The service's way from a ticket to a commit, with no bus, store or forge: route, work, gate, branch. */
 export async function workLocally(repository: LocalRepository, job: LocalJob): Promise<LocalResult> {
-  const { ticket, experts, model, download } = job;
+  const { ticket, experts, download } = job;
   const label = ticket.labels.find((each) => /^branch:/i.test(each))?.slice("branch:".length);
   const base = label
     ? ((await repository.resolve(label)) ?? (await repository.resolve(`origin/${label}`)))
@@ -41,14 +45,20 @@ export async function workLocally(repository: LocalRepository, job: LocalJob): P
     );
 
   const threshold = job.threshold ?? policySchema.parse({}).confidenceThreshold;
-  const known = { ticket, model, folder: folderFor(ticket) };
-  const index = async () => (await job.search()).at(repository, base);
-  const { decision } = await route({ ...known, files: repository.snapshot(base), index, experts, threshold });
+  const files = repository.snapshot(base);
+  const workshop = workshopOn({ ...job, repository, base, protectedPaths: [] });
+  function knownTo(role: string): Pick<Task, "ticket" | "folder" | "model"> {
+    const model = job.modelFor(role);
+    return { ticket, folder: folderFor(ticket), model: model && withRepositoryNotes(model, files) };
+  }
+  const { decision } = await route({ ...knownTo("classifier"), files, index: workshop.index, experts, threshold });
   if (!("expert" in decision)) return { status: decision.status, branch: null, report: decision.report };
 
   const { expert, triage } = decision;
   const work = (plan?: Task["plan"]): Promise<Outcome> =>
-    repository.withWorkspace(base, (workspace) => expert.work({ ...known, workspace, download, triage, plan }));
+    repository.withWorkspace(base, (workspace) =>
+      expert.work({ ...knownTo(expert.name), workspace, workshop, download, triage, plan }),
+    );
   let outcome = await work();
   // A change can outgrow its plan and come back for approval, but not without end.
   for (let round = 0; job.approve && outcome.status === "needs-approval" && round < MOST_APPROVALS; round++) {

@@ -72,6 +72,16 @@ aea
   .argument("[names...]", "recipes (default: the repository's own, and the shipped ones that are for it)")
   .action(async (names, options) => (await import("./commands/recipe.ts")).check(names, options));
 
+aea
+  .command("eval")
+  .description("run tasks in SWE-bench's format on the configured model, and write predictions")
+  .requiredOption("--repos <dir>", "a folder with a clone of each task's repository")
+  .requiredOption("--out <file>", "the predictions, as JSON lines; a run resumes from what it holds")
+  .option("--limit <count>", "work at most this many tasks")
+  .option("--config <file>", "the settings that name the model (default: aea.yaml, if there is one)")
+  .argument("<tasks>", "JSON or JSON lines")
+  .action(async (tasks, options) => (await import("./commands/eval.ts")).evaluate(tasks, options));
+
 try {
   await aea.parseAsync();
 } catch (error) {

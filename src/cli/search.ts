@@ -1,3 +1,4 @@
+import type { Embedder } from "../domain/embedder.ts";
 import type { CodeSearch } from "../workspace/search/search.ts";
 
 export interface LazySearch {
@@ -6,17 +7,17 @@ export interface LazySearch {
 }
 
 /** Its threads and libraries start on first use, which a material ticket never comes to. */
-export function lazySearch(cacheDir: string): LazySearch {
+export function lazySearch(cacheDir: string, embedder: () => Promise<Embedder | undefined>): LazySearch {
   let opened: Promise<CodeSearch> | undefined;
   async function open(): Promise<CodeSearch> {
     const { openSearch } = await import("../workspace/search/search.ts");
-    return openSearch({ cacheDir });
+    return openSearch({ cacheDir, embedder: await embedder() });
   }
   return {
     search() {
       opened ??= open();
       return opened;
     },
-    close: async () => (await opened)?.close(),
+    close: async () => (await opened?.catch(() => undefined))?.close(),
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Markdown } from "./markdown.ts";
 import type { Model } from "./model.ts";
 import type { Attachment, Ticket } from "./ticket.ts";
+import type { Workshop } from "./workshop.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
 /** Talks to neither the tracker nor the forge, so the bus worker and `aea run` call the same functions. */
@@ -24,6 +25,8 @@ export interface Task {
   readonly workspace: Workspace;
   readonly model?: Model;
   download(attachment: Attachment): Promise<Uint8Array>;
+  /** For trying changes out. */
+  readonly workshop?: Workshop;
   /** How the classifier's model saw the ticket, if it was asked. */
   readonly triage?: Triage;
   /** The folder that a `path:` label, or the repository's default, confines the search to. */

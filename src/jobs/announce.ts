@@ -27,7 +27,7 @@ async function showStatus(turn: Turn): Promise<void> {
   if (job.shown.status === digest(draft)) return;
   // Watchers are mailed a comment's first text, so that should be the result and not "working on it".
   // Nor should every remark on a ticket in review cause two edits.
-  const passing = job.state === "received" || job.state === "working";
+  const passing = job.state === "received" || (job.state === "working" && job.note === "");
   if (passing && (job.shown.status === undefined || job.pull)) return;
 
   const ticket = await site.tracker.ticket(job.ticket);

@@ -5,6 +5,8 @@ import type { CiServer, Forge } from "../domain/forge.ts";
 import type { Ledger, Model } from "../domain/model.ts";
 import type { Notifier } from "../domain/notifier.ts";
 import type { Tracker } from "../domain/tracker.ts";
+import type { Snapshot } from "../domain/workspace.ts";
+import { withRepositoryNotes } from "../model/notes.ts";
 import type { Log } from "../telemetry/log.ts";
 import type { Scrub } from "../telemetry/scrub.ts";
 import type { Mirror } from "../workspace/git/repository.ts";
@@ -53,6 +55,8 @@ export function servedFor(site: Site, job: Job): Served {
 }
 
 /** `role` is an agent's or an expert's name. */
-export function modelFor(site: Site, job: Job, role: string): Model | undefined {
-  return site.model?.(site.store.ledgers.ofJob(job), role);
+/** With `base`, its prompts take in that branch's `AGENTS.md`. */
+export function modelFor(site: Site, job: Job, role: string, base?: Snapshot): Model | undefined {
+  const model = site.model?.(site.store.ledgers.ofJob(job), role);
+  return model && base ? withRepositoryNotes(model, base) : model;
 }

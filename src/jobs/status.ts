@@ -1,5 +1,5 @@
 import { wordsIn } from "../domain/language.ts";
-import { blocks, link, literal, type Markdown } from "../domain/markdown.ts";
+import { blocks, code, link, literal, type Markdown } from "../domain/markdown.ts";
 import type { Notifier } from "../domain/notifier.ts";
 import type { Job } from "./job.ts";
 
@@ -26,7 +26,7 @@ export function statusOf({ state, note, concerns, language, ...job }: Job): Mark
   switch (state) {
     case "received":
     case "working":
-      return t({ en: "Working on this ticket.", ko: "이 티켓을 처리하고 있습니다." });
+      return (state === "working" && note) || t({ en: "Working on this ticket.", ko: "이 티켓을 처리하고 있습니다." });
     case "awaiting-approval":
       return blocks(
         note,
@@ -63,6 +63,13 @@ export function statusOf({ state, note, concerns, language, ...job }: Job): Mark
     default:
       return note;
   }
+}
+
+export function expertIsDown({ expert = "", language }: Job): Markdown {
+  return wordsIn(language)({
+    en: `This ticket is for the expert ${code(expert)}, which is not running. It will be worked as soon as that is back.`,
+    ko: `이 티켓을 맡을 ${code(expert)} 에이전트가 실행 중이 아닙니다. 복구되는 대로 처리합니다.`,
+  });
 }
 
 type Notice = Parameters<Notifier>[0];

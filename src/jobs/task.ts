@@ -5,26 +5,28 @@ import type { Mirror } from "../workspace/git/repository.ts";
 import { folderFor } from "./folder.ts";
 import { type Job, required } from "./job.ts";
 import { modelFor, type Site, servedFor } from "./site.ts";
+import { workshopOn } from "./workshop.ts";
 
 type Known = Pick<Task, "ticket" | "model" | "folder" | "asked" | "briefing">;
 
 /** What the classifier and the experts alike are told about a job. `files` is the base. */
-export async function knownTo(site: Site, job: Job, role: string, ticket: Ticket, _files: Snapshot): Promise<Known> {
+export async function knownTo(site: Site, job: Job, role: string, ticket: Ticket, files: Snapshot): Promise<Known> {
   return {
     ticket,
-    model: modelFor(site, job, role),
+    model: modelFor(site, job, role, files),
     folder: folderFor(ticket, servedFor(site, job).path),
     asked: job.asked,
   };
 }
 
-export async function taskOf(site: Site, job: Job, _mirror: Mirror, workspace: Workspace): Promise<Task> {
-  const { revises } = required(job, "run");
+export async function taskOf(site: Site, job: Job, mirror: Mirror, workspace: Workspace): Promise<Task> {
+  const { base, revises } = required(job, "run");
   const ticket = await site.store.records.ticket(job.ticket);
   const earlier = revises === undefined ? undefined : await site.store.steps.read(job.id, revises, outcomeSchema);
   return {
     ...(await knownTo(site, job, required(job, "expert"), ticket, workspace.original)),
     workspace,
+    workshop: workshopOn({ ...site, repository: mirror, base, protectedPaths: servedFor(site, job).protectedPaths }),
     download: (attachment) => site.tracker.download(attachment),
     triage: job.triage,
     plan: job.plan && { memo: job.plan.memo, approved: job.plan.approvedBy !== undefined },

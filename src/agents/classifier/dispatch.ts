@@ -4,6 +4,7 @@ import type { Ticket } from "../../domain/ticket.ts";
 import { readMade } from "../../jobs/ask-expert.ts";
 import { required } from "../../jobs/job.ts";
 import { servedFor } from "../../jobs/site.ts";
+import { expertIsDown } from "../../jobs/status.ts";
 import { knownTo } from "../../jobs/task.ts";
 import { demandOf, inputOf } from "../../jobs/ticket-digest.ts";
 import type { Turn } from "../../jobs/turn.ts";
@@ -28,7 +29,7 @@ export async function dispatch(turn: Turn, ticket: Ticket, authority: Authority)
     return turn.update({ state: turn.job.pull ? "paused" : "awaiting-repo", note: noSuchBranch(ticket, served, base) });
   }
 
-  await turn.update({ state: "received" });
+  await turn.update({ state: "received", note: "" });
   if (!turn.job.expert) await triage(turn, ticket, mirror, baseHead);
   if (turn.job.expert) await startRun(turn, ticket, baseHead);
 }
@@ -79,6 +80,7 @@ async function startRun(turn: Turn, ticket: Ticket, baseHead: string): Promise<v
   const number = (run?.number ?? 0) + 1;
   await turn.update({
     state: "working",
+    note: (await turn.site.bus.isLive(required(turn.job, "expert"))) ? "" : expertIsDown(turn.job),
     run: { number, retry: retry.count, input: inputOf(ticket), base, revises, trace: currentTrace() },
     plan: plan && plan.ticket !== demandOf(ticket) ? { ...plan, approvedBy: undefined } : plan,
   });

@@ -33,7 +33,7 @@ export async function fixCi(
 ): Promise<Markdown | undefined> {
   const logs = failures.flatMap(({ run, log }) => (log === undefined ? [] : [{ name: run.name, log: excerptOf(log) }]));
   if (logs.length === 0) return "Its log is on a server that AEA is not set up to read.";
-  const model = modelFor(turn.site, turn.job, "reviewer");
+  const model = modelFor(turn.site, turn.job, "reviewer", branch.mirror.snapshot(branch.baseHead));
   if (!model) return "No model is set up to work out a fix.";
 
   let revision: Revision | undefined;

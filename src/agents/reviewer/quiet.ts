@@ -17,7 +17,7 @@ export async function isQuiet(turn: Turn, threads: readonly HeardThread[]): Prom
 }
 
 export function lookAgain({ site, job }: Turn, delayMs: number): Promise<void> {
-  const message = { repo: required(job, "repo"), number: required(job, "pull").number, at: Date.now(), alarm: true };
+  const message = { repo: required(job, "repo"), number: required(job, "pull").number, alarm: true };
   return site.bus.publish(pullChanged, message, { delayMs });
 }
 

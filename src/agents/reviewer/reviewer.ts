@@ -21,10 +21,10 @@ import { readThreads } from "./threads.ts";
 export function reviewer(site: Site): Handler<PullMessage> {
   const { jobs } = site.store;
   return {
-    async handle(message) {
+    async handle(message, sentAt) {
       if (message.number === undefined) return passOn(site, message);
       const job = await jobs.byPull(message.repo, message.number);
-      if (job) await takeTurn(site, job, (turn) => look(turn, message));
+      if (job) await takeTurn(site, job, (turn) => look(turn, message, sentAt));
     },
     abandon: async ({ repo, number }, error) =>
       abandon(site, number === undefined ? undefined : await jobs.byPull(repo, number), error),
@@ -32,19 +32,19 @@ export function reviewer(site: Site): Handler<PullMessage> {
 }
 
 /** A push or a CI result names no pull request, so it goes to each that it may concern. */
-async function passOn(site: Site, { repo, commit, branch, at }: PullMessage): Promise<void> {
+async function passOn(site: Site, { repo, commit, branch }: PullMessage): Promise<void> {
   for (const job of await site.store.jobs.inStates(LIVE_STATES, repo)) {
     const onBranch = branch === undefined || branch === job.base || branch === job.branch;
     const onCommit = commit === undefined || job.work?.head.startsWith(commit);
-    if (job.pull && onBranch && onCommit) await site.bus.publish(pullChanged, { repo, number: job.pull.number, at });
+    if (job.pull && onBranch && onCommit) await site.bus.publish(pullChanged, { repo, number: job.pull.number });
   }
 }
 
-async function look(turn: Turn, message: PullMessage): Promise<void> {
+async function look(turn: Turn, message: PullMessage, sentAt: number): Promise<void> {
   const { readAt, quiet } = turn.job.watch;
   const began = Date.now();
   // One review is many events, and each of our replies is another. Forges ration requests.
-  const covered = message.at < readAt || began < (quiet?.until ?? 0);
+  const covered = sentAt < readAt || began < (quiet?.until ?? 0);
   if (covered && !message.alarm) return;
 
   await settle(turn, () => attend(turn));

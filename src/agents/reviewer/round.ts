@@ -71,7 +71,7 @@ async function askModel(turn: Turn, branch: Branch, input: ProseInput): Promise<
       declined(thread, literal(input.suggested.refused.get(thread.id) ?? "") || why),
     ),
   });
-  const model = modelFor(turn.site, turn.job, "reviewer");
+  const model = modelFor(turn.site, turn.job, "reviewer", branch.mirror.snapshot(branch.baseHead));
   if (!model || input.asked.length === 0) {
     return declineAll("No model is set up to read comments, so only suggestion blocks are applied.");
   }

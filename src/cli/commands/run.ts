@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
-import type { Expert } from "../../domain/expert.ts";
 import { literal } from "../../domain/markdown.ts";
-import type { Model } from "../../domain/model.ts";
 import { RETRY_LABEL } from "../../jobs/status.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import type { Runner } from "../../workspace/sandbox/runner.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { cacheFolder } from "../cache-folder.ts";
+import { embedderFrom } from "../embedder.ts";
 import { builtInExperts } from "../experts.ts";
 import { type LocalResult, workLocally } from "../local-job.ts";
 import { localModels } from "../model.ts";
@@ -45,23 +44,19 @@ async function resultOf(options: RunOptions): Promise<LocalResult> {
   const { ticket, download } = await readTicketFile(options.ticket, options.attach ?? []);
   const fresh = options.fresh ?? ticket.labels.some((label) => label.toLowerCase() === RETRY_LABEL);
   const modelFor = await localModels(settings, { repo: options.repo, ticket: ticket.key, fresh });
-  const { search, close } = lazySearch(join(cacheFolder(process.env), "index"));
+  const { search, close } = lazySearch(join(cacheFolder(process.env), "index"), () => embedderFrom(process.env));
   const job = {
     search,
     approve: options.approve ?? false,
     ticket,
     download,
-    experts: builtInExperts().map((expert) => withModel(expert, modelFor(expert.name))),
-    model: modelFor("classifier"),
+    experts: builtInExperts(settings),
+    modelFor,
     threshold: env.CLASSIFICATION_CONFIDENCE_THRESHOLD,
     commands: options.checks ? localRunner() : { skipped: "They were turned off with --no-checks." },
     secrets,
   };
   return withLocalRepository(options.repo, (repository) => workLocally(repository, job)).finally(close);
-}
-
-function withModel(expert: Expert, model: Model | undefined): Expert {
-  return { ...expert, work: (task) => expert.work({ ...task, model }) };
 }
 
 /** On the user's own machine a missing sandbox is a warning. It is looked for only once a command is to run. */

@@ -3,52 +3,96 @@ import { reviewer } from "../../agents/reviewer/reviewer.ts";
 import { runPoller } from "../../bot/poller.ts";
 import { outcomeReady, pullChanged, type Queue, taskFor, ticketChanged } from "../../bus/topics.ts";
 import type { WorkerOptions } from "../../bus/worker.ts";
+import { Refusal } from "../../domain/errors.ts";
 import type { Expert } from "../../domain/expert.ts";
 import { delivery } from "../../jobs/delivery/delivery.ts";
 import { answerRequests, expertWorker } from "../../jobs/expert-worker.ts";
 import type { Site } from "../../jobs/site.ts";
 import type { Settings } from "../settings/settings.ts";
+import { VERSION } from "../version.ts";
+import { WrongCall } from "../wrong-call.ts";
 
 export interface Role {
   readonly name: string;
+  readonly description: string;
   readonly queue?: Queue<unknown>;
+  /** It only passes tasks on to an expert in another program, and runs wherever `delivery` does. */
+  readonly isRelay?: boolean;
   /** Resolves when the role has stopped. */
   run(site: Site, options: WorkerOptions): Promise<void>;
 }
 
 /** `bot` also takes the webhooks. */
-export function allRoles(experts: readonly Expert[], { pollSeconds, forges }: Settings): Role[] {
+export function allRoles(experts: readonly Expert[], { pollSeconds, forges, experts: remote }: Settings): Role[] {
   const looksPerHour = new Map(Object.entries(forges).map(([name, forge]) => [name, forge.looksPerHour]));
   return [
     {
       name: "bot",
+      description: "Takes webhooks, polls, and serves the API and the dashboard.",
       async run(site, { signal }) {
         if (pollSeconds > 0) await runPoller(site, { seconds: pollSeconds, looksPerHour }, signal);
       },
     },
     {
       name: "classifier",
+      description: "Reads each ticket event, and routes the ticket or asks about it.",
       queue: ticketChanged,
       run: (site, options) => site.bus.work(ticketChanged, classifier(site), options),
     },
-    ...experts.map(expertRole),
+    ...experts.map((expert) => ({ ...expertRole(expert), isRelay: remote.some(({ name }) => name === expert.name) })),
     {
       name: "delivery",
+      description: "Puts an expert's change through the gate and opens the pull request.",
       queue: outcomeReady,
       run: (site, options) => site.bus.work(outcomeReady, delivery(site), options),
     },
     {
       name: "reviewer",
+      description: "Answers reviews, failed CI and conflicts until the pull request ends.",
       queue: pullChanged,
       run: (site, options) => site.bus.work(pullChanged, reviewer(site), options),
     },
   ];
 }
 
+/** The roles that `--only` names, or all of them. */
+export function chosenRoles(every: readonly Role[], only: readonly string[] | undefined, { env }: Settings): Role[] {
+  const names = every.map(({ name }) => name);
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  if (twice) throw new Refusal(`"experts" in aea.yaml: the name ${twice} is taken.`);
+  const own = every.filter(({ isRelay }) => !isRelay).map(({ name }) => name);
+  const unknown = only?.find((name) => !own.includes(name));
+  if (unknown !== undefined) throw new WrongCall(`There is no role "${unknown}". The roles are ${own.join(", ")}.`);
+  const roles = every.filter(({ name, isRelay }) => only?.includes(isRelay ? "delivery" : name) ?? true);
+  if (roles.length < every.length && !(env.NATS_URL && env.DATABASE_URL)) {
+    throw new Refusal("--only needs NATS_URL and DATABASE_URL: the other roles must share them.");
+  }
+  if (own.length < every.length && !env.NATS_URL) {
+    throw new Refusal('"experts" in aea.yaml needs NATS_URL, so that their programs can reach the bus.');
+  }
+  return roles;
+}
+
+/** Runs the roles, and returns what stops them once the work in hand is done. */
+export function startRoles(site: Site, roles: readonly Role[], concurrency: number): () => Promise<unknown> {
+  const { bus, log, store } = site;
+  for (const { name: role, description, queue } of roles.filter(({ isRelay }) => !isRelay)) {
+    bus.introduce({ role, description, version: VERSION }, () => (queue ? bus.inHand(queue) : 0));
+  }
+  const draining = new AbortController();
+  const options = { concurrency, signal: draining.signal, log, keep: store.records.addDeadLetter };
+  const running = roles.map((role) => role.run(site, options));
+  return () => {
+    draining.abort();
+    return Promise.all(running);
+  };
+}
+
 function expertRole(expert: Expert): Role {
   const queue = taskFor(expert.name);
   return {
     name: expert.name,
+    description: expert.description,
     queue,
     run(site, options) {
       answerRequests(site, expert);

@@ -52,7 +52,7 @@ async function deliver(turn: Turn, run: number): Promise<void> {
   await publishPull(turn, branch);
   // Whatever happened on the pull request meanwhile was left for this moment.
   const { number } = required(turn.job, "pull");
-  await site.bus.publish(pullChanged, { repo: required(turn.job, "repo"), number, at: Date.now() });
+  await site.bus.publish(pullChanged, { repo: required(turn.job, "repo"), number });
   if (ending?.state === "awaiting-approval") return turn.update(ending);
   const alerts = outcome.status === "changed" && !ending ? outcome.alerts : [];
   await turn.update({ ...ending, state: "in-review", note: bullets(alerts) });

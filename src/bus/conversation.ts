@@ -1,0 +1,42 @@
+import { createInbox, type NatsConnection } from "@nats-io/transport-node";
+import { messageOf, Unavailable } from "../domain/errors.ts";
+import { headersFor } from "./envelope.ts";
+import { Later } from "./later.ts";
+import { isUnanswered } from "./presence.ts";
+
+const TIMEOUT_MS = 30 * 60_000;
+const RETURN_MS = 2_000;
+
+/** What the other side may ask while it works. */
+export type Questions = (question: unknown) => Promise<object>;
+
+/**
+ * A request to a process that is not ours. The message gains a subject, `ask`, on which `questions` is served until the
+ * reply comes. Returns the reply's text. While nobody listens it throws `Later`, for as long as that lasts.
+ */
+export async function converse(
+  nats: NatsConnection,
+  subject: string,
+  message: object,
+  questions: Questions,
+): Promise<string> {
+  const ask = createInbox("aea.asks");
+  const served = nats.subscribe(ask, {
+    callback(error, received) {
+      if (error) return;
+      const reply = (answer: object): void => void (nats.isClosed() || received.respond(JSON.stringify(answer)));
+      void Promise.resolve()
+        .then(async () => reply(await questions(received.json())))
+        .catch((failure: unknown) => reply({ error: messageOf(failure) }));
+    },
+  });
+  try {
+    const options = { timeout: TIMEOUT_MS, headers: headersFor({}) };
+    return (await nats.request(subject, JSON.stringify({ ...message, ask }), options)).string();
+  } catch (cause) {
+    if (isUnanswered(cause)) throw new Later(`Nobody listens on ${subject}.`, RETURN_MS);
+    throw new Unavailable(`No reply came on ${subject}: ${messageOf(cause)}`, { cause });
+  } finally {
+    served.unsubscribe();
+  }
+}
