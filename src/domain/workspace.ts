@@ -48,6 +48,8 @@ export interface Editor {
   apply(modifications: readonly Modification[]): Promise<void>;
   /** Splices at the same offset keep their order. */
   splice(splices: readonly Splice[]): Promise<void>;
+  /** Removes a whole file, which no modification can. */
+  remove(path: string): Promise<void>;
 }
 
 /** A private checkout. Reads see the edits made so far. */

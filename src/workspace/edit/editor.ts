@@ -6,7 +6,7 @@ import { editedFile, newFile } from "./file.ts";
 import { entryAt, repositoryPath } from "./paths.ts";
 import { placerIn } from "./place.ts";
 import type { Edit } from "./rewrite.ts";
-import { type FileWrite, writeAll } from "./write.ts";
+import { type FileWrite, removeFile, writeAll } from "./write.ts";
 
 /** An item of a batch, and what a refusal calls it. */
 type Named<T> = T & { readonly name: string };
@@ -20,16 +20,21 @@ export function editorIn(root: string, files: RawFiles, form: Form): Editor {
   let lastBatch: Promise<unknown> = Promise.resolve();
 
   // Batches take turns, or the later write of two would undo the earlier.
-  function run<T extends { path: string }>(noun: string, batch: readonly T[], plan: Plan<T>): Promise<void> {
-    const named = batch.map((item, index) => ({ ...item, name: `${noun} ${index + 1}` }));
-    const done = lastBatch.then(async () => writeAll(root, await planAll(root, sources, named, plan)));
+  function inTurn(write: () => Promise<void>): Promise<void> {
+    const done = lastBatch.then(write);
     lastBatch = Promise.allSettled([done]);
     return done;
+  }
+
+  function run<T extends { path: string }>(noun: string, batch: readonly T[], plan: Plan<T>): Promise<void> {
+    const named = batch.map((item, index) => ({ ...item, name: `${noun} ${index + 1}` }));
+    return inTurn(async () => writeAll(root, await planAll(root, sources, named, plan)));
   }
 
   return {
     apply: (modifications) => run("modification", modifications, modified),
     splice: (splices) => run("splice", splices, spliced),
+    remove: (path) => inTurn(() => removeFile(root, repositoryPath(path))),
   };
 }
 

@@ -3,6 +3,7 @@ import type { Stats } from "node:fs";
 import { chmod, chown, copyFile, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, Refusal } from "../../domain/errors.ts";
+import { entryAt } from "./paths.ts";
 
 export interface FileWrite {
   readonly path: string;
@@ -47,6 +48,14 @@ export async function writeAll(root: string, writes: readonly FileWrite[]): Prom
   } finally {
     await Promise.allSettled(leftovers.map((path) => rm(path, { force: true, recursive: true })));
   }
+}
+
+export async function removeFile(root: string, path: string): Promise<void> {
+  const entry = await entryAt(root, path);
+  if (!entry?.isFile()) throw new Refusal(`${path} ${entry ? "is not a regular file" : "does not exist"}.`);
+  await rm(join(root, path)).catch((error: unknown) => {
+    throw new Refusal(`${path} could not be removed (${messageOf(error)}).`, { cause: error });
+  });
 }
 
 async function stage(root: string, { path, bytes, entry }: FileWrite, leftovers: string[]): Promise<Staged> {

@@ -34,6 +34,7 @@ export function workspaceIn(workTree: WorkTree, origin: Origin): Workspace {
     root,
     original: origin.snapshot,
     splice: (splices) => editor.splice(splices),
+    remove: (path) => editor.remove(path),
     async apply(modifications) {
       await editor.apply(modifications);
       for (const { path, action } of modifications) {
