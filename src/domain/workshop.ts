@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { CodeIndex } from "./code-index.ts";
 import type { Change, Workspace } from "./workspace.ts";
 
@@ -18,39 +19,34 @@ export interface Workshop {
   diff(change: Change): Promise<readonly FileDiff[]>;
 }
 
-/** How the repository's own checks fare on the base, or why no command may be run. */
-export type Baseline = { readonly checks: readonly BaseCheck[] } | { readonly skipped: string };
-
 /** The output has no timings, temporary paths or secrets, so that the same run reads the same after a restart. */
-export interface CommandResult {
-  readonly ok: boolean;
-  readonly output: string;
+export const commandResultSchema = z.object({
+  ok: z.boolean(),
+  output: z.string(),
   /** Why the command did not run to its own end, as a sentence. */
-  readonly problem?: string;
-}
+  problem: z.string().optional(),
+});
+export type CommandResult = z.infer<typeof commandResultSchema>;
 
-export interface BaseCheck {
-  readonly name: string;
-  readonly command: string;
-  /** Absent if a step that it needs failed. */
-  readonly result?: CommandResult;
-}
+/** How the repository's own checks fare on the base, or why no command may be run. */
+export const baselineSchema = z.union([
+  // A check has no result if one that it needs failed.
+  z.object({
+    checks: z.array(z.object({ name: z.string(), command: z.string(), result: commandResultSchema.optional() })),
+  }),
+  z.object({ skipped: z.string() }),
+]);
+export type Baseline = z.infer<typeof baselineSchema>;
 
 /** Plain text throughout. */
-export interface Judgement {
+export const judgementSchema = z.object({
   /** What keeps the change from being pushed. What fails on the base too is not among them. */
-  readonly faults: readonly Fault[];
+  faults: z.array(z.object({ name: z.string(), detail: z.string(), output: z.string().optional() })),
   /** Tests that the change deletes, skips or weakens, a sentence each. */
-  readonly weakenedTests: readonly string[];
-  /** Whether the repository's own build or tests ran on the change and passed. */
-  readonly built: boolean;
-}
-
-export interface Fault {
-  readonly name: string;
-  readonly detail: string;
-  readonly output?: string;
-}
+  weakenedTests: z.array(z.string()),
+});
+export type Judgement = z.infer<typeof judgementSchema>;
+export type Fault = Judgement["faults"][number];
 
 export interface FileDiff {
   readonly path: string;

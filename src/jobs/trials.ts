@@ -6,6 +6,7 @@ import { withDefaults } from "../workspace/gate/policy.ts";
 import { checkProtectedPaths } from "../workspace/gate/protected-paths.ts";
 import { readableDiff } from "../workspace/gate/readable-diff.ts";
 import { withoutSecrets } from "../workspace/gate/secret-search.ts";
+import { weakenedTests } from "../workspace/gate/weakened-tests.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { checksOf, hasCommands } from "../workspace/project/checks.ts";
 import { STEPS } from "../workspace/project/kinds/kind.ts";
@@ -65,11 +66,12 @@ export async function run(bench: Bench, change: Change, command: string): Promis
 }
 
 export async function judge({ protectedPaths, ...bench }: Bench, change: Change): Promise<Judgement> {
-  const gate = await runGate({ ...bench, tree: await bench.repository.treeOf(change), policy: { protectedPaths } });
+  const tree = await bench.repository.treeOf(change);
+  const gate = await runGate({ ...bench, tree, policy: { protectedPaths } });
   const faults = gate.checks
     .filter(({ result }) => result === "failed")
     .map(({ name, detail, output }) => ({ name, detail: steady(detail), output: output && steady(output) }));
-  return { faults, weakenedTests: [] };
+  return { faults, weakenedTests: await weakenedTests(bench.repository, bench.base, tree) };
 }
 
 export async function diff(repository: Repository, change: Change): Promise<FileDiff[]> {

@@ -1,80 +1,123 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
-import { clip } from "../../workspace/sandbox/clip.ts";
 import { numbered } from "../../workspace/syntax/focus.ts";
-import { outline } from "../../workspace/syntax/outline.ts";
+import { type Definition, outline } from "../../workspace/syntax/outline.ts";
 import { splitLines } from "../../workspace/text/lines.ts";
+import { folderListing, isUnder } from "./listing.ts";
+import { LONGEST_OUTPUT, tool } from "./tool.ts";
 
-const LONGEST_OUTPUT = 12_000;
 const MOST_LINES = 300;
 const MOST_HITS = 60;
+const MOST_HITS_IN_A_FILE = 12;
 const MOST_SEARCHED_CHARACTERS = 200_000_000;
+const FILES_AT_ONCE = 32;
 
-/** What lets a model look around one tree, in any encoding. None of them writes. */
-export function readingTools(files: Snapshot): Tool[] {
+/** What lets a model look around one tree, in any encoding. None of them writes. Searches start in `folder`. */
+export function readingTools(files: Snapshot, folder = ""): Tool[] {
+  const under = z
+    .string()
+    .nullish()
+    .describe(`Only paths that start with this${folder && `; "${folder}" unless given, "." for all`}`);
   return [
     tool(
       "search",
       "Lists the lines that contain a text, in any letter case. The text is not a pattern.",
-      z.object({ text: z.string().min(2), under: z.string().nullish().describe("Only paths that start with this") }),
-      ({ text, under }) => search(files, text, under ?? ""),
+      z.object({ text: z.string().min(2), under }),
+      async (input) => search(files, input.text, (await files.list()).filter(isUnder(input.under ?? folder))),
+    ),
+    tool(
+      "files",
+      "Lists files. Where there are many, folders stand for them.",
+      z.object({ under, named: z.string().nullish().describe("Only paths that contain this, in any letter case") }),
+      async (input) => {
+        const paths = (await files.list()).filter(isUnder(input.under ?? folder));
+        return folderListing(paths.filter((path) => path.toLowerCase().includes(input.named?.toLowerCase() ?? "")));
+      },
     ),
     tool(
       "outline",
       "Lists a file's functions, classes, enums and macros with their lines.",
       z.object({ path: z.string(), containing: z.string().nullish().describe("Only names that contain this") }),
       async ({ path, containing }) => {
-        const found = (await outline(path, await textOf(files, path))).filter(({ name }) =>
-          name.includes(containing ?? ""),
-        );
-        return found.map(({ kind, name, startLine, endLine }) => `${startLine}-${endLine} ${kind} ${name}`).join("\n");
+        const definitions = await outline(path, await textOf(files, path));
+        return outlineText(definitions.filter(({ name }) => name.includes(containing ?? "")));
       },
     ),
     tool(
       "read",
       `Shows up to ${MOST_LINES} numbered lines of a file.`,
-      z.object({ path: z.string(), from: z.int().min(1), to: z.int().min(1) }),
-      async ({ path, from, to }) =>
-        numbered(await textOf(files, path), [{ startLine: from, endLine: Math.min(to, from + MOST_LINES - 1) }]),
+      z.object({ path: z.string(), from: z.int().min(0).nullish(), to: z.int().min(1).nullish() }),
+      async ({ path, from, to }) => read(await textOf(files, path), from || 1, to ?? Number.POSITIVE_INFINITY),
     ),
   ];
 }
 
-function tool<Input>(name: string, description: string, input: z.ZodType<Input>, run: Tool<Input>["run"]): Tool<Input> {
-  return { name, description, input, run: async (given) => clip(await run(given), LONGEST_OUTPUT) || "Nothing found." };
-}
-
-async function textOf(files: Snapshot, path: string): Promise<string> {
-  const source = await files.read(path);
-  if (!source) throw new Refusal(`There is no file ${path}.`);
-  return source.text;
+export function outlineText(definitions: readonly Definition[]): string {
+  return definitions.map(({ kind, name, startLine, endLine }) => `${startLine}-${endLine} ${kind} ${name}`).join("\n");
 }
 
 /** The file's text, or undefined for one that is missing, binary or too large. */
 export async function textIfAny(files: Snapshot, path: string): Promise<string | undefined> {
   try {
-    return await textOf(files, path);
+    return (await files.read(path))?.text;
   } catch (error) {
     if (error instanceof Refusal) return undefined;
     throw error;
   }
 }
 
-async function search(files: Snapshot, wanted: string, under: string): Promise<string> {
+async function textOf(files: Snapshot, path: string): Promise<string> {
+  const source = await files.read(posix.normalize(path));
+  if (source) return source.text;
+  const name = posix.basename(path).toLowerCase();
+  const namesakes = (await files.list()).filter((each) => posix.basename(each).toLowerCase() === name).slice(0, 5);
+  throw new Refusal(`There is no file ${path}.${namesakes.length > 0 ? ` There is ${namesakes.join(", ")}.` : ""}`);
+}
+
+/** Stops early where lines are long: a gap in the middle would be taken for the file's own text. */
+function read(text: string, from: number, to: number): string {
+  const total = splitLines(text).length;
+  if (from > total) return `The file has ${total} lines.`;
+  const wanted = Math.min(Math.max(from, to), total);
+  const lines = numbered(text, [{ startLine: from, endLine: Math.min(wanted, from + MOST_LINES - 1) }]).split("\n");
+  let room = LONGEST_OUTPUT - 100;
+  const shown = lines.filter((line) => {
+    room -= line.length + 1;
+    return room >= 0;
+  });
+  const next = from + shown.length;
+  return [...shown, ...(next <= wanted ? [`[Read on from line ${next}. The file has ${total} lines.]`] : [])].join(
+    "\n",
+  );
+}
+
+async function search(files: Snapshot, wanted: string, paths: readonly string[]): Promise<string> {
   const needle = wanted.toLowerCase();
+  const mostInAFile = paths.length === 1 ? MOST_HITS : MOST_HITS_IN_A_FILE;
   const hits: string[] = [];
   let searched = 0;
-  for (const path of (await files.list()).filter((each) => each.startsWith(under))) {
-    const text = (await textIfAny(files, path)) ?? "";
-    searched += text.length;
-    for (const [index, line] of splitLines(text.toLowerCase().includes(needle) ? text : "").entries()) {
-      if (line.toLowerCase().includes(needle)) hits.push(`${path}:${index + 1}: ${line.trim().slice(0, 200)}`);
-    }
-    if (hits.length > MOST_HITS || searched > MOST_SEARCHED_CHARACTERS) {
-      return [...hits.slice(0, MOST_HITS), "The search stopped early. Narrow it to see the rest."].join("\n");
+  for (let at = 0; at < paths.length; at += FILES_AT_ONCE) {
+    const batch = paths.slice(at, at + FILES_AT_ONCE);
+    const texts = await Promise.all(batch.map(async (path) => ({ path, text: (await textIfAny(files, path)) ?? "" })));
+    for (const { path, text } of texts) {
+      searched += text.length;
+      const found = linesWith(needle, path, text);
+      hits.push(...found.slice(0, mostInAFile));
+      if (found.length > mostInAFile) hits.push(`${path}: and ${found.length - mostInAFile} more lines`);
+      if (hits.length > MOST_HITS || searched > MOST_SEARCHED_CHARACTERS) {
+        return [...hits, "The search stopped early. Narrow it to see the rest."].join("\n");
+      }
     }
   }
   return hits.join("\n");
+}
+
+function linesWith(needle: string, path: string, text: string): string[] {
+  if (!text.toLowerCase().includes(needle)) return [];
+  return splitLines(text).flatMap((line, index) =>
+    line.toLowerCase().includes(needle) ? [`${path}:${index + 1}: ${line.trim().slice(0, 200)}`] : [],
+  );
 }

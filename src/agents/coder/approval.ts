@@ -1,0 +1,84 @@
+import type { Triage } from "../../domain/expert.ts";
+import type { FileDiff } from "../../domain/workshop.ts";
+import { foldersAbove, globMatcher } from "../../workspace/text/attributes.ts";
+import type { Plan } from "./plan.ts";
+import type { ApprovalRules } from "./settings.ts";
+import { isTestFile } from "./test-files.ts";
+
+type Risk = Triage["risk"];
+
+const RATINGS: readonly ApprovalRules["risk"][] = ["low", "medium", "high", "never"];
+/** An estimate is rough: a change may be twice its size, or this many lines more. */
+const SLACK_LINES = 50;
+
+/** What a plan or a change touches. */
+export interface Footprint {
+  readonly paths: readonly string[];
+  readonly lines: number;
+}
+
+/** Why people must decide. */
+export type Reason =
+  | { readonly rule: "risk"; readonly risk: Risk }
+  | { readonly rule: "path"; readonly glob: string; readonly paths: readonly string[] }
+  | { readonly rule: "files" | "lines" | "larger"; readonly count: number; readonly limit: number }
+  | { readonly rule: "unplanned"; readonly paths: readonly string[] };
+
+export function footprintOf(files: readonly FileDiff[]): Footprint {
+  return {
+    paths: files.map(({ path }) => path),
+    lines: files.reduce((sum, { added, removed }) => sum + added + removed, 0),
+  };
+}
+
+/** `start` is what the pull request holds already. */
+export function plannedFootprint(plan: Plan, start: Footprint): Footprint {
+  return {
+    paths: [...new Set([...start.paths, ...plan.files.map(({ path }) => path)])],
+    lines: start.lines + plan.lines,
+  };
+}
+
+export async function reasonsBefore(
+  rules: ApprovalRules,
+  ratings: readonly Risk[],
+  planned: Footprint,
+): Promise<Reason[]> {
+  const risk = ratings.reduce((one, other) => (RATINGS.indexOf(other) > RATINGS.indexOf(one) ? other : one));
+  const isRisky = RATINGS.indexOf(risk) >= RATINGS.indexOf(rules.risk);
+  return [...(isRisky ? [{ rule: "risk", risk } as const] : []), ...(await tripped(rules, planned))];
+}
+
+/** A plan that nobody had to approve binds the change only through the rules. Tests may always be added. */
+export async function reasonsAfter(
+  rules: ApprovalRules,
+  { planned, actual, approved }: { planned: Footprint; actual: Footprint; approved: boolean },
+): Promise<Reason[]> {
+  const nameOf = (reason: Reason): string => (reason.rule === "path" ? `path ${reason.glob}` : reason.rule);
+  const known = (await tripped(rules, planned)).map(nameOf);
+  const reasons = (await tripped(rules, actual)).filter((reason) => !known.includes(nameOf(reason)));
+  if (!approved) return reasons;
+
+  const unplanned = actual.paths.filter((path) => !planned.paths.includes(path) && !isTestFile(path));
+  if (unplanned.length > 0) reasons.push({ rule: "unplanned", paths: unplanned });
+  if (actual.lines > planned.lines + Math.max(planned.lines, SLACK_LINES)) {
+    reasons.push({ rule: "larger", count: actual.lines, limit: planned.lines });
+  }
+  return reasons;
+}
+
+async function tripped(
+  { paths: globs, maxFiles, maxLines }: ApprovalRules,
+  { paths, lines }: Footprint,
+): Promise<Reason[]> {
+  const reasons: Reason[] = [];
+  for (const glob of globs) {
+    const matches = await globMatcher(glob.replace(/\/$/, ""), { nocase: true });
+    const folders = (path: string): string[] => foldersAbove(path).map((folder) => folder.slice(0, -1));
+    const found = paths.filter((path) => [path, ...folders(path)].some(matches));
+    if (found.length > 0) reasons.push({ rule: "path", glob, paths: found });
+  }
+  if (paths.length > maxFiles) reasons.push({ rule: "files", count: paths.length, limit: maxFiles });
+  if (lines > maxLines) reasons.push({ rule: "lines", count: lines, limit: maxLines });
+  return reasons;
+}

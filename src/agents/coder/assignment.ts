@@ -1,0 +1,56 @@
+import { Refusal } from "../../domain/errors.ts";
+import type { Task } from "../../domain/expert.ts";
+import { type Words, wordsFor } from "../../domain/language.ts";
+import type { Model, Tool } from "../../domain/model.ts";
+import type { Workshop } from "../../domain/workshop.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import { indexTools } from "../toolkit/index-tools.ts";
+import { isUnder } from "../toolkit/listing.ts";
+import { readingTools } from "../toolkit/reading-tools.ts";
+import { ticketForPrompt } from "../toolkit/ticket-text.ts";
+import { type Privacy, privacyOf } from "./privacy.ts";
+
+/** A task with all that the coder needs for it. */
+export interface Assignment {
+  readonly task: Task;
+  readonly model: Model;
+  readonly workshop: Workshop;
+  readonly t: Words;
+  readonly privacy: Privacy;
+  /** The ticket as prompts show it. */
+  readonly ticket: string;
+  /** Empty for the whole repository, or else ending in a slash. */
+  readonly folder: string;
+}
+
+export async function assignmentFrom(task: Task): Promise<Assignment> {
+  const { model, workshop } = task;
+  const t = wordsFor(task.ticket);
+  if (!workshop) throw new Error("The coder was given no workshop.");
+  if (!model) {
+    throw new Refusal(
+      t({
+        en: "This ticket needs a language model, and none is set up.",
+        ko: "이 티켓에는 언어 모델이 필요하지만 설정된 모델이 없습니다.",
+      }),
+    );
+  }
+  const folder = await folderOf(task, t);
+  return { task, model, workshop, t, folder, privacy: privacyOf(task), ticket: ticketForPrompt(task.ticket) };
+}
+
+export function lookingTools({ workshop, folder }: Assignment, files: Snapshot): Tool[] {
+  return [...readingTools(files, folder), ...indexTools(workshop.index)];
+}
+
+async function folderOf({ folder = "", workspace }: Task, t: Words): Promise<string> {
+  const names = folder.split(/[\\/]/).filter((name) => name !== "" && name !== ".");
+  const prefix = names.map((name) => `${name}/`).join("");
+  if (prefix === "" || (await workspace.original.list()).some(isUnder(prefix))) return prefix;
+  throw new Refusal(
+    t({
+      en: `The repository has no folder ${folder}. Correct the path: label, or the repository's default folder.`,
+      ko: `저장소에 ${folder} 폴더가 없습니다. path: 레이블이나 저장소의 기본 폴더를 고쳐 주세요.`,
+    }),
+  );
+}

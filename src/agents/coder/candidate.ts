@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import type { Fault, FileDiff, Judgement } from "../../domain/workshop.ts";
+import type { Change, Workspace } from "../../domain/workspace.ts";
+import { askWithTools } from "../toolkit/rationed.ts";
+import { type Build, canRun, workingMaterial, workingTools } from "./build.ts";
+import type { Proof, Reproduction } from "./reproduce.ts";
+import { addedText, alteredIn, isTestFile } from "./test-files.ts";
+
+const CALLS = 60;
+export const MOST_RETRIES = 3;
+const LONGEST_TITLE = 100;
+
+const accountSchema = z.object({
+  result: z.enum(["done", "not-needed", "test-is-wrong", "stuck"]),
+  title: z.string().trim().max(LONGEST_TITLE),
+  summary: z.string().trim().min(1),
+  changes: z.array(z.string()),
+  unchecked: z.array(z.string()),
+});
+/** What the model says of its work. */
+export type Account = z.infer<typeof accountSchema>;
+
+interface Tried {
+  readonly change: Change;
+  readonly files: readonly FileDiff[];
+}
+
+export type Passed = Tried & {
+  readonly end: "passed";
+  readonly account: Account;
+  readonly weakenedTests: readonly string[];
+};
+
+/** `why` is the model's reason, or for `refused` ours. `faults` are those of the last change that was checked. */
+export type Dropped = Tried & {
+  readonly end: Exclude<Account["result"], "done"> | "failing" | "refused";
+  readonly why: string;
+  readonly faults: readonly Fault[];
+};
+
+export type Candidate = Passed | Dropped;
+
+interface Round {
+  readonly variant: number;
+  readonly reproduction: Reproduction | undefined;
+  readonly retry: number;
+  readonly faults: readonly Fault[];
+  /** What the model said of the try that failed. */
+  readonly said: string;
+}
+
+/** One patch, in a workspace of its own. What fails goes back to the model, at most three times. */
+export function makeCandidate(
+  build: Build,
+  reproduction: Reproduction | undefined,
+  variant: number,
+): Promise<Candidate> {
+  const { proof, change: start } =
+    reproduction && "proof" in reproduction ? reproduction : { proof: undefined, change: build.start };
+  return build.workshop.withWorkspace(start, async (workspace): Promise<Candidate> => {
+    const tried = async (): Promise<Tried> => {
+      const change = await workspace.change();
+      return { change, files: await build.workshop.diff(change) };
+    };
+    let round: Round = { variant, reproduction, retry: 0, faults: [], said: "" };
+    try {
+      while (round.retry <= MOST_RETRIES) {
+        const account = await write(build, workspace, round, { proof, start });
+        const made = await tried();
+        if (account.result !== "done")
+          return { ...made, end: account.result, why: account.summary, faults: round.faults };
+        const { faults, weakenedTests } = await examine(build, made, proof);
+        if (faults.length === 0) return { ...made, end: "passed", account, weakenedTests };
+        round = { ...round, retry: round.retry + 1, faults, said: account.summary };
+      }
+      return { ...(await tried()), end: "failing", why: round.said, faults: round.faults };
+    } catch (error) {
+      if (error instanceof Refusal)
+        return { ...(await tried()), end: "refused", why: error.message, faults: round.faults };
+      throw error;
+    }
+  });
+}
+
+async function write(
+  build: Build,
+  workspace: Workspace,
+  { variant, reproduction, ...failure }: Round,
+  { proof, start }: { proof: Proof | undefined; start: Change | undefined },
+): Promise<Account> {
+  const locked = proof?.files.map(({ path }) => path).filter(isTestFile) ?? [];
+  const variables = {
+    ...(await workingMaterial(build, workspace)),
+    ...failure,
+    mostRetries: MOST_RETRIES,
+    canRun: canRun(build),
+    isFollowUp: build.start !== undefined,
+    proof: proof ?? false,
+    notReproduced: reproduction && "notReproduced" in reproduction ? reproduction.notReproduced : "",
+  };
+  const tools = workingTools(build, workspace, (path) =>
+    locked.includes(path) ? `${path} holds the test that shows the bug, so the fix may not alter it.` : undefined,
+  );
+
+  async function check({ result, title, summary, changes, unchecked }: Account): Promise<string | undefined> {
+    if (result === "test-is-wrong" && !proof) return 'No test was written for you, so "test-is-wrong" does not apply.';
+    if (result === "not-needed" && proof)
+      return "The test shows the bug, so a fix is needed, unless the test is wrong.";
+    if (result === "done" && (title === "" || changes.length === 0)) return "Give a title, and say what you changed.";
+    if (result === "done" && ["", start?.patch].includes((await workspace.change()).patch)) {
+      return "You have changed no file. Make the change with the tools, then answer.";
+    }
+    return build.privacy.complaint([title, summary, ...changes, ...unchecked]);
+  }
+  return askWithTools(
+    build.model,
+    { prompt: "coder-change", variables, schema: accountSchema, check, tools, variant },
+    CALLS,
+  );
+}
+
+/** The cheap checks come first. */
+async function examine(
+  { workshop, privacy }: Build,
+  { change, files }: Tried,
+  proof: Proof | undefined,
+): Promise<Judgement> {
+  const failed = (fault: Fault): Judgement => ({ faults: [fault], weakenedTests: [] });
+  // The tools see one edit at a time, and a passage can be put together from several.
+  const copied = privacy.complaint(files.map(({ diff }) => addedText(diff)));
+  if (copied) return failed({ name: "Private background", detail: copied });
+  if (proof) {
+    const name = "The bug's test";
+    const altered = alteredIn(files, proof.files);
+    if (altered.length > 0) return failed({ name, detail: `The fix alters it, in ${altered.join(", ")}.` });
+    const { ok, output, problem } = await workshop.run(change, proof.command);
+    if (!ok) return failed({ name, detail: `"${proof.command}" still fails. ${problem ?? ""}`.trim(), output });
+  }
+  return workshop.judge(change);
+}

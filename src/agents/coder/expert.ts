@@ -1,0 +1,12 @@
+import type { Expert } from "../../domain/expert.ts";
+import type { CoderSettings } from "./settings.ts";
+
+export function coder(settings: CoderSettings): Expert {
+  return {
+    name: "coder",
+    description:
+      "Any change to code or documentation that no other expert covers: fixes bugs, builds small features and " +
+      "writes documentation, in any language. It also answers questions about the code.",
+    work: async (task) => (await import("./work.ts")).work(task, settings),
+  };
+}

@@ -1,0 +1,91 @@
+import type { Lines, Located } from "../../domain/code-index.ts";
+import type { Baseline, FileDiff } from "../../domain/workshop.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import { clip } from "../../workspace/sandbox/clip.ts";
+import { numbered } from "../../workspace/syntax/focus.ts";
+import { type Definition, outline } from "../../workspace/syntax/outline.ts";
+import { splitLines } from "../../workspace/text/lines.ts";
+import { folderListing, isUnder } from "../toolkit/listing.ts";
+import { outlineText, textIfAny } from "../toolkit/reading-tools.ts";
+import { resultText } from "../toolkit/run-tool.ts";
+import type { Assignment } from "./assignment.ts";
+
+const SHORTLISTED = 8;
+const EXCERPTED = 3;
+const EXCERPT_LINES = 60;
+const MOST_DEFINITIONS = 30;
+const LAYOUT_ENTRIES = 50;
+const LONGEST_WHOLE_FILE = 10_000;
+const ROOM_FOR_FILES = 24_000;
+const LONGEST_DIFF = 24_000;
+const LONGEST_OLD_FAILURE = 2500;
+
+/** Where to start looking: the repository's layout, and the files that search ranks first, with their outlines. */
+export async function shortlist({ task, workshop, folder }: Assignment): Promise<{ layout: string; likely: string[] }> {
+  const { summary, description, comments } = task.ticket;
+  const files = task.workspace.original;
+  const query = { title: summary, text: [description, ...comments.map(({ body }) => body)].join("\n\n") };
+  const index = await workshop.index();
+  const found = await index.locate(query, { limit: SHORTLISTED, under: folder.slice(0, -1) || undefined });
+  return {
+    layout: folderListing((await files.list()).filter(isUnder(folder)), LAYOUT_ENTRIES),
+    likely: await Promise.all(found.map((file, rank) => overview(files, file, rank < EXCERPTED))),
+  };
+}
+
+/** Small files whole, while there is room, and the outlines of the others. Those that do not exist are left out. */
+export async function filesForPrompt(files: Snapshot, paths: readonly string[]): Promise<string[]> {
+  const shown: string[] = [];
+  let room = ROOM_FOR_FILES;
+  for (const path of new Set(paths)) {
+    const text = await textIfAny(files, path);
+    if (text === undefined || room <= 0) continue;
+    const entry =
+      text.length <= Math.min(room, LONGEST_WHOLE_FILE)
+        ? `${path} (whole)\n${numbered(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }])}`
+        : await overview(files, { path }, false);
+    room -= entry.length;
+    shown.push(entry);
+  }
+  return shown;
+}
+
+export function diffText(files: readonly FileDiff[]): string {
+  return files.map(({ diff }) => diff).join("");
+}
+
+export function diffForPrompt(files: readonly FileDiff[]): string {
+  return clip(diffText(files), LONGEST_DIFF);
+}
+
+export function checksForPrompt(baseline: Baseline): string {
+  if ("skipped" in baseline) return "";
+  const lines = baseline.checks.map(({ name, command, result }) => {
+    if (!result) return `${name}: ${command}\nIt did not run, since an earlier step failed.`;
+    return `${name}: ${command}\n${clip(resultText(result), LONGEST_OLD_FAILURE)}`;
+  });
+  return lines.join("\n\n");
+}
+
+async function overview(files: Snapshot, { path, lines }: Omit<Located, "score">, excerpt: boolean): Promise<string> {
+  const text = (await textIfAny(files, path)) ?? "";
+  const definitions = await outline(path, text);
+  const hidden = definitions.length - MOST_DEFINITIONS;
+  const parts = [
+    `${path} (${splitLines(text).length} lines)`,
+    outlineText(nearest(definitions, lines)),
+    hidden > 0 && `And ${hidden} more definitions.`,
+    excerpt &&
+      lines &&
+      numbered(text, [{ startLine: lines.start, endLine: Math.min(lines.end, lines.start + EXCERPT_LINES) }]),
+  ];
+  return parts.filter(Boolean).join("\n");
+}
+
+function nearest(definitions: readonly Definition[], lines: Lines | undefined): Definition[] {
+  const distance = ({ startLine }: Definition): number => Math.abs(startLine - (lines?.start ?? 1));
+  const kept = new Set(
+    definitions.toSorted((one, other) => distance(one) - distance(other)).slice(0, MOST_DEFINITIONS),
+  );
+  return definitions.filter((definition) => kept.has(definition));
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { digest } from "../../domain/digest.ts";
+import { type Changed, type Memo, outcomeSchema, type Task } from "../../domain/expert.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { planSchema } from "./plan.ts";
+import { proofSchema } from "./reproduce.ts";
+
+/** Goes with `needs-approval`. */
+const planMemoSchema = z.object({
+  plan: planSchema,
+  /** Names the pull request's change that the plan builds on, if there was one. */
+  follows: z.string().optional(),
+  /** What people were shown, which the change may not outgrow. */
+  footprint: z.object({ paths: z.array(z.string()).readonly(), lines: z.int() }),
+  /** A finished change that outgrew its plan. Approval then costs no more work. */
+  held: outcomeSchema.refine((outcome): outcome is Changed => outcome.status === "changed").optional(),
+});
+export type PlanMemo = z.infer<typeof planMemoSchema>;
+
+/** Goes with `changed`. */
+const changeMemoSchema = z.object({
+  /** Digests of the ticket's text and of each comment that the change answers to. */
+  seen: z.array(z.string()),
+  proof: proofSchema.optional(),
+});
+export type ChangeMemo = z.infer<typeof changeMemoSchema>;
+
+/** The plan that waits, or was approved, for the work at hand. One that led to the open pull request is spent. */
+export function pendingPlan(task: Task): PlanMemo | undefined {
+  const memo = planMemoSchema.safeParse(task.plan?.memo).data;
+  return memo?.follows === followed(task) ? memo : undefined;
+}
+
+export function followed({ earlier }: Task): string | undefined {
+  return earlier && digest(earlier.change.patch);
+}
+
+export function readChangeMemo(memo: Memo): ChangeMemo {
+  return changeMemoSchema.safeParse(memo).data ?? { seen: [] };
+}
+
+export function seenIn({ summary, description, comments }: Ticket): string[] {
+  return [digest([summary, description]), ...comments.map(({ id, body }) => digest([id, body]))];
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import { footprintOf } from "./approval.ts";
+import type { Build } from "./build.ts";
+import type { Passed } from "./candidate.ts";
+import { diffForPrompt } from "./material.ts";
+import { planForPrompt } from "./plan.ts";
+
+export interface Choice {
+  readonly chosen: Passed;
+  /** The model's reason, if it was asked. */
+  readonly reason?: string;
+}
+
+/** Code drops those that weaken more tests than another does. The model reads the rest. */
+export async function pick({ model, ticket, plan }: Build, passed: readonly Passed[]): Promise<Choice | undefined> {
+  const fewest = Math.min(...passed.map(({ weakenedTests }) => weakenedTests.length));
+  const sound = passed.filter(({ weakenedTests }) => weakenedTests.length === fewest);
+  const distinct = [...new Map(sound.map((candidate) => [candidate.change.patch, candidate])).values()];
+  const ranked = distinct.toSorted((one, other) => footprintOf(one.files).lines - footprintOf(other.files).lines);
+  const [smallest] = ranked;
+  if (!smallest || ranked.length === 1) return smallest && { chosen: smallest };
+
+  try {
+    const { choice, reason } = await model.ask({
+      prompt: "coder-pick",
+      variables: { ticket, plan: planForPrompt(plan), diffs: ranked.map(({ files }) => diffForPrompt(files)) },
+      schema: z.object({ reason: z.string(), choice: z.int().min(1).max(ranked.length) }),
+    });
+    return { chosen: ranked[choice - 1] ?? smallest, reason };
+  } catch (error) {
+    // A cap that is reached now must not cost a patch that has passed.
+    if (error instanceof Refusal) return { chosen: smallest };
+    throw error;
+  }
+}

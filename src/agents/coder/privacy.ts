@@ -1,0 +1,57 @@
+import type { Task } from "../../domain/expert.ts";
+import { textIfAny } from "../toolkit/reading-tools.ts";
+
+const RUN = 8;
+/** Chinese and Japanese put no space between words, so each character counts as one. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}])+/gu;
+
+/** Keeps the briefing's wording out of what others read. A passage is eight words in a row, whatever stands between them. */
+export interface Privacy {
+  /** What these files say on the base is no secret from then on. */
+  exempt(paths: readonly string[]): Promise<void>;
+  /** In words for the model. It quotes too little to leak anything itself. */
+  complaint(texts: readonly string[]): string | undefined;
+  redact(text: string): string;
+}
+
+export function privacyOf({
+  briefing = "",
+  ticket,
+  workspace,
+}: Pick<Task, "briefing" | "ticket" | "workspace">): Privacy {
+  const secret = new Set(runsIn(briefing));
+  const release = (text: string): void => {
+    for (const run of runsIn(text)) secret.delete(run);
+  };
+  release([ticket.summary, ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n"));
+
+  return {
+    async exempt(paths) {
+      for (const path of secret.size > 0 ? paths : []) release((await textIfAny(workspace.original, path)) ?? "");
+    },
+    complaint(texts) {
+      const copied = secret.size > 0 && runsIn(texts.join("\n")).find((run) => secret.has(run));
+      if (!copied) return undefined;
+      const start = copied.split(" ", 3).join(" ");
+      return `The passage that starts "${start}" is copied from private background. Leave it out, or say only what the code needs, in other words.`;
+    },
+    redact(text) {
+      if (secret.size === 0) return text;
+      const runs = runsIn(text);
+      let index = -1;
+      let hiddenUntil = 0;
+      // Punctuation stays, so that the Markdown around a passage is not broken.
+      return text.replace(WORD, (word) => {
+        if (secret.has(runs[++index] ?? "")) hiddenUntil = index + RUN;
+        return index < hiddenUntil ? "…" : word;
+      });
+    },
+  };
+}
+
+/** The run that starts at each word, as far as there is a whole one. */
+function runsIn(text: string): string[] {
+  const words = (text.match(WORD) ?? []).map((word) => word.normalize("NFKC").toLowerCase());
+  return words.slice(RUN - 1).map((_, index) => words.slice(index, index + RUN).join(" "));
+}

@@ -1,0 +1,108 @@
+import type { Words } from "../../../domain/language.ts";
+import { blocks, bullets, code, fenced, literal, type Markdown } from "../../../domain/markdown.ts";
+import type { Baseline } from "../../../domain/workshop.ts";
+import { clip } from "../../../workspace/sandbox/clip.ts";
+import { sentences } from "../../toolkit/model-text.ts";
+import { type Build, canRun } from "../build.ts";
+import type { Choice } from "../pick.ts";
+import type { Proof } from "../reproduce.ts";
+import { section } from "./parts.ts";
+
+const LONGEST_FAILURE = 2000;
+
+export interface Story extends Choice {
+  readonly proof: Proof | undefined;
+  readonly notReproduced: string | undefined;
+  /** How many candidates there were, and how many of them passed. */
+  readonly made: number;
+  readonly passed: number;
+}
+
+export function alertsFor(build: Build, { chosen, notReproduced }: Story): Markdown[] {
+  const { t, plan } = build;
+  const weakened = t({ en: "**Tests are weakened.**", ko: "**테스트가 약화되었습니다.**" });
+  const unproven = t({
+    en: "**The bug was not reproduced**, so no test has shown that this fixes it.",
+    ko: "**버그를 재현하지 못했습니다.** 이 변경으로 해결되는지 테스트로 확인하지 못했습니다.",
+  });
+  const isUnproven = notReproduced !== undefined || (plan.kind === "bug" && !canRun(build));
+  return [
+    ...chosen.weakenedTests.map((sentence) => `${weakened} ${literal(sentence)}`),
+    ...(isUnproven ? [unproven] : []),
+  ];
+}
+
+export function changeReport({ t, plan, baseline }: Build, story: Story): Markdown {
+  const { summary, changes, unchecked } = story.chosen.account;
+  const { proof, notReproduced } = story;
+  const gaps = [
+    ...(notReproduced === undefined
+      ? []
+      : [`${t({ en: "Not reproduced:", ko: "재현 실패:" })} ${sentences(notReproduced)}`]),
+    ...gapsIn(t, baseline),
+    ...unchecked.map(sentences),
+  ];
+  return blocks(
+    section(
+      plan.kind === "bug" ? t({ en: "Cause", ko: "원인" }) : t({ en: "Summary", ko: "요약" }),
+      sentences(summary),
+    ),
+    section(
+      t({ en: "What changed", ko: "변경 내용" }),
+      bullets(changes.map(sentences)),
+      story.made > 1 && choiceText(t, story),
+    ),
+    proof && section(t({ en: "Proof", ko: "검증" }), proofText(t, proof)),
+    section(t({ en: "Not checked", ko: "확인하지 못한 것" }), bullets(gaps)),
+  );
+}
+
+function proofText(t: Words, { command, failure, files }: Proof): Markdown {
+  const paths = files.map(({ path }) => code(path)).join(", ");
+  return blocks(
+    paths
+      ? t({
+          en: `The test in ${paths} was written first, and the fix did not alter it. It passes now:`,
+          ko: `${paths}의 테스트를 먼저 작성했고, 수정 과정에서 바꾸지 않았습니다. 지금은 통과합니다:`,
+        })
+      : t({
+          en: "No test was added first, because this command showed the bug. It passes now:",
+          ko: "다음 명령으로 버그가 드러나 테스트를 먼저 추가하지 않았습니다. 지금은 통과합니다:",
+        }),
+    fenced(command, "sh"),
+    t({ en: "Before the fix it failed:", ko: "수정 전에는 다음과 같이 실패했습니다:" }),
+    fenced(clip(failure, LONGEST_FAILURE)),
+  );
+}
+
+function choiceText(t: Words, { made, passed, reason }: Story): Markdown {
+  const count = t({
+    en: `Of ${made} candidate patches, ${passed} passed.`,
+    ko: `후보 패치 ${made}개 중 ${passed}개가 통과했습니다.`,
+  });
+  return reason ? `${count} ${sentences(reason)}` : count;
+}
+
+function gapsIn(t: Words, baseline: Baseline): Markdown[] {
+  if ("skipped" in baseline) {
+    return [
+      `${t({ en: "No build, lint or tests were run.", ko: "빌드, 린트, 테스트를 실행하지 않았습니다." })} ${literal(baseline.skipped)}`,
+    ];
+  }
+  const broken = baseline.checks
+    .filter(({ result }) => result?.ok === false)
+    .map(({ command }) =>
+      t({
+        en: `${code(command)} fails without this change too.`,
+        ko: `${code(command)} 명령은 이 변경이 없어도 실패합니다.`,
+      }),
+    );
+  if (baseline.checks.some(({ name }) => name === "test")) return broken;
+  return [
+    ...broken,
+    t({
+      en: "No test suite was run: the repository names none, and none was detected.",
+      ko: "저장소에서 테스트 명령을 찾지 못해 전체 테스트를 실행하지 않았습니다.",
+    }),
+  ];
+}

@@ -1,0 +1,11 @@
+import { blocks, type Markdown } from "../../../domain/markdown.ts";
+
+/** Empty if there is nothing to put under the heading. */
+export function section(heading: Markdown, ...parts: readonly (Markdown | false | undefined)[]): Markdown {
+  const body = blocks(...parts);
+  return body && blocks(`## ${heading}`, body);
+}
+
+export function numberedList(items: readonly Markdown[]): Markdown {
+  return items.map((item, index) => `${index + 1}. ${item}`).join("\n");
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import type { Change, Workspace } from "../../domain/workspace.ts";
+import { askWithTools } from "../toolkit/rationed.ts";
+import { resultText } from "../toolkit/run-tool.ts";
+import { type Build, workingMaterial, workingTools } from "./build.ts";
+import { changedSince, mayHoldTest } from "./test-files.ts";
+
+const CALLS = 30;
+const LINES_BEFORE = 4;
+const LINES_AFTER = 10;
+
+/** A test that code has seen fail before the fix. */
+export const proofSchema = z.object({
+  command: z.string(),
+  /** The part of the output that shows the bug. */
+  failure: z.string(),
+  /** Empty if a test that was there already shows it. */
+  files: z.array(z.object({ path: z.string(), diff: z.string() })),
+});
+export type Proof = z.infer<typeof proofSchema>;
+
+export type Reproduction = { readonly proof: Proof; readonly change: Change } | { readonly notReproduced: string };
+
+/** A test that the fixing model could not work with, and why. */
+export interface Disputed {
+  readonly change: Change;
+  readonly why: string;
+}
+
+const answerSchema = z.object({
+  reproduced: z.boolean(),
+  command: z.string().trim(),
+  evidence: z.string().trim(),
+});
+type Answer = z.infer<typeof answerSchema>;
+
+/** Has the model write a test, and sees it fail. If that cannot be done, the work goes on without one. */
+export function reproduce(build: Build, disputed?: Disputed): Promise<Reproduction> {
+  return build.workshop.withWorkspace(disputed?.change ?? build.start, async (workspace) => {
+    const question = {
+      prompt: "coder-reproduce",
+      variables: { ...(await workingMaterial(build, workspace)), dispute: disputed?.why ?? "" },
+      schema: answerSchema,
+      check: (answer: Answer) => faultOf(answer, build, workspace),
+      tools: workingTools(build, workspace, (path) =>
+        mayHoldTest(path) ? undefined : `${path} is not a test file. Write only the test now; the fix comes later.`,
+      ),
+    };
+    try {
+      const answer = await askWithTools(build.model, question, CALLS);
+      return answer.reproduced ? await proven(answer, build, workspace) : { notReproduced: answer.evidence };
+    } catch (error) {
+      if (error instanceof Refusal) return { notReproduced: error.message.split("\n")[0] ?? "" };
+      throw error;
+    }
+  });
+}
+
+async function faultOf(
+  { reproduced, command, evidence }: Answer,
+  { workshop }: Build,
+  workspace: Workspace,
+): Promise<string | undefined> {
+  if (evidence === "") return "The evidence is empty.";
+  if (!reproduced) return undefined;
+  if (command === "") return "The command is empty.";
+  const result = await workshop.run(await workspace.change(), command);
+  if (result.ok) return `The test passes without any fix, so it does not show the bug.\n${resultText(result)}`;
+  if (result.problem) return `The test did not run to its end. Give it a time limit of its own.\n${resultText(result)}`;
+  if (lineOf(evidence, result.output) < 0)
+    return `The evidence is not a line of the test's output.\n${resultText(result)}`;
+  return undefined;
+}
+
+async function proven(
+  { command, evidence }: Answer,
+  { workshop, start }: Build,
+  workspace: Workspace,
+): Promise<Reproduction> {
+  const change = await workspace.change();
+  const { output } = await workshop.run(change, command);
+  const at = lineOf(evidence, output);
+  const failure = output
+    .split("\n")
+    .slice(Math.max(0, at - LINES_BEFORE), at + 1 + LINES_AFTER)
+    .join("\n");
+  const written = changedSince(start ? await workshop.diff(start) : [], await workshop.diff(change));
+  return { change, proof: { command, failure, files: written.map(({ path, diff }) => ({ path, diff })) } };
+}
+
+function lineOf(evidence: string, output: string): number {
+  const squeezed = (text: string): string => text.replace(/\s/g, "");
+  const wanted = squeezed(evidence.split("\n")[0] ?? "");
+  return output.split("\n").findIndex((line) => squeezed(line).includes(wanted));
+}

@@ -1,0 +1,20 @@
+import { z } from "zod";
+import type { Tool } from "../../domain/model.ts";
+import type { CommandResult, Workshop } from "../../domain/workshop.ts";
+import type { Workspace } from "../../domain/workspace.ts";
+import { tool } from "./tool.ts";
+
+export function runTool(workshop: Workshop, workspace: Workspace): Tool {
+  return tool(
+    "run",
+    "Runs a shell line at the top of a fresh copy of your files, with dependencies installed, nothing built, no " +
+      "network and no git history. The copy is thrown away, so a command cannot change your files or leave anything " +
+      "for the next one: build and test in one line.",
+    z.object({ command: z.string().min(1) }),
+    async ({ command }) => resultText(await workshop.run(await workspace.change(), command)),
+  );
+}
+
+export function resultText({ ok, output, problem }: CommandResult): string {
+  return [ok ? "The command succeeded." : "The command failed.", problem, output].filter(Boolean).join("\n");
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import type { Tool } from "../../domain/model.ts";
+import type { Workspace } from "../../domain/workspace.ts";
+import { repositoryPath } from "../../workspace/edit/paths.ts";
+import { numbered } from "../../workspace/syntax/focus.ts";
+import { lineHunks } from "../../workspace/text/line-diff.ts";
+import { splitLines } from "../../workspace/text/lines.ts";
+import { textIfAny } from "./reading-tools.ts";
+import { tool } from "./tool.ts";
+
+const LINES_AROUND = 3;
+
+/** Why this text may not be written to this path, or undefined if it may. A deletion has no text. */
+export type Objection = (path: string, text: string) => Promise<string | undefined>;
+
+export function writingTools(workspace: Workspace, objection: Objection): Tool[] {
+  async function allowed(given: string, text: string): Promise<string> {
+    const path = repositoryPath(given);
+    const reason = await objection(path, text);
+    if (reason) throw new Refusal(reason);
+    return path;
+  }
+
+  return [
+    tool(
+      "edit",
+      "Replaces one passage of a file. To add lines, replace a neighbouring line with itself and the new ones.",
+      z.object({
+        path: z.string(),
+        old_content: z
+          .string()
+          .describe("Copied from the file without the line numbers. It must match in one place only"),
+        new_content: z.string(),
+        line_start: z.int().nullish().describe("Says which match you mean, if there are several"),
+      }),
+      async (edit) => {
+        const path = await allowed(edit.path, edit.new_content);
+        const before = (await textIfAny(workspace, path)) ?? "";
+        await workspace.apply([{ ...edit, path, action: "replace" }]);
+        return afterEdit(path, before, (await textIfAny(workspace, path)) ?? "");
+      },
+    ),
+    tool("create", "Writes a new file.", z.object({ path: z.string(), content: z.string() }), async (file) => {
+      const path = await allowed(file.path, file.content);
+      if (await workspace.bytes(path)) throw new Refusal(`${path} exists already. Change it with edit.`);
+      await workspace.apply([{ path, action: "create", new_content: file.content }]);
+      return `Created ${path}.`;
+    }),
+    tool("delete", "Removes a whole file.", z.object({ path: z.string() }), async (file) => {
+      const path = await allowed(file.path, "");
+      await workspace.remove(path);
+      return `Deleted ${path}.`;
+    }),
+  ];
+}
+
+/** Seeing the result saves the model a call, and shows it a doubled or lost line at once. */
+function afterEdit(path: string, before: string, after: string): string {
+  const ranges = lineHunks(splitLines(before), splitLines(after)).map(({ afterStart, afterCount }) => ({
+    startLine: afterStart + 1 - LINES_AROUND,
+    endLine: afterStart + afterCount + LINES_AROUND,
+  }));
+  return ranges.length > 0 ? `${path} now reads:\n${numbered(after, ranges)}` : `That left ${path} as it was.`;
+}
