@@ -20,8 +20,8 @@ export async function meteredCall(meter: Meter, call: ModelCall, request: Reques
   return inCallSpan(meter, call, request, async () => {
     const started = Date.now();
     const completion = await meter.provider(request, reservation.most).catch(async (error: unknown) => {
-      if (!(error instanceof LostAnswer)) await reservation.cancel();
-      else await reservation.settle({ ...reservation.most, ms: Date.now() - started });
+      if (error instanceof LostAnswer) await chargeInFull(meter, call, reservation, Date.now() - started);
+      else await reservation.cancel();
       throw error;
     });
     const charge = chargeFor(meter, reservation.most, completion, Date.now() - started);
@@ -47,6 +47,12 @@ async function reserve({ ledger, caps, profile }: Meter, call: ModelCall, inputT
     if (reservation) return reservation;
     await sleep(LOOK_AGAIN_MS);
   }
+}
+
+/** If that reaches a cap, as when the call ran out of a cap's time, the cap is what the user must be told of. */
+async function chargeInFull(meter: Meter, call: ModelCall, { most, settle }: Reservation, ms: number): Promise<void> {
+  await settle({ ...most, ms });
+  await meter.ledger.reserve(call, (accounts) => void allowance(meter.caps, accounts, meter.profile, most.inputTokens));
 }
 
 function chargeFor({ profile }: Meter, most: Charge, { reply, usage }: Completion, ms: number): Charge {

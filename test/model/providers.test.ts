@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { readEnvironment } from "../../src/cli/settings/environment.ts";
 import { modelSectionsSchema, modelSettings } from "../../src/cli/settings/models.ts";
@@ -14,15 +13,15 @@ const path = /./;
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function connected(provider: ProviderName, settings: object = {}) {
+async function connected(provider: ProviderName, settings: object = {}, caps: object = {}) {
   const service = await startModelService(provider);
   onTestFinished(service.close);
   const url = provider === "openai" ? `${service.url}/v1` : service.url;
   const models = { default: { provider, url, apiKey: API_KEY, model: "adder", ...settings } };
-  const { profiles } = modelSettings(modelSectionsSchema.parse({ models }), readEnvironment({}));
+  const { profiles, ...rest } = modelSettings(modelSectionsSchema.parse({ models, caps }), readEnvironment({}));
   const profile = profiles.get("default") as Profile;
   const { ledger, charges } = watchedLedger();
-  const model = modelWith({ profile, ledger, provider: connectProvider(profile, transport({})) });
+  const model = modelWith({ ...rest, profile, ledger, provider: connectProvider(profile, transport({})) });
   return { service, model, charges, sent: (at: number) => service.requests.at(at)?.body };
 }
 
@@ -139,7 +138,7 @@ it("waits out a short rate limit or overload, and leaves a long one to the bus",
 
 it.each([
   ["hangs up", "drop-answer" as const],
-  ["is too slow", () => sleep(1500)],
+  ["is too slow", () => new Promise<void>(() => {})],
   ["answers with something else", { status: 200, body: "<html>" }],
 ])("charges in full, and does not repeat, a call whose service %s", async (_what, effect) => {
   const { service, model, charges } = await connected("openai", { timeoutSeconds: 0.4, maxOutputTokens: 777 });
@@ -147,6 +146,12 @@ it.each([
   service.will(THREE, THREE);
   await expect(model.ask(SUM)).rejects.toBeInstanceOf(Unavailable);
   expect(charges).toMatchObject([{ outputTokens: 777, estimated: true }]);
+});
+
+it("ends a call when a cap's time runs out, and names the cap", async () => {
+  const { service, model } = await connected("openai", {}, { ticket: { minutes: 0.005 } });
+  service.inject({ path, effect: () => new Promise(() => {}) });
+  await expect(model.ask(SUM)).rejects.toThrow("caps.ticket.minutes");
 });
 
 it("charges nothing for a service that is down", async () => {

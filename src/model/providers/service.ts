@@ -26,7 +26,7 @@ export function serviceAt(profile: Profile, fetch: typeof globalThis.fetch): Ser
     logLevel: "off",
     // Its own retries would repeat a spent quota, and a call that may have been billed.
     maxRetries: 0,
-    timeout: profile.timeoutSeconds * 1000,
+    timeout: Math.ceil(profile.timeoutSeconds * 1000),
   });
 
   return async (send, schema, ms) => {

@@ -1,0 +1,110 @@
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { z } from "zod";
+import { route } from "../../src/agents/classifier/route.ts";
+import { readingTools } from "../../src/agents/toolkit/reading-tools.ts";
+import { GUIDES } from "../../src/cli/guides.ts";
+import type { CodeIndex } from "../../src/domain/code-index.ts";
+import type { Expert } from "../../src/domain/expert.ts";
+import type { Model } from "../../src/domain/model.ts";
+import type { Snapshot } from "../../src/domain/workspace.ts";
+import { jsonSchemaOf, parseJson } from "../../src/model/json.ts";
+import type { Profile } from "../../src/model/profile.ts";
+import type { Message } from "../../src/model/provider.ts";
+import { connectProvider } from "../../src/model/providers/connect.ts";
+import { optionalProgram } from "../support/optional.ts";
+import { freePort } from "../support/postgres.ts";
+import { until } from "../support/until.ts";
+import { modelWith, PROFILE, watchedLedger } from "./bench.ts";
+
+const gguf = process.env.AEA_TEST_GGUF;
+if (!gguf && process.env.AEA_TEST_ALL) throw new Error("AEA_TEST_GGUF is unset, and AEA_TEST_ALL lets no test skip.");
+if (!gguf) console.warn("Skipping the tests that need llama.cpp: AEA_TEST_GGUF names no model.");
+const program = gguf && optionalProgram("llama-server");
+
+const TEMPLATE = fileURLToPath(new URL("tools.jinja", import.meta.url));
+const NO_FILES = {} as Snapshot;
+
+describe.skipIf(!program)("a real llama.cpp server", { timeout: 600_000 }, () => {
+  let profile: Profile;
+  let stop: () => Promise<unknown>;
+
+  beforeAll(async () => {
+    const port = await freePort();
+    const url = `http://127.0.0.1:${port}`;
+    const place = ["--host", "127.0.0.1", "--port", String(port), "--ctx-size", "4096", "--parallel", "1"];
+    // Left to itself, so small a model says the same sentence until it is cut off.
+    const sampling = ["--temp", "0", "--repeat-penalty", "1.3", "--threads", "1"];
+    const args = ["--model", String(gguf), "--chat-template-file", TEMPLATE, ...place, ...sampling];
+    const server = execa(String(program), args, { reject: false, killSignal: "SIGKILL" });
+    stop = async () => server.kill() && (await server);
+    await until("llama-server", async () => {
+      if (server.exitCode !== null) throw new Error(`llama-server did not start: ${(await server).stderr}`);
+      return (await fetch(`${url}/health`).catch(() => undefined))?.ok;
+    });
+    profile = { ...PROFILE, provider: "llama.cpp", url: `${url}/v1`, maxOutputTokens: 200, timeoutSeconds: 300 };
+  });
+  afterAll(() => stop());
+
+  it("answers the classifier's request in its schema", async () => {
+    const { ledger, charges } = watchedLedger();
+    const real = modelWith({ profile, ledger, guides: GUIDES, provider: connectProvider(profile, fetch) });
+    // It can be held to the answer's form, but not to its sense.
+    const model: Model = { ask: (question) => real.ask({ ...question, check: undefined }) };
+    const about = { key: "APP-1", project: "APP", summary: "Fix a typo", description: "The README says teh." };
+    const { classification } = await route({
+      ticket: { ...about, earlierDescriptions: [], labels: [], comments: [], attachments: [] },
+      files: NO_FILES,
+      index: async () => ({ locate: async () => [] }) as unknown as CodeIndex,
+      experts: [{ name: "coder", description: "Changes code and documents." } as Expert],
+      model,
+      threshold: 0.5,
+    });
+    expect(classification.method).toBe("model");
+    expect(["coder", null]).toContain(classification.expert);
+    expect(charges[0].inputTokens).toBeGreaterThan(100);
+  });
+
+  it("calls one of the reading tools as its schema asks, and takes the result", async () => {
+    const tools = readingTools(NO_FILES);
+    const offered = tools.map(({ name, description, input }) => ({
+      name,
+      description,
+      parameters: jsonSchemaOf(input),
+    }));
+    const request = { tools: offered, answer: jsonSchemaOf(z.object({})) };
+    // It was not trained for tools, and calls one only if the server's grammar leaves it no choice.
+    const forcing: typeof fetch = (url, init) => {
+      const body = {
+        ...JSON.parse(String(init?.body)),
+        tool_choice: "required",
+        parallel_tool_calls: false,
+        repeat_penalty: 1,
+      };
+      return fetch(url, { ...init, body: JSON.stringify(body) });
+    };
+    const example = { id: "example", name: "read", arguments: '{"path": "LICENSE"}' };
+    const messages: Message[] = [
+      { role: "user", text: "Read LICENSE." },
+      { role: "assistant", text: "", toolCalls: [example], reasoning: [] },
+      { role: "tool", callId: example.id, text: "MIT" },
+      { role: "user", text: "Read README.md." },
+    ];
+    const first = await connectProvider(profile, forcing)({ ...request, messages }, { outputTokens: 100, ms: 300_000 });
+    const [call] = first.reply.toolCalls;
+    const tool = tools.find(({ name }) => name === call.name);
+    expect(tool && parseJson(tool.input, call.arguments)).toHaveProperty("value");
+
+    messages.push({ role: "assistant", ...first.reply }, { role: "tool", callId: call.id, text: "It says teh." });
+    const second = await connectProvider(profile, fetch)({ ...request, messages }, { outputTokens: 16, ms: 300_000 });
+    expect(second.usage?.inputTokens).toBeGreaterThan(first.usage?.inputTokens ?? Number.NaN);
+  });
+
+  it("refuses a request that is longer than its context", async () => {
+    const request = { messages: [{ role: "user" as const, text: "1 ".repeat(5000) }], tools: [], answer: {} };
+    await expect(connectProvider(profile, fetch)(request, { outputTokens: 16, ms: 300_000 })).rejects.toThrow(
+      "too long",
+    );
+  });
+});
