@@ -24,7 +24,7 @@ const VARYING: readonly (readonly [pattern: RegExp, replacement: string])[] = [
   // Pytest pads its rules to the width of the line, the time included.
   [/={4,}/g, "===="],
   // Maven and CTest.
-  [new RegExp(String.raw`(?:,| --)? Time elapsed: ${TIME}`, "g"), ""],
+  [new RegExp(`(?:,| --)? Time elapsed: ${TIME}`, "g"), ""],
   [/^(?:\[INFO\] (?:Total time|Finished at):|Total Test time \(real\) =).*\n?/gm, ""],
   [/(?<=Passed|Failed) {1,8}[\d.]+ sec$/gm, ""],
   [/^(-- (?:Configuring|Generating) done) \([\d.]+s\)/gm, "$1"],

@@ -4,12 +4,11 @@ import { blocks, bullets, code } from "../../domain/markdown.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { splitLines } from "../../workspace/text/lines.ts";
 import { sentences } from "../toolkit/model-text.ts";
-import { askWithTools } from "../toolkit/rationed.ts";
 import { textIfAny } from "../toolkit/reading-tools.ts";
 import { type Assignment, lookingTools } from "./assignment.ts";
 import { shortlist } from "./material.ts";
 
-const CALLS = 30;
+const MAX_TURNS = 20;
 const MENTION = /(?<![\w./:@-])([\w./-]+\.[A-Za-z]\w*)(?::|#L)(\d+)(?:[-–]L?(\d+))?/g;
 
 const referenceSchema = z.object({
@@ -34,11 +33,11 @@ export async function answer(assignment: Assignment): Promise<Outcome> {
   const variables = { ...(await shortlist(assignment)), ticket, folder, asked: task.asked ?? [] };
   const check = (given: Answer): Promise<string | undefined> => faultOf(given, files);
   const question = { prompt: "coder-answer", variables, schema: answerSchema, check };
-  const { paragraphs, references } = await askWithTools(
-    model,
-    { ...question, tools: lookingTools(assignment, files) },
-    CALLS,
-  );
+  const { paragraphs, references } = await model.ask({
+    ...question,
+    tools: lookingTools(assignment, files),
+    maxTurns: MAX_TURNS,
+  });
 
   await assignment.privacy.exempt(references.map(({ path }) => path));
   const commit = code((await task.workspace.change()).base.slice(0, 12));

@@ -2,12 +2,11 @@ import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Fault, FileDiff, Judgement } from "../../domain/workshop.ts";
 import type { Change, Workspace } from "../../domain/workspace.ts";
-import { askWithTools } from "../toolkit/rationed.ts";
 import { type Build, canRun, workingMaterial, workingTools } from "./build.ts";
 import type { Proof, Reproduction } from "./reproduce.ts";
 import { addedText, alteredIn, isTestFile } from "./test-files.ts";
 
-const CALLS = 60;
+const MAX_TURNS = 40;
 export const MOST_RETRIES = 3;
 const LONGEST_TITLE = 100;
 
@@ -113,11 +112,15 @@ async function write(
     }
     return build.privacy.complaint([title, summary, ...changes, ...unchecked]);
   }
-  return askWithTools(
-    build.model,
-    { prompt: "coder-change", variables, schema: accountSchema, check, tools, variant },
-    CALLS,
-  );
+  return build.model.ask({
+    prompt: "coder-change",
+    variables,
+    schema: accountSchema,
+    check,
+    tools,
+    variant,
+    maxTurns: MAX_TURNS,
+  });
 }
 
 /** The cheap checks come first. */

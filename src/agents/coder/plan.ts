@@ -3,11 +3,10 @@ import { Refusal } from "../../domain/errors.ts";
 import { triageSchema } from "../../domain/expert.ts";
 import type { Change, Snapshot } from "../../domain/workspace.ts";
 import { repositoryPath } from "../../workspace/edit/paths.ts";
-import { askWithTools } from "../toolkit/rationed.ts";
 import { type Assignment, lookingTools } from "./assignment.ts";
 import { diffForPrompt, shortlist } from "./material.ts";
 
-const CALLS = 30;
+const MAX_TURNS = 20;
 const MOST_QUESTIONS = 3;
 
 export const planSchema = z.object({
@@ -45,7 +44,7 @@ export async function makePlan(assignment: Assignment, { start, previous }: Plan
   const ask = (files: Snapshot): Promise<Plan> => {
     const check = (plan: Plan): Promise<string | undefined> => faultOf(plan, assignment, files);
     const tools = lookingTools(assignment, files);
-    return askWithTools(model, { prompt: "coder-plan", variables, schema: planSchema, check, tools }, CALLS);
+    return model.ask({ prompt: "coder-plan", variables, schema: planSchema, check, tools, maxTurns: MAX_TURNS });
   };
   const plan = await (start ? workshop.withWorkspace(start, ask) : ask(task.workspace.original));
   const files = plan.decision === "change" ? plan.files : [];

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Change, Workspace } from "../../domain/workspace.ts";
-import { askWithTools } from "../toolkit/rationed.ts";
 import { resultText } from "../toolkit/run-tool.ts";
 import { type Build, workingMaterial, workingTools } from "./build.ts";
 import { changedSince, mayHoldTest } from "./test-files.ts";
 
-const CALLS = 30;
+const MAX_TURNS = 24;
 const LINES_BEFORE = 4;
 const LINES_AFTER = 10;
 
@@ -48,7 +47,7 @@ export function reproduce(build: Build, disputed?: Disputed): Promise<Reproducti
       ),
     };
     try {
-      const answer = await askWithTools(build.model, question, CALLS);
+      const answer = await build.model.ask({ ...question, maxTurns: MAX_TURNS });
       return answer.reproduced ? await proven(answer, build, workspace) : { notReproduced: answer.evidence };
     } catch (error) {
       if (error instanceof Refusal) return { notReproduced: error.message.split("\n")[0] ?? "" };

@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { coder } from "../../agents/coder/expert.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { withFreshAnswers } from "../../domain/model.ts";
+import { localLedger } from "../../model/local/ledger.ts";
+import { scrubber } from "../../telemetry/scrub.ts";
+import { bubblewrapRunner } from "../../workspace/sandbox/bubblewrap.ts";
+import { cacheFolder } from "../cache-folder.ts";
+import { embedderFrom } from "../embedder.ts";
+import { predict, type Rig } from "../eval/predict.ts";
+import { type Prediction, readPredictions, writePredictions } from "../eval/predictions.ts";
+import { readTasks } from "../eval/tasks.ts";
+import { modelsFrom } from "../model.ts";
+import { lazySearch } from "../search.ts";
+import { networkIn } from "../settings/environment.ts";
+import { type LocalSettings, readLocalSettings } from "../settings/local.ts";
+import { WrongCall } from "../wrong-call.ts";
+
+interface EvalOptions {
+  readonly repos: string;
+  readonly out: string;
+  readonly limit?: string;
+  readonly config?: string;
+}
+
+const NO_APPROVAL = { risk: "never", maxFiles: Number.POSITIVE_INFINITY, maxLines: Number.POSITIVE_INFINITY } as const;
+
+export async function evaluate(file: string, options: EvalOptions): Promise<void> {
+  const { repos, out, limit } = options;
+  if (limit !== undefined && !/^0*[1-9]\d*$/.test(limit)) {
+    throw new WrongCall(`--limit takes a whole number from 1, not "${limit}".`);
+  }
+  if (!/\.jsonl?$/.test(out)) throw new WrongCall("--out must end in .jsonl or .json, or SWE-bench will not read it.");
+  if (!existsSync(repos)) throw new Refusal(`There is no folder ${repos}. Give the folder that holds the clones.`);
+  const tasks = (await readTasks(file)).slice(0, limit === undefined ? undefined : Number(limit));
+  const settings = await readLocalSettings(process.env, options.config);
+  const { search, close } = lazySearch(join(cacheFolder(settings.variables), "index"), () =>
+    embedderFrom(settings.variables),
+  );
+  const rig = { ...(await rigFor(settings, file, options)), search };
+
+  const predictions = await readPredictions(out, rig.modelName);
+  // Before any token is paid for, in case the file cannot be written.
+  await writePredictions(out, [...predictions.values()]);
+  try {
+    for (const [index, task] of tasks.entries()) {
+      const earlier = predictions.get(task.instance_id);
+      if (earlier && earlier.status !== "error") continue;
+      const prediction = await predict(task, rig);
+      predictions.set(task.instance_id, prediction);
+      await writePredictions(out, [...predictions.values()]);
+      console.error(`aea: ${index + 1}/${tasks.length} ${progressOf(prediction)}`);
+    }
+  } finally {
+    await close();
+  }
+
+  const made = tasks.flatMap(({ instance_id }) => predictions.get(instance_id) ?? []);
+  console.log(summaryOf(made, out));
+  if (made.some(({ status }) => status === "error")) process.exitCode = 1;
+}
+
+async function rigFor(
+  settings: LocalSettings,
+  file: string,
+  { repos, out }: EvalOptions,
+): Promise<Omit<Rig, "search">> {
+  const { model, variables, secrets } = settings;
+  const expert = coder({ ...settings.coder, approval: { ...NO_APPROVAL, paths: [] } });
+  const models = modelsFrom(model, networkIn(variables), scrubber(secrets));
+  const profile = model.profiles.get(expert.name) ?? model.profiles.get("default");
+  if (!models || !profile)
+    throw new Refusal("No model is set up. Set OPENAI_BASE_URL and OPENAI_MODEL, or see docs/models.md.");
+
+  const cache = cacheFolder(variables);
+  const warn = (sentence: string): void => console.error(`aea: ${sentence}`);
+  // With no sandbox, a command could read the answers: in the tasks' file, or in a clone's later commits.
+  const hide = [file, repos].map((path) => resolve(path));
+  const runner = await bubblewrapRunner({ env: variables, hide, cacheDir: join(cache, "projects") });
+  if ("unavailable" in runner) warn(`Nothing will be built or tested. ${runner.unavailable}`);
+  return {
+    repos,
+    expert,
+    secrets,
+    commands: "unavailable" in runner ? { skipped: "There is no sandbox to run them in." } : runner,
+    modelName: profile.model,
+    modelOn: (ledger) => models(ledger, expert.name),
+    // A cached answer would make a task look free.
+    ledgerFor: ({ instance_id }) =>
+      withFreshAnswers(localLedger({ dir: join(cache, "model"), ticket: `${resolve(out)} ${instance_id}`, warn })),
+  };
+}
+
+function progressOf({ instance_id, status, report, input_tokens, output_tokens, seconds }: Prediction): string {
+  const line = `${instance_id}: ${status}, ${input_tokens + output_tokens} tokens, ${seconds} s`;
+  return status === "error" ? `${line}. ${report.split("\n")[0]}` : line;
+}
+
+function summaryOf(predictions: readonly Prediction[], out: string): string {
+  const total = (field: "input_tokens" | "output_tokens" | "seconds"): number =>
+    Math.round(predictions.reduce((sum, prediction) => sum + prediction[field], 0));
+  const patched = predictions.filter(({ model_patch }) => model_patch !== "").length;
+  const errors = predictions.filter(({ status }) => status === "error").length;
+  return [
+    `Tasks: ${predictions.length}. With a patch: ${patched}. Errors, which the next run tries again: ${errors}.`,
+    `Tokens: ${total("input_tokens")} in, ${total("output_tokens")} out. Time: ${total("seconds")} s.`,
+    `A patch is not yet a solution. Give ${out} to SWE-bench's harness to learn how many resolve their task.`,
+  ].join("\n");
+}

@@ -1,0 +1,88 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { messageOf, Refusal } from "../../domain/errors.ts";
+import type { Expert, Outcome } from "../../domain/expert.ts";
+import type { Charge, Ledger, Model } from "../../domain/model.ts";
+import { type WorkshopOptions, workshopOn } from "../../jobs/workshop.ts";
+import { withRepositoryNotes } from "../../model/notes.ts";
+import { withLocalRepository } from "../../workspace/git/local.ts";
+import type { Prediction } from "./predictions.ts";
+import { type EvalTask, ticketOf } from "./tasks.ts";
+
+export interface Rig extends Pick<WorkshopOptions, "commands" | "search" | "secrets"> {
+  readonly repos: string;
+  readonly expert: Expert;
+  readonly modelName: string;
+  ledgerFor(task: EvalTask): Ledger;
+  modelOn(ledger: Ledger): Model | undefined;
+}
+
+/** Never throws: whatever goes wrong is that one task's result. */
+export async function predict(task: EvalTask, rig: Rig): Promise<Prediction> {
+  const started = Date.now();
+  const charges: Charge[] = [];
+  const result = await outcomeOf(task, rig, tallied(rig.ledgerFor(task), charges))
+    .then((outcome) => resultOf(outcome, charges))
+    .catch((error: unknown) => ({ model_patch: "", status: "error", report: messageOf(error) }));
+  return {
+    instance_id: task.instance_id,
+    model_name_or_path: rig.modelName,
+    ...result,
+    calls: charges.length,
+    input_tokens: charges.reduce((sum, { inputTokens }) => sum + inputTokens, 0),
+    output_tokens: charges.reduce((sum, { outputTokens }) => sum + outputTokens, 0),
+    seconds: Math.round((Date.now() - started) / 100) / 10,
+  };
+}
+
+async function outcomeOf(task: EvalTask, rig: Rig, ledger: Ledger): Promise<Outcome> {
+  const clone = cloneOf(task.repo, rig.repos);
+  return withLocalRepository(clone, async (repository) => {
+    const base = await repository.resolve(task.base_commit);
+    if (!base) throw new Refusal(`${clone} has no commit ${task.base_commit}. Fetch it.`);
+    const model = rig.modelOn(ledger);
+    return repository.withWorkspace(base, (workspace) =>
+      rig.expert.work({
+        ticket: ticketOf(task),
+        workspace,
+        workshop: workshopOn({ ...rig, repository, base, protectedPaths: [] }),
+        model: model && withRepositoryNotes(model, workspace.original),
+        download: () => Promise.reject(new Refusal("A task has no attachments.")),
+      }),
+    );
+  });
+}
+
+function resultOf(outcome: Outcome, charges: readonly Charge[]): Pick<Prediction, "model_patch" | "status" | "report"> {
+  const { status, report } = outcome;
+  // A wrong key or a spent allowance says nothing of what the model can do.
+  if (status === "failed" && charges.length === 0) return { model_patch: "", status: "error", report };
+  const patch = Buffer.from(outcome.status === "changed" ? outcome.change.patch : "", "base64");
+  if (isUtf8(patch)) return { model_patch: patch.toString(), status, report };
+  return { model_patch: "", status: "failed", report: "The patch is not UTF-8, which a prediction cannot hold." };
+}
+
+function cloneOf(repo: string, repos: string): string {
+  const folders = [repo.replace("/", "__"), repo, basename(repo)].map((name) => join(repos, name));
+  const clone = folders.find((folder) => [".git", "HEAD"].some((mark) => existsSync(join(folder, mark))));
+  if (!clone) throw new Refusal(`There is no clone of ${repo}. Put one at ${folders[0]}.`);
+  return clone;
+}
+
+function tallied(ledger: Ledger, charges: Charge[]): Ledger {
+  return {
+    ...ledger,
+    async reserve(call, allow) {
+      const reservation = await ledger.reserve(call, allow);
+      if (!reservation) return undefined;
+      return {
+        ...reservation,
+        settle(charge, reply) {
+          charges.push(charge);
+          return reservation.settle(charge, reply);
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { messageOf, Refusal } from "../../domain/errors.ts";
+import { unlessMissing } from "../../workspace/edit/paths.ts";
+import { recordsIn } from "./records.ts";
+
+/** SWE-bench's harness reads the first three fields and passes over the rest. */
+const predictionSchema = z.looseObject({
+  instance_id: z.string(),
+  model_name_or_path: z.string(),
+  model_patch: z.string(),
+  /** The coder's own, or `error` for a task that it did not get to finish. */
+  status: z.string(),
+  report: z.string(),
+  calls: z.int(),
+  input_tokens: z.int(),
+  output_tokens: z.int(),
+  seconds: z.number(),
+});
+export type Prediction = z.infer<typeof predictionSchema>;
+
+/** Those of an earlier run, by task. A file that holds anything else is refused, so that it is not written over. */
+export async function readPredictions(file: string, model: string): Promise<Map<string, Prediction>> {
+  const bytes = await readFile(file).catch(unlessMissing);
+  const predictions = bytes ? recordsIn(file, bytes, predictionSchema) : [];
+  const other = predictions.find((prediction) => prediction.model_name_or_path !== model)?.model_name_or_path;
+  if (other !== undefined) throw new Refusal(`${file} holds predictions of ${other}. Give ${model} a file of its own.`);
+  return new Map(predictions.map((prediction) => [prediction.instance_id, prediction]));
+}
+
+/** By renaming, so that a run that is killed leaves a whole file. The harness tells the format by the name. */
+export async function writePredictions(file: string, predictions: readonly Prediction[]): Promise<void> {
+  const text = file.endsWith(".json")
+    ? `${JSON.stringify(predictions, null, 2)}\n`
+    : predictions.map((prediction) => `${JSON.stringify(prediction)}\n`).join("");
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(`${file}.draft`, text);
+    await rename(`${file}.draft`, file);
+  } catch (error) {
+    throw new Refusal(`${file} cannot be written: ${messageOf(error)}`);
+  }
+}
