@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -45,6 +46,18 @@ const libraries: Plugin = {
   },
 };
 
+/** As with tsc, a file that is not written yet fails the build, and the commands that do not need it still run. */
+const missingFiles: Plugin = {
+  name: "missing-files",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) => {
+      if (existsSync(join(resolveDir, path))) return undefined;
+      process.exitCode = 1;
+      return { path, external: true, warnings: [{ text: `There is no file ${path}.` }] };
+    });
+  },
+};
+
 async function bundle(outdir: string): Promise<OutputFile[]> {
   const { outputFiles } = await build({
     absWorkingDir: ROOT,
@@ -57,7 +70,7 @@ async function bundle(outdir: string): Promise<OutputFile[]> {
     platform: "node",
     target: "node20",
     banner: { js: REQUIRE },
-    plugins: [libraries],
+    plugins: [libraries, missingFiles],
     // With ours, an import of types alone would still load its module.
     tsconfigRaw: {},
     sourcemap: true,

@@ -15,7 +15,7 @@ export default function prepare() {
     rmSync(shared, { recursive: true, force: true });
     // Most tests need no build, so a fault in some other part does not keep them from running.
     if (built.status === 0) return;
-    console.error("The build failed (see the top), so this run fails. Tests of the command ran an older build.");
+    console.error("The build failed (see the top), so this run fails. Tests of the command may have run an older one.");
     process.exitCode = 1;
   };
 }
