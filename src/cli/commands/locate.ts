@@ -3,6 +3,7 @@ import type { CodeIndex, Located } from "../../domain/code-index.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import { openSearch } from "../../workspace/search/search.ts";
 import { cacheFolder } from "../cache-folder.ts";
+import { embedderFrom } from "../embedder.ts";
 import { readTicketFile } from "../ticket-file.ts";
 import { WrongCall } from "../wrong-call.ts";
 
@@ -18,7 +19,12 @@ export async function locate(options: LocateOptions): Promise<void> {
     throw new WrongCall(`--limit takes a whole number from 1, not "${options.limit}".`);
   const { ticket } = await readTicketFile(options.ticket, []);
   const text = [ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n\n");
-  const search = openSearch({ cacheDir: join(cacheFolder(process.env), "index"), progress: progressLine() });
+  const search = openSearch({
+    cacheDir: join(cacheFolder(process.env), "index"),
+    embedder: await embedderFrom(process.env),
+    progress: progressLine(),
+    warn: (message) => console.error(`aea: ${message}`),
+  });
   try {
     const found = await withLocalRepository(options.repo, async (repository) => {
       const index = await search.at(repository, "HEAD");

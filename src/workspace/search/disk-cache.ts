@@ -35,6 +35,14 @@ export function writeEntry(folder: string, key: string, content: Uint32Array): v
   });
 }
 
+export function readEntries(folder: string, keys: readonly string[]): (Uint32Array | undefined)[] {
+  return keys.map((key) => readEntry(folder, key)?.slice());
+}
+
+export function writeEntries(folder: string, entries: ReadonlyMap<string, Uint32Array>): void {
+  for (const [key, content] of entries) writeEntry(folder, key, content);
+}
+
 /** Removes what was used longest ago until the rest fits. It looks at most once an hour. */
 export function prune(folder: string, maxBytes: number): void {
   const mark = join(folder, PRUNED_MARK);

@@ -1,11 +1,15 @@
-import type { CodeIndex, DocumentPassage } from "../../domain/code-index.ts";
+import { availableParallelism } from "node:os";
+import type { CodeIndex, DocumentPassage, Located, Query, SearchOptions } from "../../domain/code-index.ts";
 import type { Embedder } from "../../domain/embedder.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { recent } from "../git/recent.ts";
 import type { Repository } from "../git/repository.ts";
 import { excerptOf } from "./excerpt.ts";
 import { buildCorpus, type Corpus } from "./indexing/build.ts";
+import { CANDIDATES, rerankByMeaning } from "./meaning.ts";
+import type { Scope } from "./ranking/locate.ts";
 import { openPool } from "./threads/pool.ts";
+import type { SearchTasks } from "./threads/worker.ts";
 
 export interface CodeSearch {
   /** The index reads from the repository, so it is of use for as long as that is open. */
@@ -25,11 +29,15 @@ export interface SearchSettings {
 }
 
 const DEFAULT_LIMIT = 10;
+const MAX_THREADS = 4;
 const MAX_CACHE_BYTES = 2 * 2 ** 30;
 const KEPT_IN_MEMORY = 256 * 2 ** 20;
 
 export function openSearch(settings: SearchSettings): CodeSearch {
-  const pool = openPool();
+  const pool = openPool<SearchTasks>(
+    new URL("threads/worker.ts", import.meta.url),
+    Math.min(availableParallelism(), MAX_THREADS),
+  );
   const indexer = { ...settings, pool, maxCacheBytes: settings.maxCacheBytes ?? MAX_CACHE_BYTES };
   const corpora = recent<Corpus>(KEPT_IN_MEMORY, ({ packs }) =>
     packs.reduce((sum, { records }) => sum + records.byteLength, 1),
@@ -40,11 +48,23 @@ export function openSearch(settings: SearchSettings): CodeSearch {
     if (!commit) throw new Refusal(`The repository has no commit named ${JSON.stringify(revision)}.`);
     const { packs, skipped } = await corpora(commit, () => buildCorpus(repository, commit, indexer));
     const snapshot = repository.snapshot(commit);
+
+    async function ranked<Found extends Located>(
+      byWords: (scope: Scope) => Promise<Found[]>,
+      query: Query,
+      { limit = DEFAULT_LIMIT, under }: SearchOptions = {},
+    ): Promise<Found[]> {
+      const { embedder } = settings;
+      if (!embedder) return byWords({ limit, under });
+      const found = await byWords({ limit: Math.max(limit, CANDIDATES), under });
+      return (await rerankByMeaning(found, query, snapshot, { ...indexer, embedder })).slice(0, limit);
+    }
+
     return {
       skipped,
-      locate: (query, { limit = DEFAULT_LIMIT, under } = {}) => pool.run("locate", packs, query, { limit, under }),
-      async documents(query, { limit = DEFAULT_LIMIT, under } = {}): Promise<DocumentPassage[]> {
-        const found = await pool.run("passages", packs, query, { limit, under });
+      locate: (query, options) => ranked((scope) => pool.run("locate", packs, query, scope), query, options),
+      async documents(query, options): Promise<DocumentPassage[]> {
+        const found = await ranked((scope) => pool.run("passages", packs, query, scope), query, options);
         return Promise.all(found.map(async (passage) => ({ ...passage, text: await excerptOf(snapshot, passage) })));
       },
       definition: (symbol) => pool.run("definition", packs, symbol),

@@ -1,11 +1,106 @@
-import { expect, test } from "vitest";
+import iconv from "iconv-lite";
+import { describe, expect, test } from "vitest";
+import type { SearchOptions } from "../../../src/domain/code-index.ts";
+import { Refusal } from "../../../src/domain/errors.ts";
+import { git, initRepo } from "../../support/git.ts";
+import { scratch } from "../../support/scratch.ts";
 import { searchFor } from "./indexed.ts";
 
 const withIndex = searchFor();
 
-test("finds a file by its words", async () => {
-  const found = await withIndex({ "a.py": "def invoice(): pass\n", "b.py": "x = 1\n" }, (index) =>
-    index.locate({ title: "Invoices are lost", text: "" }),
-  );
-  expect(found.map(({ path }) => path)).toEqual(["a.py"]);
+const shop = initRepo(scratch(), {
+  "shop/invoice.py":
+    "from .money import round_half\n\nclass Invoice:\n    def total(self):\n        return round_half(self.lines)\n",
+  "shop/money.py": "def round_half(amount):\n    return amount\n",
+  "shop/cart.py": "class Cart:\n    def total(self):\n        raise ValueError('basket was already closed')\n",
+  "shop/stock.py": "# already basket, closed shelf\nclass Stock:\n    def count(self):\n        return 0\n",
+  "admin/stock.py": "class Shelf:\n    def count(self):\n        return 0\n",
+  "tests/test_invoice.py": "def test_total():\n    # the invoice total has a discount\n    Invoice().total()\n",
+  "docs/billing.md": "# Billing\n\nWe bill monthly.\n\n## Invoice total\n\nThe total of an invoice includes tax.\n",
+  "src/Material.cpp": iconv.encode("// 철근의 항복강도를 계산한다\r\nint CMaterial::Fy() { return 400; }\r\n", "cp949"),
+  "src/Section.cpp": iconv.encode("// 단면의 면적을 계산한다\r\nint CSection::Area() { return 1; }\r\n", "cp949"),
+  "src/App.rc": iconv.encode('STRINGTABLE\r\nBEGIN\r\n  IDS_1 "Träger prüfen"\r\nEND\r\n', "utf-16le", {
+    addBOM: true,
+  }),
+});
+
+function located(title: string, text = "", options?: SearchOptions) {
+  return withIndex(shop, async (index) => (await index.locate({ title, text }, options)).map(({ path }) => path));
+}
+
+describe("locate", () => {
+  test.each([
+    ["another form of a word", "Rounding halves goes wrong", "", "shop/money.py"],
+    ["a qualified name", "Wrong result", "I call `Cart.total()`.", "shop/cart.py"],
+    ["a quoted message", "It fails", "It says: basket was already closed", "shop/cart.py"],
+    ["a Windows path", "The count is 0", String.raw`See C:\work\admin\stock.py`, "admin/stock.py"],
+    ["a module", "The count is 0", "See shop.stock", "shop/stock.py"],
+    ["a Korean ticket and a CP949 comment", "항복강도가 틀립니다", "", "src/Material.cpp"],
+    ["Korean as macOS writes it", "항복강도가 틀립니다".normalize("NFD"), "", "src/Material.cpp"],
+    ["a UTF-16 resource, without the accents", "Trager prufen", "", "src/App.rc"],
+    ["a source before its test and its document", "The invoice total is wrong", "", "shop/invoice.py"],
+    ["a test, if tests are asked for", "Add a test for the invoice total", "", "tests/test_invoice.py"],
+    ["a document, if that is asked for", "Update the docs on the invoice total", "", "docs/billing.md"],
+  ])("finds %s", async (_, title, text, path) => {
+    expect((await located(title, text))[0]).toBe(path);
+  });
+
+  test("reaches a file with none of the words through its test, and through a call", async () => {
+    expect(await located("A discount is lost")).toContain("shop/invoice.py");
+    expect(await located("Invoice lines")).toContain("shop/money.py");
+  });
+
+  test("keeps to a folder and a limit", async () => {
+    expect(await located("count", "", { under: "./admin/" })).toEqual(["admin/stock.py"]);
+    expect(await located("count", "", { under: "adm" })).toEqual([]);
+    expect(await located("count", "", { limit: 1 })).toHaveLength(1);
+  });
+
+  test("gives nothing for words that no file has", async () => {
+    expect(await located("Zeppelin")).toEqual([]);
+    expect(await located("")).toEqual([]);
+  });
+
+  test("names the lines that match", async () => {
+    const long = `${"x = 1\n".repeat(100)}def zeppelin():\n    pass\n`;
+    const [found] = await withIndex({ "a.py": long }, (index) => index.locate({ title: "Zeppelin", text: "" }));
+    expect(found?.lines).toEqual({ start: 81, end: 102 });
+  });
+});
+
+test("documents are given by the section", async () => {
+  const found = await withIndex(shop, (index) => index.documents({ title: "Is tax included?", text: "" }));
+  const text = "## Invoice total\n\nThe total of an invoice includes tax.";
+  expect(found).toEqual([{ path: "docs/billing.md", lines: { start: 5, end: 7 }, text, score: expect.any(Number) }]);
+});
+
+test("files that nobody edits are left out and counted", async () => {
+  const files = {
+    "kept.h": "// Microsoft Visual C++ generated include file.\n#define ZEPPELIN 1\n",
+    "Wizard.h":
+      "// ClassWizard generated virtual function overrides\n// DO NOT EDIT what you see in these blocks of generated code!\nint zeppelin;\n",
+    "data.bin": Buffer.from("zeppelin\0\0\x01"),
+    "logo.png": "zeppelin",
+    "api.go": "// Code generated by protoc. DO NOT EDIT.\npackage zeppelin\n",
+    "bundle.js": "zeppelin();".repeat(1000),
+    "out/table.c": "int zeppelin;\n",
+    ".gitattributes": "out/** linguist-generated\n",
+    "dump.csv": "zeppelin\n".repeat(120_000),
+  };
+  await withIndex(files, async (index) => {
+    expect(index.skipped).toEqual({ binary: 2, generated: 3, oversized: 1 });
+    const found = await index.locate({ title: "zeppelin", text: "" });
+    expect(found.map(({ path }) => path).sort()).toEqual(["Wizard.h", "kept.h"]);
+  });
+});
+
+test("a file past the parser's limits is still found", async () => {
+  const files = { "deep.cpp": `int zeppelin() ${"{".repeat(600)}${"}".repeat(600)}\n` };
+  expect(await withIndex(files, (index) => index.locate({ title: "zeppelin", text: "" }))).toHaveLength(1);
+});
+
+test("a repository with no commit is refused", async () => {
+  const empty = scratch();
+  git(empty, "init", "-q");
+  await expect(withIndex(empty, async () => {})).rejects.toThrow(Refusal);
 });

@@ -10,6 +10,7 @@ import type { Pack } from "../corpus.ts";
 import { RECORD_VERSION } from "../record.ts";
 import { isProse } from "../roles.ts";
 import type { Pool } from "../threads/pool.ts";
+import type { SearchTasks } from "../threads/worker.ts";
 import { termOf } from "../words.ts";
 import type { Entry } from "./cached.ts";
 import type { Unread } from "./records.ts";
@@ -21,7 +22,7 @@ export interface Corpus {
 }
 
 export interface Indexer {
-  readonly pool: Pool;
+  readonly pool: Pool<SearchTasks>;
   readonly cacheDir: string;
   readonly maxCacheBytes: number;
   /** Counts only the files that the cache lacks. */

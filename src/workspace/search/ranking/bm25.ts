@@ -1,5 +1,5 @@
 import type { IndexedFile } from "../corpus.ts";
-import { firstAtLeast, type Postings, visitTerm } from "../postings.ts";
+import { firstAtLeast, visitTerm } from "../postings.ts";
 
 /** Each term of a query with its weight. */
 export type Terms = ReadonlyMap<number, number>;
@@ -37,10 +37,16 @@ export function bm25(
   return scores;
 }
 
-export function tableScores(terms: Terms, tables: readonly Postings[], lengths: readonly number[]): number[] {
-  return bm25(terms, lengths, (index, term) => {
-    const table = tables[index];
-    return table ? visitTerm(table, term) : 0;
+export function tableScores(
+  terms: Terms,
+  files: readonly IndexedFile[],
+  table: "words" | "nameWords",
+  lengthOf: (file: IndexedFile) => number,
+): number[] {
+  const tables = files.map((file) => file[table]);
+  return bm25(terms, files.map(lengthOf), (index, term) => {
+    const postings = tables[index];
+    return postings ? visitTerm(postings, term) : 0;
   });
 }
 

@@ -3,48 +3,81 @@ import { phraseOf } from "../phrases.ts";
 import { TOKEN, termOf, wordsIn, wordsOf } from "../words.ts";
 import type { Terms } from "./bm25.ts";
 
+/** Whatever is joined by slashes, dots or `::`, in its parts: a path, a module or a qualified name. */
+export type Chain = readonly string[];
+
 /** What a ticket says that may lead to a file. */
 export interface Clues {
   readonly words: Terms;
-  readonly titleWords: Terms;
+  /** Without its code and output, in which most words are an example's and not the fault's. */
+  readonly proseWords: Terms;
+  /** The title and the first sentences, which say what the rest is about. */
+  readonly openingWords: Terms;
   readonly phrases: Terms;
-  /** Identifiers as they are spelt, weighted by how much each looks like code. */
-  readonly symbols: Terms;
-  readonly titleSymbols: Terms;
-  /** Whatever is joined by slashes, dots or `::`, in its parts: paths, modules and qualified names. */
-  readonly chains: readonly (readonly string[])[];
+  /** The identifiers that are written as code, as they are spelt. */
+  readonly symbols: readonly number[];
+  readonly proseSymbols: readonly number[];
+  readonly chains: readonly Chain[];
+  readonly titleChains: readonly Chain[];
   /** The paths in stack traces, innermost frame first. */
-  readonly frames: readonly (readonly string[])[];
+  readonly frames: readonly Chain[];
 }
 
 const MAX_CHARACTERS = 50_000;
 const MAX_TERMS = 400;
 const TITLE_WEIGHT = 3;
-const PLAIN_WORD_WEIGHT = 0.25;
+const OPENING_CHARACTERS = 500;
 
 /** A list of installed versions names many libraries that have no part in the fault. */
 const VERSION_LINE = /^[ \t*-]*[\w.-]{1,40}(?::|==| )[ \t]*(?:v?\d+\.\d[\w.+-]*|None)[ \t]*\r?$/gm;
+/** Any ticket may have these, whatever it is about. */
+const TICKET_WORDS = new Set(
+  wordsIn(`fix bug issue problem regression wrong incorrect incorrectly correct correctly broken expected actual behavior
+  behaviour describe description reproduce steps happens work working try following example additional screenshots
+  environment solution alternatives considered unexpected currently seen see`),
+);
+const CODE_BLOCK = /```.*?```|^(?: {4}|>>>|In \[|Out\[)[^\n]*/gms;
 const CHAIN = /[\w\u00c0-\uffff-]+(?:(?:[./\\]|::|->|#)[\w\u00c0-\uffff-]+)+/g;
 const PYTHON_FRAME = /File "([^"\n]+)", line \d|^(\S+\.py)(?::\d+:)? in /gm;
-const OTHER_FRAME = /^\s*(?:at |#\d+ ).*?([\w./\\-]{1,200}\.\w{1,4})(?::|:line |\()\d+|^\t(\S+\.go):\d+/gm;
+const OTHER_FRAME =
+  /^[ \t]*(?:at |#\d+ ).{0,300}?(?<![\w./\\-])([\w./\\-]+\.\w{1,4})(?::|:line |\()\d+|^\t(\S+\.go):\d+/gm;
 
 export function cluesIn(query: Query): Clues {
-  const title = query.title.slice(0, MAX_CHARACTERS);
-  const text = query.text.slice(0, MAX_CHARACTERS).replace(VERSION_LINE, "");
-  const whole = `${title}\n${text}`.replace(/[\w-]{200,}/g, " ");
-  const prose = text.replace(/https?:\/\/\S+/g, " ");
-  const titleWords = weighed(wordsIn(title).map(termOf));
-  const framesBy = (pattern: RegExp): string[][] =>
-    [...whole.matchAll(pattern)].map(([, one, other]) => chainOf(one ?? other ?? ""));
+  const title = bounded(query.title);
+  const linked = bounded(query.text).replace(VERSION_LINE, "");
+  const text = linked.replace(/https?:\/\/\S+/g, " ");
+  const prose = text.replace(CODE_BLOCK, " ");
+  const withTitle = (part: string): Terms => joined(weighed(topicTerms(title)), weighed(topicTerms(part)));
   return {
-    words: joined(titleWords, weighed(wordsIn(prose).map(termOf))),
-    titleWords,
-    phrases: joined(weighed(phrasesIn(title)), weighed([...new Set(phrasesIn(prose))])),
-    symbols: symbolsIn(`${title}\n${prose}`),
-    titleSymbols: symbolsIn(title),
-    chains: [...new Set(whole.match(CHAIN))].slice(0, MAX_TERMS).map(chainOf),
-    frames: [...framesBy(PYTHON_FRAME).reverse(), ...framesBy(OTHER_FRAME)].slice(0, MAX_TERMS),
+    words: withTitle(text),
+    proseWords: withTitle(prose),
+    openingWords: withTitle(text.slice(0, OPENING_CHARACTERS)),
+    phrases: joined(weighed(phrasesIn(title)), weighed([...new Set(phrasesIn(text))])),
+    symbols: symbolsIn(`${title}\n${text}`),
+    proseSymbols: symbolsIn(`${title}\n${prose}`),
+    chains: chainsIn(`${title}\n${linked}`),
+    titleChains: chainsIn(title),
+    frames: [...framesIn(linked, PYTHON_FRAME).reverse(), ...framesIn(linked, OTHER_FRAME)].slice(0, MAX_TERMS),
   };
+}
+
+/** Overlong words, such as pasted base64, are cut up: the patterns here would be slow on them. */
+function bounded(text: string): string {
+  return text.slice(0, MAX_CHARACTERS).replace(/\S{300}/g, "$& ");
+}
+
+function chainsIn(text: string): Chain[] {
+  return [...new Set(text.match(CHAIN))].slice(0, MAX_TERMS).map(chainOf);
+}
+
+function framesIn(text: string, pattern: RegExp): Chain[] {
+  return [...text.matchAll(pattern)].map(([, one, other]) => chainOf(one ?? other ?? ""));
+}
+
+function topicTerms(text: string): number[] {
+  return wordsIn(text)
+    .filter((word) => !TICKET_WORDS.has(word))
+    .map(termOf);
 }
 
 function chainOf(text: string): string[] {
@@ -69,16 +102,10 @@ function phrasesIn(text: string): number[] {
   return terms.slice(1).map((term, index) => phraseOf(terms[index] ?? 0, term));
 }
 
-function symbolsIn(text: string): Terms {
-  const symbols = new Map<number, number>();
-  for (const { 0: token, index } of text.matchAll(/[A-Za-z_]\w+/g)) {
-    if (symbols.size >= MAX_TERMS) break;
-    const isCode =
-      /_|.[A-Z]/.test(token) || /[`.:>]/.test(text.charAt(index - 1)) || /[`(]/.test(text.charAt(index + token.length));
-    const term = termOf(token);
-    if (isCode || wordsOf(token).length > 0) {
-      symbols.set(term, Math.max(symbols.get(term) ?? 0, isCode ? 1 : PLAIN_WORD_WEIGHT));
-    }
-  }
-  return symbols;
+function symbolsIn(text: string): number[] {
+  const symbols = [...text.matchAll(/[A-Za-z_]\w+/g)].filter(({ 0: word, index }) => {
+    const [before, after] = [text.charAt(index - 1), text.charAt(index + word.length)];
+    return /_|.[A-Z]/.test(word) || /[`.:>]/.test(before) || /[`(]/.test(after);
+  });
+  return [...new Set(symbols.map(([word]) => termOf(word)))].slice(0, MAX_TERMS);
 }

@@ -1,27 +1,90 @@
 import type { Located, Query } from "../../../domain/code-index.ts";
-import { filesIn, isUnder, linesOfChunk, type Pack } from "../corpus.ts";
-import { chunkScores, highest } from "./bm25.ts";
+import { filesIn, type IndexedFile, isUnder, linesOfChunk, type Pack } from "../corpus.ts";
+import { isHeader } from "../roles.ts";
+import { chunkScores, highest, sum } from "./bm25.ts";
 import { cluesIn } from "./clues.ts";
+import { type GraphSignal, graphSignals } from "./graph.ts";
+import { roleFactors } from "./intent.ts";
 import { mentionScores } from "./paths.ts";
+import { type DirectSignal, directSignals, type Scale, type Signal } from "./signals.ts";
 
 export interface Scope {
   readonly limit: number;
   readonly under?: string;
 }
 
+/** What says nothing of a ticket, and so only orders the files that something else speaks for. */
+type Prior = "size" | "notHeader";
+
+/** docs/search.md says what each one is, and how the weights were set. */
+const WEIGHTS: Readonly<Record<DirectSignal | GraphSignal | Prior, number>> = {
+  bestChunk: 1.5,
+  prose: 1.5,
+  opening: 1,
+  wholeFile: 0.5,
+  phrases: 1,
+  definitionWords: 0.5,
+  pathWords: 1.25,
+  named: 1,
+  inTrace: 0.25,
+  definesDiscussed: 1.25,
+  defines: 0.75,
+  uses: 0.75,
+  imported: 0.75,
+  called: 0.25,
+  paired: 0.75,
+  tested: 0.25,
+  folder: 1.5,
+  size: 0.75,
+  notHeader: 1,
+};
+const ALL_WEIGHTS = sum(Object.values(WEIGHTS));
+
+/** Scores each file by the ticket's words and names, then lets the best files speak for their neighbours. */
 export function locate(packs: readonly Pack[], query: Query, { limit, under }: Scope): Located[] {
-  const files = filesIn(packs);
+  const files = filesIn(packs).filter(({ path }) => isUnder(path, under));
   const clues = cluesIn(query);
+  const factorOf = roleFactors(query.title);
+  const inTitle = mentionScores(clues.titleChains, files);
+  const factors = files.map(({ role }, index) => (inTitle[index] === 1 ? 1 : factorOf(role)));
+  const scale = scaleFor(factors);
+
   const chunks = chunkScores(clues.words, files);
-  const best = highest(chunks.map(highest)) || 1;
-  const named = mentionScores(clues.chains, files);
-  const found = files.map((file, index) => {
-    const own = highest(chunks[index] ?? []);
-    const score = (own / best + (named[index] ?? 0) / 2) * (file.role === "source" ? 1 : 0.5);
-    return { path: file.path, score, ...(own > 0 && { lines: linesOfChunk(file, chunks[index]?.indexOf(own) ?? 0) }) };
+  const direct = weighted(directSignals(clues, files, chunks, scale));
+  const { folder, ...links } = graphSignals(files, direct, chunks, scale);
+  const linked = weighted(links);
+  const size = scale(files.map(({ chunkEnds }) => Math.log(1 + chunkEnds.length)));
+  const setting = weighted({ folder, size, notHeader: files.map(({ path }) => Number(!isHeader(path))) });
+
+  const found = files.flatMap((file, index) => {
+    const evidence = (direct[index] ?? 0) + (linked[index] ?? 0);
+    const score = ((evidence + (setting[index] ?? 0)) * (factors[index] ?? 0)) / ALL_WEIGHTS;
+    return evidence > 0 ? { file, score, chunks: chunks[index] ?? new Float64Array() } : [];
   });
-  return found
-    .filter(({ path, score }) => score > 0 && isUnder(path, under))
-    .sort((one, other) => other.score - one.score)
-    .slice(0, limit);
+  found.sort((one, other) => other.score - one.score);
+  return found.slice(0, limit).map(located);
+}
+
+/** The best of the wanted files gets 1. A test that quotes the ticket would otherwise flatten the sources' scores. */
+function scaleFor(factors: Signal): Scale {
+  return (signal) => {
+    const best = highest(signal.map((value, index) => value * (factors[index] ?? 0))) || 1;
+    return signal.map((value) => Math.min(1, value / best));
+  };
+}
+
+function weighted(signals: Partial<Record<keyof typeof WEIGHTS, Signal>>): Signal {
+  const named: Readonly<Record<string, Signal | undefined>> = signals;
+  const total: number[] = [];
+  for (const [name, weight] of Object.entries(WEIGHTS)) {
+    named[name]?.forEach((value, index) => {
+      total[index] = (total[index] ?? 0) + weight * value;
+    });
+  }
+  return total;
+}
+
+function located({ file, score, chunks }: { file: IndexedFile; score: number; chunks: Float64Array }): Located {
+  const best = highest(chunks);
+  return { path: file.path, score, ...(best > 0 && { lines: linesOfChunk(file, chunks.indexOf(best)) }) };
 }

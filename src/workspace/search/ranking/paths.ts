@@ -1,8 +1,7 @@
 import type { IndexedFile } from "../corpus.ts";
 import { termOf, wordsIn } from "../words.ts";
 import { bm25, type Terms } from "./bm25.ts";
-
-type Chain = readonly string[];
+import type { Chain } from "./clues.ts";
 
 export function pathWordScores(words: Terms, files: readonly IndexedFile[]): number[] {
   const vocabulary = new Map<string, number[]>();

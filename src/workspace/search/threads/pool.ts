@@ -1,11 +1,10 @@
-import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { Unavailable } from "../../../domain/errors.ts";
-import type { Call, Reply, Tasks } from "./tasks.ts";
+import type { Call, Reply, TaskTable } from "./serve.ts";
 
-export interface Pool {
+export interface Pool<Tasks extends TaskTable> {
   readonly size: number;
-  run<Task extends keyof Tasks>(
+  run<Task extends keyof Tasks & string>(
     task: Task,
     ...args: Parameters<Tasks[Task]>
   ): Promise<Awaited<ReturnType<Tasks[Task]>>>;
@@ -22,13 +21,11 @@ interface Thread {
   retirement?: NodeJS.Timeout;
 }
 
-const MAX_THREADS = 4;
-/** A parser's memory never shrinks, so a thread with nothing to do ends. */
+/** WebAssembly's memory never shrinks, so a thread with nothing to do ends. */
 const IDLE_MS = 30_000;
 
-/** Threads start when there is work for them, and an idle one keeps no process alive. */
-export function openPool(): Pool {
-  const size = Math.min(availableParallelism(), MAX_THREADS);
+/** `program` calls `serve`, and is named by its TypeScript file. Threads start on demand, and keep no process alive when idle. */
+export function openPool<Tasks extends TaskTable>(program: URL, size: number): Pool<Tasks> {
   const threads = new Set<Thread>();
   const waiting: Job[] = [];
   let isClosed = false;
@@ -46,7 +43,7 @@ export function openPool(): Pool {
   }
 
   function start(): Thread {
-    const thread: Thread = { worker: startWorker() };
+    const thread: Thread = { worker: startWorker(program) };
     threads.add(thread);
     thread.worker.on("message", (reply: Reply) => {
       // After a failure, WebAssembly's memory cannot be trusted.
@@ -94,9 +91,9 @@ function stopped(): Unavailable {
 }
 
 /** A thread inherits no loader, so when AEA runs from its TypeScript sources the thread registers tsx itself. */
-function startWorker(): Worker {
-  if (!import.meta.url.endsWith(".ts")) return new Worker(new URL("worker.js", import.meta.url), { execArgv: [] });
+function startWorker(program: URL): Worker {
+  if (!import.meta.url.endsWith(".ts")) return new Worker(new URL(program.href.replace(/ts$/, "js")), { execArgv: [] });
   const tsx = JSON.stringify(import.meta.resolve("tsx/esm/api"));
-  const source = JSON.stringify(new URL("worker.ts", import.meta.url));
+  const source = JSON.stringify(program);
   return new Worker(`import(${tsx}).then((tsx) => tsx.register() && import(${source}));`, { eval: true, execArgv: [] });
 }

@@ -1,12 +1,27 @@
-import { parentPort } from "node:worker_threads";
-import { type Call, type Reply, TASKS } from "./tasks.ts";
+import { prune, readEntries, writeEntries } from "../disk-cache.ts";
+import { cachedPack } from "../indexing/cached.ts";
+import type { indexFiles } from "../indexing/records.ts";
+import { locate } from "../ranking/locate.ts";
+import { passages } from "../ranking/passages.ts";
+import { callers, definition, similar } from "../symbols.ts";
+import { serve } from "./serve.ts";
 
-async function answer({ task, args }: Call): Promise<Reply> {
-  try {
-    return { result: await Reflect.apply(TASKS[task], undefined, args) };
-  } catch (error) {
-    return { error };
-  }
-}
+/** What a worker can be asked to do. Each is a function of its arguments alone, so any worker will do. */
+const TASKS = {
+  cachedPack,
+  // A query that finds all in the cache does not wait for the decoders to load.
+  indexFiles: async (...args: Parameters<typeof indexFiles>) =>
+    (await import("../indexing/records.ts")).indexFiles(...args),
+  prune,
+  readEntries,
+  writeEntries,
+  locate,
+  passages,
+  definition,
+  callers,
+  similar,
+};
 
-parentPort?.on("message", async (call: Call) => parentPort?.postMessage(await answer(call)));
+export type SearchTasks = typeof TASKS;
+
+serve(TASKS);

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { Embedder } from "../../domain/embedder.ts";
+import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
+import type { Scrub } from "../../telemetry/scrub.ts";
+
+export interface EndpointSettings {
+  /** Up to and with `/v1`. */
+  readonly url: string;
+  readonly apiKey?: string;
+  readonly model: string;
+}
+
+const TIMEOUT_MS = 60_000;
+const QUOTED_CHARACTERS = 300;
+
+const answerSchema = z.object({
+  data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1) })),
+});
+
+/** OpenAI's `POST /embeddings`, which Ollama, vLLM and llama.cpp also serve. */
+export function endpointEmbedder(settings: EndpointSettings, fetch: typeof globalThis.fetch, scrub: Scrub): Embedder {
+  const { apiKey, model } = settings;
+  const url = `${settings.url.replace(/\/+$/, "")}/embeddings`;
+
+  async function post(input: readonly string[]): Promise<{ status: number; body: string }> {
+    try {
+      const response = await fetch(url, {
+        method: "POST",
+        headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
+        body: JSON.stringify({ model, input, encoding_format: "float" }),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      return { status: response.status, body: await response.text() };
+    } catch (cause) {
+      throw new Unavailable(`The embedding service could not be reached: ${scrub(messageOf(cause))}`, { cause });
+    }
+  }
+
+  return {
+    name: `${url} ${model}`,
+    async embed(texts) {
+      const { status, body } = await post(texts.map(scrub));
+      if (status === 200) return vectorsIn(body, texts.length);
+      const said = `The embedding service answered ${status}: ${scrub(body).slice(0, QUOTED_CHARACTERS)}`;
+      throw status >= 500 || status === 408 || status === 429 ? new Unavailable(said) : new Refusal(said);
+    },
+  };
+}
+
+function vectorsIn(body: string, count: number): Float32Array[] {
+  try {
+    const { data } = answerSchema.refine((answer) => answer.data.length === count).parse(JSON.parse(body));
+    data.sort((one, other) => (one.index ?? 0) - (other.index ?? 0));
+    return data.map(({ embedding }) => Float32Array.from(embedding));
+  } catch (cause) {
+    throw new Refusal("The embedding service did not answer with one vector for each text. Check EMBEDDING_BASE_URL.", {
+      cause,
+    });
+  }
+}

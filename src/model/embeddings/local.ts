@@ -1,0 +1,18 @@
+import type { Embedder } from "../../domain/embedder.ts";
+import { messageOf, Refusal } from "../../domain/errors.ts";
+import { openPool } from "../../workspace/search/threads/pool.ts";
+import type { LocalTasks } from "./local-worker.ts";
+
+const MODEL = "Xenova/all-MiniLM-L6-v2";
+
+/** Runs in a thread of its own, since the runtime blocks while it computes. The model is downloaded on first use. */
+export function localEmbedder(modelsDir: string): Embedder {
+  const pool = openPool<LocalTasks>(new URL("local-worker.ts", import.meta.url), 1);
+  return {
+    name: MODEL,
+    embed: (texts) =>
+      pool.run("embed", MODEL, modelsDir, texts).catch((cause: unknown) => {
+        throw new Refusal(`${MODEL} could not be run: ${messageOf(cause)}`, { cause });
+      }),
+  };
+}

@@ -1,0 +1,78 @@
+import type { IndexedFile } from "../corpus.ts";
+import { visitTerm } from "../postings.ts";
+import { chunkScores, highest, phraseScores, sum, type Terms, tableScores } from "./bm25.ts";
+import type { Clues } from "./clues.ts";
+import { mentionScores, pathWordScores } from "./paths.ts";
+
+/** One number for each file, in the files' order. */
+export type Signal = readonly number[];
+
+/** Brings a signal that has no natural bound to between 0 and 1. */
+export type Scale = (signal: Signal) => Signal;
+
+export type DirectSignal =
+  | "bestChunk"
+  | "prose"
+  | "opening"
+  | "wholeFile"
+  | "phrases"
+  | "definitionWords"
+  | "pathWords"
+  | "named"
+  | "inTrace"
+  | "definesDiscussed"
+  | "defines"
+  | "uses";
+
+const BEST_CHUNKS = 3;
+/** How much one symbol that only this file has says. Each further one takes this share of what doubt is left. */
+const ONE_SYMBOL = 0.6;
+
+/** What the ticket itself says for each file, from 0 to 1. `chunks` holds the scores of all the ticket's words. */
+export function directSignals(
+  clues: Clues,
+  files: readonly IndexedFile[],
+  chunks: readonly Float64Array[],
+  scale: Scale,
+): Record<DirectSignal, Signal> {
+  const bestChunks = (terms: Terms): Signal =>
+    chunkScores(terms, files).map((scores) => sum(scores.sort().subarray(-BEST_CHUNKS)));
+  return {
+    bestChunk: scale(chunks.map(highest)),
+    prose: scale(bestChunks(clues.proseWords)),
+    opening: scale(bestChunks(clues.openingWords)),
+    wholeFile: scale(tableScores(clues.words, files, "words", ({ chunkLengths }) => sum(chunkLengths))),
+    phrases: scale(phraseScores(clues.phrases, files)),
+    definitionWords: scale(tableScores(clues.words, files, "nameWords", ({ nameWords }) => nameWords.terms.length)),
+    pathWords: scale(pathWordScores(clues.words, files)),
+    named: mentionScores(clues.chains, files),
+    inTrace: mentionScores(clues.frames, files, (depth) => 1 / (1 + depth)),
+    definesDiscussed: symbolScores(clues.proseSymbols, files, "names", (before, holders) =>
+      Math.max(before, 1 / holders),
+    ),
+    defines: symbolScores(clues.symbols, files, "names", accumulated),
+    uses: symbolScores(clues.symbols, files, "uses", (before, holders) => accumulated(before, Math.sqrt(holders))),
+  };
+}
+
+/** A symbol that one source has points at it. One that many have hardly points anywhere. */
+function symbolScores(
+  symbols: readonly number[],
+  files: readonly IndexedFile[],
+  table: "names" | "uses",
+  combine: (before: number, holders: number) => number,
+): Signal {
+  const scores = new Map<IndexedFile, number>();
+  for (const term of symbols) {
+    const holders = files.filter((file) => visitTerm(file[table], term) > 0);
+    const sources = holders.filter(({ role }) => role === "source").length;
+    for (const file of holders) {
+      scores.set(file, combine(scores.get(file) ?? 0, file.role === "source" ? sources : holders.length));
+    }
+  }
+  return files.map((file) => scores.get(file) ?? 0);
+}
+
+function accumulated(before: number, holders: number): number {
+  return before + ((1 - before) * ONE_SYMBOL) / holders;
+}

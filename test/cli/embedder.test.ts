@@ -1,0 +1,48 @@
+import { afterAll, expect, test } from "vitest";
+import { embedderFrom } from "../../src/cli/embedder.ts";
+import { Refusal, Unavailable } from "../../src/domain/errors.ts";
+import { startStandin } from "../standins/server.ts";
+
+const KEY = "embedding-key-123";
+
+const service = await startStandin((app) => {
+  app.post<{ Body: { input: string[] } }>("/v1/embeddings", async ({ body, headers }, reply) => {
+    if (headers.authorization !== `Bearer ${KEY}`) return reply.code(401).send({ error: { message: "Wrong key" } });
+    return { data: body.input.map((text, index) => ({ index, embedding: [text.length, 1] })).reverse() };
+  });
+});
+afterAll(service.close);
+
+async function embed(...texts: string[]) {
+  const variables = { EMBEDDING_BASE_URL: `${service.url}/v1/`, EMBEDDING_API_KEY: KEY, EMBEDDING_MODEL: "small" };
+  return (await embedderFrom(variables))?.embed(texts);
+}
+
+test("vectors come in the order of the texts, and no secret is sent", async () => {
+  expect(await embed("a", `b ${KEY}`)).toEqual([Float32Array.of(1, 1), Float32Array.of(10, 1)]);
+  expect(service.exchanges.at(-1)?.body).toEqual({
+    model: "small",
+    input: ["a", "b [secret]"],
+    encoding_format: "float",
+  });
+});
+
+test.each([
+  [{ status: 503 }, Unavailable],
+  [{ status: 429 }, Unavailable],
+  ["drop-answer" as const, Unavailable],
+  [{ status: 404 }, Refusal],
+  [{ status: 200, body: { data: [] } }, Refusal],
+  [{ status: 200, body: "<html>" }, Refusal],
+])("the failure %j is told apart", async (effect, kind) => {
+  service.inject({ path: /embeddings/, effect });
+  await expect(embed("a")).rejects.toThrow(kind);
+});
+
+test("embeddings are off unless they are set up, and half a set-up is refused", async () => {
+  expect(await embedderFrom({ EMBEDDING_MODEL: " ", OPENAI_API_KEY: KEY })).toBeUndefined();
+  await expect(embedderFrom({ EMBEDDING_MODEL: "small" })).rejects.toThrow("Set both");
+  await expect(embedderFrom({ EMBEDDING_MODEL: "small", EMBEDDING_BASE_URL: "localhost" })).rejects.toThrow(
+    "http or https",
+  );
+});
