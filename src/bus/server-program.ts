@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
 import { Refusal } from "../domain/errors.ts";
 
@@ -11,16 +11,14 @@ const HOW_TO_INSTALL =
   "`go install github.com/nats-io/nats-server/v2@latest`, or set NATS_URL.";
 
 export interface ProgramSearch {
-  /** The value of `PATH`. */
-  readonly path: string;
+  readonly folders: readonly string[];
   readonly cacheDir: string;
   progress(line: string): void;
 }
 
 /** The machine's `nats-server`, or else the distribution's own package of it, unpacked into the cache without root. */
-export async function natsServerProgram({ path, cacheDir, progress }: ProgramSearch): Promise<string> {
-  const folders = [...path.split(delimiter).filter(Boolean), "/usr/sbin", cacheDir];
-  const found = folders.map((folder) => join(folder, PROGRAM)).find(existsSync);
+export async function natsServerProgram({ folders, cacheDir, progress }: ProgramSearch): Promise<string> {
+  const found = [...folders, cacheDir].map((folder) => join(folder, PROGRAM)).find(existsSync);
   if (found) return found;
 
   await mkdir(cacheDir, { recursive: true });

@@ -21,7 +21,7 @@ export function namesIn(answers: readonly Answer[]): string[] {
 
 /** Who asked for a value: those whose edit holds it, or failing that touched its file, or failing that changed anything. */
 export function whoAsked(answers: readonly Answer[], { path, inCode }: Pick<Deviation, "path" | "inCode">): string[] {
-  const [value = inCode] = inCode.split(" ");
+  const [value] = /\d[\d.]*/.exec(inCode) ?? [inCode];
   const changed = answers.filter(({ action }) => action === "changed");
   const inFile = changed.filter(({ written }) => written.some((edit) => edit.path === path));
   const exact = inFile.filter(({ written }) => written.some((edit) => edit.path === path && edit.text.includes(value)));

@@ -3,14 +3,13 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Bus, connectBus } from "../../bus/bus.ts";
 import { startLocalServer } from "../../bus/local-server.ts";
-import { natsServerProgram } from "../../bus/server-program.ts";
 import type { Queue } from "../../bus/topics.ts";
 import { lockFolder } from "../../jobs/store/folder-lock.ts";
 import { openPostgres } from "../../jobs/store/postgres.ts";
 import { openStore, type Store } from "../../jobs/store/store.ts";
 import type { Database } from "../../jobs/store/tables.ts";
 import type { Log } from "../../telemetry/log.ts";
-import { cacheFolder } from "../cache-folder.ts";
+import { findNatsServer } from "../nats-program.ts";
 import type { Settings } from "../settings/settings.ts";
 
 export interface Backbone {
@@ -42,8 +41,7 @@ export async function openBackbone(
   let url = env.NATS_URL;
   let broken: Promise<unknown> = new Promise(() => {});
   if (!url) {
-    const search = { path: variables.PATH ?? "", cacheDir: cacheFolder(variables), progress: log.info.bind(log) };
-    const server = await startLocalServer(await natsServerProgram(search), join(dir, "nats"));
+    const server = await startLocalServer(await findNatsServer(variables, (line) => log.info(line)), join(dir, "nats"));
     defer(() => server.stop());
     url = server.url;
     broken = server.ended;

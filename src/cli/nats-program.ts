@@ -1,0 +1,10 @@
+import { delimiter } from "node:path";
+import { natsServerProgram } from "../bus/server-program.ts";
+import { cacheFolder } from "./cache-folder.ts";
+import type { Variables } from "./settings/environment.ts";
+
+export function findNatsServer(variables: Variables, progress: (line: string) => void): Promise<string> {
+  // Debian installs it where only root's PATH looks.
+  const folders = [...(variables.PATH ?? "").split(delimiter).filter(Boolean), "/usr/sbin"];
+  return natsServerProgram({ folders, cacheDir: cacheFolder(variables), progress });
+}

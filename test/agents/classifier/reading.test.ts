@@ -1,0 +1,76 @@
+import { describe, expect, it } from "vitest";
+import { decisionIn } from "../../../src/agents/classifier/approval.ts";
+import { isForUs } from "../../../src/agents/classifier/intake.ts";
+import { languageOf } from "../../../src/domain/language.ts";
+import { commandIn } from "../../../src/jobs/commands.ts";
+import { folderFor } from "../../../src/jobs/folder.ts";
+import { fillTemplate } from "../../../src/jobs/template.ts";
+
+describe("a decision", () => {
+  it.each([
+    "approve",
+    "APPROVE!",
+    " Approved. ",
+    "**approve** 👍",
+    "`approve`",
+    "@aea, approve",
+    "approve :thumbsup:",
+    "승인합니다.",
+  ])("%j approves", (body) => expect(decisionIn(body)).toBe("approve"));
+  it.each(["reject", "Rejected…", "반려"])("%j rejects", (body) => expect(decisionIn(body)).toBe("reject"));
+  it.each([
+    "I do not approve",
+    "approve, but keep the old column",
+    "> approve",
+    "~~approve~~",
+    "disapprove",
+    "approve reject",
+  ])("%j is a reply", (body) => expect(decisionIn(body)).toBeUndefined());
+});
+
+it.each([
+  ["@aea retry", "retry"],
+  ["@AEA: Stop!", "stop"],
+  ["@aea please explain\n\nI do not see why.", "explain"],
+  ["@aea retry\r\nThe recipe is mended.", "retry"],
+  ["@aea stop padding the last band", undefined],
+  ["> @aea stop", undefined],
+  ["You can write `@aea retry`.", undefined],
+  ["@aearetry", undefined],
+])("the command in %j is %s", (body, command) => expect(commandIn(body)).toBe(command));
+
+it.each([
+  ["every", {}, true],
+  ["every", { status: { started: true } }, false],
+  ["every", { status: { started: true }, labels: ["repo:a/b"] }, true],
+  ["every", { status: { started: true, done: true }, labels: ["repo:a/b"] }, false],
+  ["every", { status: { started: true, done: true }, labels: ["AEA-Retry"] }, true],
+  ["chosen", {}, false],
+  ["chosen", { labels: ["AEA"] }, true],
+  ["chosen", { assignee: { kind: "person" } }, false],
+  ["chosen", { assignee: { kind: "self" } }, true],
+])("taking %s tickets, %j is ours: %s", (takes, ticket, taken) => {
+  expect(isForUs({ labels: [], ...ticket }, { takes, label: "aea" })).toBe(taken);
+});
+
+it.each([
+  [["path:src/db/"], undefined, "src/db"],
+  [["Path:.\\src\\db"], "lib", "src/db"],
+  [[], "lib/", "lib"],
+  [["path:/"], "lib", undefined],
+])("labels %j with the default %s search %s", (labels, usual, folder) =>
+  expect(folderFor({ labels }, usual)).toBe(folder),
+);
+
+it.each([
+  ["Civil 철골 재질 DB 추가 (RU)", "Standard: SP 16", "ko"],
+  ["NullPointerException in Parser", "빈 파일을 열면 죽습니다.", "ko"],
+  ["The label 기본 강종 is cut off in the dialog", "It happens at high DPI.", "en"],
+])("%j is in the language that its author wrote", (summary, description, language) => {
+  expect(languageOf({ summary, description })).toBe(language);
+});
+
+it("keeps a ticket's words in a title as one inert line", () => {
+  const title = fillTemplate("[{key}] {title}", "MAT-1", "{key} $& closes #1\n\n@everyone");
+  expect(title.replaceAll("\u200b", "|")).toMatch(/^\[MAT-1\] \{key\} \$& closes #\|1 @\|everyone$/);
+});

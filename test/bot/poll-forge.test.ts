@@ -1,0 +1,60 @@
+import { expect, it } from "vitest";
+import { forgePoll } from "../../src/bot/poll-forge.ts";
+
+function forgeWith(pulls: number) {
+  const numbers = Array.from({ length: pulls }, (_, index) => index + 1);
+  const world = {
+    requests: 0,
+    hints: [],
+    stamps: new Map(numbers.map((number) => [number, "a"])),
+    base: "1",
+    failed: new Set(),
+  };
+  const asked = (answer) => {
+    world.requests++;
+    return answer;
+  };
+  const forge = {
+    openPulls: async () => asked([...world.stamps].map(([number, stamp]) => ({ number, stamp }))),
+    ciRuns: async (head) => asked([{ state: world.failed.has(head) ? "failed" : "pending" }]),
+  };
+  const jobs = numbers.map((number) => ({
+    repo: "a/b",
+    base: "main",
+    state: "in-review",
+    pull: { number },
+    work: { head: `h${number}` },
+  }));
+  const site = {
+    repositories: [{ name: "a/b", host: "cloud", forge, mirror: async () => ({ fetch: async () => [world.base] }) }],
+    store: { jobs: { inStates: async () => jobs } },
+    bus: { publish: async (_queue, { number }) => world.hints.push(number) },
+  };
+  const poll = forgePoll(site as never, "cloud", 400, 60);
+  async function minutes(count: number) {
+    for (let minute = 0; minute < count; minute++) await poll();
+    return world.hints.splice(0);
+  }
+  return { world, minutes };
+}
+
+it("hints at a pull request that changed, ended, failed its CI or had its base moved, and at no other", async () => {
+  const { world, minutes } = forgeWith(3);
+  await minutes(1);
+  expect(await minutes(5)).toEqual([]);
+  world.stamps.set(1, "b");
+  world.stamps.delete(2);
+  expect(await minutes(2)).toEqual([1, 2]);
+  world.failed.add("h3");
+  expect(await minutes(2)).toEqual([3]);
+  world.base = "2";
+  expect(await minutes(2)).toEqual([1, 2, 3]);
+});
+
+it("stays within its hourly looks with a hundred open pull requests, and still reaches each", async () => {
+  const { world, minutes } = forgeWith(100);
+  await minutes(60);
+  expect(world.requests).toBeLessThanOrEqual(400);
+  world.failed.add("h100").add("h1");
+  expect((await minutes(20)).toSorted()).toEqual([1, 100]);
+});

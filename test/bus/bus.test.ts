@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { type Bus, connectBus } from "../../src/bus/bus.ts";
+import { Later } from "../../src/bus/later.ts";
+import type { LocalServer } from "../../src/bus/local-server.ts";
+import { pauseAfter } from "../../src/bus/retry.ts";
+import { natsServerProgram } from "../../src/bus/server-program.ts";
+import { requestTo, taskFor } from "../../src/bus/topics.ts";
+import { Refusal, Unavailable } from "../../src/domain/errors.ts";
+import { createLog } from "../../src/telemetry/log.ts";
+import { startNats } from "../support/nats.ts";
+import { scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
+
+const queues = ["kept", "poison", "busy"].map(taskFor);
+const [kept, poison, busy] = queues;
+const dir = scratch();
+let server: LocalServer;
+let bus: Bus;
+
+beforeAll(async () => {
+  server = await startNats(dir);
+  bus = await connectBus(server.url, queues);
+});
+afterAll(async () => {
+  await bus.close();
+  await server.stop();
+});
+
+function work(queue, handler) {
+  const stopping = new AbortController();
+  const letters = [];
+  const options = {
+    concurrency: 2,
+    log: createLog("silent", String),
+    signal: stopping.signal,
+    keep: async (letter) => void letters.push(letter),
+  };
+  const running = bus.work(queue, handler, options);
+  return { letters, stop: () => Promise.all([stopping.abort(), running]) };
+}
+
+it("lets nobody in without the generated credentials", async () => {
+  await expect(connectBus(server.url.replace(/:\w+@/, ":guess@"), [])).rejects.toThrow(/NATS_URL.*Authorization/i);
+});
+
+it("refuses to publish while the server is down, and keeps what it accepted before", async () => {
+  await bus.publish(kept, { job: "a", run: 1 });
+  await server.stop();
+  await until("the connection to drop", () => !bus.isUp());
+  await expect(bus.publish(kept, { job: "b", run: 1 })).rejects.toThrow(Unavailable);
+  await bus.close();
+
+  server = await startNats(dir);
+  bus = await connectBus(server.url, queues);
+  const seen = [];
+  const worker = work(kept, { handle: async (message) => void seen.push(message) });
+  await until("the message", () => seen.length > 0);
+  await worker.stop();
+  expect(seen).toEqual([{ job: "a", run: 1 }]);
+});
+
+it("turns a message that always fails into a dead letter, without holding up the next", async () => {
+  const events = [];
+  const worker = work(poison, {
+    async handle({ job }) {
+      events.push(job);
+      if (job === "bad") throw new Error("Broken");
+    },
+    abandon: async ({ job }) => void events.push(`gave up on ${job}`),
+  });
+  await bus.publish(poison, { job: "bad", run: 1 });
+  await bus.publish(poison, { job: 7 } as never);
+  await bus.publish(poison, { job: "good", run: 1 });
+  await until("the dead letter", () => events.includes("gave up on bad"));
+  await worker.stop();
+
+  expect(events.slice(-3)).toEqual(["bad", "bad", "gave up on bad"]);
+  expect(events.filter((event) => event === "bad")).toHaveLength(4);
+  expect(worker.letters.map(({ body }) => body)).toEqual(['{"job":7}', '{"job":"bad","run":1}']);
+});
+
+it("lets equal messages wait as one, for longer than a failing one would be tried", async () => {
+  let [turnedAway, handled] = [0, 0];
+  const worker = work(busy, {
+    async handle() {
+      if (++turnedAway <= 30) throw new Later("Busy", 60);
+      handled++;
+    },
+  });
+  await Promise.all(Array.from({ length: 20 }, () => bus.publish(busy, { job: "a", run: 1 })));
+  await until("its turn", () => handled > 0);
+  await sleep(200);
+  await worker.stop();
+  expect(handled).toBeLessThan(5);
+  expect(worker.letters).toEqual([]);
+});
+
+it("carries a responder's refusal back, and says when nobody answers", async () => {
+  bus.respond(requestTo("here", "verify"), () => Promise.reject(new Refusal("No such site.")));
+  await expect(bus.request(requestTo("here", "verify"), { job: "a", step: "s" })).rejects.toEqual(
+    new Refusal("No such site."),
+  );
+  await expect(bus.request(requestTo("gone", "verify"), { job: "a", step: "s" })).rejects.toThrow(Unavailable);
+});
+
+it("knows who is alive", async () => {
+  expect(await bus.agents()).toEqual([]);
+  bus.introduce({ role: "reviewer", version: "1" }, () => 3);
+  expect([await bus.isLive("reviewer"), await bus.isLive("coder")]).toEqual([true, false]);
+  expect(await until("an answer", async () => (await bus.agents())[0])).toMatchObject({ role: "reviewer", inHand: 3 });
+});
+
+it("names the commands that install nats-server where it cannot be fetched", async () => {
+  vi.stubEnv("PATH", scratch());
+  const search = natsServerProgram({ folders: [], cacheDir: scratch(), progress() {} });
+  await expect(search.finally(vi.unstubAllEnvs)).rejects.toThrow(/brew install nats-server/);
+});
+
+describe("the pause after a failure", () => {
+  it.each([
+    [new Error("Bug"), 1, 500],
+    [new Error("Bug"), 4, undefined],
+    [new Unavailable("Down"), 4, 4000],
+    [new Unavailable("Down"), 100, 300_000],
+    [new Unavailable("Down"), 300, undefined],
+    [new Unavailable("Rationed", { retryAfterMs: 3_600_000 }), 1, 3_600_000],
+  ])("%s, try %i: %s", (error, tries, pause) => expect(pauseAfter(error, tries)).toBe(pause));
+});
