@@ -23,6 +23,7 @@ export interface Built {
 }
 
 const OUTPUT_CHARACTERS = 6000;
+const COMMAND_CHARACTERS = 80;
 
 export function unbuilt(reason: string): Built {
   return { checks: [notRun("Build and tests", reason)], built: false };
@@ -60,7 +61,7 @@ function notInstalled(program: string): string {
 function judge(name: Step, command: string, runs: Runs, baseRuns: Runs): Check {
   const run = runs[name];
   if (!run) return notRun(name, `It needs ${failedNeed(name, runs)}, which did not pass.`);
-  const shown = `"${command.replace(/\s+/g, " ")}"`;
+  const shown = `"${shortened(command)}"`;
   if (run.ok) return { name, result: "passed", detail: `${shown} took ${(run.ms / 1000).toFixed(1)} s.` };
   const { result, comparison } = compare(run, baseRuns[name]);
   const detail = [`${shown} failed.`, run.problem, comparison].filter(Boolean).join(" ");
@@ -69,6 +70,13 @@ function judge(name: Step, command: string, runs: Runs, baseRuns: Runs): Check {
   if (missing && missing === missingProgram(baseRuns[name]?.output ?? ""))
     return { ...notRun(name, notInstalled(missing)), output };
   return { name, result, detail, output };
+}
+
+/** Cut between words, so that no secret is cut in two and so missed. */
+function shortened(command: string): string {
+  const line = command.replace(/\s+/g, " ");
+  const end = line.indexOf(" ", COMMAND_CHARACTERS);
+  return end < 0 ? line : `${line.slice(0, end)} …`;
 }
 
 function compare(run: RunResult, onBase: RunResult | undefined): { result: Check["result"]; comparison: string } {

@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { RawFiles } from "../../domain/workspace.ts";
 import { INSIDE } from "../sandbox/inside.ts";
 import type { Runner, RunOptions, RunResult } from "../sandbox/runner.ts";
@@ -51,7 +52,9 @@ export async function withProject<T>(
     async function run(command: string, options: Omit<RunOptions, "cwd">): Promise<RunResult> {
       await mkdir(home, { recursive: true });
       const result = await runner.run(command, { ...options, cwd: root, home });
-      return { ...result, output: result.output.replaceAll(root, ".").replaceAll(INSIDE.tree, ".") };
+      // Maven and others colour their output whatever NO_COLOR says.
+      const output = stripVTControlCharacters(result.output).replaceAll(root, ".").replaceAll(INSIDE.tree, ".");
+      return { ...result, output };
     }
 
     async function install(command: string): Promise<RunResult> {
