@@ -21,6 +21,17 @@ export interface Ticket {
   readonly attachments: readonly Attachment[];
 }
 
+/** What only a briefing needs to know of a ticket. */
+export interface TicketDetails {
+  /** Some who can see the project may not see this ticket. */
+  readonly restricted: boolean;
+  readonly components: readonly string[];
+  /** From a field of their own. Empty if there is none. */
+  readonly criteria: Markdown;
+  /** With its parent and its subtasks. A relation reads from this ticket, as in "is blocked by". */
+  readonly links: readonly { readonly relation: string; readonly key: string }[];
+}
+
 export interface EarlierDescription {
   readonly text: Markdown;
   /** ISO 8601 UTC. */

@@ -1,6 +1,6 @@
 import type { CommentDraft } from "./comment.ts";
 import type { Person } from "./person.ts";
-import type { Attachment, Ticket } from "./ticket.ts";
+import type { Attachment, Ticket, TicketDetails } from "./ticket.ts";
 import type { TicketHint, WebhookReading, WebhookRequest } from "./webhook.ts";
 
 /** Calls throw `Unavailable` when they may work later and `Refusal` when they will not. */
@@ -11,6 +11,10 @@ export interface Tracker {
   ticket(keyOrId: string): Promise<Ticket | undefined>;
   /** `stamp` differs whenever the ticket has changed. */
   recentlyChanged(projects: readonly string[], minutes: number): Promise<{ key: string; stamp: string }[]>;
+  /** The keys of the tickets that are in this status now. */
+  inStatus(projects: readonly string[], status: string): Promise<string[]>;
+  /** `criteriaField` is the name or id of a field that the tracker need not have. Undefined if the ticket is gone. */
+  details(key: string, criteriaField: string): Promise<TicketDetails | undefined>;
   download(attachment: Attachment): Promise<Uint8Array>;
   /** Not repeatable: the caller looks for the name first. */
   attach(key: string, file: { name: string; bytes: Uint8Array }): Promise<void>;

@@ -7,7 +7,8 @@ import type { Fetch } from "../http/transport.ts";
 import { type Api, type JiraSettings, jiraApi } from "./api.ts";
 import { attach, download } from "./attachments.ts";
 import { saveComment } from "./comments.ts";
-import { recentlyChanged } from "./search.ts";
+import { detailsReader } from "./details.ts";
+import { inStatus, recentlyChanged } from "./search.ts";
 import { labelledBy, readTicket } from "./tickets.ts";
 import { transition } from "./transition.ts";
 import { receive } from "./webhook.ts";
@@ -23,6 +24,8 @@ export function jiraTracker(settings: JiraSettings, fetch: Fetch): Tracker {
     receive: (request) => receive(request, settings.webhookSecret),
     ticket: (keyOrId) => api.unlessGone(readTicket(api, keyOrId)),
     recentlyChanged: (projects, minutes) => recentlyChanged(api, projects, minutes),
+    inStatus: (projects, status) => inStatus(api, projects, status),
+    details: detailsReader(api),
     download: (attachment) => download(api, attachment),
     attach: (key, file) => attach(api, key, file),
     addComment: (key, draft) => saveComment(api, key, draft),

@@ -56,6 +56,18 @@ export function driver(site: Site) {
       }
       recordChanges(site, edited, by, changes);
     },
+    setDetails(
+      key: string,
+      {
+        criteria,
+        ...rest
+      }: Pick<StoredIssue, "components" | "securityLevel" | "blocks" | "parent"> & { criteria?: string },
+    ) {
+      const fields = { ...rest, ...(criteria && { criteria: typed(criteria) }) };
+      Object.assign(issue(key), fields);
+      const changes = Object.keys(fields).map((field) => ({ field, fromString: null, toString: "" }));
+      recordChanges(site, issue(key), "reporter", changes);
+    },
     addLabel(key: string, label: string, by: Actor = "reporter") {
       setLabels(site, issue(key), by, [...issue(key).labels, label]);
     },

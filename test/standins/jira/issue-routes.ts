@@ -3,7 +3,7 @@ import { z } from "zod";
 import { moveTo, setLabels } from "./events.ts";
 import { changelogJson, historyJson, issueJson, pageOf, statusJson } from "./json.ts";
 import { attachmentOf, type Call, issueOf } from "./request.ts";
-import { JiraError, type Site, STATUSES, type StoredIssue } from "./site.ts";
+import { CRITERIA_FIELD, JiraError, type Site, STATUSES, type StoredIssue } from "./site.ts";
 
 const labelEdit = z.object({ update: z.object({ labels: z.array(z.object({ remove: z.string() })) }) });
 const move = z.object({ transition: z.object({ id: z.string() }) });
@@ -20,6 +20,8 @@ export function issueRoutes(app: FastifyInstance, site: Site) {
     const json = issueJson(site, issue, query.fields?.split(","));
     return query.expand === "changelog" ? { ...json, changelog: changelogJson(site, issue) } : json;
   });
+
+  app.get("/field", async () => [{ id: "summary", name: "Summary", custom: false }, CRITERIA_FIELD]);
 
   app.put<Call>("/issue/:key", async ({ params, body }, reply) => {
     const issue = issueOf(site, params);

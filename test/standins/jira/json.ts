@@ -1,4 +1,12 @@
-import { ACCOUNTS, type Account, type Site, type Status, type StoredComment, type StoredIssue } from "./site.ts";
+import {
+  ACCOUNTS,
+  type Account,
+  CRITERIA_FIELD,
+  type Site,
+  type Status,
+  type StoredComment,
+  type StoredIssue,
+} from "./site.ts";
 
 /** Fewer than anyone asks for, so that every listing is paged. */
 export const PAGE_SIZE = 3;
@@ -58,6 +66,10 @@ export function issueJson(site: Site, issue: StoredIssue, wanted?: readonly stri
     reporter: userJson(site, issue.creator),
     assignee: issue.assignee ? userJson(site, issue.assignee) : null,
     updated: timeJson(issue.updated),
+    components: (issue.components ?? []).map((name, index) => ({ id: String(index + 1), name })),
+    security: issue.securityLevel ? { id: "10000", name: issue.securityLevel } : null,
+    [CRITERIA_FIELD.id]: (site.isCloud ? issue.criteria?.adf : issue.criteria?.wiki) ?? null,
+    ...relationsJson(site, issue),
     attachment: issue.attachments.map(({ id, name, bytes, created, author = "reporter" as const }) => ({
       id,
       filename: name,
@@ -71,6 +83,22 @@ export function issueJson(site: Site, issue: StoredIssue, wanted?: readonly stri
   };
   const shown = Object.entries(fields).filter(([name]) => wanted?.includes(name) ?? true);
   return { id: issue.id, key: issue.key, fields: Object.fromEntries(shown) };
+}
+
+/** Each end of a link names only the other, and an issue that has no parent has no such field. */
+function relationsJson(site: Site, issue: StoredIssue) {
+  const type = { name: "Blocks", inward: "is blocked by", outward: "blocks" };
+  const all = [...site.issues.values()];
+  const brief = ({ id, key, summary }: StoredIssue) => ({ id, key, fields: { summary } });
+  const parent = all.find(({ key }) => key === issue.parent);
+  return {
+    issuelinks: [
+      ...all.filter(({ key }) => issue.blocks?.includes(key)).map((other) => ({ type, outwardIssue: brief(other) })),
+      ...all.filter(({ blocks }) => blocks?.includes(issue.key)).map((other) => ({ type, inwardIssue: brief(other) })),
+    ],
+    subtasks: all.filter((other) => other.parent === issue.key).map(brief),
+    ...(parent && { parent: brief(parent) }),
+  };
 }
 
 export function pageOf<Item>(all: readonly Item[], start: string | undefined) {

@@ -1,22 +1,25 @@
 import type { FastifyInstance } from "fastify";
 import { issueJson, pageOf } from "./json.ts";
 import type { Call } from "./request.ts";
-import { JiraError, type Site } from "./site.ts";
+import { JiraError, type Site, STATUSES } from "./site.ts";
 
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
-/** The one form of query that this stand-in understands. */
+/** The two forms of query that this stand-in understands. */
 const JQL = new RegExp(
-  `^project in \\((${STRING}(?:, ${STRING})*)\\) AND updated >= "-(\\d+)m" ORDER BY updated DESC$`,
+  `^project in \\((${STRING}(?:, ${STRING})*)\\) AND (?:updated >= "-(\\d+)m"|status = (${STRING})) ORDER BY updated DESC$`,
 );
 
 export function searchRoutes(app: FastifyInstance, site: Site) {
   function matching(jql = "") {
-    const [, list, minutes] = JQL.exec(jql) ?? [];
+    const [, list, minutes, name] = JQL.exec(jql) ?? [];
     if (!list) throw new JiraError(400, "Error in the JQL Query.");
     const projects: string[] = JSON.parse(`[${list}]`);
-    const since = Date.now() - Number(minutes) * 60_000;
+    const since = minutes ? Date.now() - Number(minutes) * 60_000 : 0;
+    const status = name && STATUSES.find((each) => each.name.toLowerCase() === JSON.parse(name).toLowerCase());
+    if (name && !status) throw new JiraError(400, `The value ${name} does not exist for the field 'status'.`);
     return [...site.issues.values()]
       .filter(({ key, updated }) => projects.includes(key.replace(/-\d+$/, "")) && updated >= since)
+      .filter((issue) => !status || issue.status === status)
       .sort((a, b) => b.updated - a.updated);
   }
 

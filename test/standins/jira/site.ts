@@ -17,8 +17,11 @@ export const STATUSES = [
   { id: "21", name: "In Progress", category: "indeterminate", transition: "Start progress" },
   { id: "31", name: "In Review", category: "indeterminate", transition: "Request review" },
   { id: "41", name: "Done", category: "done", transition: "Resolve" },
+  { id: "51", name: "Ready for Development", category: "new", transition: "Groom" },
 ] as const;
 export type Status = (typeof STATUSES)[number];
+
+export const CRITERIA_FIELD = { id: "customfield_10050", name: "Acceptance criteria", custom: true };
 
 export interface StoredComment {
   id: string;
@@ -50,6 +53,12 @@ export interface StoredIssue {
   histories: { id: string; author: Account; created: number; items: Change[] }[];
   attachments: { id: string; name: string; bytes: Uint8Array; created: number; author?: "aea" }[];
   assignee?: "aea";
+  components?: string[];
+  criteria?: { adf: unknown; wiki: string };
+  securityLevel?: string;
+  /** The keys of the issues that this one blocks. */
+  blocks?: string[];
+  parent?: string;
   links: { id: number; globalId?: string; url: string; title: string }[];
 }
 

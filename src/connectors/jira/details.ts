@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { bullets, literal, type Markdown } from "../../domain/markdown.ts";
+import type { TicketDetails } from "../../domain/ticket.ts";
+import type { Tracker } from "../../domain/tracker.ts";
+import { path } from "../http/client.ts";
+import type { Api } from "./api.ts";
+import { visible } from "./markup/hidden.ts";
+import { toMarkdown } from "./markup/read.ts";
+
+const FIELDS = ["security", "components", "issuelinks", "parent", "subtasks"];
+const FIELD_LIST_MS = 60 * 60_000;
+
+const fieldList = z.array(z.object({ id: z.string(), name: z.string() }));
+const other = z.object({ key: z.string() });
+const issueLink = z.object({
+  type: z.object({ inward: z.string(), outward: z.string() }),
+  inwardIssue: other.optional(),
+  outwardIssue: other.optional(),
+});
+const issueSchema = z.object({
+  fields: z.looseObject({
+    security: z.object({}).nullish(),
+    components: z.array(z.object({ name: z.string() })).nullish(),
+    issuelinks: z.array(issueLink).nullish(),
+    parent: other.nullish(),
+    subtasks: z.array(other).nullish(),
+  }),
+});
+type Fields = z.infer<typeof issueSchema>["fields"];
+
+const richText = z.union([z.string(), z.looseObject({ type: z.literal("doc") })]);
+/** Checklist apps name an item by `name`, and Jira's own check boxes by `value`. */
+const checklist = z.array(z.object({ name: z.string().optional(), value: z.string().optional() }));
+
+/** One request for a ticket, and one an hour for the fields' names. */
+export function detailsReader(api: Api): Tracker["details"] {
+  let known: { fields: z.infer<typeof fieldList>; until: number } | undefined;
+
+  /** Each team-managed project has a field of its own under the same name. */
+  async function idsOf(field: string): Promise<string[]> {
+    if (!known || known.until < Date.now()) {
+      await api.self();
+      known = { fields: await api.json(fieldList, "GET", "/field"), until: Date.now() + FIELD_LIST_MS };
+    }
+    const named = known.fields.filter(({ id, name }) => id === field || name.toLowerCase() === field.toLowerCase());
+    return named.map(({ id }) => id);
+  }
+
+  return async (key, criteriaField) => {
+    const ids = await idsOf(criteriaField);
+    const query = { fields: [...FIELDS, ...ids].join(",") };
+    const issue = await api.unlessGone(api.json(issueSchema, "GET", path`/issue/${key}`, { query }));
+    if (!issue) return undefined;
+    const { fields } = issue;
+    return {
+      restricted: Boolean(fields.security),
+      components: (fields.components ?? []).map(({ name }) => visible(name)),
+      criteria: ids.map((id) => textOf(fields[id])).find(Boolean) ?? "",
+      links: linksIn(fields),
+    };
+  };
+}
+
+function textOf(value: unknown): Markdown {
+  if (richText.safeParse(value).success) return toMarkdown(value);
+  const items = checklist.safeParse(value).data ?? [];
+  return bullets(items.map((item) => literal(visible(item.name ?? item.value ?? ""))).filter(Boolean));
+}
+
+/** A link names only its other end: `outwardIssue` goes with the `outward` wording. */
+function linksIn({ issuelinks, parent, subtasks }: Fields): TicketDetails["links"] {
+  const linked = (issuelinks ?? []).flatMap(({ type, inwardIssue, outwardIssue }) => {
+    const end = outwardIssue ?? inwardIssue;
+    return end ? [{ relation: outwardIssue ? type.outward : type.inward, key: end.key }] : [];
+  });
+  return [
+    ...(parent ? [{ relation: "is part of", key: parent.key }] : []),
+    ...linked,
+    ...(subtasks ?? []).map(({ key }) => ({ relation: "has the subtask", key })),
+  ];
+}
