@@ -24,6 +24,8 @@ export interface Repository {
   commit(draft: CommitDraft): Promise<string>;
   /** The commits that `to` has and `from` lacks, oldest first. */
   log(from: string, to: string): Promise<LoggedCommit[]>;
+  /** The latest commits on the branch's own line that changed any of these files, newest first. */
+  history(commit: string, paths: readonly string[], limit: number): Promise<PastChange[]>;
   mergeBase(one: string, other: string): Promise<string | undefined>;
   /** The tree that git's own merge gives, as a forge's merge button would; undefined if that has conflicts. */
   forgeMerge(one: string, other: string): Promise<string | undefined>;
@@ -66,6 +68,16 @@ export interface LoggedCommit {
   readonly parents: readonly string[];
   readonly author: Identity;
   readonly message: string;
+}
+
+/** A merge stands for everything that it brought in. */
+export interface PastChange {
+  readonly id: string;
+  /** As in 2026-03-01. */
+  readonly day: string;
+  readonly message: string;
+  /** Those of the files asked about that it changed. */
+  readonly paths: readonly string[];
 }
 
 /** A user's own clone. Its checkout, index and `HEAD` are never touched. */
