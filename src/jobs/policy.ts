@@ -21,6 +21,8 @@ export const repositoryPolicySchema = z.strictObject({
   drafts: z.boolean().default(true),
 });
 
+export const USUAL_CONTEXT_POLL_SECONDS = 300;
+
 /** How a team wants its jobs handled. */
 export const policySchema = z.strictObject({
   confidenceThreshold: z.number().min(0).max(1).default(0.5),
@@ -32,6 +34,24 @@ export const policySchema = z.strictObject({
       approvers: z.string().min(1).optional(),
       inReview: names.default(["In Review", "Code Review", "Review", "In Progress"]),
       done: names.default(["Done", "Resolved", "Closed"]),
+    })
+    .prefault({}),
+  context: z
+    .strictObject({
+      projects: z.array(z.string().min(1).toUpperCase()).default([]),
+      status: z.string().trim().min(1).default("Ready for Development"),
+      pollSeconds: z.number().min(0).max(86_400).default(USUAL_CONTEXT_POLL_SECONDS),
+      criteriaField: z.string().trim().min(1).default("Acceptance Criteria"),
+      standards: names.default([]),
+      confluenceSpaces: names.default([]),
+      slackChannels: z
+        .array(
+          z
+            .string()
+            .min(1)
+            .overwrite((name) => name.replace(/^#/, "").toLowerCase()),
+        )
+        .default([]),
     })
     .prefault({}),
   review: z
