@@ -37,6 +37,8 @@ export const ticketChanged: Queue<TicketMessage> = {
   schema: ticketMessage,
 };
 
+export const contextChanged: Queue<TicketMessage> = { ...ticketChanged, consumer: "context" };
+
 export const outcomeReady: Queue<RunMessage> = {
   subject: "aea.outcome.ready",
   consumer: "delivery",
