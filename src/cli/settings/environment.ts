@@ -65,6 +65,15 @@ export const environmentSchema = z.object({
   JENKINS_TOKEN: text,
   SLACK_WEBHOOK_URL: url,
 
+  CONFLUENCE_URL: url,
+  CONFLUENCE_API_URL: url,
+  CONFLUENCE_EMAIL: text,
+  CONFLUENCE_API_TOKEN: text,
+  SLACK_USER_TOKEN: text,
+  SLACK_API_URL: webUrl.default("https://slack.com/api"),
+  FIREFLIES_API_KEY: text,
+  FIREFLIES_API_URL: webUrl.default("https://api.fireflies.ai/graphql"),
+
   OPENAI_API_KEY: text,
   OPENAI_BASE_URL: url,
   OPENAI_MODEL: text,
