@@ -1,16 +1,14 @@
-import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Bus, connectBus } from "../../bus/bus.ts";
 import { startLocalServer } from "../../bus/local-server.ts";
 import type { Queue } from "../../bus/topics.ts";
 import { lockFolder } from "../../jobs/store/folder-lock.ts";
-import { openPostgres } from "../../jobs/store/postgres.ts";
 import { openStore, type Store } from "../../jobs/store/store.ts";
-import type { Database } from "../../jobs/store/tables.ts";
 import type { Log } from "../../telemetry/log.ts";
 import { findNatsServer } from "../nats-program.ts";
 import type { Settings } from "../settings/settings.ts";
+import { openDatabase } from "./database.ts";
 
 export interface Backbone {
   readonly bus: Bus;
@@ -33,7 +31,7 @@ export async function openBackbone(
   await mkdir(dir, { recursive: true, mode: 0o700 });
   if (!env.NATS_URL || !env.DATABASE_URL) defer(await lockFolder(dir));
 
-  const db = env.DATABASE_URL ? openPostgres(env.DATABASE_URL) : await embeddedDatabase(join(dir, "database"), log);
+  const db = await openDatabase(env, (sentence) => log.info(sentence));
   defer(() => db.destroy());
   const store = await openStore(db);
   if (!env.DATABASE_URL) await store.leases.releaseAll();
@@ -49,10 +47,4 @@ export async function openBackbone(
   const bus = await connectBus(url, queues);
   defer(() => bus.close());
   return { bus, store, broken };
-}
-
-async function embeddedDatabase(dir: string, log: Log): Promise<Database> {
-  if (!existsSync(dir)) log.info(`Creating the embedded database in ${dir}.`);
-  const { openEmbedded } = await import("../../jobs/store/embedded.ts");
-  return openEmbedded(dir);
 }
