@@ -43,10 +43,15 @@ export function withLineFeeds(text: string): string {
 /** A diff may start a new block with the last lines of the one above it, where both end alike. */
 function pastClosers(hunk: Hunk, lines: readonly string[]): Hunk {
   const { beforeStart, beforeCount, afterStart, afterCount } = hunk;
-  const first = lines[afterStart] ?? "";
-  if (beforeCount > 0 || !/^(?:<\/|\}|#endif|break;|END$)/.test(first) || first !== lines[afterStart + afterCount])
-    return hunk;
-  return pastClosers({ ...hunk, beforeStart: beforeStart + 1, afterStart: afterStart + 1 }, lines);
+  const own = lines.slice(afterStart, afterStart + afterCount);
+  let shift = 0;
+  let depth = 0;
+  for (const [index, line] of own.entries()) {
+    if (beforeCount > 0 || line !== lines[afterStart + afterCount + index]) break;
+    depth += line.split("{").length - line.split("}").length;
+    if (depth < 0 || (index === shift && /^(?:<\/|#endif|break;|END$)/.test(line))) [shift, depth] = [index + 1, 0];
+  }
+  return { ...hunk, beforeStart: beforeStart + shift, afterStart: afterStart + shift };
 }
 
 function additionsOf(hunk: Hunk, file: EditedFile, old: readonly Line[], now: readonly Line[]): Addition[] {

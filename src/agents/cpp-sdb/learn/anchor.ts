@@ -62,11 +62,24 @@ export function placeBy(anchor: Anchor, source: Source, bearings: Bearings): Pro
   return findPlace(source, site, anchor.siblings, bearings);
 }
 
+/** From the most to the least convincing. A few fenced siblings may be in order by chance. */
+const PLACINGS = [
+  "sorted exact",
+  "sorted",
+  "exact",
+  "sorted exact fenced",
+  "sorted fenced",
+  "exact fenced",
+  "fenced",
+  "",
+];
+/** A pattern that finds one sibling is probably too narrow. */
+const DOUBT_OF_ONE_SIBLING = 4.5;
+
 function doubtOf({ anchor, isExact, siblings }: Anchoring, { enclosure }: Search): number {
   const isFenced = anchor.scope.length > enclosure.steps.length;
-  const placing =
-    anchor.position === "sorted" ? (isExact ? 0 : 0.5) : isExact ? 1 + Number(isFenced) : 4 - Number(isFenced);
-  return placing + (siblings.length < 2 ? 2.5 : 0);
+  const placing = [anchor.position === "sorted" && "sorted", isExact && "exact", isFenced && "fenced"];
+  return PLACINGS.indexOf(placing.filter(Boolean).join(" ")) + (siblings.length < 2 ? DOUBT_OF_ONE_SIBLING : 0);
 }
 
 async function proposals(search: Search, kind: Kind): Promise<{ anchor: Anchor; key: string }[]> {

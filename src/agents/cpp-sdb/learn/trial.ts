@@ -8,7 +8,9 @@ export function trialSpecification({ fields, items, bands }: Shape): Specificati
   const band = bands && { upTo: middleOf(bands.over), inclusive: true, values: mapped(bands.values, middleOf) };
   return {
     fields: mapped(fields, trialText),
-    items: items ? [{ name: ITEM, values: mapped(items.values, middleOf), bands: band ? [band] : [] }] : [],
+    items: items
+      ? [{ name: ITEM, values: { ...band?.values, ...mapped(items.values, middleOf) }, bands: band ? [band] : [] }]
+      : [],
   };
 }
 
