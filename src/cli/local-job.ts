@@ -3,6 +3,7 @@ import { Refusal } from "../domain/errors.ts";
 import type { Changed, Expert, Outcome, Task } from "../domain/expert.ts";
 import { blocks, fenced } from "../domain/markdown.ts";
 import type { Model } from "../domain/model.ts";
+import type { Snapshot } from "../domain/workspace.ts";
 import { changeReport } from "../jobs/delivery/report.ts";
 import { folderFor } from "../jobs/folder.ts";
 import { policySchema } from "../jobs/policy.ts";
@@ -12,13 +13,17 @@ import { withRepositoryNotes } from "../model/notes.ts";
 import { runGate } from "../workspace/gate/gate.ts";
 import { checksTable } from "../workspace/gate/report.ts";
 import type { LocalRepository } from "../workspace/git/repository.ts";
+import type { Runner } from "../workspace/sandbox/runner.ts";
+import { repoSettings } from "../workspace/settings.ts";
 
 const REPORT_LIMIT = 60_000;
 const MOST_APPROVALS = 3;
 
-export interface LocalJob
-  extends Pick<Task, "ticket" | "download">,
-    Pick<WorkshopOptions, "commands" | "secrets" | "search"> {
+type Commands = WorkshopOptions["commands"];
+
+export interface LocalJob extends Pick<Task, "ticket" | "download">, Pick<WorkshopOptions, "secrets" | "search"> {
+  /** Absent if the user has turned the checks off. */
+  readonly runner?: () => Promise<Runner>;
   modelFor(role: string): Model | undefined;
   readonly experts: readonly Expert[];
   readonly threshold: number | undefined;
@@ -46,7 +51,8 @@ export async function workLocally(repository: LocalRepository, job: LocalJob): P
 
   const threshold = job.threshold ?? policySchema.parse({}).confidenceThreshold;
   const files = repository.snapshot(base);
-  const workshop = workshopOn({ ...job, repository, base, protectedPaths: [] });
+  const commands = await commandsFor(job, files);
+  const workshop = workshopOn({ ...job, commands, repository, base, protectedPaths: [] });
   function knownTo(role: string): Pick<Task, "ticket" | "folder" | "model"> {
     const model = job.modelFor(role);
     return { ticket, folder: folderFor(ticket), model: model && withRepositoryNotes(model, files) };
@@ -68,13 +74,26 @@ export async function workLocally(repository: LocalRepository, job: LocalJob): P
     return { status: "failed", branch: null, report: blocks(outcome.report, fenced(outcome.attempt, "diff")) };
   }
   if (outcome.status !== "changed") return { status: outcome.status, branch: null, report: outcome.report };
-  return commitChange(repository, job, outcome);
+  return commitChange(repository, job, commands, outcome);
 }
 
-async function commitChange(repository: LocalRepository, job: LocalJob, outcome: Changed): Promise<LocalResult> {
+/** Trying the sandbox takes time, which is saved where nothing would run in it. */
+async function commandsFor({ runner }: LocalJob, files: Snapshot): Promise<Commands> {
+  if (!runner) return { skipped: "They were turned off with --no-checks." };
+  const { checks, preview } = await repoSettings(files);
+  const none = checks !== undefined && Object.keys(checks).length === 0 && !preview;
+  return none ? { skipped: "The repository's .aea.yaml turns them off." } : runner();
+}
+
+async function commitChange(
+  repository: LocalRepository,
+  job: LocalJob,
+  commands: Commands,
+  outcome: Changed,
+): Promise<LocalResult> {
   const { base } = outcome.change;
   const tree = await repository.treeOf(outcome.change);
-  const gate = await runGate({ repository, base, tree, commands: job.commands, secrets: job.secrets });
+  const gate = await runGate({ repository, base, tree, commands, secrets: job.secrets });
   if (!gate.passed) {
     return { status: "failed", branch: null, report: blocks("The change did not pass its checks.", checksTable(gate)) };
   }

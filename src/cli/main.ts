@@ -20,7 +20,7 @@ aea
   .requiredOption("--ticket <file>", "a Jira issue in JSON, or Markdown")
   .option("--attach <files...>", "files to treat as the ticket's attachments")
   .option("--approve", "carry out a plan that would otherwise wait for approval")
-  .option("--config <file>", "settings for models and their caps (default: aea.yaml, if there is one)")
+  .option("--config <file>", "an aea.yaml with settings for models, caps and the coder")
   .option("--fresh", "ask the model again, even where its answer is cached")
   .option("--no-checks", "do not run the repository's build and tests")
   .option("--json", "print {status, branch, report}")
@@ -78,7 +78,7 @@ aea
   .requiredOption("--repos <dir>", "a folder with a clone of each task's repository")
   .requiredOption("--out <file>", "the predictions, as JSON lines; a run resumes from what it holds")
   .option("--limit <count>", "work at most this many tasks")
-  .option("--config <file>", "the settings that name the model (default: aea.yaml, if there is one)")
+  .option("--config <file>", "an aea.yaml with settings for models, caps and the coder")
   .argument("<tasks>", "JSON or JSON lines")
   .action(async (tasks, options) => (await import("./commands/eval.ts")).evaluate(tasks, options));
 

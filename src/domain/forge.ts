@@ -21,6 +21,8 @@ export interface Forge {
   /** Ask before each use: tokens expire. */
   remote(): Promise<GitRemote>;
   defaultBranch(): Promise<string>;
+  /** Where a signed-in reader's browser finds the bytes of a file whose name needs no escaping. */
+  rawUrl(commit: string, file: string): string;
 
   /** The newest pull request from this branch of this repository, in any state. */
   findPull(branch: string): Promise<PullRequest | undefined>;
@@ -30,7 +32,10 @@ export interface Forge {
   /** If the branch has an open pull request already, that one is returned. */
   openPull(draft: PullDraft): Promise<PullRequest>;
   /** Reviewers stay as they are. */
-  updatePull(number: number, change: { title?: string; body?: Markdown; ready?: true }): Promise<void>;
+  updatePull(
+    number: number,
+    change: Partial<Pick<PullDraft, "title" | "body" | "pictures">> & { ready?: true },
+  ): Promise<void>;
   /** Adds these reviewers, or with none the forge's defaults. Anyone that the forge refuses is left out and returned. */
   requestReview(number: number, reviewers: readonly string[]): Promise<{ refused: string[] }>;
 
@@ -65,6 +70,8 @@ export interface PullDraft {
   readonly base: string;
   readonly title: string;
   readonly body: Markdown;
+  /** Follows the body as it is. The body may hold a model's words and so can load no image; this is written by code alone. */
+  readonly pictures?: Markdown;
   /** Where the repository cannot have drafts, an ordinary pull request opens. */
   readonly draft: boolean;
 }

@@ -6,6 +6,7 @@ import type { Turn } from "./turn.ts";
 
 /** Brings the ticket and the chat up to date with the job. Safe to repeat, and free when nothing has changed. */
 export async function announce(turn: Turn): Promise<void> {
+  if (turn.job.trimmed) return;
   for (const step of [showStatus, showLink, moveTicket, tellChat]) {
     try {
       await step(turn);

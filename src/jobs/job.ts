@@ -120,6 +120,8 @@ export const jobSchema = z.object({
   /** Why it is in this state, in Markdown. */
   note: z.string().default(""),
   language: z.enum(LANGUAGES).default("en"),
+  /** It ended long ago, and only this stub is kept. It never changes again. */
+  trimmed: z.boolean().default(false),
   repo: z.string().optional(),
   base: z.string().optional(),
   branch: z.string().optional(),

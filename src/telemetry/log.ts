@@ -1,5 +1,6 @@
 import { trace } from "@opentelemetry/api";
 import { type DestinationStream, type Logger, pino } from "pino";
+import { count } from "./metrics.ts";
 import type { Scrub } from "./scrub.ts";
 import { ticketInHand } from "./trace.ts";
 
@@ -13,7 +14,13 @@ export function createLog(level: string, scrub: Scrub, destination?: Destination
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       mixin: () => ({ trace: trace.getActiveSpan()?.spanContext().traceId, ticket: ticketInHand() }),
-      hooks: { streamWrite: scrub },
+      hooks: {
+        streamWrite: scrub,
+        logMethod(line, write, severity) {
+          if (severity >= (pino.levels.values.error ?? 0)) count("aea_errors", {});
+          write.apply(this, line);
+        },
+      },
     },
     destination,
   );

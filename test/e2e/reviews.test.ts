@@ -9,7 +9,7 @@ let site: Installation;
 beforeAll(async () => {
   site = await install({
     forges: { github: await startGitHub({ auth: "app" }) },
-    projects: { WHO: {}, BAD: {}, CAP: {}, CI: {}, PUSH: {} },
+    projects: { WHO: {}, BAD: {}, CAP: {}, CI: {}, PUSH: {}, METER: {} },
     settings: { review: { quietSeconds: 0.2, maxRounds: 2 } },
   });
 });
@@ -141,6 +141,44 @@ it("leaves alone what fails on the base, re-runs once what looks flaky, and bend
   expect(site.jenkins.reruns).toMatchObject([{ job: "build" }]);
   expect(project.head(branch)).toBe(head);
   expect((await seen()).draft).toBe(true);
+});
+
+it("has moved every metric by now, with no ticket or repository among the labels", async () => {
+  site.jira.standin.inject({ method: "POST", path: /METER-1\/remotelink/, effect: { status: 403 } });
+  await (await site.project("METER")).open(1);
+  const totals = [
+    "requests",
+    "service_calls",
+    "errors",
+    "webhooks",
+    "messages",
+    "job_moves",
+    "pull_requests",
+    "commits",
+    "files_changed",
+    "rounds",
+    "model_calls",
+    "model_tokens",
+    "model_dollars",
+    "model_cache",
+  ];
+  const timed = ["step_seconds", "request_seconds", "classification_confidence"];
+  for (const name of [...totals.map((each) => `${each}_total`), ...timed.map((each) => `${each}_count`)]) {
+    expect(await site.service.metric(`aea_${name}`), name).toBeGreaterThan(0);
+  }
+  expect(
+    (await site.service.metric("aea_messages_total", "METER")) +
+      (await site.service.metric("aea_requests_total", "acme")),
+  ).toBe(0);
+
+  const gauges = [];
+  const readGauges = async () => {
+    for (const name of ["aea_queue_depth", "aea_messages_in_hand"]) gauges.push(await site.service.metric(name));
+  };
+  site.jira.standin.inject({ path: /METER-1/, effect: readGauges });
+  site.jira.comment("METER-1", "Thanks.");
+  await site.eventually("the gauges", () => gauges.length === 2);
+  expect(Math.min(...gauges)).toBeGreaterThan(0);
 });
 
 it("names the person whose push changed a value, and never overwrites their commit", async () => {

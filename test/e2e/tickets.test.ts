@@ -173,7 +173,7 @@ it("pushes nothing that fails the repository's checks, and says why in the ticke
   cpSync(await smallLegacyRepo(), from, { recursive: true });
   commitFiles(from, {
     ".aea.yaml": "checks:\n  test: node check.cjs\n",
-    "check.cjs": `if (require("fs").readFileSync("src/wg_db/DBCodeDef.h").includes("HANUL")) throw "HANUL is not licensed";`,
+    "check.cjs": `if (require("fs").readFileSync("src/wg_db/DBCodeDef.h").includes("HANUL_2027")) throw "HANUL is not licensed";`,
   });
   const project = await site.project("BROKEN", from);
   site.jira.createTicket({ key: "BROKEN-1", ...exampleTicket("steel-korean"), labels: ["repo:acme/broken"] });

@@ -110,7 +110,7 @@ it("documents every setting of a model", () => {
   expect(Object.keys(entry.shape).filter((name) => !docs.includes(`| \`${name}\``))).toEqual([]);
 });
 
-it("gives `aea run` its role's model, the cache and the caps, from the current folder", async () => {
+it("gives `aea run` its role's model, the cache and the caps, from the settings that it is pointed to", async () => {
   const service = await startModelService("anthropic");
   onTestFinished(service.close);
   const cwd = scratch();
@@ -126,8 +126,10 @@ it("gives `aea run` its role's model, the cache and the caps, from the current f
   service.will({ text: JSON.stringify({ ...verdict, reason: "It is about furniture" }) });
 
   const declined = { status: "declined", report: expect.stringContaining("furniture") };
-  expect(await run()).toMatchObject(declined);
-  const [again, fresh] = await Promise.all([run(), run("--fresh")]);
+  expect(await run()).toMatchObject({ report: expect.stringContaining("no model is set up") });
+  const config = ["--config", "aea.yaml"];
+  expect(await run(...config)).toMatchObject(declined);
+  const [again, fresh] = await Promise.all([run(...config), run(...config, "--fresh")]);
   expect(again).toMatchObject(declined);
   expect(fresh).toMatchObject({ status: "failed", report: expect.stringContaining("caps.ticket.calls") });
   expect(service.requests).toHaveLength(1);

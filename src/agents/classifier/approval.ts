@@ -1,7 +1,8 @@
 import { wordsIn } from "../../domain/language.ts";
-import { code, literal, type Markdown } from "../../domain/markdown.ts";
+import { code, type Markdown } from "../../domain/markdown.ts";
 import type { Ticket } from "../../domain/ticket.ts";
-import { lagging } from "../../jobs/delivery/conclude.ts";
+import { rejectedBy } from "../../jobs/actions.ts";
+import { commandIn } from "../../jobs/commands.ts";
 import { required } from "../../jobs/job.ts";
 import { inputOf } from "../../jobs/ticket-digest.ts";
 import type { Turn } from "../../jobs/turn.ts";
@@ -23,6 +24,11 @@ export function decisionIn(body: Markdown): keyof typeof DECISIONS | undefined {
   return (["approve", "reject"] as const).find((decision) => DECISIONS[decision].test(word));
 }
 
+/** Commands and decisions are for us, and an expert does not read them. */
+export function withoutOrders(ticket: Ticket): Ticket {
+  return { ...ticket, comments: ticket.comments.filter(({ body }) => !commandIn(body) && !decisionIn(body)) };
+}
+
 /** Acts on the first decision since the plan was posted. `forExperts` is the ticket as a new run would read it. */
 export async function decide(turn: Turn, { ticket, heard, authority }: Orders, forExperts: Ticket): Promise<void> {
   const { site } = turn;
@@ -33,7 +39,6 @@ export async function decide(turn: Turn, { ticket, heard, authority }: Orders, f
     const decision = decisionIn(comment.body);
     if (!decision || plan.passed.includes(comment.id)) continue;
     const passed = { ...plan, passed: [...plan.passed, comment.id] };
-    const who = literal(comment.author.name);
 
     if (!(await authority.mayApprove(comment.author))) {
       const group = code(approvers ?? "");
@@ -44,12 +49,7 @@ export async function decide(turn: Turn, { ticket, heard, authority }: Orders, f
       await answerOnce(turn, ticket, comment, refusal);
       await turn.update({ plan: passed });
     } else if (decision === "reject") {
-      const note = t({ en: `${who} rejected the plan.`, ko: `${who} 님이 계획을 반려했습니다.` });
-      const concerns = { ...turn.job.concerns, ticket: lagging(turn.job, note) };
-      return turn.update({
-        plan: passed,
-        ...(turn.job.pull ? { state: "in-review", note: "", concerns } : { state: "declined", note }),
-      });
+      return turn.update({ plan: passed, ...rejectedBy(turn.job, comment.author.name) });
     } else if (turn.job.run?.input === inputOf(forExperts)) {
       // Otherwise something else was said or edited too, and the plan that comes of it needs an approval of its own.
       return turn.update({ state: "received", plan: { ...passed, approvedBy: comment.author.name } });

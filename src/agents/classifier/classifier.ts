@@ -3,7 +3,7 @@ import { type TicketMessage, ticketChanged } from "../../bus/topics.ts";
 import type { Handler } from "../../bus/worker.ts";
 import { languageOf, wordsFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
-import { commandIn } from "../../jobs/commands.ts";
+import { jobKey } from "../../jobs/job-key.ts";
 import { abandon, settle } from "../../jobs/setback.ts";
 import type { Site } from "../../jobs/site.ts";
 import { hasEnded } from "../../jobs/states.ts";
@@ -11,7 +11,7 @@ import type { Lease } from "../../jobs/store/leases.ts";
 import { inputOf } from "../../jobs/ticket-digest.ts";
 import { holdTicket, type Turn, turnAt } from "../../jobs/turn.ts";
 import { twinsAmong } from "../../jobs/twins.ts";
-import { decide, decisionIn } from "./approval.ts";
+import { decide, withoutOrders } from "./approval.ts";
 import { type Authority, authorityOver, heardFrom } from "./authority.ts";
 import { dispatch, sendTask } from "./dispatch.ts";
 import { isForUs } from "./intake.ts";
@@ -38,7 +38,7 @@ async function attend(site: Site, lease: Lease, key: string, ticket: Ticket): Pr
   if (!latest && !isForUs(ticket, site.policy.jira)) return;
   const authority = authorityOver(site, ticket);
   const heard = await heardFrom(authority, ticket);
-  const forExperts = { ...heard, comments: heard.comments.filter(({ body }) => !commandIn(body) && !decisionIn(body)) };
+  const forExperts = withoutOrders(heard);
   await records.saveTicket(lease, key, forExperts);
 
   const job = latest ?? (await jobs.create(lease, { ticket: key, attempt: 1 }));
@@ -66,15 +66,4 @@ async function advance(turn: Turn, ticket: Ticket, authority: Authority): Promis
   if (changed || state === "received" || state === "awaiting-repo") await dispatch(turn, ticket, authority);
   // A crash may have come between storing the run and sending it.
   else if (state === "working") await sendTask(turn);
-}
-
-/**
- * A ticket that moves to another project gets a new key, while Jira goes on answering to the old one. Its jobs keep the
- * old one too, or it would be worked twice.
- */
-async function jobKey(site: Site, ticket: Ticket): Promise<string> {
-  const first = ticket.comments.find(({ mark }) => mark?.startsWith("status:"))?.mark?.split(":")[1];
-  if (first === undefined || first === ticket.key) return ticket.key;
-  // A copy of a ticket can carry the original's comments.
-  return (await site.tracker.ticket(first))?.key === ticket.key ? first : ticket.key;
 }

@@ -8,7 +8,7 @@ import { expertIsDown } from "../../jobs/status.ts";
 import { knownTo } from "../../jobs/task.ts";
 import { demandOf, inputOf } from "../../jobs/ticket-digest.ts";
 import type { Turn } from "../../jobs/turn.ts";
-import { observeStep } from "../../telemetry/metrics.ts";
+import { observe, observeStep } from "../../telemetry/metrics.ts";
 import { currentTrace, inSpan } from "../../telemetry/trace.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
 import type { Authority } from "./authority.ts";
@@ -64,6 +64,7 @@ async function triage(turn: Turn, ticket: Ticket, mirror: Mirror, commit: string
     route({ ...known, files, index, experts: site.experts, threshold: site.policy.confidenceThreshold }),
   );
   observeStep("classify", Date.now() - started);
+  observe("aea_classification_confidence", { method: classification.method }, classification.confidence);
   await site.store.records.addClassification(job.id, classification, Date.now() - started);
 
   if ("expert" in decision) return turn.update({ expert: decision.expert.name, triage: decision.triage });

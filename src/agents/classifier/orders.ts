@@ -66,7 +66,7 @@ export async function answerOnce(turn: Turn, ticket: Ticket, { id }: Comment, an
 /** While a pull request is open it is the same job. After that, or after an end without one, it is a new attempt. */
 async function retry(turn: Turn, lease: Lease, seen: Partial<Job>): Promise<Turn> {
   const { site, job } = turn;
-  const pull = job.pull && (await servedFor(site, job).forge.pull(job.pull.number));
+  const pull = job.pull && !job.trimmed ? await servedFor(site, job).forge.pull(job.pull.number) : undefined;
   if (pull ? pull.state === "open" : !hasEnded(job.state)) {
     const again = { count: job.retry.count + 1, rounds: job.review.rounds.length };
     const unrouted = !job.work && { expert: undefined };

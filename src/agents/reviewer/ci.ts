@@ -37,7 +37,7 @@ export async function followCi(turn: Turn, branch: Branch, pull: PullRequest): P
     const log = (await forge.ciLog(run)) ?? (await turn.site.ciServer?.ciLog(run));
     if (!(await isRunningAgain(turn, forge, branch.head, { run, log }))) failures.push({ run, log });
   }
-  if (failures.length === 0 || !(await beginRound(turn))) return false;
+  if (failures.length === 0 || !(await beginRound(turn, "ci"))) return false;
 
   const keys = failures.map(({ run }) => keyOf(run));
   const names = failures.map(({ run }) => named(run)).join(" and ");

@@ -7,6 +7,7 @@ import { type Candidate, type Findings, judge } from "../../jobs/delivery/judge.
 import { type Review, type Round, required, roundsUsed } from "../../jobs/job.ts";
 import { giveUp } from "../../jobs/setback.ts";
 import type { Turn } from "../../jobs/turn.ts";
+import { count } from "../../telemetry/metrics.ts";
 
 /** A tree that has passed the gate and may be pushed. */
 export interface Revision {
@@ -17,12 +18,15 @@ export interface Revision {
 export type Attempt = Revision | { readonly why: Markdown };
 
 /** False, with the job handed to a person, once the rounds are used up. */
-export async function beginRound(turn: Turn): Promise<boolean> {
+export async function beginRound(turn: Turn, cause: "review" | "ci"): Promise<boolean> {
   const { maxRounds } = turn.site.policy.review;
-  const allowed = roundsUsed(turn.job) < maxRounds;
-  if (allowed) await turn.update({ state: "revising" });
-  else await giveUp(turn, `The limit of ${maxRounds} rounds of revision is reached.`);
-  return allowed;
+  if (roundsUsed(turn.job) >= maxRounds) {
+    await giveUp(turn, `The limit of ${maxRounds} rounds of revision is reached.`);
+    return false;
+  }
+  await turn.update({ state: "revising" });
+  count("aea_rounds", { cause });
+  return true;
 }
 
 /** Applies modifications to `start`, which is the head or a commit on top of it, and has the result judged. */

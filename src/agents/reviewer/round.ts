@@ -19,7 +19,7 @@ interface Result {
 
 /** Everything that waits for an answer becomes one round: at most one commit, and one reply for each thread. */
 export async function reviewRound(turn: Turn, branch: Branch, threads: readonly HeardThread[]): Promise<void> {
-  if (!(await beginRound(turn))) return;
+  if (!(await beginRound(turn, "review"))) return;
   const waiting = threads.filter(({ fresh }) => fresh.length > 0);
   // A request for changes can come with no words of its own.
   const worded = waiting.filter(({ fresh }) => fresh.some(({ body }) => body.trim() !== ""));

@@ -53,27 +53,24 @@ async function resultOf(options: RunOptions): Promise<LocalResult> {
     experts: builtInExperts(settings),
     modelFor,
     threshold: env.CLASSIFICATION_CONFIDENCE_THRESHOLD,
-    commands: options.checks ? localRunner() : { skipped: "They were turned off with --no-checks." },
+    runner: options.checks ? localRunner : undefined,
     secrets,
   };
   return withLocalRepository(options.repo, (repository) => workLocally(repository, job)).finally(close);
 }
 
-/** On the user's own machine a missing sandbox is a warning. It is looked for only once a command is to run. */
-function localRunner(): Runner {
-  let chosen: Promise<Runner> | undefined;
-  async function choose(): Promise<Runner> {
-    const { bubblewrapRunner } = await import("../../workspace/sandbox/bubblewrap.ts");
-    const runner = await bubblewrapRunner({ env: process.env, hide: [] });
-    if (!("unavailable" in runner)) return runner;
-    console.error(`aea: The repository's commands run with no sandbox. ${runner.unavailable}`);
-    return (await import("../../workspace/sandbox/plain.ts")).plainRunner({ env: process.env });
-  }
+/** On the user's own machine a missing sandbox is only a warning. */
+async function localRunner(): Promise<Runner> {
+  const options = { env: process.env, cacheDir: join(cacheFolder(process.env), "projects") };
+  const { bubblewrapRunner } = await import("../../workspace/sandbox/bubblewrap.ts");
+  const { plainRunner } = await import("../../workspace/sandbox/plain.ts");
+  const sandbox = await bubblewrapRunner({ ...options, hide: [] });
+  if ("unavailable" in sandbox)
+    console.error(`aea: The repository's commands run with no sandbox. ${sandbox.unavailable}`);
+  const runner = "unavailable" in sandbox ? plainRunner(options) : sandbox;
   return {
-    isolated: false,
-    async run(command, runOptions) {
-      chosen ??= choose();
-      const runner = await chosen;
+    ...runner,
+    run(command, runOptions) {
       console.error(`aea: Running ${command}`);
       return runner.run(command, runOptions);
     },

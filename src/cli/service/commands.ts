@@ -1,19 +1,33 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Site } from "../../jobs/site.ts";
 import type { Log } from "../../telemetry/log.ts";
 import { bubblewrapRunner } from "../../workspace/sandbox/bubblewrap.ts";
+import { dockerRunner } from "../../workspace/sandbox/docker.ts";
 import { plainRunner } from "../../workspace/sandbox/plain.ts";
+import type { Runner } from "../../workspace/sandbox/runner.ts";
 import type { Settings } from "../settings/settings.ts";
 
 /** Without a sandbox the service runs no repository command, unless the operator has said that it may. */
-export async function commandRunner({ sandbox, variables, env, files }: Settings, log: Log): Promise<Site["commands"]> {
-  if (sandbox.kind === "unsandboxed") {
-    log.warn("Repositories' commands run with no sandbox, and can do whatever this account can.");
-    return plainRunner({ env: variables });
+export async function commandRunner(settings: Settings, log: Log): Promise<Site["commands"]> {
+  const runner = await runnerFor(settings);
+  if ("unavailable" in runner) {
+    log.warn(`No repository will be built or tested. ${runner.unavailable}`);
+    return { skipped: "This installation has no sandbox to run them in." };
   }
-  const hide = [resolve(env.AEA_DATA_DIR), ...files];
-  const runner = await bubblewrapRunner({ env: variables, hide, readable: sandbox.readable });
-  if (!("unavailable" in runner)) return runner;
-  log.warn(`No repository will be built or tested. ${runner.unavailable}`);
-  return { skipped: "This installation has no sandbox to run them in." };
+  if (!runner.isolated) log.warn("Repositories' commands run with no sandbox, and can do whatever this account can.");
+  return runner;
+}
+
+export async function runnerFor({
+  sandbox,
+  variables,
+  env,
+  files,
+}: Settings): Promise<Runner | { unavailable: string }> {
+  const data = resolve(env.AEA_DATA_DIR);
+  const limits = { timeMs: sandbox.minutes * 60_000, memoryBytes: sandbox.memoryGb * 2 ** 30 };
+  const common = { env: variables, limits, registries: sandbox.registries, cacheDir: join(data, "projects") };
+  if (sandbox.kind === "unsandboxed") return plainRunner(common);
+  if (sandbox.kind === "docker") return dockerRunner({ ...common, image: sandbox.image ?? "" });
+  return bubblewrapRunner({ ...common, hide: [data, ...files], readable: sandbox.readable });
 }

@@ -50,9 +50,16 @@ function forgeHost(forge: ForgeSettings, fetch: Fetch): ForgeHost {
   }
 }
 
-function serve(repository: Settings["repositories"][number], host: ForgeHost, { env, network }: Settings): Served {
+type Listed = Settings["repositories"][number];
+
+export function mirrorFolder({ env }: Settings, { host, name }: Listed): string {
+  return join(env.AEA_DATA_DIR, "mirrors", digest([host, name.toLowerCase()]));
+}
+
+function serve(repository: Listed, host: ForgeHost, settings: Settings): Served {
+  const { network } = settings;
   const forge = host.repository(repository.name);
-  const dir = join(env.AEA_DATA_DIR, "mirrors", digest([repository.host, repository.name.toLowerCase()]));
+  const dir = mirrorFolder(settings, repository);
   let opened: Promise<Mirror> | undefined;
   return {
     ...repository,

@@ -16,6 +16,7 @@ import { traceTargets } from "../settings/traces.ts";
 import { type Backbone, type Defer, openBackbone } from "./backbone.ts";
 import { commandRunner } from "./commands.ts";
 import { connect } from "./connect.ts";
+import { startHousekeeping } from "./housekeeping.ts";
 import { allRoles, chosenRoles, startRoles } from "./roles.ts";
 import { tokensFor } from "./token.ts";
 
@@ -99,6 +100,7 @@ async function run(
   }
   if (only && !env.AEA_TOKEN) log.warn("Set AEA_TOKEN: without it, each replica makes a token of its own.");
 
+  defer(startHousekeeping(settings, store, log));
   if (site) defer(startRoles(site, roles, settings.workers));
   log.info({ url, roles: roles.map(({ name }) => name) }, `Listening on ${url}`);
 

@@ -16,11 +16,17 @@ export const fileSchema = policySchema.extend({
   experts: z.array(remoteExpertSchema).default([]),
   sandbox: z
     .strictObject({
-      kind: z.enum(["bubblewrap", "unsandboxed"]).default("bubblewrap"),
+      kind: z.enum(["bubblewrap", "docker", "unsandboxed"]).default("bubblewrap"),
+      image: z.string().min(1).optional(),
+      registries: z.array(webUrl).default([]),
+      minutes: z.number().positive().default(15),
+      memoryGb: z.number().positive().default(4),
       readable: z.array(z.string()).default([]),
     })
+    .refine(({ kind, image }) => kind !== "docker" || image, { path: ["image"], error: "Docker needs an image" })
     .prefault({}),
   pollSeconds: z.number().min(0).default(60),
+  retentionDays: z.int().min(0).default(180),
   workers: z.int().min(1).max(64).default(4),
   openMetrics: z.boolean().default(false),
   traceUrl: webUrl.includes("{trace}", "Expected {trace} where the trace's id goes").optional(),

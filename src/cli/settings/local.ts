@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { type CoderSettings, coderSettingsSchema } from "../../agents/coder/settings.ts";
 import { type Environment, readEnvironment, type Variables } from "./environment.ts";
 import { type ModelSettings, modelSectionsSchema, modelSettings } from "./models.ts";
@@ -16,11 +16,12 @@ export interface LocalSettings {
   readonly secrets: readonly string[];
 }
 
-/** For a command that runs no service: the environment, and what `aea.yaml` says of models and the coder if there is one. */
-export async function readLocalSettings(given: Variables, config?: string): Promise<LocalSettings> {
-  const path = config ?? (existsSync(SETTINGS_FILE) ? SETTINGS_FILE : undefined);
-  // A `.env` with no `aea.yaml` belongs to some other program.
-  const variables = path ? { ...envFileVariables(), ...given } : given;
+/**
+ * For a command that runs no service: the environment, and what the file `path` says of models and the coder. Nothing is
+ * taken from the current folder unasked: it may be a stranger's checkout, and settings decide where keys are sent.
+ */
+export async function readLocalSettings(given: Variables, path?: string): Promise<LocalSettings> {
+  const variables = path ? { ...envFileVariables(join(dirname(path), ".env")), ...given } : given;
   const env = readEnvironment(variables);
   const content = path ? await readYaml(path, variables, Object.keys(sectionsSchema.shape)) : {};
   const sections = parseSettings(sectionsSchema, content, path ?? SETTINGS_FILE);

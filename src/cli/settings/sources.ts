@@ -7,8 +7,8 @@ import type { Variables } from "./environment.ts";
 export const SETTINGS_FILE = "aea.yaml";
 export const ENV_FILE = ".env";
 
-export function envFileVariables(): Variables {
-  return existsSync(ENV_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(ENV_FILE))) : {};
+export function envFileVariables(path = ENV_FILE): Variables {
+  return existsSync(path) ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {};
 }
 
 /** With `sections`, the others are left out, and so the variables in them need not be set. */

@@ -44,6 +44,7 @@ export function bitbucketCloudHost(settings: BitbucketCloudSettings, fetch: Fetc
       bodyLimit: BODY_LIMIT,
       remote: async () => remote(settings, path`/${workspace}/${slug}.git`),
       defaultBranch: async () => (await client.json(MainBranch, "GET", repo.base)).mainbranch.name,
+      rawUrl: (commit, file) => siteOf(url) + path`/${workspace}/${slug}/raw/${commit}/${file}`,
       findPull: (branch) => findPull(repo, branch),
       pull: (number) => pull(repo, number),
       openPulls: () => openPulls(repo),
@@ -66,12 +67,16 @@ export function bitbucketCloudHost(settings: BitbucketCloudSettings, fetch: Fetc
 
 /** Made from the settings and never from a clone link, so that no answer can send the token elsewhere. */
 function remote({ url, token, email }: BitbucketCloudSettings, repositoryPath: string): GitRemote {
-  const { origin } = new URL(url);
   return {
-    url: (origin === "https://api.bitbucket.org" ? "https://bitbucket.org" : origin) + repositoryPath,
+    url: siteOf(url) + repositoryPath,
     // Git does not take the e-mail address that the API wants.
     authorization: basic(email ? "x-bitbucket-api-token-auth" : "x-token-auth", token),
   };
+}
+
+function siteOf(api: string): string {
+  const { origin } = new URL(api);
+  return origin === "https://api.bitbucket.org" ? "https://bitbucket.org" : origin;
 }
 
 function basic(user: string, password: string): string {

@@ -1,7 +1,7 @@
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
 import { pullTitle } from "../forge-text/bitbucket.ts";
-import { outgoing } from "../forge-text/body.ts";
+import { description } from "../forge-text/body.ts";
 import { Rejection } from "../http/client.ts";
 import { personOf } from "./accounts.ts";
 import { listing, type Repository } from "./api.ts";
@@ -41,7 +41,7 @@ export async function openPull(repo: Repository, draft: PullDraft): Promise<Pull
   const created = await repo.client.json(Pull, "POST", `${repo.base}/pullrequests`, {
     body: {
       title: pullTitle(draft.title),
-      description: outgoing(draft.body, { limit: BODY_LIMIT }),
+      description: description(draft.body, draft.pictures, BODY_LIMIT),
       source: { branch: { name: draft.branch } },
       destination: { branch: { name: draft.base } },
       draft: draft.draft,
@@ -55,13 +55,13 @@ export async function openPull(repo: Repository, draft: PullDraft): Promise<Pull
 export async function updatePull(
   repo: Repository,
   number: number,
-  { title, body, ready }: Parameters<Forge["updatePull"]>[1],
+  { title, body, pictures, ready }: Parameters<Forge["updatePull"]>[1],
 ): Promise<void> {
   const current = await readPull(repo, number);
   await saveKeepingReviewers(repo, {
     ...current,
     title: title === undefined ? current.title : pullTitle(title),
-    description: body === undefined ? current.description : outgoing(body, { limit: BODY_LIMIT }),
+    description: body === undefined ? current.description : description(body, pictures, BODY_LIMIT),
     draft: current.draft && !ready,
   });
 }

@@ -47,6 +47,7 @@ export function bitbucketDcHost({ url, token, webhookSecret }: BitbucketDcSettin
         const { id } = await client.json(Branch, "GET", `/api/latest${place}/default-branch`);
         return id.replace(/^refs\/heads\//, "");
       },
+      rawUrl: (commit, file) => `${site}${place}/raw/${file}?at=${commit}`,
       findPull: (branch) => findPull(repo, branch),
       pull: (number) => pull(repo, number),
       openPulls: () => openPulls(repo),

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
 import { pullTitle } from "../forge-text/bitbucket.ts";
-import { outgoing } from "../forge-text/body.ts";
+import { description } from "../forge-text/body.ts";
 import { isNamed, personOf } from "./accounts.ts";
 import { isConflict, listing, onLatestVersion, type Repository } from "./api.ts";
 import { Pull, User } from "./schemas.ts";
@@ -40,7 +40,7 @@ export async function openPull(repo: Repository, draft: PullDraft): Promise<Pull
 
   const body = {
     title: pullTitle(draft.title),
-    description: outgoing(draft.body, { limit: BODY_LIMIT }),
+    description: description(draft.body, draft.pictures, BODY_LIMIT),
     fromRef: { id: `refs/heads/${draft.branch}` },
     toRef: { id: `refs/heads/${draft.base}` },
     draft: draft.draft,
@@ -57,7 +57,7 @@ export async function openPull(repo: Repository, draft: PullDraft): Promise<Pull
 export function updatePull(
   repo: Repository,
   number: number,
-  { title, body, ready }: Parameters<Forge["updatePull"]>[1],
+  { title, body, pictures, ready }: Parameters<Forge["updatePull"]>[1],
 ): Promise<void> {
   return onLatestVersion(async () => {
     const current = await readPull(repo, number);
@@ -67,7 +67,7 @@ export function updatePull(
         body: {
           version: current.version,
           title: title === undefined ? current.title : pullTitle(title),
-          description: body === undefined ? (current.description ?? "") : outgoing(body, { limit: BODY_LIMIT }),
+          description: body === undefined ? (current.description ?? "") : description(body, pictures, BODY_LIMIT),
           draft: current.draft && !ready,
           reviewers: reviewers.map(({ user }) => ({ user: { name: user.name } })),
         },

@@ -28,6 +28,11 @@ export function outgoing(body: Markdown, { limit, mark }: { limit: number; mark?
   return text;
 }
 
+/** A pull request's description. */
+export function description(body: Markdown, pictures: Markdown | undefined, limit: number): string {
+  return blocks(outgoing(body, { limit: limit - (pictures ? pictures.length + 2 : 0) }), pictures);
+}
+
 /** What a reader of a forge's comment sees, and the mark that it claims. Believe the mark only from our own account. */
 export function incoming(raw: string): { body: Markdown; mark?: string } {
   const mark = MARK_LINE.exec(raw.trimEnd())?.[1];

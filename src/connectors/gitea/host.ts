@@ -41,6 +41,7 @@ export function giteaHost({ url, token, webhookSecret }: GiteaSettings, fetch: F
       return {
         remote: async () => gitRemote(`${root}/${name}`, await self(), token),
         mayWrite: ({ id }) => mayWrite(client, api, id),
+        rawUrl: (commit, file) => `${root}/${name}/raw/commit/${commit}/${file}`,
         ...pullsOf(api, self),
         ...threadsOf(api, self, `${root}/${name}`),
         ...ciOf(api, root),

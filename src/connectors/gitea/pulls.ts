@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Forge, PullRequest } from "../../domain/forge.ts";
-import { outgoing } from "../forge-text/body.ts";
+import { description } from "../forge-text/body.ts";
 import type { Self } from "../github-dialect/accounts.ts";
 import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong, titleOf } from "../github-dialect/pulls.ts";
 import { path, Rejection, unless } from "../http/client.ts";
@@ -49,10 +49,15 @@ export function pullsOf(api: Api, self: Self): Pick<Forge, Exclude<PullMethods, 
       }));
     },
 
-    async openPull({ branch, base, title, body, draft }) {
+    async openPull({ branch, base, title, body, pictures, draft }) {
       const existing = await newestFrom(branch, { state: "open" });
       if (existing) return existing;
-      const wanted = { head: branch, base, title: titleFor(title, draft), body: outgoing(body, { limit: BODY_LIMIT }) };
+      const wanted = {
+        head: branch,
+        base,
+        title: titleFor(title, draft),
+        body: description(body, pictures, BODY_LIMIT),
+      };
       try {
         return pullOf(await api.json(GiteaPull, "POST", "/pulls", { body: wanted }), await self());
       } catch (error) {
@@ -63,14 +68,14 @@ export function pullsOf(api: Api, self: Self): Pick<Forge, Exclude<PullMethods, 
       }
     },
 
-    async updatePull(number, { title, body, ready }) {
+    async updatePull(number, { title, body, pictures, ready }) {
       const now = await read(number);
       // A server may have other prefixes, and then keeps ours as plain words.
       const isDraft = !ready && (now.draft || ANY_DRAFT_PREFIX.test(now.title));
       const keptTitle = ready && now.title.replace(ANY_DRAFT_PREFIX, "");
       const change = {
         title: title === undefined ? keptTitle : titleFor(title, isDraft),
-        body: body === undefined ? undefined : outgoing(body, { limit: BODY_LIMIT }),
+        body: body === undefined ? undefined : description(body, pictures, BODY_LIMIT),
       };
       await api.send("PATCH", path`/pulls/${number}`, { body: change });
     },

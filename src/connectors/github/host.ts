@@ -25,6 +25,7 @@ export function githubHost(settings: GitHubSettings, fetch: Fetch): ForgeHost {
     const webUrl = `${settings.url.replace(/\/+$/, "")}/${name}`;
     return {
       remote: async () => gitRemote(webUrl, "x-access-token", (await credential.session()).token),
+      rawUrl: (commit, file) => `${webUrl}/raw/${commit}/${file}`,
       ...pullsOf(api, self),
       ...threadsOf(api, self, webUrl),
       ...ciOf(api),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
-import { outgoing } from "../forge-text/body.ts";
+import { description } from "../forge-text/body.ts";
 import { grantsWrite, type Self } from "../github-dialect/accounts.ts";
 import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong, titleOf } from "../github-dialect/pulls.ts";
 import { Rejection, unless } from "../http/client.ts";
@@ -91,9 +91,9 @@ export function pullsOf(api: Api, self: Self): Pick<Forge, PullMethods> {
   };
 }
 
-function wording({ title, body }: { title?: string; body?: string }): { title?: string; body?: string } {
+function wording({ title, body, pictures }: Partial<PullDraft>): { title?: string; body?: string } {
   return {
     ...(title !== undefined && { title: titleOf(title, TITLE_LIMIT) }),
-    ...(body !== undefined && { body: outgoing(body, { limit: BODY_LIMIT }) }),
+    ...(body !== undefined && { body: description(body, pictures, BODY_LIMIT) }),
   };
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
+import { count } from "../../telemetry/metrics.ts";
 import type { Fetch } from "./transport.ts";
 
 export interface Patience {
@@ -31,6 +32,7 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
     try {
       const signal = AbortSignal.any([deadline.signal, ...(init?.signal ? [init.signal] : [])]);
       const response = await whole(await fetch(input, { ...init, signal }));
+      count("aea_service_calls", { service, status: response.status });
       const rationed = await isRationed(response);
       if (!rationed && response.status < 500 && response.status !== 408) return { response };
       const retryAfterMs = statedWait(response.headers) ?? (rationed ? UNSTATED_LIMIT_MS : undefined);
@@ -38,6 +40,7 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
       return { rationed, failure: new Unavailable(`${service} ${problem}.`, { retryAfterMs }) };
     } catch (cause) {
       init?.signal?.throwIfAborted();
+      count("aea_service_calls", { service, status: "none" });
       return { rationed: false, failure: noAnswer(service, cause) };
     } finally {
       clearTimeout(timer);

@@ -66,6 +66,7 @@ export async function land(turn: Turn, mirror: Mirror, revision: Revision, landi
   await site.store.records.addChange({ job: job.id, commit, cause, files });
   await adopt(turn, landing, commit);
   count("aea_commits", { cause });
+  count("aea_files_changed", {}, files);
 }
 
 function adopt(turn: Turn, { work, review }: Landing, commit: string): Promise<void> {

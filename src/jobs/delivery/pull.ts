@@ -9,6 +9,7 @@ import { fillTemplate } from "../template.ts";
 import type { Turn } from "../turn.ts";
 import type { Branch } from "./branch.ts";
 import { describePull } from "./description.ts";
+import { showScreenshots } from "./screenshots.ts";
 
 /** Opens the job's pull request, or brings it up to date. Safe to repeat, and free when nothing has changed. */
 export async function publishPull(turn: Turn, branch: Branch): Promise<void> {
@@ -38,16 +39,20 @@ async function writePull(turn: Turn, branch: Branch): Promise<void> {
   const work = required(job, "work");
   const made = await readMade(turn, work.made);
   const title = site.scrub(fillTemplate(site.policy.git.pullTitle, job.ticket, made.outcome.title));
-  const body = await describePull(turn, branch, made);
+  const wording = {
+    title,
+    body: await describePull(turn, branch, made),
+    pictures: await showScreenshots(turn, branch),
+  };
 
   // The branch had no pull request when the job took it, so one that is there now is ours from before a crash.
   let pull = job.pull ?? (await forge.findPull(required(job, "branch")));
   if (pull) {
     const { number } = pull;
-    if ((await forge.pull(number)).state === "open") await turn.write(() => forge.updatePull(number, { title, body }));
+    if ((await forge.pull(number)).state === "open") await turn.write(() => forge.updatePull(number, wording));
   } else {
     const draft = { branch: required(job, "branch"), base: required(job, "base"), draft: drafts && !work.gate.built };
-    pull = await turn.write(() => forge.openPull({ ...draft, title, body }));
+    pull = await turn.write(() => forge.openPull({ ...draft, ...wording }));
     count("aea_pull_requests", { forge: host });
   }
   const opened = "draft" in pull && { shown: { ...job.shown, draft: pull.draft } };

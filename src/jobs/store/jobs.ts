@@ -22,7 +22,12 @@ export function jobsIn(db: Database): Jobs {
 
   async function save(lease: Lease, job: Job, moved: boolean): Promise<Job> {
     const { id, ticket, attempt, state } = job;
-    const row = { state, repo: job.repo ?? null, pull_number: job.pull?.number ?? null, content: JSON.stringify(job) };
+    const row = {
+      state,
+      repo: job.repo ?? null,
+      pull_number: (!job.trimmed && job.pull?.number) || null,
+      content: JSON.stringify(job),
+    };
     await lease.fenced(async (transaction) => {
       await transaction
         .insertInto("jobs")

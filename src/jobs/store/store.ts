@@ -6,6 +6,7 @@ import { type Leases, leasesIn } from "./leases.ts";
 import { type Ledgers, ledgersIn } from "./ledgers.ts";
 import { migrate } from "./migrations.ts";
 import { type Records, recordsIn } from "./records.ts";
+import { forgetHistory } from "./retention.ts";
 import { sourceCacheIn } from "./source-cache.ts";
 import { type Steps, stepsIn } from "./steps.ts";
 import type { Database } from "./tables.ts";
@@ -18,6 +19,7 @@ export interface Store {
   readonly records: Records;
   readonly briefings: Briefings;
   readonly sourceCache: SourceCache;
+  forgetHistory(days: number): Promise<number>;
   isUp(): Promise<boolean>;
 }
 
@@ -31,6 +33,7 @@ export async function openStore(db: Database): Promise<Store> {
     records: recordsIn(db),
     briefings: briefingsIn(db),
     sourceCache: sourceCacheIn(db),
+    forgetHistory: (days) => forgetHistory(db, days),
     isUp: () =>
       sql`select 1`.execute(db).then(
         () => true,

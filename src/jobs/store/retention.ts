@@ -1,0 +1,54 @@
+import { sql } from "kysely";
+import { jobSchema } from "../job.ts";
+import { hasEnded, STATES } from "../states.ts";
+import type { Database } from "./tables.ts";
+
+const BATCH = 200;
+
+/**
+ * Forgets the history of jobs that ended more than `days` ago. A stub of each job stays for ever, or the next edit of its
+ * ticket would have it worked again. Returns how many jobs it trimmed; call it until that is none.
+ */
+export async function forgetHistory(db: Database, days: number): Promise<number> {
+  const before = sql<Date>`now() - ${days}::double precision * interval '1 day'`;
+  await db.deleteFrom("dead_letters").where("at", "<", before).execute();
+  await db.deleteFrom("model_calls").where("job", "is", null).where("at", "<", before).execute();
+  await db.deleteFrom("leases").where("name", "like", "task:%").where("expires_at", "<", before).execute();
+
+  return db.transaction().execute(async (transaction) => {
+    const old = await transaction
+      .selectFrom("jobs")
+      .select("content")
+      .where("state", "in", STATES.filter(hasEnded))
+      .where("updated_at", "<", before)
+      .where(({ exists, selectFrom }) =>
+        exists(selectFrom("moves").select("moves.id").whereRef("moves.job", "=", "jobs.id")),
+      )
+      .limit(BATCH)
+      .forUpdate()
+      .execute();
+    for (const row of old) await trim(transaction, row.content);
+    return old.length;
+  });
+}
+
+async function trim(db: Database, content: string): Promise<void> {
+  const { id, ticket, attempt, state, language, repo, pull, commandsSeen, shown } = jobSchema.parse(
+    JSON.parse(content),
+  );
+  const stub = { id, ticket, attempt, state, language, repo, pull, commandsSeen, shown, trimmed: true };
+  await db
+    .updateTable("jobs")
+    .set({ content: JSON.stringify(stub), pull_number: null })
+    .where("id", "=", id)
+    .execute();
+  for (const table of ["moves", "steps", "classifications", "changes", "model_calls"] as const) {
+    await db.deleteFrom(table).where("job", "=", id).execute();
+  }
+  const later = db.selectFrom("jobs").select("id").where("ticket", "=", ticket).where("attempt", ">", attempt);
+  await db
+    .deleteFrom("tickets")
+    .where("key", "=", ticket)
+    .where(({ not, exists }) => not(exists(later)))
+    .execute();
+}

@@ -1,0 +1,42 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { sql } from "kysely";
+import { expect, it, onTestFinished } from "vitest";
+import { z } from "zod";
+import { openEmbedded } from "../../src/jobs/store/embedded.ts";
+import { openStore } from "../../src/jobs/store/store.ts";
+import { emptyDataFolder } from "../support/once.ts";
+import { scratch } from "../support/scratch.ts";
+
+it("forgets the history of jobs that ended long ago, and never that their tickets were worked", async () => {
+  const dir = scratch();
+  cpSync(await emptyDataFolder(), dir, { recursive: true });
+  const db = await openEmbedded(join(dir, "database"));
+  onTestFinished(() => db.destroy());
+  const store = await openStore(db);
+  const jobs = { "OLD-1": ["failed", 40], "NEW-1": ["failed", 20], "WAITING-1": ["paused", 400] } as const;
+  for (const [ticket, [state, days]] of Object.entries(jobs)) {
+    await store.leases.hold(ticket, async (lease) => {
+      const job = await store.jobs.create(lease, { ticket, attempt: 1, commandsSeen: ["7"] });
+      await store.jobs.update(lease, job, { state, note: "Private words" });
+      await store.records.saveTicket(lease, ticket, { key: ticket } as never);
+      await store.steps.once(job.id, "work:1", z.string(), async () => ticket);
+    });
+    await sql`update jobs set updated_at = now() - ${days}::int * interval '1 day' where ticket = ${ticket}`.execute(
+      db,
+    );
+  }
+
+  expect([await store.forgetHistory(30), await store.forgetHistory(30)]).toEqual([1, 0]);
+  expect(await store.jobs.latest("OLD-1")).toMatchObject({
+    state: "failed",
+    note: "",
+    commandsSeen: ["7"],
+    trimmed: true,
+  });
+  expect((await db.selectFrom("tickets").select("key").orderBy("key").execute()).map(({ key }) => key)).toEqual([
+    "NEW-1",
+    "WAITING-1",
+  ]);
+  expect(await db.selectFrom("steps").select("result").execute()).toHaveLength(2);
+});
