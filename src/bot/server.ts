@@ -1,15 +1,20 @@
 import Fastify, { type FastifyInstance } from "fastify";
+import { count, observe } from "../telemetry/metrics.ts";
 import type { Scrub } from "../telemetry/scrub.ts";
 import type { Telemetry } from "../telemetry/sdk.ts";
-import { apiRoutes } from "./api/api.ts";
+import { apiRoutes, ROUTES } from "./api/api.ts";
+import { openApiOf } from "./api/openapi.ts";
 import type { ApiParts } from "./api/route.ts";
 import { accessBy, type Tokens } from "./dashboard/access.ts";
+import { askToSignIn, BROWSER_HEADERS, PAGES, pageRoutes, wantsPage } from "./dashboard/pages.ts";
 import { type WebhookParts, webhookRoutes } from "./webhooks.ts";
 
 export interface ServerParts extends WebhookParts, ApiParts {
   readonly telemetry: Telemetry;
   readonly scrub: Scrub;
   readonly tokens: Tokens;
+  /** The folder with its static files. */
+  readonly dashboard: string;
   readonly openMetrics: boolean;
   /** A replica without the `bot` role serves only its health and metrics. */
   readonly isBot: boolean;
@@ -17,6 +22,11 @@ export interface ServerParts extends WebhookParts, ApiParts {
 
 export async function createServer(parts: ServerParts): Promise<FastifyInstance> {
   const app = Fastify({ requestTimeout: 60_000 });
+  app.addHook("onResponse", async ({ routeOptions }, { statusCode: status, elapsedTime }) => {
+    const route = routeOptions.url ?? "none";
+    count("aea_requests", { route, status });
+    observe("aea_request_seconds", { route }, elapsedTime / 1000);
+  });
   const access = accessBy(parts.tokens);
   const isOpen = (route: string): boolean =>
     route === "/health" || route.startsWith("/webhook") || (route === "/metrics" && parts.openMetrics);
@@ -24,7 +34,11 @@ export async function createServer(parts: ServerParts): Promise<FastifyInstance>
   // One guard before every route, so that a new route is closed unless it is named above.
   app.addHook("onRequest", async (request, reply) => {
     const route = request.routeOptions.url;
+    reply.headers(BROWSER_HEADERS);
     if (route === undefined || isOpen(route) || access.admits(request)) return undefined;
+    // Posting to a page is signing in, which checks the token itself.
+    if (PAGES.includes(route) && request.method === "POST") return undefined;
+    if (PAGES.includes(route) && wantsPage(request)) return askToSignIn(reply);
     reply.code(401).header("www-authenticate", "Bearer");
     return reply.send({ error: "This needs the installation's token, as `Authorization: Bearer TOKEN`." });
   });
@@ -42,6 +56,7 @@ export async function createServer(parts: ServerParts): Promise<FastifyInstance>
   if (parts.isBot) {
     await app.register((scope) => webhookRoutes(scope, parts));
     await app.register((scope) => apiRoutes(scope, parts));
+    await app.register((scope) => pageRoutes(scope, { ...parts, access, openApi: openApiOf(ROUTES) }));
   }
   return app;
 }

@@ -13,7 +13,7 @@ const PUBLISH_TIMEOUT_MS = 4_000;
 
 export interface Bus extends Presence {
   /** Resolves once the server has stored the message. */
-  publish<Message>(queue: Queue<Message>, message: Message, envelope?: Envelope): Promise<void>;
+  publish<Message>(queue: Topic<Message>, message: Message, envelope?: Envelope): Promise<void>;
   work<Message>(queue: Queue<Message>, handler: Handler<Message>, options: WorkerOptions): Promise<void>;
   request<Message>(topic: Topic<Message>, message: Message): Promise<void>;
   respond<Message>(topic: Topic<Message>, work: (message: Message) => Promise<void>): void;

@@ -82,6 +82,32 @@ aea
   .argument("<tasks>", "JSON or JSON lines")
   .action(async (tasks, options) => (await import("./commands/eval.ts")).evaluate(tasks, options));
 
+const jobs = aea.command("jobs").description("see and steer the jobs of a running service");
+
+jobs
+  .command("list")
+  .description("list jobs, newest first")
+  .option("--state <state>", "a state, or needs-person, active or ended")
+  .option("--repo <name>", "OWNER/NAME")
+  .option("--ticket <key>", "the attempts at one ticket")
+  .option("--limit <count>", "how many, up to 200", "30")
+  .option("--after <place>", "go on where another list ended")
+  .option("--json", "print {items, next}")
+  .action(async (options) => (await import("./commands/jobs.ts")).list(options));
+
+for (const [name, description] of [
+  ["show", "show a job and its timeline"],
+  ["retry", "work a ticket again"],
+  ["cancel", "stop a job; its pull request stays open"],
+] as const) {
+  jobs
+    .command(name)
+    .description(description)
+    .argument("<job>", "a ticket's key, or a job's id")
+    .option("--json", "print the job as JSON")
+    .action(async (job, options) => (await import("./commands/jobs.ts"))[name](job, options));
+}
+
 try {
   await aea.parseAsync();
 } catch (error) {

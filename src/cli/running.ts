@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type ZodType, z } from "zod";
-import { NotFound } from "../bot/api/route.ts";
+import { BadRequest, NotFound } from "../bot/api/route.ts";
 import { type Fetch, transport } from "../connectors/http/transport.ts";
 import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
 import { networkIn } from "./settings/environment.ts";
@@ -16,7 +16,7 @@ type Address = z.infer<typeof addressSchema>;
 
 type Query = Readonly<Record<string, string | number | undefined>>;
 
-/** Throws `NotFound` for a 404, `Unavailable` for what may work later, and otherwise `Refusal`, in the service's words. */
+/** Throws what the route threw, in its words: `BadRequest`, `NotFound`, another `Refusal`, or `Unavailable`. */
 export interface ApiClient {
   readonly url: string;
   get<T>(schema: ZodType<T>, path: string, query?: Query): Promise<T>;
@@ -85,5 +85,6 @@ function failureOf(base: string, status: number, answer: unknown): Error {
   const said = z.strictObject({ error: z.string() }).safeParse(answer).data?.error;
   const message = said ?? `${base} answered ${status}. Is that the address of AEA's \`bot\` role?`;
   if (status >= 500) return new Unavailable(message);
+  if (status === 400 && said) return new BadRequest(message);
   return status === 404 && said ? new NotFound(message) : new Refusal(message);
 }

@@ -18,7 +18,7 @@ export function commandIn(body: Markdown): Command | undefined {
   return COMMANDS.find((command) => command === word);
 }
 
-export function stoppedBy({ language }: Job, { name }: Person): Markdown {
+export function stoppedBy({ language }: Job, { name }: Pick<Person, "name">): Markdown {
   return wordsIn(language)({ en: `${literal(name)} asked for that.`, ko: `${literal(name)} 님의 요청입니다.` });
 }
 

@@ -6,6 +6,13 @@ export type State = (typeof STATES)[number];
 /** Where a job with a pull request may be, until that is merged or closed. */
 export const LIVE_STATES = ["received", "working", "awaiting-approval", "in-review", "revising", "paused"] as const;
 
+/** By who has the next move. */
+export const GROUPS = {
+  "needs-person": [...WAITING, "paused"],
+  active: ["received", "working", "in-review", "revising"],
+  ended: ENDS,
+} as const;
+
 // The forge decides when a pull request ends, whatever the job was doing.
 const PULL_ENDS = ["merged", "closed"] as const;
 

@@ -2,11 +2,19 @@ import type { FastifyError, FastifyInstance } from "fastify";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { Log } from "../../telemetry/log.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
+import { classificationRoute } from "./classification.ts";
+import { deadLetterRoutes } from "./dead-letters.ts";
 import { installationRoutes } from "./installation.ts";
-import { type ApiParts, BadRequest, NotFound, PNG, type Route } from "./route.ts";
+import { jobActionRoutes, submitRoute } from "./job-actions.ts";
+import { jobChangeRoutes } from "./job-changes.ts";
+import { jobRoutes } from "./jobs.ts";
+import { type ApiParts, BadRequest, NotFound, type Route } from "./route.ts";
 
 /** Every route of the API, under its heading in `/docs`. */
 export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
+  Jobs: [...jobRoutes, ...jobChangeRoutes, ...jobActionRoutes],
+  Tickets: [submitRoute, classificationRoute],
+  "Dead letters": deadLetterRoutes,
   Installation: installationRoutes,
 };
 
@@ -22,14 +30,11 @@ export async function apiRoutes(app: FastifyInstance, parts: ApiParts & { log: L
     return reply.code(status).send({ error: "The request failed. The service's log says why." });
   });
 
-  for (const { method, path, response, answer } of Object.values(ROUTES).flat()) {
+  for (const { method, path, answer } of Object.values(ROUTES).flat()) {
     app.route({
       method,
       url: path.replace(/\{(\w+)\}/g, ":$1"),
-      async handler(request, reply) {
-        const result = await answer(request, parts);
-        return reply.type(response === PNG ? "image/png" : "application/json").send(result);
-      },
+      handler: (request) => answer(request, parts),
     });
   }
 }

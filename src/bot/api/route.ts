@@ -28,9 +28,6 @@ export interface ApiParts {
   readonly traceUrl?: string;
 }
 
-/** The response of a route whose handler returns an image and no JSON. */
-export const PNG = z.instanceof(Uint8Array);
-
 export interface Route {
   readonly method: "GET" | "POST" | "DELETE";
   /** As OpenAPI writes it: `/api/jobs/{job}`. */

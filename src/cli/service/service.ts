@@ -6,6 +6,7 @@ import type { Site } from "../../jobs/site.ts";
 import { createLog } from "../../telemetry/log.ts";
 import { scrubber } from "../../telemetry/scrub.ts";
 import { startTelemetry } from "../../telemetry/sdk.ts";
+import { DASHBOARD } from "../dashboard-folder.ts";
 import { embedderFrom } from "../embedder.ts";
 import { builtInExperts } from "../experts.ts";
 import { modelsFrom } from "../model.ts";
@@ -89,7 +90,12 @@ async function run(
   const isBot = roles.some(({ name }) => name === "bot");
   const { openMetrics, traceUrl } = settings;
   const served = { bus, store, site, telemetry, log, scrub, missing, tokens, openMetrics, traceUrl, isBot };
-  const server = await createServer({ ...connections, ...served, roles: every.map(({ name }) => name) });
+  const server = await createServer({
+    ...connections,
+    ...served,
+    dashboard: DASHBOARD,
+    roles: every.map(({ name }) => name),
+  });
   const url = await server.listen({ host: env.HOST, port: env.PORT }).catch((cause: unknown) => {
     throw new Refusal(`HOST and PORT cannot be listened on: ${messageOf(cause)}`, { cause });
   });

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { SourceCache } from "../../domain/context-source.ts";
 import { type Briefings, briefingsIn } from "./briefings.ts";
+import { type DeadLetters, deadLettersIn } from "./dead-letters.ts";
 import { type Jobs, jobsIn } from "./jobs.ts";
 import { type Leases, leasesIn } from "./leases.ts";
 import { type Ledgers, ledgersIn } from "./ledgers.ts";
@@ -10,6 +11,7 @@ import { forgetHistory } from "./retention.ts";
 import { sourceCacheIn } from "./source-cache.ts";
 import { type Steps, stepsIn } from "./steps.ts";
 import type { Database } from "./tables.ts";
+import { type Views, viewsIn } from "./views.ts";
 
 export interface Store {
   readonly jobs: Jobs;
@@ -20,6 +22,8 @@ export interface Store {
   readonly briefings: Briefings;
   readonly sourceCache: SourceCache;
   forgetHistory(days: number): Promise<number>;
+  readonly deadLetters: DeadLetters;
+  readonly views: Views;
   isUp(): Promise<boolean>;
 }
 
@@ -34,6 +38,8 @@ export async function openStore(db: Database): Promise<Store> {
     briefings: briefingsIn(db),
     sourceCache: sourceCacheIn(db),
     forgetHistory: (days) => forgetHistory(db, days),
+    deadLetters: deadLettersIn(db),
+    views: viewsIn(db),
     isUp: () =>
       sql`select 1`.execute(db).then(
         () => true,

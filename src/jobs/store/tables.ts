@@ -3,7 +3,7 @@ import type { Generated, Kysely } from "kysely";
 /** JSON is kept as text: `jsonb` refuses the NUL that a ticket or a build log may hold. */
 type Json = string;
 
-interface Tables {
+export interface Tables {
   tickets: { key: string; content: Json; updated_at: Generated<Date> };
   jobs: {
     id: string;
@@ -57,6 +57,15 @@ interface Tables {
   briefings: { ticket: string; serial: Generated<string>; content: Json; words: string; due_at: Date | null };
   source_cache: { name: string; content: Json; expires_at: Date };
   cursors: { name: string; at: Date };
+  /** Kept by triggers. `total` is seconds for `opened`, rounds for `merged` and dollars for `spent`. */
+  tallies: {
+    day: string;
+    measure: "opened" | "merged" | "closed" | "spent";
+    /** A band of seconds, the rounds up to five, or 1 for an estimated cost. */
+    bucket: number;
+    count: number;
+    total: number;
+  };
 }
 
 export type Database = Kysely<Tables>;

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { route as classify } from "../../agents/classifier/route.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { folderFor } from "../../jobs/folder.ts";
+import { findServed } from "../../jobs/site.ts";
+import { withRepositoryNotes } from "../../model/notes.ts";
+import { NotFound, route, siteIn } from "./route.ts";
+
+/** Jira's own limits. */
+const LONGEST = { summary: 255, description: 32_767 };
+
+export const trialSchema = z.object({
+  outcome: z.enum(["routed", "needs-answer", "declined"]),
+  expert: z.string().nullable(),
+  confidence: z.number(),
+  reason: z.string(),
+  method: z.enum(["claim", "model", "none"]),
+  verdict: z.string().optional(),
+  kind: z.string().optional(),
+  risk: z.string().optional(),
+  report: z.string().optional().describe("Unless it is routed, what the ticket would be told, in Markdown."),
+});
+
+export const classificationRoute = route({
+  method: "POST",
+  path: "/api/classifications",
+  summary: "Try a classification",
+  description: "No job is made, and Jira and the forge hear nothing. A model call counts towards the day's caps.",
+  body: z.object({
+    repo: z.string().describe("An allow-listed repository, whose base branch is read."),
+    summary: z.string().trim().min(1).max(LONGEST.summary),
+    description: z.string().max(LONGEST.description).default("").describe("Markdown."),
+  }),
+  response: trialSchema,
+  async handle({ body: { repo, ...text } }, parts) {
+    const site = siteIn(parts);
+    const served = findServed(site.repositories, repo);
+    if (!served) throw new NotFound(`${repo} is not among the repositories in aea.yaml.`);
+    const mirror = await served.mirror();
+    const base = served.base ?? (await served.forge.defaultBranch());
+    const [commit] = await mirror.fetch([base]);
+    if (!commit) throw new Refusal(`${served.name} has no branch ${base}.`);
+
+    const [project = ""] = served.projects;
+    const empty = { earlierDescriptions: [], labels: [], comments: [], attachments: [] };
+    const ticket: Ticket = { key: `${project}-0`, project, ...text, ...empty };
+    const files = mirror.snapshot(commit);
+    const model = site.model?.(site.store.ledgers.withoutJob(), "classifier");
+    const { classification, decision } = await classify({
+      ticket,
+      files,
+      model: model && withRepositoryNotes(model, files),
+      folder: folderFor(ticket, served.path),
+      index: async () => (await site.search()).at(mirror, commit),
+      experts: site.experts,
+      threshold: site.policy.confidenceThreshold,
+    });
+    if ("expert" in decision) return { ...classification, outcome: "routed" as const };
+    return { ...classification, outcome: decision.status, report: decision.report };
+  },
+});

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { jobOfLetter, replayLetter } from "../../jobs/replay.ts";
+import type { KeptLetter } from "../../jobs/store/dead-letters.ts";
+import type { Store } from "../../jobs/store/store.ts";
+import { NotFound, pageOf, pageSize, route, siteIn } from "./route.ts";
+
+const LONGEST_SHOWN = 2000;
+
+const letterId = z.string().regex(/^\d{1,18}$/, "Expected a dead letter's id");
+const params = z.object({ id: letterId });
+
+export const letterSchema = z.object({
+  id: z.string(),
+  at: z.iso.datetime(),
+  subject: z.string(),
+  body: z.string().describe(`The message's first ${LONGEST_SHOWN} characters.`),
+  error: z.string(),
+  job: z.object({ id: z.string(), ticket: z.string() }).optional(),
+});
+
+const list = route({
+  method: "GET",
+  path: "/api/dead-letters",
+  summary: "List the messages that a worker gave up on, newest first",
+  query: z.object({ after: letterId.optional(), limit: pageSize }),
+  response: pageOf(letterSchema),
+  async handle({ query: { after, limit } }, { store }) {
+    const found = await store.deadLetters.list({ after, limit: limit + 1 });
+    const items = await Promise.all(
+      found.slice(0, limit).map(async (letter) => ({
+        ...letter,
+        at: letter.at.toISOString(),
+        body: letter.body.slice(0, LONGEST_SHOWN),
+        job: await jobOfLetter(store, letter),
+      })),
+    );
+    return { items, next: found.length > limit ? items.at(-1)?.id : undefined };
+  },
+});
+
+const replay = route({
+  method: "POST",
+  path: "/api/dead-letters/{id}/replay",
+  summary: "Send a dead letter again",
+  description: "It leaves the list, and comes back if it fails again.",
+  params,
+  response: z.object({ retried: z.boolean().describe("Its job had been given up over it, and is retried.") }),
+  handle: async ({ params }, parts) => replayLetter(siteIn(parts), await findLetter(parts.store, params.id)),
+});
+
+const discard = route({
+  method: "DELETE",
+  path: "/api/dead-letters/{id}",
+  summary: "Discard a dead letter",
+  params,
+  response: z.object({ discarded: z.literal(true) }),
+  async handle({ params }, { store }) {
+    await store.deadLetters.remove((await findLetter(store, params.id)).id);
+    return { discarded: true as const };
+  },
+});
+
+export const deadLetterRoutes = [list, replay, discard];
+
+async function findLetter({ deadLetters }: Store, id: string): Promise<KeptLetter> {
+  const letter = await deadLetters.byId(id);
+  if (!letter) throw new NotFound(`There is no dead letter ${id}. It may have been replayed or discarded.`);
+  return letter;
+}

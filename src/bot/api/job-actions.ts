@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { withoutOrders } from "../../agents/classifier/approval.ts";
+import { authorityOver, heardFrom } from "../../agents/classifier/authority.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { type Action, approvePlan, cancelJob, rejectPlan, retryJob, submitTicket } from "../../jobs/actions.ts";
+import type { Job } from "../../jobs/job.ts";
+import type { Site } from "../../jobs/site.ts";
+import { jobDetailSchema, jobParams, ticketKey } from "./job-schemas.ts";
+import { detailOf, findJob } from "./jobs.ts";
+import { NotFound, type Route, route, siteIn } from "./route.ts";
+
+const byWhom = z.object({
+  by: z
+    .string()
+    .trim()
+    .regex(/^\P{Cc}{1,80}$/u, "Expected a name of at most 80 characters")
+    .optional()
+    .describe("Your name, for Jira and the log. It is taken on trust, and shown as `NAME (AEA operator)`.")
+    .transform((name) => (name ? `${name} (AEA operator)` : "An AEA operator")),
+});
+const ruling = byWhom.extend({ plan: z.string().describe("The job's `plan`, as it was when you read it.") });
+
+interface ActionDeclaration<Body> extends Pick<Route, "summary" | "description"> {
+  readonly body: z.ZodObject & z.ZodType<Body>;
+  act(site: Site, job: Job, body: Body): Promise<void>;
+}
+
+function action<Body extends { by: string }>(name: Action, { act, ...declared }: ActionDeclaration<Body>): Route {
+  return route({
+    ...declared,
+    method: "POST",
+    path: `/api/jobs/{job}/${name}`,
+    params: jobParams,
+    response: jobDetailSchema,
+    async handle({ params, body }, parts) {
+      const site = siteIn(parts);
+      const { job } = await findJob(site.store, params.job);
+      await act(site, job, body);
+      site.log.info({ ticket: job.ticket }, `${body.by} asked to ${name} ${job.ticket}.`);
+      return detailOf(job.id, parts);
+    },
+  });
+}
+
+export const jobActionRoutes = [
+  action("retry", {
+    summary: "Work a ticket again",
+    description: "An open pull request gets another commit. A job that has ended is followed by a new attempt.",
+    body: byWhom,
+    act: retryJob,
+  }),
+  action("cancel", {
+    summary: "Stop a job",
+    description: "It is paused, and Jira is told. Its pull request stays open, and a retry starts it again.",
+    body: byWhom,
+    act: (site, job, { by }) => cancelJob(site, job, by),
+  }),
+  action("approve", {
+    summary: "Approve a plan",
+    description: "Refused if the plan or the ticket has changed since you read it.",
+    body: ruling,
+    act: (site, job, body) =>
+      approvePlan(site, job, body, async () => {
+        const ticket = await ticketAt(site, job.ticket);
+        return withoutOrders(await heardFrom(authorityOver(site, ticket), ticket));
+      }),
+  }),
+  action("reject", { summary: "Reject a plan", body: ruling, act: rejectPlan }),
+];
+
+export const submitRoute = route({
+  method: "POST",
+  path: "/api/tickets",
+  summary: "Submit a ticket",
+  description: "It is taken on as if it had been labelled for AEA. Submitting it again starts no second job.",
+  body: z.object({ key: ticketKey }),
+  response: z.object({
+    job: z.string().describe("The job's id."),
+    isNew: z.boolean().describe("False if the ticket had a job already."),
+  }),
+  async handle({ body }, parts) {
+    const site = siteIn(parts);
+    const { job, isNew } = await submitTicket(site, await ticketAt(site, body.key));
+    return { job: job.id, isNew };
+  },
+});
+
+async function ticketAt({ tracker }: Site, key: string): Promise<Ticket> {
+  const ticket = await tracker.ticket(key);
+  if (!ticket) throw new NotFound(`Jira has no ticket ${key}, or hides it from AEA's account.`);
+  return ticket;
+}

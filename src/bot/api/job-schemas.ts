@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { ACTIONS } from "../../jobs/actions.ts";
+import { STATES } from "../../jobs/states.ts";
+import { eventSchema } from "../../jobs/timeline.ts";
+
+export const jobSummarySchema = z.object({
+  id: z.string(),
+  ticket: z.string(),
+  attempt: z.int(),
+  summary: z.string().optional().describe("The ticket's, once the classifier has read it."),
+  state: z.enum(STATES),
+  repo: z.string().optional(),
+  expert: z.string().optional(),
+  ticketUrl: z.string().optional(),
+  pull: z.object({ number: z.int(), url: z.string() }).optional(),
+  createdAt: z.iso.datetime(),
+  movedAt: z.iso.datetime().describe("When it entered its state."),
+  dollars: z.number().describe("The cost of its model calls."),
+});
+export type JobSummary = z.infer<typeof jobSummarySchema>;
+
+export const jobDetailSchema = jobSummarySchema.extend({
+  note: z.string().describe("Why it is in its state, and what a person must see to, in Markdown."),
+  base: z.string().optional(),
+  branch: z.string().optional(),
+  head: z.string().optional().describe("The branch's last known commit."),
+  plan: z.string().optional().describe("While it awaits approval, the id of the plan that `note` holds."),
+  approvedBy: z.string().optional(),
+  retryAsked: z.boolean().describe("A retry has yet to be taken up."),
+  traceId: z.string().optional(),
+  traceUrl: z.string().optional(),
+  actions: z.array(z.enum(ACTIONS)).describe("What can be done to it now."),
+  attempts: z.array(jobSummarySchema.pick({ id: true, attempt: true, state: true })).describe("Newest first."),
+  timeline: z.array(eventSchema).describe("Oldest first."),
+});
+export type JobDetail = z.infer<typeof jobDetailSchema>;
+
+export const jobParams = z.object({
+  job: z
+    .string()
+    .regex(/^[\w-]{1,100}$/, "Expected a job's id or a ticket's key")
+    .describe("A job's id, or a ticket's key for its latest attempt."),
+});
+
+export const ticketKey = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .regex(/^[A-Z]\w{0,63}-\d{1,12}$/, "Expected a ticket's key, such as MAT-12");

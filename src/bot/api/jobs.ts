@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { blocks } from "../../domain/markdown.ts";
+import { actionsOn, planId } from "../../jobs/actions.ts";
+import { findServed } from "../../jobs/site.ts";
+import { GROUPS, STATES } from "../../jobs/states.ts";
+import type { Store } from "../../jobs/store/store.ts";
+import { JOB_CURSOR, type ListedJob } from "../../jobs/store/views.ts";
+import { SHOWN_STEPS, timelineOf } from "../../jobs/timeline.ts";
+import {
+  type JobDetail,
+  type JobSummary,
+  jobDetailSchema,
+  jobParams,
+  jobSummarySchema,
+  ticketKey,
+} from "./job-schemas.ts";
+import { type ApiParts, NotFound, pageOf, pageSize, route } from "./route.ts";
+
+const ATTEMPTS_SHOWN = 20;
+
+const list = route({
+  method: "GET",
+  path: "/api/jobs",
+  summary: "List jobs, newest first",
+  query: z.object({
+    state: z
+      .enum(["needs-person", "active", "ended", ...STATES])
+      .optional()
+      .describe("A state, or one of the three groups of them."),
+    repo: z
+      .string()
+      .regex(/^[\w~./-]{1,300}$/, "Expected OWNER/NAME")
+      .optional(),
+    ticket: ticketKey.optional(),
+    after: z.string().regex(JOB_CURSOR, "Expected the `next` of a page").optional(),
+    limit: pageSize,
+  }),
+  response: pageOf(jobSummarySchema),
+  async handle({ query: { state, repo, limit, ...filter } }, { store, repositories }) {
+    const found = await store.views.jobs({
+      ...filter,
+      states: state && (state === "needs-person" || state === "active" || state === "ended" ? GROUPS[state] : [state]),
+      repo: repo && (findServed(repositories, repo)?.name ?? repo),
+      limit: limit + 1,
+    });
+    const page = found.slice(0, limit);
+    return { items: page.map(summaryOf), next: found.length > limit ? page.at(-1)?.cursor : undefined };
+  },
+});
+
+const show = route({
+  method: "GET",
+  path: "/api/jobs/{job}",
+  summary: "Show a job and its timeline",
+  params: jobParams,
+  response: jobDetailSchema,
+  handle: ({ params }, parts) => detailOf(params.job, parts),
+});
+
+export const jobRoutes = [list, show];
+
+/** By its id, or by its ticket's key. */
+export async function findJob({ views }: Store, name: string): Promise<ListedJob> {
+  const key = ticketKey.safeParse(name).data;
+  const [found] = await views.jobs({ ...(key ? { ticket: key } : { id: name }), limit: 1 });
+  if (!found) throw new NotFound(key ? `${key} has no job.` : `There is no job ${name}.`);
+  return found;
+}
+
+export async function detailOf(name: string, { store, site, traceUrl }: ApiParts): Promise<JobDetail> {
+  const found = await findJob(store, name);
+  const { job } = found;
+  const attempts = (await store.views.jobs({ ticket: job.ticket, limit: ATTEMPTS_SHOWN })).map(summaryOf);
+  const traceId = /^\w+-([0-9a-f]{32})-/.exec(job.run?.trace.traceparent ?? "")?.[1];
+  const inReview = job.state === "in-review" || job.state === "revising";
+  // These states keep the note of the one before.
+  const stale = job.state === "received" || job.state === "closed";
+  return {
+    ...summaryOf(found),
+    note: blocks(inReview && job.concerns.ticket, inReview && job.concerns.ci, !stale && job.note),
+    base: job.base,
+    branch: job.branch,
+    head: job.work?.head,
+    plan: job.state === "awaiting-approval" ? planId(job) : undefined,
+    approvedBy: job.plan?.approvedBy,
+    retryAsked: job.retryAsked,
+    traceId,
+    traceUrl: traceId && traceUrl?.replaceAll("{trace}", traceId),
+    actions: site && attempts[0]?.id === job.id ? actionsOn(job) : [],
+    attempts,
+    timeline: timelineOf(job, await store.views.history(job.id, SHOWN_STEPS)),
+  };
+}
+
+function summaryOf({ job, ticket, createdAt, movedAt, dollars }: ListedJob): JobSummary {
+  return {
+    ...job,
+    summary: ticket?.summary,
+    ticketUrl: ticket?.url,
+    createdAt: createdAt.toISOString(),
+    movedAt: movedAt.toISOString(),
+    dollars,
+  };
+}

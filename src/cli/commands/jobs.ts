@@ -1,0 +1,70 @@
+import { userInfo } from "node:os";
+import { type JobDetail, jobDetailSchema, jobSummarySchema } from "../../bot/api/job-schemas.ts";
+import { BadRequest, pageOf } from "../../bot/api/route.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { jobsTable, jobText } from "../job-text.ts";
+import { type ApiClient, runningService } from "../running.ts";
+import { readEnvironment } from "../settings/environment.ts";
+import { envFileVariables } from "../settings/sources.ts";
+import { WrongCall } from "../wrong-call.ts";
+
+interface Output {
+  readonly json?: boolean;
+}
+
+type Filter = Partial<Record<"state" | "repo" | "ticket" | "after" | "limit", string>>;
+
+export async function list({ json, ...filter }: Filter & Output): Promise<void> {
+  const page = await withService((service) => service.get(pageOf(jobSummarySchema), "/api/jobs", filter));
+  if (json) return console.log(JSON.stringify(page));
+  console.log(page.items.length > 0 ? jobsTable(page.items, Date.now()) : "No jobs.");
+  if (page.next) console.error(`There are more: add --after ${page.next}`);
+}
+
+export async function show(name: string, { json }: Output): Promise<void> {
+  const job = await withService((service) => service.get(jobDetailSchema, pathOf(name)));
+  console.log(json ? JSON.stringify(job) : jobText(job));
+}
+
+export async function retry(name: string, { json }: Output): Promise<void> {
+  const job = await act(name, "retry");
+  console.log(json ? JSON.stringify(job) : `${job.ticket} will be worked again.`);
+}
+
+export async function cancel(name: string, { json }: Output): Promise<void> {
+  const job = await act(name, "cancel");
+  const pull = job.pull ? ` Pull request ${job.pull.number} stays open.` : "";
+  console.log(json ? JSON.stringify(job) : `${job.ticket} is stopped.${pull}`);
+}
+
+function act(name: string, action: "retry" | "cancel"): Promise<JobDetail> {
+  return withService((service) => service.post(jobDetailSchema, `${pathOf(name)}/${action}`, { by: accountName() }));
+}
+
+function pathOf(name: string): string {
+  if (!/^[\w-]+$/.test(name)) throw new WrongCall("Name a job by its ticket's key, such as MAT-12, or by its id.");
+  return `/api/jobs/${name}`;
+}
+
+function accountName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user who has no name.
+    return undefined;
+  }
+}
+
+async function withService<T>(use: (service: ApiClient) => Promise<T>): Promise<T> {
+  const variables = { ...envFileVariables(), ...process.env };
+  const env = readEnvironment(variables);
+  const service = await runningService({ env, variables });
+  if (!service) {
+    throw new Refusal(
+      `No service is using ${env.AEA_DATA_DIR}. Start \`aea serve\` here, or set AEA_URL and AEA_TOKEN.`,
+    );
+  }
+  return use(service).catch((error: unknown) => {
+    throw error instanceof BadRequest ? new WrongCall(error.message.replace(/(^|; )query\./g, "$1--")) : error;
+  });
+}

@@ -1,0 +1,89 @@
+import type { JobDetail, JobSummary } from "../bot/api/job-schemas.ts";
+import type { TimelineEvent } from "../jobs/timeline.ts";
+
+const UNITS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["min", 60],
+] as const;
+
+export function jobsTable(jobs: readonly JobSummary[], now: number): string {
+  const rows = jobs.map(({ ticket, attempt, state, movedAt, repo = "", pull, dollars, summary = "" }) => [
+    attempt > 1 ? `${ticket} (${attempt})` : ticket,
+    state,
+    span((now - Date.parse(movedAt)) / 1000),
+    pull ? `${repo}#${pull.number}` : repo,
+    money(dollars),
+    summary,
+  ]);
+  return columns([["TICKET", "STATE", "FOR", "REPOSITORY", "COST", "SUMMARY"], ...rows]);
+}
+
+export function jobText(job: JobDetail): string {
+  const facts = {
+    State: job.retryAsked ? `${job.state}, with a retry on its way` : job.state,
+    Job: `${job.id} (attempt ${job.attempt})`,
+    Ticket: job.ticketUrl,
+    Repository: job.repo,
+    Branch: job.branch && `${job.branch} into ${job.base}`,
+    "Pull request": job.pull?.url,
+    Expert: job.expert,
+    "Approved by": job.approvedBy,
+    Cost: money(job.dollars),
+    Trace: job.traceUrl ?? job.traceId,
+  };
+  const timeline = job.timeline.map((event) => [event.at.slice(0, 19).replace("T", " "), eventText(event)]);
+  const parts = [
+    oneLine(`${job.ticket}  ${job.summary ?? ""}`),
+    columns(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []))),
+    job.note.split(/\r?\n/).map(oneLine).join("\n"),
+    columns([["TIME (UTC)", "EVENT"], ...timeline]),
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function eventText(event: TimelineEvent): string {
+  switch (event.kind) {
+    case "move":
+      return `→ ${event.state}`;
+    case "classification":
+      return `Classified for ${event.expert ?? "no expert"}, confidence ${event.confidence}: ${event.reason}`;
+    case "outcome":
+      return `The expert's outcome: ${event.status}${event.title ? `, "${event.title}"` : ""}`;
+    case "checks": {
+      const others = event.checks.filter(({ result }) => result !== "passed");
+      const listed = others.map(({ name, result }) => `; ${name} ${result.replaceAll("-", " ")}`).join("");
+      return `Checks: ${event.checks.length - others.length} passed${listed}`;
+    }
+    case "screenshots":
+      return "Screenshots were taken. The dashboard shows them.";
+    case "commit":
+      return `Pushed ${event.commit.slice(0, 8)} (${event.cause}), files changed: ${event.files}`;
+    case "model-call": {
+      const used = `${event.inputTokens} tokens in, ${event.outputTokens} out, ${money(event.dollars)}`;
+      const result = event.cached ? "from the cache" : used;
+      return `Asked ${event.model} (${event.prompt}): ${event.unfinished ? "no answer yet" : result}`;
+    }
+  }
+}
+
+/** The last column is not padded, so text of any width may stand there. */
+function columns(rows: readonly (readonly string[])[]): string {
+  const widths = (rows[0] ?? []).map((_cell, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const padded = rows.map((row) => row.map((cell, column) => oneLine(cell).padEnd(widths[column] ?? 0)));
+  return padded.map((row) => row.join("  ").trimEnd()).join("\n");
+}
+
+/** A ticket's or a model's text must not steer the terminal. */
+function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ").trimEnd();
+}
+
+function span(seconds: number): string {
+  const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? ["s", 1];
+  return `${Math.max(0, Math.floor(seconds / size))} ${unit}`;
+}
+
+function money(dollars: number): string {
+  return dollars > 0 && dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Later } from "../bus/later.ts";
+import { ticketChanged } from "../bus/topics.ts";
+import { digest } from "../domain/digest.ts";
+import { Refusal, Unavailable } from "../domain/errors.ts";
+import { wordsIn } from "../domain/language.ts";
+import { literal } from "../domain/markdown.ts";
+import type { Ticket } from "../domain/ticket.ts";
+import { stoppedBy } from "./commands.ts";
+import { lagging } from "./delivery/conclude.ts";
+import { type Job, required } from "./job.ts";
+import { jobKey } from "./job-key.ts";
+import type { Site } from "./site.ts";
+import { hasEnded } from "./states.ts";
+import type { Lease } from "./store/leases.ts";
+import { inputOf } from "./ticket-digest.ts";
+import { holdTicket, turnAt } from "./turn.ts";
+
+// What an operator can do to a job. Each stores a wish under the ticket's lease, and the classifier does the rest.
+
+const TRIES_FOR_LEASE = 20;
+
+export const ACTIONS = ["approve", "reject", "retry", "cancel"] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** For the latest attempt at a ticket. Earlier ones are history. */
+export function actionsOn({ state, retryAsked }: Job): Action[] {
+  const decides = state === "awaiting-approval" && !retryAsked;
+  const possible = {
+    approve: decides,
+    reject: decides,
+    retry: !retryAsked,
+    cancel: !hasEnded(state) && (state !== "paused" || retryAsked),
+  };
+  return ACTIONS.filter((action) => possible[action]);
+}
+
+/** Differs for each plan that is put to people, even if its words are the same. */
+export function planId({ id, run, note }: Job): string {
+  return digest([id, run?.number, note]);
+}
+
+export function retryJob(site: Site, job: Job): Promise<void> {
+  return amend(site, job, async () => ({ retryAsked: true }));
+}
+
+export function cancelJob(site: Site, job: Job, name: string): Promise<void> {
+  return amend(site, job, async (current) => {
+    if (hasEnded(current.state)) throw new Refusal(`${job.ticket} has ended already: it is ${current.state}.`);
+    if (current.state === "paused") return { retryAsked: false };
+    return { state: "paused", note: stoppedBy(current, { name }), retryAsked: false };
+  });
+}
+
+export interface Ruling {
+  /** The `planId` of the plan that was read. */
+  readonly plan: string;
+  readonly by: string;
+}
+
+/** `ticketNow` is the ticket as a new run would read it: its last change may not have reached the classifier yet. */
+export function approvePlan(site: Site, job: Job, ruling: Ruling, ticketNow: () => Promise<Ticket>): Promise<void> {
+  return amend(site, job, async (current) => {
+    expectPlan(current, ruling);
+    if (current.run?.input !== inputOf(await ticketNow())) {
+      await site.bus.publish(ticketChanged, { ticket: job.ticket });
+      throw new Refusal(`${job.ticket} has changed since this plan was made. A new plan is on its way.`);
+    }
+    return { state: "received", plan: { ...required(current, "plan"), approvedBy: ruling.by } };
+  });
+}
+
+export function rejectPlan(site: Site, job: Job, ruling: Ruling): Promise<void> {
+  return amend(site, job, async (current) => {
+    expectPlan(current, ruling);
+    return rejectedBy(current, ruling.by);
+  });
+}
+
+/** A job with a pull request goes back to it. */
+export function rejectedBy(job: Job, name: string): Partial<Job> {
+  const who = literal(name);
+  const note = wordsIn(job.language)({ en: `${who} rejected the plan.`, ko: `${who} 님이 계획을 반려했습니다.` });
+  if (!job.pull) return { state: "declined", note };
+  return { state: "in-review", note: "", concerns: { ...job.concerns, ticket: lagging(job, note) } };
+}
+
+/** Takes a ticket on as if it had been labelled for us. One that has a job keeps it, and is read again. */
+export async function submitTicket(site: Site, ticket: Ticket): Promise<{ job: Job; isNew: boolean }> {
+  if (!site.repositories.some(({ projects }) => projects.includes(ticket.project))) {
+    throw new Refusal(`No repository in aea.yaml serves the project ${ticket.project}.`);
+  }
+  const key = await jobKey(site, ticket);
+  return whenFree(site, key, async (lease) => {
+    const latest = await site.store.jobs.latest(key);
+    if (!latest && ticket.status?.done) throw new Refusal(`${key} is ${ticket.status.name}. Reopen it first.`);
+    await site.bus.publish(ticketChanged, { ticket: key });
+    return { job: latest ?? (await site.store.jobs.create(lease, { ticket: key, attempt: 1 })), isNew: !latest };
+  });
+}
+
+function expectPlan(job: Job, { plan }: Ruling): void {
+  if (!actionsOn(job).includes("approve")) throw new Refusal(`${job.ticket} no longer waits for approval.`);
+  if (plan !== planId(job)) throw new Refusal(`${job.ticket} has a newer plan. Read that one first.`);
+}
+
+function amend(site: Site, { id, ticket }: Job, changesTo: (job: Job) => Promise<Partial<Job>>): Promise<void> {
+  return whenFree(site, ticket, async (lease) => {
+    const current = await site.store.jobs.latest(ticket);
+    if (current?.id !== id) throw new Refusal(`A later attempt at ${ticket} has taken this one's place.`);
+    const changes = await changesTo(current);
+    // The classifier waits for the lease. Sent first, the hint cannot be lost to a crash or to a bus that is down.
+    await site.bus.publish(ticketChanged, { ticket });
+    await turnAt(site, lease, current).update(changes);
+  });
+}
+
+async function whenFree<T>(site: Site, key: string, work: (lease: Lease) => Promise<T>): Promise<T> {
+  for (let tries = 0; tries < TRIES_FOR_LEASE; tries++) {
+    try {
+      return await holdTicket(site, key, work);
+    } catch (error) {
+      if (!(error instanceof Later)) throw error;
+      await sleep(error.delayMs);
+    }
+  }
+  throw new Unavailable(`A worker is busy with ${key}, so nothing was changed. Try again when its step has ended.`);
+}

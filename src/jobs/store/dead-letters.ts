@@ -1,0 +1,33 @@
+import type { DeadLetter } from "../../bus/worker.ts";
+import type { Database } from "./tables.ts";
+
+export interface KeptLetter extends DeadLetter {
+  readonly id: string;
+  readonly at: Date;
+}
+
+export interface DeadLetters {
+  /** Newest first. */
+  list(page: { after?: string; limit: number }): Promise<KeptLetter[]>;
+  /** Stops counting at `most`. */
+  count(most: number): Promise<number>;
+  byId(id: string): Promise<KeptLetter | undefined>;
+  remove(id: string): Promise<void>;
+}
+
+export function deadLettersIn(db: Database): DeadLetters {
+  const newest = db.selectFrom("dead_letters").orderBy("id", "desc");
+  // The drivers disagree on whether a big integer is a number or text.
+  const read = (letter: KeptLetter): KeptLetter => ({ ...letter, id: String(letter.id) });
+  return {
+    async list({ after, limit }) {
+      const rest = after === undefined ? newest : newest.where("id", "<", after);
+      return (await rest.selectAll().limit(limit).execute()).map(read);
+    },
+    count: async (most) => (await newest.select("id").limit(most).execute()).length,
+    byId: async (id) => (await newest.selectAll().where("id", "=", id).execute()).map(read)[0],
+    async remove(id) {
+      await db.deleteFrom("dead_letters").where("id", "=", id).execute();
+    },
+  };
+}

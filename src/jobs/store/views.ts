@@ -1,0 +1,122 @@
+import { type RawBuilder, type Selectable, sql } from "kysely";
+import type { Ticket } from "../../domain/ticket.ts";
+import { type Job, jobSchema } from "../job.ts";
+import { STATES, type State } from "../states.ts";
+import type { Database, Tables } from "./tables.ts";
+
+type Row<Table extends keyof Tables> = Selectable<Tables[Table]>;
+
+/** A job's place in the list: when it was made, to the microsecond, and its id. */
+export const JOB_CURSOR = /^(\d{1,16})_([\w-]{1,64})$/;
+
+export interface JobFilter {
+  readonly id?: string;
+  readonly states?: readonly State[];
+  readonly repo?: string;
+  readonly ticket?: string;
+  readonly after?: string;
+  readonly limit: number;
+}
+
+export interface ListedJob {
+  readonly job: Job;
+  /** Undefined until the classifier has read it. */
+  readonly ticket: Ticket | undefined;
+  readonly createdAt: Date;
+  readonly movedAt: Date;
+  readonly dollars: number;
+  readonly cursor: string;
+}
+
+export interface History {
+  readonly moves: readonly Row<"moves">[];
+  readonly classifications: readonly Row<"classifications">[];
+  /** Only the kinds that were asked for have their result. */
+  readonly steps: readonly (Omit<Row<"steps">, "job" | "result"> & { result: string | null })[];
+  readonly changes: readonly Row<"changes">[];
+  readonly calls: readonly Omit<Row<"model_calls">, "id" | "job" | "ticket" | "key" | "reply">[];
+}
+
+export type Tally = Row<"tallies">;
+
+/** What the API reads. No query's cost grows with the number of stored jobs. */
+export interface Views {
+  /** Newest first. */
+  jobs(filter: JobFilter): Promise<ListedJob[]>;
+  /** Stops counting at `most`. */
+  countJobs(states: readonly State[], most: number): Promise<number>;
+  history(job: string, resultsOf: readonly string[]): Promise<History>;
+  /** From a UTC day on, written as `2026-01-31`. */
+  tallies(since: string): Promise<Tally[]>;
+}
+
+export function viewsIn(db: Database): Views {
+  return {
+    async jobs(filter) {
+      const { rows } = await sql<Omit<ListedJob, "job" | "ticket"> & { job: string; ticket: string | null }>`
+        select content as job, created_at as "createdAt",
+          (select content from tickets where key = page.ticket) as ticket,
+          (select coalesce(max(at), page.updated_at) from moves where job = page.id) as "movedAt",
+          (select coalesce(sum(dollars), 0) from model_calls where job = page.id and pending_until is null) as dollars,
+          (extract(epoch from created_at) * 1000000)::bigint || '_' || id as cursor
+        from (${newest(filter)}) page order by created_at desc, id desc`.execute(db);
+      return rows.map((row) => ({
+        ...row,
+        job: jobSchema.parse(JSON.parse(row.job)),
+        ticket: row.ticket === null ? undefined : JSON.parse(row.ticket),
+      }));
+    },
+
+    async countJobs(states, most) {
+      const counted = sql<{ count: number }>`select count(*)::int from (${newest({ states, limit: most })}) page`;
+      return (await counted.execute(db)).rows[0]?.count ?? 0;
+    },
+
+    async history(job, resultsOf) {
+      const result = sql<string | null>`case when split_part(name, ':', 1) in (${sql.join(resultsOf)}) then result end`;
+      const steps = db.selectFrom("steps").select(["name", "ms", "at", result.as("result")]);
+      const calls = db
+        .selectFrom("model_calls")
+        .select(["at", "prompt", "model", "input_tokens", "output_tokens", "ms"])
+        .select(["dollars", "estimated", "cached", "pending_until"]);
+      return {
+        moves: await db.selectFrom("moves").selectAll().where("job", "=", job).execute(),
+        classifications: await db.selectFrom("classifications").selectAll().where("job", "=", job).execute(),
+        steps: await steps.where("job", "=", job).execute(),
+        changes: await db.selectFrom("changes").selectAll().where("job", "=", job).execute(),
+        calls: await calls.where("job", "=", job).execute(),
+      };
+    },
+
+    tallies: (since) =>
+      db
+        .selectFrom("tallies")
+        .select([sql<string>`to_char(day, 'YYYY-MM-DD')`.as("day"), "measure", "bucket", "count", "total"])
+        .where("day", ">=", sql<string>`${since}::text::date`)
+        .execute(),
+  };
+}
+
+/** Takes a page from the index for each state and merges them, so a rare state is found as fast as a common one. */
+function newest({ id, ticket, repo, states = STATES, after, limit }: JobFilter): RawBuilder<unknown> {
+  const [, microseconds, lastId] = JOB_CURSOR.exec(after ?? "") ?? [];
+  const lastTime = sql`timestamptz 'epoch' + ${microseconds}::text::bigint * interval '1 microsecond'`;
+  const conditions = sql.join(
+    [
+      sql`true`,
+      ...(repo === undefined ? [] : [sql`repo = ${repo}`]),
+      ...(after === undefined ? [] : [sql`(created_at, id) < (${lastTime}, ${lastId})`]),
+    ],
+    sql` and `,
+  );
+  const page = sql`order by created_at desc, id desc limit ${sql.lit(limit)}`;
+  if (id !== undefined || ticket !== undefined) {
+    // "offset 0" keeps the planner to the key.
+    return sql`
+      select * from (select * from jobs where id = ${id ?? null} or ticket = ${ticket ?? null} offset 0) few
+      where state in (${sql.join(states)}) and ${conditions} ${page}`;
+  }
+  return sql`
+    select found.* from unnest(array[${sql.join(states)}]::text[]) wanted,
+    lateral (select * from jobs where state = wanted and ${conditions} ${page}) found ${page}`;
+}
