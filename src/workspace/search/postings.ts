@@ -16,7 +16,7 @@ export function occurrence(term: number, unit: number): number {
 }
 
 export function postingsOf(occurrences: readonly number[]): Postings {
-  const sorted = Float64Array.from(occurrences).sort();
+  const sorted = new Float64Array(occurrences).sort();
   const terms = new Uint32Array(sorted.length);
   const hits = new Uint32Array(sorted.length);
   let size = 0;
@@ -30,20 +30,28 @@ export function postingsOf(occurrences: readonly number[]): Postings {
   return { terms: terms.subarray(0, size), hits: hits.subarray(0, size) };
 }
 
+export function unitOf(hit: number): number {
+  return hit >>> 16;
+}
+
+export function countOf(hit: number): number {
+  return hit & 0xffff;
+}
+
 /** Returns how often the term stands in all units together. */
 export function visitTerm(postings: Postings, term: number, visit?: (unit: number, count: number) => void): number {
   const { terms, hits } = postings;
   let total = 0;
-  for (let at = firstAtLeast(terms, term); terms[at] === term; at++) {
+  for (let at = firstAtLeast(terms, term); at < terms.length && terms[at] === term; at++) {
     const hit = hits[at] ?? 0;
-    total += hit & 0xffff;
-    visit?.(hit >>> 16, hit & 0xffff);
+    total += countOf(hit);
+    visit?.(unitOf(hit), countOf(hit));
   }
   return total;
 }
 
 export function visitAll({ terms, hits }: Postings, visit: (term: number, unit: number) => void): void {
-  for (let at = 0; at < terms.length; at++) visit(terms[at] ?? 0, (hits[at] ?? 0) >>> 16);
+  for (let at = 0; at < terms.length; at++) visit(terms[at] ?? 0, unitOf(hits[at] ?? 0));
 }
 
 export function firstAtLeast(sorted: Uint32Array, value: number): number {

@@ -9,16 +9,7 @@ export function lineIndex(text: string): LineIndex {
   const starts = [0];
   for (let feed = text.indexOf("\n"); feed >= 0; feed = text.indexOf("\n", feed + 1)) starts.push(feed + 1);
 
-  function lineAt(offset: number): number {
-    let low = 0;
-    let high = starts.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
+  const lineAt = (offset: number): number => lastAtMost(starts, offset) + 1;
 
   function textAt(offset: number): string {
     const line = lineAt(offset);
@@ -26,4 +17,16 @@ export function lineIndex(text: string): LineIndex {
   }
 
   return { lineAt, textAt };
+}
+
+/** The index of the last number that is not above `value`, or -1. */
+export function lastAtMost(sorted: readonly number[], value: number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? 0) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
 }

@@ -50,3 +50,10 @@ test("C++ includes are imports, unless they are dead", async () => {
   const text = '#include "..\\db\\Db.h"\n#include <vector>\n/*\n#include "old.h"\n*/\n';
   expect((await structureOf("a.cpp", text))?.imports).toEqual(["../db/Db.h", "vector"]);
 });
+
+test("C# may have a conditional in the middle of a declaration", async () => {
+  const text =
+    "class A : IOne\n#if NEW\n  , ITwo\n#endif\n{\n#if NEW\n  void B(params Span<int> c)\n#else\n  void B(int[] c)\n#endif\n  { int[] d = []; }\n}\n";
+  expect(await newSyntaxErrors("A.cs", undefined, text)).toEqual([]);
+  expect((await outline("A.cs", text)).map(({ name }) => name)).toEqual(["A", "A.B"]);
+});

@@ -90,9 +90,7 @@ function wordsOfChunks(
     }
     chunkLengths[unit] = occurrences.length - before;
   }
-  const distinct = Uint32Array.from(phrases)
-    .sort()
-    .filter((phrase, index, sorted) => phrase !== sorted[index - 1]);
+  const distinct = new Uint32Array(phrases).sort().filter((phrase, index, sorted) => phrase !== sorted[index - 1]);
   return { words: postingsOf(occurrences), chunkLengths, phrases: distinct };
 }
 

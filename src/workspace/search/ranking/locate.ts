@@ -1,7 +1,7 @@
 import type { Located, Query } from "../../../domain/code-index.ts";
 import { filesIn, type IndexedFile, isUnder, linesOfChunk, type Pack } from "../corpus.ts";
 import { isHeader } from "../roles.ts";
-import { chunkScores, highest, sum } from "./bm25.ts";
+import { chunkScorer, highest, sum } from "./bm25.ts";
 import { cluesIn } from "./clues.ts";
 import { type GraphSignal, graphSignals } from "./graph.ts";
 import { roleFactors } from "./intent.ts";
@@ -49,8 +49,9 @@ export function locate(packs: readonly Pack[], query: Query, { limit, under }: S
   const factors = files.map(({ role }, index) => (inTitle[index] === 1 ? 1 : factorOf(role)));
   const scale = scaleFor(factors);
 
-  const chunks = chunkScores(clues.words, files);
-  const direct = weighted(directSignals(clues, files, chunks, scale));
+  const scoreChunks = chunkScorer(new Map([...clues.words, ...clues.proseWords]), files);
+  const chunks = scoreChunks(clues.words);
+  const direct = weighted(directSignals(clues, files, scoreChunks, scale));
   const { folder, ...links } = graphSignals(files, direct, chunks, scale);
   const linked = weighted(links);
   const size = scale(files.map(({ chunkEnds }) => Math.log(1 + chunkEnds.length)));

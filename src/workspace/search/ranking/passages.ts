@@ -1,6 +1,6 @@
 import type { Lines, Located, Query } from "../../../domain/code-index.ts";
 import { filesIn, isUnder, linesOfChunk, type Pack } from "../corpus.ts";
-import { chunkScores, highest } from "./bm25.ts";
+import { chunkScorer, highest } from "./bm25.ts";
 import { cluesIn } from "./clues.ts";
 import type { Scope } from "./locate.ts";
 import { pathWordScores } from "./paths.ts";
@@ -15,7 +15,7 @@ export function passages(
 ): (Located & { lines: Lines })[] {
   const documents = filesIn(packs).filter(({ role, path }) => role === "document" && isUnder(path, under));
   const { words } = cluesIn(query);
-  const byChunk = chunkScores(words, documents);
+  const byChunk = chunkScorer(words, documents)(words);
   const byPath = pathWordScores(words, documents);
   const bestPath = highest(byPath) || 1;
   const found = documents.flatMap((file, index) => {

@@ -1,7 +1,8 @@
 import type { IndexedFile } from "../corpus.ts";
 import { termOf, wordsIn } from "../words.ts";
-import { bm25, type Terms } from "./bm25.ts";
+import { fileScores } from "./bm25.ts";
 import type { Chain } from "./clues.ts";
+import type { Terms } from "./matches.ts";
 
 export function pathWordScores(words: Terms, files: readonly IndexedFile[]): number[] {
   const vocabulary = new Map<string, number[]>();
@@ -16,10 +17,10 @@ export function pathWordScores(words: Terms, files: readonly IndexedFile[]): num
       .split("/")
       .flatMap(termsOf),
   );
-  const known = new Set([...vocabulary.values()].flat());
-  const asked = new Map([...words].filter(([term]) => known.has(term)));
-  const lengths = paths.map(({ length }) => length);
-  return bm25(asked, lengths, (index, term) => (paths[index]?.includes(term) ? 1 : 0));
+  return fileScores(
+    words,
+    paths.map((terms) => ({ terms: new Uint32Array(new Set(terms)).sort() })),
+  );
 }
 
 /** How surely each file is named by one of the chains. A name that fits several files is shared among them. */

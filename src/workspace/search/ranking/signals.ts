@@ -1,7 +1,8 @@
 import type { IndexedFile } from "../corpus.ts";
 import { visitTerm } from "../postings.ts";
-import { chunkScores, highest, phraseScores, sum, type Terms, tableScores } from "./bm25.ts";
+import { fileScores, highest, sum } from "./bm25.ts";
 import type { Clues } from "./clues.ts";
+import type { Terms } from "./matches.ts";
 import { mentionScores, pathWordScores } from "./paths.ts";
 
 /** One number for each file, in the files' order. */
@@ -28,22 +29,38 @@ const BEST_CHUNKS = 3;
 /** How much one symbol that only this file has says. Each further one takes this share of what doubt is left. */
 const ONE_SYMBOL = 0.6;
 
-/** What the ticket itself says for each file, from 0 to 1. `chunks` holds the scores of all the ticket's words. */
+/** What the ticket itself says for each file, from 0 to 1. */
 export function directSignals(
   clues: Clues,
   files: readonly IndexedFile[],
-  chunks: readonly Float64Array[],
+  scoreChunks: (terms: Terms) => Float64Array[],
   scale: Scale,
 ): Record<DirectSignal, Signal> {
   const bestChunks = (terms: Terms): Signal =>
-    chunkScores(terms, files).map((scores) => sum(scores.sort().subarray(-BEST_CHUNKS)));
+    scoreChunks(terms).map((scores) => sum(scores.sort().subarray(-BEST_CHUNKS)));
   return {
-    bestChunk: scale(chunks.map(highest)),
+    bestChunk: scale(scoreChunks(clues.words).map(highest)),
     prose: scale(bestChunks(clues.proseWords)),
     opening: scale(bestChunks(clues.openingWords)),
-    wholeFile: scale(tableScores(clues.words, files, "words", ({ chunkLengths }) => sum(chunkLengths))),
-    phrases: scale(phraseScores(clues.phrases, files)),
-    definitionWords: scale(tableScores(clues.words, files, "nameWords", ({ nameWords }) => nameWords.terms.length)),
+    wholeFile: scale(
+      fileScores(
+        clues.words,
+        files.map(({ words }) => words),
+        files.map(({ chunkLengths }) => sum(chunkLengths)),
+      ),
+    ),
+    phrases: scale(
+      fileScores(
+        clues.phrases,
+        files.map(({ phrases }) => ({ terms: phrases })),
+      ),
+    ),
+    definitionWords: scale(
+      fileScores(
+        clues.words,
+        files.map(({ nameWords }) => nameWords),
+      ),
+    ),
     pathWords: scale(pathWordScores(clues.words, files)),
     named: mentionScores(clues.chains, files),
     inTrace: mentionScores(clues.frames, files, (depth) => 1 / (1 + depth)),

@@ -1,3 +1,4 @@
+import { byContent } from "../../text/last-used.ts";
 import { blank, blankSpans } from "../blank.ts";
 import type { Span } from "../definition.ts";
 
@@ -27,7 +28,14 @@ const NOT_CODE = new RegExp(
   "g",
 );
 
+const lexed = byContent<Lexed>(4_000_000);
+
+/** A text is masked for a recipe and scanned for its definitions, and one pass serves both. */
 export function lex(text: string): Lexed {
+  return lexed(text, () => lexAnew(text));
+}
+
+function lexAnew(text: string): Lexed {
   const unclosed: number[] = [];
   const parts: string[] = [];
   let done = 0;

@@ -1,5 +1,9 @@
 import type { Node } from "web-tree-sitter";
+import { blank, blankSpans } from "../blank.ts";
+import { blankRivalBranches } from "../cpp/directives.ts";
 import { fieldText, wholeFileLanguage } from "./whole-file.ts";
+
+const EMPTY_COLLECTION = /\[\](?<=(?:=>?|[ ?]\?|[(,:]|\breturn)\s{0,40}\[\])/g;
 
 export const csharp = wholeFileLanguage({
   extensions: ["cs"],
@@ -20,6 +24,7 @@ export const csharp = wholeFileLanguage({
     local_function_statement: "function",
   },
   nameOf,
+  parsable,
   imports: { using_directive: (node) => [node.lastNamedChild?.text.replaceAll(".", "/") ?? ""] },
   notCode: ["comment", "string_literal", "verbatim_string_literal", "raw_string_content", "string_content"],
 });
@@ -28,4 +33,19 @@ function nameOf(node: Node): string | undefined {
   if (node.type === "operator_declaration") return `operator${fieldText(node, "operator") ?? ""}`;
   const name = fieldText(node, "name");
   return name && node.type === "destructor_declaration" ? `~${name}` : name;
+}
+
+/** The grammar takes `#if` only around whole members and statements, `params` only before an array, and no `[]` for a value. */
+function parsable(code: string): string {
+  const directives = [...code.matchAll(/^[ \t]*#[ \t]*(if|elif|else|endif)\b.*/gm)].map(
+    ({ 0: line, 1: keyword = "", index }) => ({
+      keyword,
+      argument: "",
+      start: index,
+      end: index + line.length,
+    }),
+  );
+  return blankRivalBranches(blankSpans(code, directives), directives)
+    .replace(/\bparams(?= +\w)/g, blank)
+    .replace(EMPTY_COLLECTION, "0 ");
 }

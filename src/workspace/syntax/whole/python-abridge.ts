@@ -1,4 +1,6 @@
 import { blank, skipSpaceBack } from "../blank.ts";
+import { lastAtMost } from "../line-index.ts";
+import type { Abridgement } from "./whole-file.ts";
 
 const stringIn = (quote: string): string =>
   String.raw`${quote}{3}[^${quote}\\]*(?:(?:\\[^]|${quote}(?!${quote}{2}))[^${quote}\\]*)*(?:${quote}{3}|\\?$)|` +
@@ -16,9 +18,9 @@ interface Line {
 
 /**
  * Most of a Python file is the bodies of functions that define and import nothing. Each of those, like each string,
- * becomes an empty pair of parentheses of its own length, which the parser passes over several times as fast.
+ * becomes an empty pair of parentheses and the parser is spared two thirds of its work.
  */
-export function abridge(text: string): { code: string; abridged: string } {
+export function abridge(text: string): Abridgement {
   const code = text.replace(NOT_CODE, (token, offset: number) =>
     masked(token, text.slice(Math.max(0, offset - 3), offset)),
   );
@@ -41,7 +43,19 @@ export function abridge(text: string): { code: string; abridged: string } {
     parts.push(code.slice(done, first.start), parentheses(end - first.start));
     done = end;
   }
-  return { code, abridged: parts.join("") + code.slice(done) };
+  return { code, ...squeezed(parts.join("") + code.slice(done)) };
+}
+
+function squeezed(padded: string): Omit<Abridgement, "code"> {
+  const cuts = [0];
+  const shifts = [0];
+  const abridged = padded.replace(/\( +\)/g, (pair, offset: number) => {
+    const shift = shifts.at(-1) ?? 0;
+    cuts.push(offset + 1 - shift);
+    shifts.push(shift + pair.length - 2);
+    return "()";
+  });
+  return { abridged, inText: (offset) => offset + (shifts[lastAtMost(cuts, offset)] ?? 0) };
 }
 
 function masked(token: string, before: string): string {

@@ -17,11 +17,23 @@ export interface Grammar {
   readonly wrappers?: readonly string[];
   readonly imports: Readonly<Record<string, (node: Node) => string[]>>;
   readonly notCode: readonly string[];
-  /** A quicker way to a structure: the text's `code`, and less to parse at the same offsets, with the same definitions. */
-  abridge?(text: string): { code: string; abridged: string };
+  /** As in `Language`, where the grammar needs help. */
+  parsable?(code: string): string;
+  /** A quicker way to a file's structure. */
+  abridge?(text: string): Abridgement;
+}
+
+export interface Abridgement {
+  /** As in `Structure`. */
+  readonly code: string;
+  /** Less to parse, with the same definitions and imports. */
+  readonly abridged: string;
+  /** Where an offset of `abridged` is in the text. */
+  inText(offset: number): number;
 }
 
 export function wholeFileLanguage(grammar: Grammar): Language {
+  const { parsable = (code: string): string => code } = grammar;
   const definitionTypes = Object.keys(grammar.kinds);
   return {
     extensions: grammar.extensions,
@@ -32,13 +44,20 @@ export function wholeFileLanguage(grammar: Grammar): Language {
       definitions: [],
       unpaired: [],
     }),
-    parsable: (code) => code,
+    parsable,
     definitionsIn: (root, code) => definitionsAmong(root.descendantsOfType(definitionTypes), code, grammar),
     excuses: () => false,
     structure(text, parse) {
-      const { code, abridged = text } = grammar.abridge?.(text) ?? {};
-      const structure = parse(abridged, (root) => structureIn(root, abridged, grammar));
-      return { ...structure, code: code ?? structure.code };
+      const read = (source: string): Structure<NamedSpan> =>
+        parse(source, (root) => structureIn(root, source, grammar));
+      if (!grammar.abridge) return read(parsable(text));
+      const { code, abridged, inText } = grammar.abridge(text);
+      const { definitions, imports } = read(abridged);
+      return {
+        code,
+        imports,
+        definitions: definitions.map((found) => ({ ...found, start: inText(found.start), end: inText(found.end) })),
+      };
     },
   };
 }
