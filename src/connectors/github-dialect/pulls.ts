@@ -5,7 +5,7 @@ import { Account, personOf } from "./accounts.ts";
 import type { CiMethods } from "./ci.ts";
 import type { ThreadMethods } from "./comments.ts";
 
-export type PullMethods = Exclude<keyof Forge, "remote" | ThreadMethods | CiMethods>;
+export type PullMethods = Exclude<keyof Forge, "remote" | "rawUrl" | ThreadMethods | CiMethods>;
 
 const PullEnd = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ id: z.number() }).nullable() });
 
