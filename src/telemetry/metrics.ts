@@ -11,6 +11,8 @@ const COUNTERS = {
   aea_commits: "Commits pushed, by cause",
   aea_files_changed: "Files changed by the commits that were pushed",
   aea_rounds: "Rounds of revision begun, by cause",
+  aea_briefings: "Briefings built, by grade",
+  aea_briefing_failures: "Sources that failed while a briefing was built, by source",
   aea_model_calls: "Calls to a model's service, by prompt, model and result",
   aea_model_tokens: "Model tokens, by model and direction",
   aea_model_dollars: "The cost of model calls, by model; at assumed prices where none are set",
