@@ -1,7 +1,8 @@
 import type { Bus } from "../bus/bus.ts";
+import type { ContextSource } from "../domain/context-source.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Expert } from "../domain/expert.ts";
-import type { CiServer, Forge } from "../domain/forge.ts";
+import type { CiServer, Forge, ForgeKind } from "../domain/forge.ts";
 import type { Ledger, Model } from "../domain/model.ts";
 import type { Notifier } from "../domain/notifier.ts";
 import type { Tracker } from "../domain/tracker.ts";
@@ -27,6 +28,8 @@ export interface Site {
   readonly experts: readonly Expert[];
   readonly model?: (ledger: Ledger, role: string) => Model | undefined;
   search(): Promise<CodeSearch>;
+  /** Where briefings look, besides the tracker and the repositories. */
+  readonly sources: readonly ContextSource[];
   readonly ciServer?: CiServer;
   readonly notify?: Notifier;
   /** What runs a repository's own commands, or why nothing does. */
@@ -38,6 +41,7 @@ export interface Site {
 
 export interface Served extends RepositoryPolicy {
   readonly forge: Forge;
+  readonly kind: ForgeKind;
   /** The name of its forge in the settings. */
   readonly host: string;
   mirror(): Promise<Mirror>;

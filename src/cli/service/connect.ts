@@ -13,10 +13,12 @@ import type { Tracker } from "../../domain/tracker.ts";
 import type { Served, Site } from "../../jobs/site.ts";
 import { openMirror } from "../../workspace/git/mirror.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
+import { contextSourcesIn } from "../settings/context-sources.ts";
 import type { ForgeSettings } from "../settings/forges.ts";
 import type { Settings } from "../settings/settings.ts";
+import { contextSources } from "./context-sources.ts";
 
-export interface Connections extends Pick<Site, "repositories" | "ciServer" | "notify"> {
+export interface Connections extends Pick<Site, "repositories" | "sources" | "ciServer" | "notify"> {
   readonly tracker: Tracker | undefined;
   readonly hosts: ReadonlyMap<string, ForgeHost>;
 }
@@ -32,6 +34,7 @@ export function connect(settings: Settings): Connections {
     repositories: [...hosts].flatMap(([name, host]) =>
       settings.repositories.filter((each) => each.host === name).map((each) => serve(each, host, settings)),
     ),
+    sources: contextSources(contextSourcesIn(env, settings.context), fetch),
     ciServer: jenkins && jenkinsServer(jenkins, fetch),
     notify: env.SLACK_WEBHOOK_URL ? slackNotifier(env.SLACK_WEBHOOK_URL, fetch) : undefined,
   };
@@ -64,6 +67,7 @@ function serve(repository: Listed, host: ForgeHost, settings: Settings): Served 
   return {
     ...repository,
     forge,
+    kind: host.kind,
     mirror() {
       opened ??= openMirror({ dir, network, remote: () => forge.remote() }).catch((error: unknown) => {
         opened = undefined;
