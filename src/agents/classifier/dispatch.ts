@@ -5,6 +5,7 @@ import { readMade } from "../../jobs/ask-expert.ts";
 import { required } from "../../jobs/job.ts";
 import { servedFor } from "../../jobs/site.ts";
 import { expertIsDown } from "../../jobs/status.ts";
+import { noSuchBranch, targetOf } from "../../jobs/target.ts";
 import { knownTo } from "../../jobs/task.ts";
 import { demandOf, inputOf } from "../../jobs/ticket-digest.ts";
 import type { Turn } from "../../jobs/turn.ts";
@@ -13,7 +14,7 @@ import { currentTrace, inSpan } from "../../telemetry/trace.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
 import type { Authority } from "./authority.ts";
 import { route } from "./route.ts";
-import { noSuchBranch, targetOf, unauthorised } from "./target.ts";
+import { unauthorised } from "./target.ts";
 
 /** Takes a job to an expert, or says what it waits for. */
 export async function dispatch(turn: Turn, ticket: Ticket, authority: Authority): Promise<void> {
