@@ -1,7 +1,8 @@
 import { classifier } from "../../agents/classifier/classifier.ts";
+import { runContextAgent } from "../../agents/context/context.ts";
 import { reviewer } from "../../agents/reviewer/reviewer.ts";
 import { runPoller } from "../../bot/poller.ts";
-import { outcomeReady, pullChanged, type Queue, taskFor, ticketChanged } from "../../bus/topics.ts";
+import { contextChanged, outcomeReady, pullChanged, type Queue, taskFor, ticketChanged } from "../../bus/topics.ts";
 import type { WorkerOptions } from "../../bus/worker.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Expert } from "../../domain/expert.ts";
@@ -51,6 +52,12 @@ export function allRoles(experts: readonly Expert[], { pollSeconds, forges, expe
       description: "Answers reviews, failed CI and conflicts until the pull request ends.",
       queue: pullChanged,
       run: (site, options) => site.bus.work(pullChanged, reviewer(site), options),
+    },
+    {
+      name: "context",
+      description: "Prepares a briefing for each ticket that is ready for development.",
+      queue: contextChanged,
+      run: runContextAgent,
     },
   ];
 }
