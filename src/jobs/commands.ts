@@ -23,14 +23,16 @@ export function stoppedBy({ language }: Job, { name }: Pick<Person, "name">): Ma
 }
 
 /** The answer to `@aea explain`, from the records alone. */
-export async function explanation(site: Site, job: Job): Promise<Markdown> {
+export async function explanation(site: Site, job: Job, place: "ticket" | "pull" = "ticket"): Promise<Markdown> {
   const routed = await site.store.records.classification(job.id);
+  // The classifier may have read private sources in a briefing.
+  const mayTellWhy = place === "ticket" || site.policy.context.projects.length === 0;
   const checks = job.work?.gate.checks.map(({ name, result }) => `${literal(name)} ${result.replaceAll("-", " ")}`);
 
   const facts = [
     routed &&
       job.expert &&
-      `Given to ${code(job.expert)}, with confidence ${routed.confidence}: ${literal(routed.reason)}`,
+      `Given to ${code(job.expert)}, with confidence ${routed.confidence}${mayTellWhy ? `: ${literal(routed.reason)}` : "."}`,
     job.plan?.approvedBy && `The plan was approved by ${literal(job.plan.approvedBy)}.`,
     job.branch && `Branch ${code(job.branch)}, into ${code(job.base ?? "")}.`,
     checks && `Checks on the last commit: ${checks.join(", ")}.`,

@@ -1,3 +1,4 @@
+import { backgroundIn } from "../domain/briefing-text.ts";
 import { outcomeSchema, type Task } from "../domain/expert.ts";
 import type { Ticket } from "../domain/ticket.ts";
 import type { Snapshot, Workspace } from "../domain/workspace.ts";
@@ -11,11 +12,13 @@ type Known = Pick<Task, "ticket" | "model" | "folder" | "asked" | "briefing">;
 
 /** What the classifier and the experts alike are told about a job. `files` is the base. */
 export async function knownTo(site: Site, job: Job, role: string, ticket: Ticket, files: Snapshot): Promise<Known> {
+  const briefing = await site.store.briefings.get(ticket.key);
   return {
     ticket,
     model: modelFor(site, job, role, files),
     folder: folderFor(ticket, servedFor(site, job).path),
     asked: job.asked,
+    briefing: briefing && backgroundIn(briefing, job.repo),
   };
 }
 

@@ -24,7 +24,7 @@ export async function obeyCommands(turn: Turn, threads: readonly HeardThread[]):
       const note = stoppedBy(job, comment.author);
       await turn.update({ state: "paused", note, review: owing(job.review, [], [key]) });
     } else {
-      await turn.update({ review: answered(await explanation(site, job)) });
+      await turn.update({ review: answered(await explanation(site, job, "pull")) });
     }
   }
 }
