@@ -2,6 +2,7 @@ import type { FastifyError, FastifyInstance } from "fastify";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { Log } from "../../telemetry/log.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
+import { briefingRoutes } from "../briefing-routes.ts";
 import { classificationRoute } from "./classification.ts";
 import { deadLetterRoutes } from "./dead-letters.ts";
 import { installationRoutes } from "./installation.ts";
@@ -15,6 +16,7 @@ export const ROUTES: Readonly<Record<string, readonly Route[]>> = {
   Jobs: [...jobRoutes, ...jobChangeRoutes, ...jobActionRoutes],
   Tickets: [submitRoute, classificationRoute],
   "Dead letters": deadLetterRoutes,
+  Briefings: briefingRoutes,
   Installation: installationRoutes,
 };
 
