@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { Refusal, Unavailable } from "../domain/errors.ts";
+import { addContextCommands } from "./context/commands.ts";
 import { WrongCall } from "./wrong-call.ts";
 
 // Each command loads its own code, so that `aea edit` does not wait for the service's libraries.
@@ -107,6 +108,8 @@ for (const [name, description] of [
     .option("--json", "print the job as JSON")
     .action(async (job, options) => (await import("./commands/jobs.ts"))[name](job, options));
 }
+
+addContextCommands(aea);
 
 try {
   await aea.parseAsync();
