@@ -1,5 +1,6 @@
 import { decode, legibility } from "./codec.ts";
 import { encodingNamed } from "./encodings.ts";
+import { byContent } from "./last-used.ts";
 
 export interface Guess {
   readonly encoding: string;
@@ -37,14 +38,16 @@ const LATIN_SIGNS = new Map([
   ["windows-1254", /[a-z\xe0-\xff][\xf0\xfd\xfe]/g],
 ]);
 
+const analysed = byContent<readonly { name: string; confidence: number }[]>(256 * 1024);
+
 /** The likeliest legacy encoding of the words that `nonAsciiWords` picked. */
 export async function guessEncoding(words: Buffer): Promise<Guess> {
   const { analyse } = await import("chardet");
-  const candidates = analyse(words).flatMap(({ name, confidence }) => {
+  const text = words.toString("latin1");
+  const candidates = analysed(text, () => analyse(words)).flatMap(({ name, confidence }) => {
     const encoding = encodingNamed(name);
     return encoding ? [{ encoding: WINDOWS_PAGES.get(encoding) ?? encoding, confidence }] : [];
   });
-  const text = words.toString("latin1");
   const pages = doubleBytePages(text, candidates);
   // Given one Chinese sentence, chardet can be just as sure that it is Korean.
   const isOutdone = (encoding: string): boolean =>

@@ -22,7 +22,12 @@ function lineEndHarm(revision: Revision): Finding[] {
     return [{ line: 1, complaint: `had its line end changed ${before.crOnly ? "from" : "to"} CR` }];
 
   // Where line ends are mixed already, a line that was moved may keep its own.
-  const known = new Set(lineEndsOf(before.text) === "mixed" ? oldLines.slice(0, oldCount) : []);
+  let known: Set<string> | undefined;
+  function isKnown(text: string): boolean {
+    known ??= new Set(lineEndsOf(before.text) === "mixed" ? oldLines.slice(0, oldCount) : []);
+    return known.has(text);
+  }
+
   return changes.flatMap((change) => {
     const added = change.added.filter(({ number }) => number <= newCount);
     const removed = change.removed.filter(({ number }) => number <= oldCount);
@@ -38,7 +43,7 @@ function lineEndHarm(revision: Revision): Finding[] {
       // Beside a real change, one blank line cannot be told from another.
       if (was && (isOnlyLineEnds || !isBlank(line.text)))
         return [{ line: line.number, complaint: `had its line end changed from ${was} to ${is}` }];
-      if (usual.has(line.text.endsWith("\r\n")) || known.has(line.text)) return [];
+      if (usual.has(line.text.endsWith("\r\n")) || isKnown(line.text)) return [];
       return [{ line: line.number, complaint: `ends with ${is}, unlike the lines around it` }];
     });
   });

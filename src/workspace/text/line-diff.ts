@@ -4,7 +4,10 @@ import { countBelow } from "./sorted.ts";
 
 export type { Hunk };
 
-type Anchor = readonly [before: number, after: number];
+interface Anchor {
+  readonly before: number;
+  readonly after: number;
+}
 
 // Both limits keep the cost near-linear. Past them a stretch is one hunk: coarse, but still a true difference.
 const MAX_ANCHOR_DEPTH = 8;
@@ -76,7 +79,7 @@ function sharedLines(left: readonly string[], right: readonly string[]): { any: 
   for (const tally of found) if (tally) tally.inRight++;
   const unique: Anchor[] = [];
   found.forEach((tally, index) => {
-    if (tally?.inLeft === 1 && tally.inRight === 1) unique.push([tally.index, index]);
+    if (tally?.inLeft === 1 && tally.inRight === 1) unique.push({ before: tally.index, after: index });
   });
   return { any: found.some(Boolean), unique };
 }
@@ -86,8 +89,8 @@ function longestAscending(pairs: readonly Anchor[]): Anchor[] {
   const piles: Link[] = [];
   const tops: number[] = [];
   for (const pair of pairs) {
-    const pile = countBelow(tops, pair[0]);
-    tops[pile] = pair[0];
+    const pile = countBelow(tops, pair.before);
+    tops[pile] = pair.before;
     piles[pile] = { pair, previous: piles[pile - 1] };
   }
   const chain: Anchor[] = [];
@@ -95,18 +98,19 @@ function longestAscending(pairs: readonly Anchor[]): Anchor[] {
   return chain.reverse();
 }
 
-function* gapsBetween(anchors: readonly Anchor[], span: Hunk): Generator<Hunk> {
-  const end: Anchor = [span.beforeCount, span.afterCount];
-  let [left, right] = [0, 0];
-  for (const [nextLeft, nextRight] of [...anchors, end]) {
-    yield {
-      beforeStart: span.beforeStart + left,
-      beforeCount: nextLeft - left,
-      afterStart: span.afterStart + right,
-      afterCount: nextRight - right,
-    };
-    [left, right] = [nextLeft + 1, nextRight + 1];
+/** Most anchors follow one another, with no gap to compare. */
+function gapsBetween(anchors: readonly Anchor[], span: Hunk): Hunk[] {
+  const gaps: Hunk[] = [];
+  let previous: Anchor = { before: -1, after: -1 };
+  for (const anchor of [...anchors, { before: span.beforeCount, after: span.afterCount }]) {
+    const beforeCount = anchor.before - previous.before - 1;
+    const afterCount = anchor.after - previous.after - 1;
+    const beforeStart = span.beforeStart + previous.before + 1;
+    const afterStart = span.afterStart + previous.after + 1;
+    if (beforeCount + afterCount > 0) gaps.push({ beforeStart, beforeCount, afterStart, afterCount });
+    previous = anchor;
   }
+  return gaps;
 }
 
 function shortestEdit(left: string[], right: string[], span: Hunk): Hunk[] | undefined {

@@ -59,10 +59,7 @@ export function isBlank(line: string): boolean {
 }
 
 export function lineEndsOf(text: string): SourceText["lineEnds"] {
-  const kinds = new Set<SourceText["lineEnds"]>();
-  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1))
-    kinds.add(text[at - 1] === "\r" ? "crlf" : "lf");
-  if (/\r(?!\n)/.test(text)) kinds.add("cr");
-  const [first = "none", second] = kinds;
-  return second ? "mixed" : first;
+  if (!text.includes("\r")) return text.includes("\n") ? "lf" : "none";
+  if (!text.includes("\n")) return "cr";
+  return /(?<!\r)\n|\r(?!\n)/.test(text) ? "mixed" : "crlf";
 }

@@ -2,6 +2,7 @@ import { Refusal } from "../../domain/errors.ts";
 import type { RawFiles, Snapshot, SourceText } from "../../domain/workspace.ts";
 import { bomOf, decode, type Passage } from "./codec.ts";
 import { detectEncoding, type Form, type Setting } from "./detect.ts";
+import { byContent } from "./last-used.ts";
 import { bytesOrRefusal, MAX_SOURCE_BYTES } from "./limits.ts";
 import { lineEndsOf } from "./lines.ts";
 import { neighboursIn } from "./neighbours.ts";
@@ -18,6 +19,9 @@ export interface Sources {
   open(path: string): Promise<Source | undefined>;
   settingOf(path: string): Promise<Setting>;
 }
+
+const KEPT_BYTES = 4 * 2 ** 20;
+const decoded = byContent<string>(KEPT_BYTES);
 
 /** A file is read afresh each time. What the repository states, and its habits, are learnt once. */
 export function snapshotOf(files: RawFiles, form: Form): Snapshot {
@@ -53,10 +57,16 @@ export function sourcesIn(files: RawFiles, form: Form): Sources {
     const encoding = await detectEncoding(whole, sniffed, await settingOf(path));
     const bom = sniffed.kind === "marked" && sniffed.bom;
     const bytes = whole.subarray(bom ? bomOf(encoding).length : 0);
-    return { text: decode(bytes, encoding), bytes, encoding, bom };
+    return { text: textOf(bytes, encoding), bytes, encoding, bom };
   }
 
   return { open, settingOf };
+}
+
+/** Node decodes UTF-8 itself. Any other encoding takes far longer to decode than to recognise. */
+function textOf(bytes: Buffer, encoding: string): string {
+  if (encoding === "utf-8" || bytes.length > KEPT_BYTES) return decode(bytes, encoding);
+  return decoded(`${encoding} ${bytes.toString("latin1")}`, () => decode(bytes, encoding));
 }
 
 /** For code that is handed a `Snapshot` and needs the bytes behind the text. */

@@ -9,7 +9,7 @@ export type Sniffed =
 
 /** Git, too, calls a file binary for a NUL in this many bytes. */
 const HEAD_BYTES = 8000;
-const MAX_SURVEY_BYTES = 256 * 1024;
+const SURVEY_BYTES = 4096;
 
 export function sniff(bytes: Buffer): Sniffed {
   const head = bytes.subarray(0, HEAD_BYTES);
@@ -50,8 +50,10 @@ function isDamagedUtf8(bytes: Buffer): boolean {
 export function nonAsciiWords(bytes: Buffer, limit = 1024): Buffer {
   const words: string[] = [];
   let size = 0;
-  for (let start = 0; start < bytes.length && size < limit; start += MAX_SURVEY_BYTES) {
-    const part = bytes.subarray(start, start + MAX_SURVEY_BYTES);
+  for (let start = 0, end = 0; start < bytes.length && size < limit; start = end) {
+    // Whole lines at a time, since ASCII is passed over far faster than it is searched.
+    end = bytes.indexOf(0x0a, start + SURVEY_BYTES) + 1 || bytes.length;
+    const part = bytes.subarray(start, end);
     if (isAscii(part)) continue;
     const text = part.toString("latin1");
     // A character's second byte is 0x40 or above, so none is cut in two.

@@ -1,6 +1,7 @@
 /** How many of the ascending numbers are less than `limit`. */
 export function countBelow(ascending: readonly number[], limit: number): number {
-  let [low, high] = [0, ascending.length];
+  let low = 0;
+  let high = ascending.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((ascending[middle] ?? limit) < limit) low = middle + 1;
