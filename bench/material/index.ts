@@ -1,0 +1,102 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { cleanBuild, editedBytes, type Run, runTicket } from "./commands.ts";
+import { inTurns, median } from "./cost.ts";
+import { promptsFor } from "./prompts.ts";
+import { legacyExample, referenceDatabase, type Subject } from "./subjects.ts";
+
+const SHARE_OF_BUILD = 0.5;
+const MOST_MEGABYTES = 300;
+const SHARE_OF_FILES = 0.03;
+/** The targets are shares of a database of 1.3 MB, and at this scale the example is as large. */
+const REFERENCE_SCALE = 2.4;
+const LARGE_SCALE = 10;
+
+/** A figure beside what it is held against. A row without `most` is there for the record. */
+interface Row {
+  readonly name: string;
+  readonly unit: "s" | "MB" | "KB" | "requests";
+  readonly value: number;
+  readonly against?: number;
+  /** The limit of the ratio or, where there is nothing to hold it against, of the value. */
+  readonly most?: number;
+}
+
+export async function benchMaterial(): Promise<void> {
+  const work = await mkdtemp(join(tmpdir(), "aea-bench-"));
+  try {
+    const [reference, example] = [await referenceDatabase(work), await legacyExample(work, REFERENCE_SCALE)];
+    if (!reference) console.log("Skipping material-db: it needs ../shared/material-db, python3 and make.");
+    for (const subject of reference ? [reference, example] : [example]) {
+      print(subject.name, [...(await againstBuild(subject)), ...(await tokens(subject))]);
+    }
+    const [small, large] = [await legacyExample(work, 1), await legacyExample(work, LARGE_SCALE)];
+    print(`${large.name} against ×1`, await growth(small, large));
+    const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`;
+    console.log(`\n${machine}, load ${loadavg()[0]?.toFixed(1)}.`);
+  } finally {
+    await rm(work, { recursive: true, force: true });
+  }
+}
+
+async function againstBuild(subject: Subject): Promise<Row[]> {
+  const [runs, builds] = await inTurns(
+    () => runTicket(subject),
+    () => cleanBuild(subject),
+  );
+  const build = `a clean \`${subject.build.join(" ")}\``;
+  const time = (key: "wall" | "cpu") => ({ value: median(runs, key), against: median(builds, key) });
+  return [
+    { name: `Time, against ${build}`, unit: "s", ...time("wall"), most: SHARE_OF_BUILD },
+    { name: "CPU time, against the same", unit: "s", ...time("cpu") },
+    { name: "Peak memory", unit: "MB", value: median(runs, "megabytes"), most: MOST_MEGABYTES },
+  ];
+}
+
+async function tokens(subject: Subject): Promise<Row[]> {
+  const prompts = await promptsFor(subject);
+  return [
+    { name: "Template path: use of the model", unit: "requests", value: prompts.templateRequests, most: 0 },
+    {
+      name: `Guide path: ${prompts.guideRequests} prompts, against the edited files`,
+      unit: "KB",
+      value: prompts.guideBytes / 1024,
+      against: prompts.editedBytes / 1024,
+      most: SHARE_OF_FILES,
+    },
+  ];
+}
+
+async function growth(small: Subject, large: Subject): Promise<Row[]> {
+  const [smallRuns, largeRuns] = await inTurns(
+    () => runTicket(small),
+    () => runTicket(large),
+  );
+  const kilobytes = async (subject: Subject, [run]: Run[]) => (await editedBytes(subject, run?.tree ?? "")) / 1024;
+  const size = { value: await kilobytes(large, largeRuns), against: await kilobytes(small, smallRuns) };
+  const most = size.value / size.against;
+  const both = (key: "wall" | "cpu" | "megabytes") => ({
+    value: median(largeRuns, key),
+    against: median(smallRuns, key),
+  });
+  return [
+    { name: "Edited files", unit: "KB", ...size },
+    { name: "Time", unit: "s", ...both("wall"), most },
+    { name: "CPU time", unit: "s", ...both("cpu"), most },
+    { name: "Peak memory", unit: "MB", ...both("megabytes"), most },
+  ];
+}
+
+function print(title: string, rows: readonly Row[]): void {
+  console.log(`\n| ${title} | \`aea run\` | Against | Ratio | Target | |\n|---|---|---|---|---|---|`);
+  for (const { name, unit, value, against, most } of rows) {
+    const amount = (number: number): string => `${number.toFixed(unit === "s" ? 2 : 0)} ${unit}`;
+    const ratio = (number: number): string => number.toPrecision(2 + Number(number >= 1));
+    const isMet = most === undefined || value / (against ?? 1) <= most;
+    const compared = against === undefined ? ["", ""] : [amount(against), ratio(value / against)];
+    const limit = against === undefined ? amount : ratio;
+    const verdict = most === undefined ? ["", ""] : [`≤ ${limit(most)}`, isMet ? "met" : "MISSED"];
+    console.log(`| ${[name, amount(value), ...compared, ...verdict].join(" | ")} |`);
+  }
+}
