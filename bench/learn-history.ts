@@ -1,7 +1,8 @@
 import { additionsIn } from "../src/agents/cpp-sdb/learn/additions.ts";
 import type { Draft } from "../src/agents/cpp-sdb/learn/draft.ts";
-import { draftRecipe, learnRecipe } from "../src/agents/cpp-sdb/learn/learn.ts";
-import { type Likeness, likenessTo } from "../src/agents/cpp-sdb/learn/replay.ts";
+import { draftRecipe } from "../src/agents/cpp-sdb/learn/learn.ts";
+import { SAMPLE_TICKET } from "../src/agents/cpp-sdb/learn/recipe-files.ts";
+import { type Likeness, likenessTo, replay } from "../src/agents/cpp-sdb/learn/replay.ts";
 import { names } from "../src/agents/cpp-sdb/learn/stem.ts";
 import { planRecipe, reasonOr, type SitePlan } from "../src/agents/cpp-sdb/plan.ts";
 import type { Recipe } from "../src/agents/cpp-sdb/recipe/load.ts";
@@ -18,24 +19,29 @@ const BEST_FIRST: readonly Likeness[] = ["same", "spacing", "elsewhere"];
 
 const [clone = ".", ...commits] = process.argv.slice(2);
 await withLocalRepository(clone, async (repository) => {
-  for (const [index, commit] of commits.entries()) {
-    console.log(commit, JSON.stringify(await reasonOr(onItself(repository, commit))));
-    const next = commits[index + 1];
-    if (next) console.log(`${commit} on ${next}`, JSON.stringify(await reasonOr(onNext(repository, commit, next))));
+  let earlier: Recipe | undefined;
+  for (const commit of commits) {
+    const learnt = await reasonOr(draftRecipe(repository, commit, {}));
+    if (typeof learnt === "string") {
+      console.log(commit, learnt);
+      continue;
+    }
+    const { draft, recipe, files } = learnt;
+    console.log(commit, JSON.stringify(await onItself(repository, draft, recipe, files.get(SAMPLE_TICKET) ?? "")));
+    if (earlier) console.log("  by the one before", JSON.stringify(await reasonOr(onNext(repository, earlier, draft))));
+    earlier = recipe;
   }
 });
 
 /** What names the item and is left out of the recipe counts as a site that was missed. */
-async function onItself(repository: Repository, commit: string): Promise<object> {
-  const { item, sites, leftOut, stopped } = (await learnRecipe(repository, commit)).findings;
-  const missed = leftOut.filter((each) => each.isOfTheKind).map(() => "missed");
-  return { item, stopped, ...tally([...sites.map(({ result }) => result), ...missed]) };
+async function onItself(repository: Repository, draft: Draft, recipe: Recipe, ticket: string): Promise<object> {
+  const { sites, stopped } = await replay(repository, draft, recipe, ticket);
+  const missed = draft.leftOut.filter((each) => each.isOfTheKind).map(() => "missed");
+  return { item: draft.naming.name, stopped, ...tally([...sites.values(), ...missed]) };
 }
 
 /** Each of the later commit's additions is held against what the earlier one's recipe plans on its parent. */
-async function onNext(repository: Repository, commit: string, next: string): Promise<Tally> {
-  const { recipe } = await draftRecipe(repository, commit, {});
-  const { draft } = await draftRecipe(repository, next, {});
+async function onNext(repository: Repository, recipe: Recipe, draft: Draft): Promise<Tally> {
   const fields = await ticketValues(repository, recipe, draft);
   const plan = await planRecipe(recipe, repository.snapshot(draft.example.parent), { fields, items: [] });
   const open = new Set(plan.sites);

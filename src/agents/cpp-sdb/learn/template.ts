@@ -48,13 +48,14 @@ export function templateOf(lesson: Lesson, naming: Naming, known: readonly Input
   if (!table && new Set(code.map((token) => token.text).filter((word) => naming.rows?.names.has(word))).size > 1)
     throw new Refusal("it is written differently for each row");
 
-  const comparisons = lesson.siblings
-    .slice(0, SIBLINGS_COMPARED)
-    .map((each) => compare(code, each, source.path, naming));
+  const compared = (from: number, to: number): Comparison[] =>
+    lesson.siblings.slice(from, to).map((each) => compare(code, each, source.path, naming));
+  const nearest = compared(0, NEAREST);
   const isNameAlone = code.every(
     (token) => token.text === "," || (token.kind === "word" && names(naming.stem, token.text)),
   );
-  const cautions = isNameAlone ? [] : requireLikeness(comparisons, table);
+  const cautions = isNameAlone ? [] : requireLikeness(nearest, table);
+  const comparisons = [...nearest, ...compared(NEAREST, SIBLINGS_COMPARED)];
   const roles = new Map(
     tokens.map((token) => [token, roleOf(token, { text, source, naming, comparisons, table, isSwap })]),
   );
@@ -79,8 +80,7 @@ export function templateOf(lesson: Lesson, naming: Naming, known: readonly Input
 }
 
 /** Where the siblings are not built alike, the example's build is its own choice. */
-function requireLikeness(comparisons: readonly Comparison[], table: Table | undefined): string[] {
-  const nearest = comparisons.slice(0, NEAREST);
+function requireLikeness(nearest: readonly Comparison[], table: Table | undefined): string[] {
   const unlike = nearest.filter(({ lacks, adds }) => lacks || (adds && !table)).length;
   const finding = `${unlike} of its ${nearest.length} nearest siblings are built differently`;
   if (nearest.length === 0) throw new Refusal("it has no sibling to compare it with");
