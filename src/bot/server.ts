@@ -43,7 +43,9 @@ export async function createServer(parts: ServerParts): Promise<FastifyInstance>
     return reply.send({ error: "This needs the installation's token, as `Authorization: Bearer TOKEN`." });
   });
 
-  app.get("/health", async (request, reply) => {
+  app.get<{ Querystring: { live?: string } }>("/health", async (request, reply) => {
+    // For probes that must neither restart the bot nor cut off its webhooks because the database is down.
+    if (request.query.live !== undefined) return { status: "ok" };
     const checks = { bus: parts.bus.isUp(), database: await parts.store.isUp() };
     const up = checks.bus && checks.database;
     const details = access.admits(request) && { ...checks, missing: parts.missing };
