@@ -6,7 +6,8 @@ const NAME = "copyright";
 const NOTICE = /(Copyright (?:\(c\) )?\d{4})(?:-\d{4})?/i;
 
 const { host, username, password } = new URL(process.env.NATS_URL);
-const nats = await connect({ servers: host, user: username, pass: password, maxReconnectAttempts: -1 });
+const login = { user: username, pass: password, inboxPrefix: `_INBOX.${username}` };
+const nats = await connect({ servers: host, ...login, maxReconnectAttempts: -1 });
 
 const self = { role: NAME, instance: String(process.pid), version: "1.0.0", startedAt: new Date().toISOString() };
 for (const subject of ["aea.alive", `aea.alive.${NAME}`]) {

@@ -84,6 +84,8 @@ async function open(url: string): Promise<NatsConnection> {
       servers: hosts,
       ...(pass ? { user, pass } : { token: user }),
       ...(servers[0]?.protocol === "tls:" && { tls: {} }),
+      // Replies come under the user's name, so that the server's permissions can keep other users from hearing them.
+      ...(pass && /^[\w-]+$/.test(user) && { inboxPrefix: `_INBOX.${user}` }),
       name: "aea",
       maxReconnectAttempts: -1,
       reconnectTimeWait: 500,
