@@ -24,6 +24,8 @@ export interface InstallationOptions {
   withModel?: boolean;
   settings?: object;
   env?: Record<string, string | undefined>;
+  /** Another way to start the service, which returns the process that takes webhooks. */
+  start?: typeof startService;
 }
 
 export type Installation = Awaited<ReturnType<typeof install>>;
@@ -47,6 +49,7 @@ export async function install({
   projects,
   webhooks = true,
   withModel = true,
+  start = startService,
   ...options
 }: InstallationOptions) {
   const [jira, model, slack, jenkins] = await Promise.all([
@@ -83,7 +86,7 @@ export async function install({
     JENKINS_TOKEN: jenkins.settings.token,
     ...options.env,
   };
-  let service = await startService({ dir, settings, env });
+  let service = await start({ dir, settings, env });
   if (webhooks) jira.sendWebhooksTo(`${service.url}/webhook/jira`);
 
   /** Waits, and shows the service's log if that is in vain. */
@@ -166,7 +169,7 @@ export async function install({
     async restart(signal: NodeJS.Signals) {
       const PORT = new URL(service.url).port;
       await service.stop(signal);
-      service = await startService({ dir, env: { ...env, PORT } });
+      service = await start({ dir, env: { ...env, PORT } });
     },
     async close() {
       await service.stop();
