@@ -16,16 +16,18 @@ export const inquirySchema = repositoryChoiceSchema.extend({
 });
 export type Inquiry = z.infer<typeof inquirySchema>;
 
-export const processedSchema = z.object({ result: z.enum(["built", "unchanged"]), briefing: briefingSchema });
-export type Processed = z.infer<typeof processedSchema>;
+/** `when-ready` builds no first briefing for a ticket in another status. `anew` rebuilds one that is up to date. */
+export const occasionSchema = z.enum(["when-ready", "now", "anew"]);
+export type Occasion = z.infer<typeof occasionSchema>;
 
-/** The tickets that one poll looked at. */
-export const roundSchema = z.object({
-  tickets: z.array(
-    z.object({ ticket: z.string(), result: z.enum(["built", "unchanged", "skipped", "failed"]), note: z.string() }),
-  ),
-});
-export type Round = z.infer<typeof roundSchema>;
+/** What came of reading a ticket again. */
+export const lookSchema = z.discriminatedUnion("result", [
+  z.object({ result: z.enum(["built", "unchanged"]), briefing: briefingSchema }),
+  z.object({ result: z.literal("skipped"), reason: z.string() }),
+]);
+export type Look = z.infer<typeof lookSchema>;
+
+export const pollSchema = z.object({ tickets: z.array(z.string()) });
 
 export const contextStatusSchema = z.object({
   projects: z.array(z.string()),
@@ -52,9 +54,10 @@ export type Standards = z.infer<typeof standardsSchema>;
 export interface ContextDesk {
   /** As stored, with no request to any other service. */
   stored(key: string): Promise<Briefing | undefined>;
-  /** Whatever the ticket's status is. Unless forced, a briefing that is up to date is kept. */
-  process(key: string, options: { force: boolean }): Promise<Processed>;
-  runOnce(): Promise<Round>;
+  /** Reads the ticket, and builds its briefing if that is missing or out of date. */
+  refresh(key: string, occasion: Occasion): Promise<Look>;
+  /** The tickets that should be refreshed now. */
+  poll(): Promise<string[]>;
   status(): Promise<ContextStatus>;
   search(inquiry: Inquiry): Promise<Found>;
   standards(repository: string | undefined): Promise<Standards>;

@@ -1,0 +1,62 @@
+import type { Markdown } from "../../domain/markdown.ts";
+import { plainText } from "./text.ts";
+
+const NAMES =
+  "acceptance (?:criteria|criterion|tests?)|a/?c|definition of done|done when|(?:인수|완료|수용|승인) ?(?:조건|기준)";
+/** As a heading, in bold or as a plain line. After a colon, the first criterion may follow at once. */
+const HEADING = new RegExp(
+  `^(#{1,6} )?[*_ ]{0,4}(?:\\d\\\\?\\. )?(?:${NAMES})[*_ \\\\]{0,5}(?:[:：][*_ ]{0,4}(.*))?$`,
+  "i",
+);
+const OTHER_HEADING = /^(?:(#{1,6}) |\*\*[^*]{1,60}\*\*:?\\?$|[^:]{1,40}:\\?$|-{3,}$)/;
+const ITEM = /^(?:[-*+•]|\\[-*]|\d{1,3}\\?[.)])\s+(?:\\?\[[ x]\\?\]\s+)?/i;
+const STEP = /^[*_]{0,2}(given|when|then|and|but)\b/i;
+const PLACEHOLDER = /^(?:tbd|tbc|todo|n\/?a|none|없음|미정)?[\s.…?-]*$/i;
+
+/** A ticket's acceptance criteria, one by one: from their own field, their part of the description, or its scenarios. */
+export function criteriaOf({ criteria, description }: { criteria: Markdown; description: Markdown }): string[] {
+  const lines = linesOf(description);
+  const candidates = [linesOf(criteria), underHeading(lines), scenariosIn(lines)];
+  return candidates.map(itemsIn).find((items) => items.length > 0) ?? [];
+}
+
+function linesOf(text: Markdown): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.trim().replace(/\\$/, ""))
+    .filter((line) => !line.startsWith("```"));
+}
+
+/** Under a real heading, only one of the same rank or higher ends the part. */
+function underHeading(lines: readonly string[]): string[] {
+  const start = lines.findIndex((line) => HEADING.test(line));
+  if (start < 0) return [];
+  const [, marks, first = ""] = HEADING.exec(lines[start] ?? "") ?? [];
+  const rest = lines.slice(start + 1);
+  const end = rest.findIndex((line) => {
+    const other = ITEM.test(line) || /^\W{0,2}scenario/i.test(line) ? null : OTHER_HEADING.exec(line);
+    return other && (!marks || (other[1] !== undefined && other[1].length < marks.length));
+  });
+  return [first, ...(end < 0 ? rest : rest.slice(0, end))];
+}
+
+function scenariosIn(lines: readonly string[]): string[] {
+  const steps = lines.map((line) => line.replace(ITEM, "")).filter((line) => STEP.test(line));
+  const start = steps.findIndex((line) => /^\W*given/i.test(line));
+  return start >= 0 && /\bthen\b/i.test(steps.slice(start).join(" ")) ? steps.slice(start) : [];
+}
+
+/** A line that only goes on from the one before is joined to it. */
+function itemsIn(lines: readonly string[]): string[] {
+  const items: string[][] = [];
+  let isOpen = false;
+  for (const line of lines) {
+    const text = line.replace(ITEM, "");
+    const goesOn = isOpen && text === line && /^(?:[*_]{0,2}(?:When|Then|And|But|WHEN|THEN|AND)\b|\p{Ll})/u.test(line);
+    if (goesOn) items.at(-1)?.push(text);
+    else items.push([text]);
+    isOpen = line !== "";
+  }
+  const texts = items.map((parts) => plainText(parts.join(" ")));
+  return texts.filter((text) => /[\p{L}\p{N}]/u.test(text) && !PLACEHOLDER.test(text) && !text.endsWith(":"));
+}

@@ -1,0 +1,68 @@
+import { type Failure, SECTION_NAMES, type Section, type SectionName, type Statement } from "../../domain/briefing.ts";
+import { messageOf } from "../../domain/errors.ts";
+import type { Language, Words } from "../../domain/language.ts";
+import type { Scrub } from "../../telemetry/scrub.ts";
+import { inSpan } from "../../telemetry/trace.ts";
+import { shortened } from "./text.ts";
+
+export type Statements = Partial<Record<SectionName, Statement[]>>;
+
+/** What fails or succeeds as a whole. No two fill the same section. */
+export interface Source {
+  readonly name: string;
+  readonly fills: readonly SectionName[];
+  read(): Promise<Statements>;
+}
+
+export interface Gathered {
+  readonly statements: Statements;
+  readonly failures: Failure[];
+}
+
+const LONGEST_STATEMENT = 700;
+const LONGEST_LABEL = 200;
+
+const TITLES: Record<SectionName, Record<Language, string>> = {
+  summary: { en: "Summary", ko: "요약" },
+  ticket: { en: "The ticket", ko: "티켓" },
+  criteria: { en: "Acceptance criteria", ko: "인수 조건" },
+  comments: { en: "Comments", ko: "댓글" },
+  attachments: { en: "Attachments", ko: "첨부 파일" },
+  links: { en: "Linked issues", ko: "연결된 이슈" },
+  code: { en: "Likely code", ko: "관련 코드" },
+  pulls: { en: "Recent changes to that code", ko: "관련 코드의 최근 변경" },
+  docs: { en: "The repository's documents", ko: "저장소 문서" },
+  standards: { en: "Standards", ko: "개발 표준" },
+  pages: { en: "Wiki pages", ko: "위키 문서" },
+  messages: { en: "Discussions", ko: "대화" },
+  meetings: { en: "Meetings", ko: "회의" },
+  briefings: { en: "Tickets that have a briefing", ko: "브리핑이 있는 티켓" },
+};
+
+/** Asks all at once. One that fails is named, and the rest go on. */
+export async function gather(sources: readonly Source[], scrub: Scrub): Promise<Gathered> {
+  const results = await Promise.allSettled(sources.map(({ name, read }) => inSpan(`source ${name}`, {}, read)));
+  const gathered: Gathered = { statements: {}, failures: [] };
+  for (const [index, { name, fills }] of sources.entries()) {
+    const result = results[index];
+    if (result?.status !== "fulfilled") {
+      gathered.failures.push({ source: name, reason: scrub(messageOf(result?.reason)) });
+      continue;
+    }
+    for (const section of fills) gathered.statements[section] = result.value[section]?.map((each) => tidy(each, scrub));
+  }
+  return gathered;
+}
+
+export function sectionsOf(statements: Statements, t: Words): Section[] {
+  const all = SECTION_NAMES.map((name) => ({ name, title: t(TITLES[name]), statements: statements[name] ?? [] }));
+  return all.filter((section) => section.statements.length > 0);
+}
+
+/** An address comes from another service, and becomes a link in a page or an editor. */
+export function tidy({ text, source: { label, url } }: Statement, scrub: Scrub): Statement {
+  return {
+    text: shortened(scrub(text), LONGEST_STATEMENT),
+    source: { label: shortened(scrub(label), LONGEST_LABEL), ...(/^https?:\/\//i.test(url ?? "") && { url }) },
+  };
+}

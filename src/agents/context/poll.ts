@@ -1,0 +1,19 @@
+import type { ContextSite } from "./site.ts";
+
+export const CURSOR = "context";
+/** Jira's search counts in whole minutes, and trails its writes. */
+const OVERLAP_MINUTES = 5;
+
+/** The tickets in the chosen status that have no briefing, and those whose briefing may be out of date. */
+export async function ticketsToRefresh({ policy, tracker, store }: ContextSite): Promise<string[]> {
+  const { projects, status } = policy.context;
+  const began = new Date();
+  const since = (await store.records.cursor(CURSOR)) ?? began;
+  const minutes = Math.ceil((began.getTime() - since.getTime()) / 60_000) + OVERLAP_MINUTES;
+
+  const ready = await tracker.inStatus(projects, status);
+  const changed = await tracker.recentlyChanged(projects, minutes);
+  await store.briefings.makeDue(changed.map(({ key }) => key));
+  await store.records.moveCursor(CURSOR, began);
+  return [...(await store.briefings.lacking(ready)), ...(await store.briefings.due())];
+}

@@ -1,0 +1,43 @@
+import type { Statement } from "../../../domain/briefing.ts";
+import type { Words } from "../../../domain/language.ts";
+import type { Checkout } from "../checkout.ts";
+
+const MOST = 5;
+/** Only the likeliest: the history of a file that merely shares a word is noise. */
+const FILES = 3;
+
+/** How forges word a merge or a squash. Where the subject has no title, the body starts with it. */
+const SUBJECTS = [
+  // Gitea
+  /^Merge pull request '(?<title>.*)' \([#!](?<number>\d+)\) from /,
+  // GitHub, and older Bitbucket Data Center
+  /^Merge pull request #(?<number>\d+) (?:from|in) /,
+  // Bitbucket Cloud
+  /^Merged in \S+ \(pull request #(?<number>\d+)\)/,
+  // Bitbucket Data Center
+  /^Pull request #(?<number>\d+): (?<title>.*)/,
+  // A squash on GitHub or Gitea
+  /^(?<title>.*) \([#!](?<number>\d+)\)$/,
+];
+
+/** Read from the mirror, so it costs no request to the forge. A rebased or directly pushed commit is shown as itself. */
+export async function recentChanges(at: Checkout, likely: readonly string[], t: Words): Promise<Statement[]> {
+  const changes = await at.mirror.history(at.commit, likely.slice(0, FILES), MOST);
+  return changes.map(({ id, day, message, paths }) => {
+    const { title, number } = pullIn(message);
+    const source = number
+      ? { label: t({ en: `pull request #${number}`, ko: `풀 리퀘스트 #${number}` }), url: at.pages.pull(number) }
+      : { label: t({ en: `commit ${id.slice(0, 8)}`, ko: `커밋 ${id.slice(0, 8)}` }), url: at.pages.commit(id) };
+    const names = paths.map((path) => path.slice(path.lastIndexOf("/") + 1)).join(", ");
+    return { text: `${title} (${day}; ${names})`, source };
+  });
+}
+
+export function pullIn(message: string): { title: string; number?: number } {
+  const [subject = "", ...body] = message.split("\n").map((line) => line.trim());
+  const groups = SUBJECTS.map((pattern) => pattern.exec(subject)?.groups).find(Boolean);
+  if (!groups) return { title: subject };
+  // Older Data Center lists the merged commits where the others give the title.
+  const first = body.find((line) => line !== "" && !line.startsWith("* commit '"));
+  return { title: groups.title ?? first ?? subject, number: Number(groups.number) };
+}

@@ -1,0 +1,26 @@
+import { setImmediate } from "node:timers/promises";
+import type { Topic } from "../../../domain/context-source.ts";
+import type { Source } from "../gather.ts";
+import { bestPassage } from "../relevance.ts";
+import type { ContextSite } from "../site.ts";
+
+const MOST_FROM_EACH = 5;
+
+/** Confluence, Slack and Fireflies, as far as they are set up. */
+export function serviceSources({ sources, store }: ContextSite, topic: Topic): Source[] {
+  return sources.map((service) => ({
+    name: service.name,
+    fills: [service.section],
+    async read() {
+      const relevant = [];
+      for (const { passages, ...source } of await service.search(topic, store.sourceCache)) {
+        const best = bestPassage(topic, passages);
+        if (best) relevant.push({ ...best, source });
+        // Fifty transcripts are a lot of text, and webhooks must not wait for it.
+        await setImmediate();
+      }
+      const ranked = relevant.toSorted((one, other) => other.weight - one.weight).slice(0, MOST_FROM_EACH);
+      return { [service.section]: ranked.map(({ text, source }) => ({ text, source })) };
+    },
+  }));
+}

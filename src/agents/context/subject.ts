@@ -1,0 +1,31 @@
+import { digest } from "../../domain/digest.ts";
+import type { Ticket, TicketDetails } from "../../domain/ticket.ts";
+import { commandIn } from "../../jobs/commands.ts";
+
+/** The ticket that a briefing is about. */
+export type Subject = Ticket & TicketDetails;
+
+/** Only what people wrote about the work: not what bots added, nor orders to this one. */
+export function subjectOf(ticket: Ticket, details: TicketDetails): Subject {
+  return {
+    ...ticket,
+    ...details,
+    labels: ticket.labels.filter((label) => label.toLowerCase() !== "aea-retry").toSorted(),
+    comments: ticket.comments.filter(({ author, body }) => author.kind === "person" && !commandIn(body)),
+    attachments: ticket.attachments.filter(({ author }) => author?.kind !== "self"),
+  };
+}
+
+/** A move to another status or assignee leaves it as it is. */
+export function digestOf(subject: Subject): string {
+  return digest([
+    subject.summary,
+    subject.description,
+    subject.criteria,
+    subject.labels,
+    subject.components.toSorted(),
+    subject.links.map(({ relation, key }) => `${relation} ${key}`).toSorted(),
+    subject.comments.map(({ body }) => body),
+    subject.attachments.map(({ id }) => id).toSorted(),
+  ]);
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Failure, SectionName, Statement } from "../../domain/briefing.ts";
+import { messageOf } from "../../domain/errors.ts";
+import { type Words, wordsFor, wordsIn } from "../../domain/language.ts";
+import { type Statements, sectionsOf, tidy } from "./gather.ts";
+import type { ContextSite } from "./site.ts";
+import type { Subject } from "./subject.ts";
+import { shortened } from "./text.ts";
+
+const MOST_STATEMENTS = 8;
+const LONGEST_IN_TEMPLATE = 240;
+
+/** A missing source is no fault of form: such a statement is dropped, and no call is spent on repairing it. */
+const answerSchema = z.object({
+  statements: z.array(z.object({ text: z.string(), source: z.int().nullable().default(null) })),
+});
+type Draft = z.infer<typeof answerSchema>["statements"][number];
+
+/** By the model if there is one and it has something to show; by a template otherwise. */
+export async function summarise(
+  site: ContextSite,
+  subject: Subject,
+  statements: Statements,
+): Promise<{ statements: Statement[]; failures: Failure[] }> {
+  const byTemplate = fromTemplate(statements, wordsFor(subject));
+  // A briefing is rebuilt daily, and would otherwise use up the caps of the ticket's own jobs.
+  const model = site.model?.(site.store.ledgers.withoutJob(), "context");
+  if (!model) return { statements: byTemplate, failures: [] };
+
+  const notes = sectionsOf(statements, wordsIn("en")).flatMap(({ title, statements: listed }) =>
+    listed.map((statement) => ({ ...statement, title })),
+  );
+  const numbered = notes.map(({ title, source, text }, index) => `[${index + 1}] ${title}; ${source.label}: ${text}`);
+  try {
+    const variables = { notes: numbered.join("\n"), most: MOST_STATEMENTS };
+    const answer = await model.ask({ prompt: "briefing", variables, schema: answerSchema });
+    const cited = borneOut(answer.statements, notes).map((statement) => tidy(statement, site.scrub));
+    return { statements: cited.length > 0 ? cited : byTemplate, failures: [] };
+  } catch (error) {
+    return { statements: byTemplate, failures: [{ source: "Model", reason: site.scrub(messageOf(error)) }] };
+  }
+}
+
+/** The statements that cite a note which exists, and have no number that the note lacks. */
+export function borneOut(drafts: readonly Draft[], notes: readonly Statement[]): Statement[] {
+  const kept = drafts.flatMap(({ text, source }) => {
+    const note = source === null ? undefined : notes[source - 1];
+    if (!note || text.trim() === "") return [];
+    const given = new Set(numbersIn(`${note.source.label} ${note.text}`));
+    return numbersIn(text).every((number) => given.has(number)) ? [{ text, source: note.source }] : [];
+  });
+  return kept.slice(0, MOST_STATEMENTS);
+}
+
+function numbersIn(text: string): string[] {
+  return text.match(/\d+(?:[.,]\d+)*/g) ?? [];
+}
+
+/** The first statement of each section that says what to do, where, and what was said about it. */
+function fromTemplate(statements: Statements, t: Words): Statement[] {
+  const leads: [SectionName, string][] = [
+    ["ticket", ""],
+    ["code", t({ en: "Start at ", ko: "먼저 볼 곳: " })],
+    ["pulls", t({ en: "Last changed by: ", ko: "최근 변경: " })],
+    ["links", ""],
+    ["docs", t({ en: "The documents say: ", ko: "문서: " })],
+    ["pages", t({ en: "The wiki says: ", ko: "위키: " })],
+    ["messages", t({ en: "In a discussion: ", ko: "대화: " })],
+    ["meetings", t({ en: "In a meeting: ", ko: "회의: " })],
+  ];
+  return leads.flatMap(([name, lead]) => {
+    const first = statements[name]?.[0];
+    return first ? [{ ...first, text: shortened(lead + first.text, LONGEST_IN_TEMPLATE) }] : [];
+  });
+}

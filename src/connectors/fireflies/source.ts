@@ -1,0 +1,94 @@
+import { z } from "zod";
+import type { ContextSource, Finding } from "../../domain/context-source.ts";
+import { digest } from "../../domain/digest.ts";
+import { messageOf, Refusal } from "../../domain/errors.ts";
+import { createClient } from "../http/client.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+
+export interface FirefliesSettings {
+  readonly url: string;
+  readonly token: string;
+}
+
+/** The cheaper plans allow 50 requests a day. This makes 24 at most, however many tickets there are. */
+const BETWEEN_REQUESTS_MS = 60 * 60_000;
+const LOOK_BACK_MS = 30 * 24 * 60 * 60_000;
+
+const QUERY = `query RecentMeetings($fromDate: DateTime) {
+  transcripts(fromDate: $fromDate, limit: 50) {
+    title date transcript_url
+    summary { overview action_items }
+    sentences { speaker_name text }
+  }
+}`;
+
+/** A meeting that is still being processed has no summary and no sentences. */
+const transcript = z.object({
+  title: z.string().nullish(),
+  date: z.number().nullish(),
+  transcript_url: z.string().nullish(),
+  summary: z.object({ overview: z.string().nullish(), action_items: z.string().nullish() }).nullish(),
+  sentences: z.array(z.object({ speaker_name: z.string().nullish(), text: z.string().nullish() })).nullish(),
+});
+type Transcript = z.infer<typeof transcript>;
+
+const answer = z.object({
+  data: z.object({ transcripts: z.array(transcript).nullish() }).nullish(),
+  errors: z.array(z.object({ message: z.string() })).optional(),
+});
+const listing = z.union([z.object({ transcripts: z.array(transcript) }), z.object({ failure: z.string() })]);
+
+/** Gives every recent meeting, whatever the topic, so no ticket's words are sent to Fireflies. */
+export function firefliesSource({ url, token }: FirefliesSettings, fetch: Fetch): ContextSource {
+  const client = createClient({
+    service: "Fireflies",
+    baseUrl: url,
+    fetch: patient(fetch, "Fireflies", { tries: 1, timeoutMs: 60_000 }),
+    authorization: () => `Bearer ${token}`,
+  });
+
+  /** A failure is kept for the hour too, since it counts against the allowance. */
+  async function list(): Promise<z.infer<typeof listing>> {
+    const variables = { fromDate: new Date(Date.now() - LOOK_BACK_MS).toISOString() };
+    try {
+      const { data, errors = [] } = await client.json(answer, "POST", url, { body: { query: QUERY, variables } });
+      if (data?.transcripts) return { transcripts: data.transcripts };
+      return { failure: `Fireflies answered: ${errors.map(({ message }) => message).join(" ") || "nothing."}` };
+    } catch (error) {
+      return { failure: messageOf(error) };
+    }
+  }
+
+  return {
+    name: "Fireflies",
+    section: "meetings",
+    async search(_topic, cache) {
+      const listed = await cache.remember(`fireflies:${digest([url, token])}`, BETWEEN_REQUESTS_MS, listing, list);
+      if ("failure" in listed) throw new Refusal(listed.failure);
+      return listed.transcripts.map(toFinding);
+    },
+  };
+}
+
+function toFinding({ title, date, transcript_url, summary, sentences }: Transcript): Finding {
+  const day = date && new Date(date).toISOString().slice(0, 10);
+  const notes = [summary?.overview, summary?.action_items].flatMap(
+    (text) => text?.replaceAll("**", "").split("\n") ?? [],
+  );
+  return {
+    label: [`Fireflies: ${title || "a meeting"}`, day].filter(Boolean).join(", "),
+    url: transcript_url ?? undefined,
+    passages: [...notes.filter(Boolean), ...turnsIn(sentences ?? [])],
+  };
+}
+
+/** What one person says without a break is one passage: a ticket is named in one sentence, and settled in the next. */
+function turnsIn(sentences: NonNullable<Transcript["sentences"]>): string[] {
+  const turns: string[][] = [];
+  for (const [index, { speaker_name: speaker, text }] of sentences.entries()) {
+    if (index === 0 || speaker !== sentences[index - 1]?.speaker_name) turns.push(speaker ? [`${speaker}:`] : []);
+    turns.at(-1)?.push(text ?? "");
+  }
+  return turns.map((turn) => turn.join(" "));
+}

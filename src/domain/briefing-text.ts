@@ -1,0 +1,51 @@
+import type { Briefing, Failure, Section, SectionName, Statement } from "./briefing.ts";
+import { blocks, bullets, link, literal, type Markdown } from "./markdown.ts";
+
+/**
+ * What an agent cannot find out by itself. It has the ticket, cut down to the people whom it obeys, and the code.
+ * The summary is left out too, since it draws on every comment.
+ */
+const BACKGROUND: readonly SectionName[] = ["criteria", "links", "pages", "messages", "meetings"];
+const OF_THE_REPOSITORY: readonly SectionName[] = ["pulls", "docs"];
+const LONGEST_BACKGROUND = 16_000;
+
+/** For a person, or an editor's assistant. */
+export function briefingText(briefing: Briefing): Markdown {
+  const { ticket, summary, score, grade, builtAt, gaps, repository } = briefing;
+  const facts = `Context: ${grade}, ${score} of 100. Built ${builtAt.slice(0, 16).replace("T", " ")} UTC`;
+  return blocks(
+    `# ${ticket}: ${literal(summary)}`,
+    repository ? `${facts}, for ${literal(repository)}.` : `${facts}.`,
+    gaps.length > 0 && blocks("## Gaps", bullets(gaps.map(literal))),
+    findingsText(briefing),
+  );
+}
+
+export function findingsText({ sections, failures }: { sections: Section[]; failures: Failure[] }): Markdown {
+  const failed = failures.map(({ source, reason }) => `${literal(source)}: ${literal(reason)}`);
+  const cited = ({ text, source: { label, url } }: Statement): Markdown =>
+    `${literal(text)} (${url ? link(label, url) : literal(label)})`;
+  return blocks(
+    failed.length > 0 && blocks("## Sources that failed", bullets(failed)),
+    ...sections.map(({ title, statements }) => blocks(`## ${title}`, bullets(statements.map(cited)))),
+  );
+}
+
+/**
+ * For the classifier and the experts, who must keep all of it out of pull requests. So it has no addresses, and only points
+ * at the repository's documents, which they may well quote.
+ */
+export function backgroundIn({ sections, repository }: Briefing, workedOn: string | undefined): Markdown | undefined {
+  const names = repository === workedOn ? [...BACKGROUND, ...OF_THE_REPOSITORY] : BACKGROUND;
+  const wanted = sections.filter(({ name }) => names.includes(name));
+  const parts = wanted.map(({ name, title, statements }) => {
+    const lines = statements.map(({ text, source }) => (name === "docs" ? source.label : `${text} (${source.label})`));
+    let room = LONGEST_BACKGROUND / wanted.length;
+    const fitting = lines.filter((line) => {
+      room -= line.length;
+      return room >= 0;
+    });
+    return blocks(`## ${title}`, bullets(fitting));
+  });
+  return blocks(...parts) || undefined;
+}
