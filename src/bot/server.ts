@@ -9,7 +9,7 @@ import { accessBy, type Tokens } from "./dashboard/access.ts";
 import { askToSignIn, BROWSER_HEADERS, PAGES, pageRoutes, wantsPage } from "./dashboard/pages.ts";
 import { type WebhookParts, webhookRoutes } from "./webhooks.ts";
 
-export interface ServerParts extends WebhookParts, ApiParts {
+export interface ServerParts extends Omit<WebhookParts, "site">, ApiParts {
   readonly telemetry: Telemetry;
   readonly scrub: Scrub;
   readonly tokens: Tokens;

@@ -5,7 +5,7 @@ import { Unavailable } from "../domain/errors.ts";
 import type { ForgeHost, ForgeKind } from "../domain/forge.ts";
 import type { Tracker } from "../domain/tracker.ts";
 import type { WebhookReading, WebhookRequest } from "../domain/webhook.ts";
-import { findServed, type Served } from "../jobs/site.ts";
+import { findServed, type Served, type Site } from "../jobs/site.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
 import { inSpan } from "../telemetry/trace.ts";
@@ -27,6 +27,7 @@ export interface WebhookParts {
   /** By their names in the settings. */
   readonly hosts: ReadonlyMap<string, ForgeHost>;
   readonly repositories: readonly Served[];
+  readonly site: Pick<Site, "policy"> | undefined;
   readonly log: Log;
 }
 
@@ -58,12 +59,15 @@ export async function webhookRoutes(app: FastifyInstance, parts: WebhookParts): 
   }
 }
 
-async function fromTracker({ tracker, repositories, bus }: WebhookParts, request: WebhookRequest): Promise<Result> {
+async function fromTracker(
+  { tracker, repositories, site, bus }: WebhookParts,
+  request: WebhookRequest,
+): Promise<Result> {
   const reading = tracker?.receive(request) ?? NOT_SET_UP;
   for (const hint of reading.status === "accepted" ? reading.hints : []) {
     const project = /^(.+)-\d+$/.exec(hint.ticket)?.[1];
     const served = project === undefined || repositories.some(({ projects }) => projects.includes(project));
-    if (served) await bus.publish(ticketChanged, hint);
+    if (served || site?.policy.context.projects.includes(project)) await bus.publish(ticketChanged, hint);
   }
   return reading;
 }
