@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import { z } from "zod";
+import type { Query } from "../../src/domain/code-index.ts";
+import { digest } from "../../src/domain/digest.ts";
+import { releasesOf } from "./releases.ts";
+
+export interface Case {
+  readonly id: string;
+  readonly query: Query;
+  /** The sources that the real fix changed. */
+  readonly gold: readonly string[];
+  /** Never looked at while the ranking was tuned. */
+  readonly heldOut: boolean;
+}
+
+/** Tickets that are all asked of one commit. */
+export interface Batch {
+  readonly repo: string;
+  readonly revision: string;
+  readonly cases: readonly Case[];
+}
+
+const TICKETS = fileURLToPath(new URL("../../../shared/localisation/dev.jsonl", import.meta.url));
+const FIXES_WANTED = 90;
+const MAX_GOLD_FILES = 3;
+const FIX = /\b(?:fix\w*|bugs?|crash\w*|wrong|incorrect\w*|regression)\b/i;
+const NO_FAULT = /\b(?:typos?|comments?|lint\w*|tests?|docs?|warnings?|format\w*|build|compil\w+|ci|revert)\b/i;
+
+const ticketSchema = z.object({
+  id: z.string(),
+  package: z.string(),
+  release: z.string(),
+  ticket: z.string(),
+  gold_files: z.array(z.string()),
+});
+
+/** The benchmark's own rule, so that the product's idea of a test decides nothing about its score. */
+export function isCounted(path: string): boolean {
+  const isTest = /(?:^|\/)(?:tests?\/|test_[^/]*$|conftest\.py$)|^testing\/|(?:[._]test|Test)\.\w+$/.test(path);
+  return /\.(?:py|c|cc|cpp|cxx|h|hpp|cs|go|java|js|ts|tsx|rs)$/.test(path) && !isTest;
+}
+
+/** Undefined if the tickets, which are no part of this repository, are not beside it. */
+export async function issueBatches(cache: string): Promise<Batch[] | undefined> {
+  if (!existsSync(TICKETS)) return undefined;
+  const lines = (await readFile(TICKETS, "utf8")).trim().split("\n");
+  const tickets = lines.map((line) => ticketSchema.parse(JSON.parse(line)));
+  const batches: Batch[] = [];
+  for (const name of new Set(tickets.map((ticket) => ticket.package))) {
+    const own = tickets.filter((ticket) => ticket.package === name);
+    const releases = [...new Set(own.map(({ release }) => release))];
+    const repo = await releasesOf(name, releases, cache);
+    for (const revision of releases) {
+      const asked = own.filter(({ release }) => release === revision);
+      batches.push({
+        repo,
+        revision,
+        cases: asked.map(({ id, ticket, gold_files }) => caseOf(id, ticket, gold_files)),
+      });
+    }
+  }
+  return batches;
+}
+
+/** A clone's last fixes, each with its commit message for a ticket, asked of the commit before the first of them. */
+export async function historyBatch(repo: string): Promise<Batch> {
+  const git = async (...args: string[]): Promise<string> => (await execa("git", ["-C", repo, ...args])).stdout;
+  const log = await git(
+    "log",
+    "-4000",
+    "--first-parent",
+    "--no-merges",
+    "--no-renames",
+    "--name-only",
+    "--format=%x00%H%x01%B%x01",
+  );
+  const commits = log
+    .split("\0")
+    .slice(1)
+    .map((entry) => {
+      const [id = "", message = "", paths = ""] = entry.split("\x01");
+      return caseOf(id, withoutAftermath(message), paths.split("\n").filter(isCounted));
+    });
+  const fixes = commits.filter(isSmallFix).slice(0, FIXES_WANTED);
+  const revision = `${fixes.at(-1)?.id ?? "HEAD"}^`;
+  const existing = new Set((await git("ls-tree", "-r", "--name-only", revision)).split("\n"));
+  return { repo, revision, cases: fixes.filter(({ gold }) => gold.every((path) => existing.has(path))) };
+}
+
+function isSmallFix({ query, gold }: Case): boolean {
+  return FIX.test(query.title) && !NO_FAULT.test(query.title) && gold.length > 0 && gold.length <= MAX_GOLD_FILES;
+}
+
+/** No ticket has a test plan or a sign-off. */
+function withoutAftermath(message: string): string {
+  return message.split(/^(?:Test Plan|Reviewed By|Pull Request resolved|Signed-off-by|Co-authored-by):/im)[0] ?? "";
+}
+
+function caseOf(id: string, ticket: string, gold: readonly string[]): Case {
+  const [title = "", ...rest] = ticket.trim().split("\n");
+  const heldOut = Number.parseInt(digest(id).slice(0, 8), 16) % 3 === 0;
+  return { id, query: { title, text: rest.join("\n") }, gold, heldOut };
+}
