@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type OutputFile, type Plugin } from "esbuild";
 
-// Bundles the command into dist/, or into the folder named. Finding and linking hundreds of small modules took
-// Node longer than a ticket's work. Types are not checked here: `npm run typecheck` does that.
+// Bundles the command into dist/, since Node is slow to find and link hundreds of small modules.
+// Types are not checked here: `npm run typecheck` does that.
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const DIST = join(ROOT, "dist");
 
 /** All shared code lands in cli/, so a thread's program goes where `new URL(…, import.meta.url)` leads from there. */
 const PROGRAMS = {
@@ -58,11 +59,11 @@ const missingFiles: Plugin = {
   },
 };
 
-async function bundle(outdir: string): Promise<OutputFile[]> {
+async function bundle(): Promise<OutputFile[]> {
   const { outputFiles } = await build({
     absWorkingDir: ROOT,
     entryPoints: PROGRAMS,
-    outdir,
+    outdir: DIST,
     chunkNames: "cli/[name]-[hash]",
     bundle: true,
     splitting: true,
@@ -88,20 +89,20 @@ async function writeWhole({ path, contents }: OutputFile): Promise<void> {
 }
 
 /** Each build writes all its files anew, so an old file is one that no recent build has. */
-async function removeOldFiles(outdir: string): Promise<void> {
-  for (const name of await readdir(outdir, { recursive: true })) {
-    const path = join(outdir, name);
+async function removeOldFiles(): Promise<void> {
+  for (const name of await readdir(DIST, { recursive: true })) {
+    const path = join(DIST, name);
     const found = await stat(path).catch(() => undefined);
     if (found?.isFile() && found.mtimeMs < Date.now() - OLD_FILES_KEPT_MS) await rm(path, { force: true });
   }
 }
 
+// esbuild prints its own errors.
+const files = await bundle().catch(() => process.exit(1));
+
 // Shared files are named for their content and are in place before the programs that import them,
 // so the command can be started at any moment, also while several builds run.
-const outdir = resolve(process.argv[2] ?? join(ROOT, "dist"));
-// esbuild has printed its errors by then.
-const files = await bundle(outdir).catch(() => process.exit(1));
-const programs = new Set(Object.keys(PROGRAMS).map((name) => join(outdir, `${name}.js`)));
+const programs = new Set(Object.keys(PROGRAMS).map((name) => join(DIST, `${name}.js`)));
 await Promise.all(files.filter(({ path }) => !programs.has(path)).map(writeWhole));
 await Promise.all(files.filter(({ path }) => programs.has(path)).map(writeWhole));
-await removeOldFiles(outdir);
+await removeOldFiles();
