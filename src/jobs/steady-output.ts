@@ -8,7 +8,7 @@ const TIME = String.raw`\d[\d.:,]{0,15} ?(?:[mµ]?s|secs?|seconds?|min)\b`;
  */
 const VARYING: readonly (readonly [pattern: RegExp, replacement: string])[] = [
   // Node's test runner, Vitest, Jest and Mocha.
-  [/^\W{0,40}(?:duration_ms:? [\d.]+|(?:Start at|Duration) {2,}\d.*|Time: {2,}\d.*)\n?/gm, ""],
+  [/^[ #ℹ]{0,40}(?:duration_ms:? [\d.]+|(?:Start at|Duration|Time:) {2,}\d.*)$\n?/gm, ""],
   [/\(node:\d+\)/g, "(node)"],
   [new RegExp(String.raw`^([ \t]{0,40}(?:[✓✔√✗✘×✖❯▶﹣]|--- [A-Z]{4}:|PASS|FAIL) .*) \(?${TIME}\)?$`, "gm"), "$1"],
   // Go, then unittest, pytest, Cargo, Gradle and GoogleTest.

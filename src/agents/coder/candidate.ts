@@ -4,7 +4,7 @@ import type { Fault, FileDiff, Judgement } from "../../domain/workshop.ts";
 import type { Change, Workspace } from "../../domain/workspace.ts";
 import { type Build, canRun, workingMaterial, workingTools } from "./build.ts";
 import type { Proof, Reproduction } from "./reproduce.ts";
-import { addedText, alteredIn, isTestFile } from "./test-files.ts";
+import { addedPassages, alteredIn, isTestFile } from "./test-files.ts";
 
 const MAX_TURNS = 40;
 export const MOST_RETRIES = 3;
@@ -131,7 +131,7 @@ async function examine(
 ): Promise<Judgement> {
   const failed = (fault: Fault): Judgement => ({ faults: [fault], weakenedTests: [] });
   // The tools see one edit at a time, and a passage can be put together from several.
-  const copied = privacy.complaint(files.map(({ diff }) => addedText(diff)));
+  const copied = privacy.complaint(files.flatMap(({ diff }) => addedPassages(diff)));
   if (copied) return failed({ name: "Private background", detail: copied });
   if (proof) {
     const name = "The bug's test";

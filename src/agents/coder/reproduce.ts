@@ -3,7 +3,7 @@ import { Refusal } from "../../domain/errors.ts";
 import type { Change, Workspace } from "../../domain/workspace.ts";
 import { resultText } from "../toolkit/run-tool.ts";
 import { type Build, workingMaterial, workingTools } from "./build.ts";
-import { changedSince, mayHoldTest } from "./test-files.ts";
+import { cutInto, mayHoldTest, sealSchema, sealsOf } from "./test-files.ts";
 
 const MAX_TURNS = 24;
 const LINES_BEFORE = 4;
@@ -15,7 +15,7 @@ export const proofSchema = z.object({
   /** The part of the output that shows the bug. */
   failure: z.string(),
   /** Empty if a test that was there already shows it. */
-  files: z.array(z.object({ path: z.string(), diff: z.string() })),
+  files: z.array(sealSchema),
 });
 export type Proof = z.infer<typeof proofSchema>;
 
@@ -58,13 +58,16 @@ export function reproduce(build: Build, disputed?: Disputed): Promise<Reproducti
 
 async function faultOf(
   { reproduced, command, evidence }: Answer,
-  { workshop }: Build,
+  { workshop, start }: Build,
   workspace: Workspace,
 ): Promise<string | undefined> {
   if (evidence === "") return "The evidence is empty.";
   if (!reproduced) return undefined;
   if (command === "") return "The command is empty.";
-  const result = await workshop.run(await workspace.change(), command);
+  const change = await workspace.change();
+  const cut = cutInto(start ? await workshop.diff(start) : [], await workshop.diff(change));
+  if (cut.length > 0) return `In ${cut.join(", ")} you may only add lines. Put the others back as they were.`;
+  const result = await workshop.run(change, command);
   if (result.ok) return `The test passes without any fix, so it does not show the bug.\n${resultText(result)}`;
   if (result.problem) return `The test did not run to its end. Give it a time limit of its own.\n${resultText(result)}`;
   if (lineOf(evidence, result.output) < 0)
@@ -84,8 +87,8 @@ async function proven(
     .split("\n")
     .slice(Math.max(0, at - LINES_BEFORE), at + 1 + LINES_AFTER)
     .join("\n");
-  const written = changedSince(start ? await workshop.diff(start) : [], await workshop.diff(change));
-  return { change, proof: { command, failure, files: written.map(({ path, diff }) => ({ path, diff })) } };
+  const files = sealsOf(start ? await workshop.diff(start) : [], await workshop.diff(change));
+  return { change, proof: { command, failure, files } };
 }
 
 function lineOf(evidence: string, output: string): number {

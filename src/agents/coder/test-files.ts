@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { digest } from "../../domain/digest.ts";
 import type { FileDiff } from "../../domain/workshop.ts";
 import { roleOf } from "../../workspace/search/roles.ts";
 
@@ -5,32 +7,58 @@ import { roleOf } from "../../workspace/search/roles.ts";
 const BUILD_FILE =
   /(?:^|\/)(?:CMakeLists\.txt|(?:GNU)?[Mm]akefile(?:\.am)?|meson\.build|BUILD(?:\.bazel)?|Cargo\.toml|package\.json|pom\.xml|build\.gradle(?:\.kts)?)$|\.(?:cmake|mk)$/;
 
+/** What a bug's test put into one file, to tell later whether the fix has altered it. */
+export const sealSchema = z.object({ path: z.string(), digest: z.string(), passages: z.array(z.string()) });
+export type Seal = z.infer<typeof sealSchema>;
+
 export function isTestFile(path: string): boolean {
   return roleOf(path) === "test";
 }
 
-/** Rust keeps unit tests in the file that they test. */
 export function mayHoldTest(path: string): boolean {
-  return isTestFile(path) || BUILD_FILE.test(path) || path.endsWith(".rs");
+  return isTestFile(path) || BUILD_FILE.test(path) || isSourceWithTests(path);
 }
 
-/** The files of `after` that are not as in `before`. */
-export function changedSince(before: readonly FileDiff[], after: readonly FileDiff[]): FileDiff[] {
+/** Source files from which writing a test took lines. The test would then fail on other code than the base's. */
+export function cutInto(before: readonly FileDiff[], after: readonly FileDiff[]): string[] {
+  const earlier = new Map(before.map(({ path, removed }) => [path, removed]));
+  const cut = after.filter(({ path, removed }) => isSourceWithTests(path) && removed > (earlier.get(path) ?? 0));
+  return cut.map(({ path }) => path);
+}
+
+/** One for each file of `after` that is not as in `before`. */
+export function sealsOf(before: readonly FileDiff[], after: readonly FileDiff[]): Seal[] {
   const earlier = new Map(before.map(({ path, diff }) => [path, diff]));
-  return after.filter(({ path, diff }) => earlier.get(path) !== diff);
+  return after.flatMap(({ path, diff }) => {
+    const old = earlier.get(path) ?? "";
+    const known = new Set(addedPassages(old));
+    const passages = isTestFile(path) ? [] : addedPassages(diff).filter((passage) => !known.has(passage));
+    return old === diff ? [] : [{ path, digest: digest(diff), passages }];
+  });
 }
 
-/** Those of a test's files that `now` has altered. One that is shared with the code need only keep the test's lines. */
-export function alteredIn(now: readonly FileDiff[], test: readonly Pick<FileDiff, "path" | "diff">[]): string[] {
+/** A file that the test shares with the code need only keep the test's passages. */
+export function alteredIn(now: readonly FileDiff[], seals: readonly Seal[]): string[] {
   const diffs = new Map(now.map(({ path, diff }) => [path, diff]));
-  const isKept = ({ path, diff }: Pick<FileDiff, "path" | "diff">): boolean => {
-    const current = diffs.get(path) ?? "";
-    return isTestFile(path) ? current === diff : addedText(current).includes(addedText(diff));
+  const isKept = (seal: Seal): boolean => {
+    const diff = diffs.get(seal.path) ?? "";
+    if (isTestFile(seal.path)) return digest(diff) === seal.digest;
+    const added = addedPassages(diff).join("");
+    return seal.passages.every((passage) => added.includes(passage));
   };
-  return test.filter((file) => !isKept(file)).map(({ path }) => path);
+  return seals.filter((seal) => !isKept(seal)).map(({ path }) => path);
 }
 
-export function addedText(diff: string): string {
-  const body = diff.split("\n").slice(2);
-  return body.flatMap((line) => (line.startsWith("+") ? [line.slice(1)] : [])).join("\n");
+/** Each run of added lines in one file's diff. */
+export function addedPassages(diff: string): string[] {
+  const passages = [""];
+  for (const line of diff.split("\n").slice(2)) {
+    passages.push(line.startsWith("+") ? `${passages.pop()}${line.slice(1)}\n` : "");
+  }
+  return passages.filter(Boolean);
+}
+
+/** Rust keeps unit tests in the file that they test. */
+function isSourceWithTests(path: string): boolean {
+  return path.endsWith(".rs") && !isTestFile(path);
 }

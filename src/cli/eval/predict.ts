@@ -56,8 +56,9 @@ async function outcomeOf(task: EvalTask, rig: Rig, ledger: Ledger): Promise<Outc
 
 function resultOf(outcome: Outcome, charges: readonly Charge[]): Pick<Prediction, "model_patch" | "status" | "report"> {
   const { status, report } = outcome;
-  // A wrong key or a spent allowance says nothing of what the model can do.
-  if (status === "failed" && charges.length === 0) return { model_patch: "", status: "error", report };
+  // A wrong key, or a day's cap that other tasks used up, says nothing of what the model can do.
+  const wasKeptFromWork = charges.length === 0 || report.includes("caps.day.");
+  if (status === "failed" && wasKeptFromWork) return { model_patch: "", status: "error", report };
   const patch = Buffer.from(outcome.status === "changed" ? outcome.change.patch : "", "base64");
   if (isUtf8(patch)) return { model_patch: patch.toString(), status, report };
   return { model_patch: "", status: "failed", report: "The patch is not UTF-8, which a prediction cannot hold." };

@@ -1,0 +1,162 @@
+import { describe, expect, test } from "vitest";
+import { reasonsAfter, reasonsBefore } from "../../../src/agents/coder/approval.ts";
+import { coderSettingsSchema } from "../../../src/agents/coder/settings.ts";
+import type { Outcome } from "../../../src/domain/expert.ts";
+import { commitFiles } from "../../support/git.ts";
+import {
+  as,
+  create,
+  done,
+  edit,
+  FIX,
+  NO_SANDBOX,
+  plan,
+  REPRODUCE,
+  type Script,
+  type Setting,
+  SOURCE,
+  TEST,
+  ticket,
+  work,
+} from "./bench.ts";
+
+const rules = (approval: object = {}) => coderSettingsSchema.parse({ approval }).approval;
+const quickly = (script: Script, setting: Setting = {}) =>
+  work(script, { workshop: { commands: NO_SANDBOX }, ...setting });
+const decided = (outcome: Outcome, approved: boolean) => ({ memo: as("needs-approval", outcome).memo, approved });
+const RISKY = { plan: [[plan({ risk: "high", concerns: ["Stored links to pages will shift."] })]] };
+
+describe("the rules", () => {
+  test.each([
+    [{}, "medium", ["src/author.js", "src/oauthless/a.js"], 400, []],
+    [{}, "high", ["a.js"], 1, ["risk"]],
+    [{ risk: "low" }, "low", ["a.js"], 1, ["risk"]],
+    [{ risk: "never" }, "high", ["a.js"], 1, []],
+    [{}, "low", ["migrations/1.sql"], 1, ["path"]],
+    [{}, "low", ["app/Auth/Login.cs", "lib/auth.py"], 1, ["path", "path"]],
+    [{ paths: ["solver/", "src/db"] }, "low", ["x/solver/a.c", "src/db/b/c.c"], 1, ["path", "path"]],
+    [{ maxFiles: 1 }, "low", ["a", "b"], 401, ["files", "lines"]],
+  ] as const)("%j, %s risk, %j, %i lines: %j", async (approval, risk, paths, lines, expected) => {
+    const reasons = await reasonsBefore(rules(approval), ["low", risk], { paths, lines });
+    expect(reasons.map(({ rule }) => rule)).toEqual(expected);
+  });
+
+  test.each([
+    [true, ["auth/a.js", "test/a.test.js"], 60, []],
+    [true, ["auth/a.js"], 61, ["larger"]],
+    [true, ["auth/a.js", "b.js"], 10, ["unplanned"]],
+    [false, ["auth/a.js", "b.js"], 400, []],
+    [false, ["auth/a.js", "migrations/1.sql"], 401, ["path", "lines"]],
+  ])("approved %s, a change to %j of %i lines: %j", async (approved, paths, lines, expected) => {
+    const planned = { paths: ["auth/a.js"], lines: 10 };
+    const reasons = await reasonsAfter(rules(), { planned, actual: { paths, lines }, approved });
+    expect(reasons.map(({ rule }) => rule)).toEqual(expected);
+  });
+});
+
+describe("a risky plan", () => {
+  test("is posted with its concerns, and followed once approved", async () => {
+    const { outcome, dir } = await quickly(RISKY);
+    expect(outcome.report).toBe(
+      [
+        "This plan needs approval before any code is written.",
+        "- The risk is rated high.",
+        "## Plan\n\n`pageCount` rounds down.\n\n1. Round up in `pageCount`.",
+        "## Files\n\n- `src/pages.js` (edit)\n\nAbout 4 changed lines. Risk: high.",
+        "## Concerns\n\n- Stored links to pages will shift.",
+      ].join("\n\n"),
+    );
+    const approved = await quickly({ change: [FIX] }, { dir, plan: decided(outcome, true) });
+    expect(approved.conversations[0]?.material).toContain("1. Round up in `pageCount`.");
+    expect(approved.outcome.status).toBe("changed");
+  });
+
+  test("the triage's rating counts too", async () => {
+    const { outcome } = await quickly({ plan: [[plan()]] }, { triage: { kind: "feature", risk: "high" } });
+    expect(outcome.status).toBe("needs-approval");
+  });
+
+  test("a reply revises it, and the model cannot rate its way out of approval", async () => {
+    const { outcome, dir } = await quickly(RISKY);
+    const replied = { dir, plan: decided(outcome, false), ticket: ticket({ said: ["Keep the old function."] }) };
+    const revised = await quickly({ plan: [[plan({ steps: ["Add a second function."] })]] }, replied);
+    expect(revised.conversations[0]?.material).toMatch(/Keep the old function.*Your last plan.*Stored links/s);
+    expect(as("needs-approval", revised.outcome).report).toMatch(/^The plan is revised.*Add a second function/s);
+  });
+
+  test("an approval of a plan that can no longer be read approves nothing", async () => {
+    const { outcome } = await quickly({ plan: [[plan()]] }, { plan: { memo: { old: true }, approved: true } });
+    expect(outcome.status).toBe("needs-approval");
+  });
+
+  test("a change that outgrows it asks again, and is then delivered as it was shown, even on a newer base", async () => {
+    const { outcome, dir } = await quickly(RISKY);
+    const grown = await quickly(
+      { change: [[create("src/extra.js", "1;\n"), ...FIX]] },
+      { dir, plan: decided(outcome, true) },
+    );
+    expect(grown.outcome.report).toContain("The plan did not name `src/extra.js`.");
+    const base = commitFiles(dir, { "README.md": "# Newer\n" });
+    const delivered = await quickly({}, { dir, plan: decided(grown.outcome, true) });
+    expect(as("changed", delivered.outcome).change.base).toBe(base);
+    expect(delivered.changes).toEqual(["A\tsrc/extra.js", `M\t${SOURCE}`]);
+  });
+
+  test("a change that trips a rule which its plan did not asks", async () => {
+    const { outcome } = await quickly({
+      plan: [[plan()]],
+      change: [[create("db/migrations/2.sql", "select 1;\n"), ...FIX]],
+    });
+    expect(as("needs-approval", outcome).report).toMatch(/goes beyond its plan.*covers `db\/migrations\/2.sql`/s);
+  });
+});
+
+describe("with a pull request open", () => {
+  const opened = async (setting?: Setting) => {
+    const { outcome, dir } = await quickly({ plan: [[plan()]], change: [FIX] }, setting);
+    return { dir, earlier: as("changed", outcome) };
+  };
+  const verdict = (needsChange: boolean) => ({ "follow-up": [[{ reason: "So.", needsChange }]] });
+  const DOCUMENT = [edit("README.md", "# Pages", "# Pages round up"), done()];
+  const documenting = (fields: object = {}) => [
+    [plan({ kind: "documentation", files: [{ path: "README.md", action: "edit" }], ...fields })],
+  ];
+
+  test("a remark costs one call and changes nothing", async () => {
+    const open = await opened({ ticket: ticket({ said: ["Seen on staging."] }) });
+    const { outcome, conversations } = await quickly(verdict(false), {
+      ...open,
+      ticket: ticket({ said: ["Seen on staging.", "Thanks!"] }),
+    });
+    expect(outcome).toEqual(open.earlier);
+    expect(conversations).toMatchObject([{ tools: [], heard: [] }]);
+    expect(conversations[0]?.material.split("# New comments")[1]?.trim()).toBe("```\nReporter:\nThanks!\n```");
+  });
+
+  test("a real change starts from the earlier patch, and keeps its proof", async () => {
+    const first = await work({ plan: [[plan({ kind: "bug" })]], reproduce: [REPRODUCE], change: [FIX] });
+    commitFiles(first.dir, { "src/other.js": "2;\n" });
+    const setting = {
+      dir: first.dir,
+      earlier: as("changed", first.outcome),
+      ticket: ticket({ description: "Document it too." }),
+    };
+    const { outcome, changes, conversations } = await work(
+      { ...verdict(true), plan: documenting(), change: [DOCUMENT] },
+      setting,
+    );
+    expect(conversations[0]?.material).toContain("has been edited");
+    expect(conversations[1]?.material).toContain("+  return Math.ceil");
+    expect(changes).toEqual(["M\tREADME.md", `M\t${SOURCE}`, `A\t${TEST}`]);
+    expect(outcome.report).toContain("2 !== 3");
+  });
+
+  test("an earlier approval does not cover it, and the new approval is not taken for a remark", async () => {
+    const { outcome, dir } = await quickly(RISKY);
+    const spent = decided(outcome, true);
+    const earlier = as("changed", (await quickly({ change: [FIX] }, { dir, plan: spent })).outcome);
+    const asked = await quickly({ ...verdict(true), plan: documenting() }, { dir, earlier, plan: spent });
+    const { changes } = await quickly({ change: [DOCUMENT] }, { dir, earlier, plan: decided(asked.outcome, true) });
+    expect(changes).toEqual(["M\tREADME.md", `M\t${SOURCE}`]);
+  });
+});

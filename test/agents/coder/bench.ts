@@ -1,0 +1,176 @@
+import { afterAll } from "vitest";
+import type { z } from "zod";
+import { coder } from "../../../src/agents/coder/expert.ts";
+import { coderSettingsSchema } from "../../../src/agents/coder/settings.ts";
+import { GUIDES } from "../../../src/cli/guides.ts";
+import { type Outcome, outcomeSchema, type Task } from "../../../src/domain/expert.ts";
+import type { Model } from "../../../src/domain/model.ts";
+import type { Ticket } from "../../../src/domain/ticket.ts";
+import { type WorkshopOptions, workshopOn } from "../../../src/jobs/workshop.ts";
+import { capsSchema } from "../../../src/model/caps.ts";
+import { type Request, replySchema } from "../../../src/model/provider.ts";
+import { withLocalRepository } from "../../../src/workspace/git/local.ts";
+import { plainRunner } from "../../../src/workspace/sandbox/plain.ts";
+import { openSearch } from "../../../src/workspace/search/search.ts";
+import { ledgerIn, modelWith } from "../../model/bench.ts";
+import { type Files, git, initRepo } from "../../support/git.ts";
+import { scratch } from "../../support/scratch.ts";
+
+const search = openSearch({ cacheDir: scratch() });
+afterAll(() => search.close());
+
+export const SOURCE = "src/pages.js";
+export const TEST = "test/partial.js";
+export const COMMAND = `node ${TEST}`;
+export const testOf = (items: number, pages: number) =>
+  `const assert = require("node:assert");\nconst { pageCount } = require("../src/pages.js");\nassert.strictEqual(pageCount(${items}, 10), ${pages});\n`;
+
+export const FILES = {
+  ".aea.yaml": "checks:\n  test: for test in test/*.js; do node $test || exit 1; done\n",
+  [SOURCE]:
+    "function pageCount(items, size) {\n  return Math.floor(items / size);\n}\nmodule.exports = { pageCount };\n",
+  "src/list.js":
+    'const { pageCount } = require("./pages.js");\nfunction footer(rows) {\n  return pageCount(rows, 10);\n}\n',
+  "test/full.js": testOf(20, 2),
+  "README.md": "# Pages\n",
+};
+
+export const NO_SANDBOX = { skipped: "This installation has no sandbox to run them in." };
+
+export function ticket(fields: Partial<Ticket> & { said?: string[] } = {}): Ticket {
+  const { said = [], ...rest } = fields;
+  const author = { id: "7", name: "Reporter", kind: "person" as const };
+  return {
+    key: "WEB-1",
+    project: "WEB",
+    summary: "The last page is missing",
+    description: "The page count of 21 items is 2, and should be 3.",
+    earlierDescriptions: [],
+    labels: [],
+    attachments: [],
+    comments: said.map((body, index) => ({ id: `${index}`, author, body, at: "2026-01-01T00:00:00Z" })),
+    ...rest,
+  };
+}
+
+/** One turn of the model: calls of tools, or an answer. */
+export type Step = { calls: [name: string, input: object][] } | object;
+/** For each prompt, its conversations in order. A conversation that is not listed fails the test. */
+export type Script = Partial<Record<"plan" | "reproduce" | "change" | "answer" | "pick" | "follow-up", Step[][]>>;
+
+export const call = (name: string, input: object): Step => ({ calls: [[name, input]] });
+export const create = (path: string, content: string) => call("create", { path, content });
+export const edit = (path: string, old_content: string, new_content: string) =>
+  call("edit", { path, old_content, new_content });
+
+export const plan = (fields: object = {}) => ({
+  summary: "`pageCount` rounds down.",
+  decision: "change",
+  kind: "feature",
+  files: [{ path: SOURCE, action: "edit" }],
+  steps: ["Round up in `pageCount`."],
+  lines: 4,
+  risk: "low",
+  concerns: [],
+  questions: [],
+  ...fields,
+});
+export const done = (fields: object = {}) => ({
+  result: "done",
+  title: "Count the last page",
+  summary: "`pageCount` rounded down.",
+  changes: ["`pageCount` rounds up."],
+  unchecked: [],
+  ...fields,
+});
+export const FIX = [edit(SOURCE, "Math.floor", "Math.ceil"), done()];
+export const REPRODUCED = { reproduced: true, command: COMMAND, evidence: "2 !== 3" };
+export const REPRODUCE = [create(TEST, testOf(21, 3)), REPRODUCED];
+
+export interface Conversation {
+  prompt: string;
+  requests: Request[];
+  material: string;
+  /** What the model was told after each of its turns. */
+  heard: string[];
+  tools: string[];
+}
+
+export interface Setting extends Partial<Omit<Task, "workspace" | "workshop">> {
+  dir?: string;
+  files?: Files;
+  settings?: z.input<typeof coderSettingsSchema>;
+  caps?: z.input<typeof capsSchema>;
+  workshop?: Partial<WorkshopOptions>;
+}
+
+/** The real coder, prompts, loop, index, git and gate. Only what the model says is scripted. */
+export async function work(script: Script, setting: Setting = {}) {
+  const { files, dir = initRepo(scratch(), files ?? FILES), settings = {}, caps, workshop: options, ...task } = setting;
+  const { model, conversations } = scriptedModel(script, caps);
+  const base = git(dir, "rev-parse", "HEAD");
+  return withLocalRepository(dir, async (repository) => {
+    const commands = plainRunner({ env: { PATH: process.env.PATH } });
+    const usual = { repository, base, commands, search: async () => search, secrets: [], protectedPaths: [] };
+    const workshop = workshopOn({ ...usual, ...options });
+    const download = () => Promise.reject(new Error("There are no attachments."));
+    const given = await repository.withWorkspace(base, (workspace) =>
+      coder(coderSettingsSchema.parse(settings)).work({
+        ticket: ticket(),
+        model,
+        workspace,
+        workshop,
+        download,
+        ...task,
+      }),
+    );
+    // As the store keeps it.
+    const outcome = outcomeSchema.parse(JSON.parse(JSON.stringify(given)));
+    const tree = outcome.status === "changed" ? await repository.treeOf(outcome.change) : base;
+    return {
+      dir,
+      outcome,
+      conversations,
+      prompts: conversations.map(({ prompt }) => prompt),
+      changes: git(dir, "diff", "--name-status", base, tree).split("\n").filter(Boolean),
+      text: (path: string) => git(dir, "show", `${tree}:${path}`),
+    };
+  });
+}
+
+export function as<Status extends Outcome["status"]>(status: Status, outcome: Outcome) {
+  if (outcome.status !== status) throw new Error(`Expected ${status}, but it is ${outcome.status}:\n${outcome.report}`);
+  return outcome as Outcome & { status: Status };
+}
+
+function scriptedModel(script: Script, caps: Setting["caps"]) {
+  const conversations: Conversation[] = [];
+  const options = { guides: GUIDES, ledger: ledgerIn(), caps: capsSchema.parse(caps) };
+  const model: Model = {
+    ask(question) {
+      const prompt = question.prompt.replace("coder-", "") as keyof Script;
+      const steps = script[prompt]?.[conversations.filter((each) => each.prompt === prompt).length];
+      const tools = question.tools?.map(({ name }) => name) ?? [];
+      const conversation: Conversation = { prompt, requests: [], material: "", heard: [], tools };
+      conversations.push(conversation);
+
+      async function provider(request: Request) {
+        const turn = conversation.requests.push(structuredClone(request)) - 1;
+        const last = request.messages.at(-1)?.text ?? "";
+        if (turn === 0) conversation.material = last;
+        else conversation.heard.push(last);
+        const step = steps?.[turn];
+        if (!step) throw new Error(`The script has no turn ${turn} for ${prompt}, after:\n${last}`);
+        const toolCalls = ("calls" in step ? step.calls : []).map(([name, input], index) => ({
+          id: `${turn}-${index}`,
+          name,
+          arguments: JSON.stringify(input),
+        }));
+        const reply = replySchema.parse({ text: "calls" in step ? "" : JSON.stringify(step), toolCalls });
+        return { reply, usage: { inputTokens: 100, outputTokens: 10 } };
+      }
+      return modelWith({ ...options, provider }).ask(question);
+    },
+  };
+  return { model, conversations };
+}
