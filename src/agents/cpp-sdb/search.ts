@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { Refusal } from "../../domain/errors.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { dialectOf } from "./recipe/dialect.ts";
+import { commonPrefix } from "./sites/patterns.ts";
 import { type Source, sourceOf } from "./sites/source.ts";
 
 const MAX_FILES = 5000;
@@ -17,7 +18,7 @@ export interface Search {
 
 /** Visits a repository's C++ files up to a limit, and returns how many were left unread. */
 export async function searchSources(files: Snapshot, search: Search, visit: (source: Source) => void): Promise<number> {
-  const prefixes = search.groups.filter((names) => names.length > 0).map((names) => names.reduce(commonPrefix));
+  const prefixes = search.groups.filter((names) => names.length > 0).map(commonPrefix);
   const edited = new Map(search.edited.map((source) => [source.path, source]));
   const folders = new Set([...edited.keys()].map(posix.dirname));
   const distance = (path: string): number => Number(!edited.has(path)) + Number(!folders.has(posix.dirname(path)));
@@ -47,10 +48,4 @@ function holds(bytes: Uint8Array, ascii: string): boolean {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   // Without its last zero byte, ASCII in UTF-16 is found in either byte order.
   return buffer.includes(ascii) || buffer.includes(Buffer.from(ascii, "utf16le").subarray(0, -1));
-}
-
-function commonPrefix(one: string, other: string): string {
-  let length = 0;
-  while (length < one.length && one[length] === other[length]) length++;
-  return one.slice(0, length);
 }

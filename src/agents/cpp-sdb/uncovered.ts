@@ -1,5 +1,6 @@
 import { endOfLine, lineNumber, startOfLine } from "../../workspace/text/lines.ts";
-import { IDENTIFIERS, type Range, type Source } from "./sites/source.ts";
+import { commonPrefix, exactly } from "./sites/patterns.ts";
+import type { Range, Source } from "./sites/source.ts";
 
 /** A run of code that names most of the family and not its new member. */
 export interface UncoveredList {
@@ -23,7 +24,8 @@ const LINES_AROUND = 4;
 export function uncoveredLists(source: Source, family: ReadonlySet<string>, member: string): UncoveredList[] {
   const least = Math.max(LEAST_NAMED, Math.floor(family.size / 2) + 1);
   const runs: Run[] = [];
-  for (const { 0: word, index } of source.masked.matchAll(IDENTIFIERS)) {
+  const candidates = new RegExp(`\\b(?=[A-Za-z_])${exactly(commonPrefix([member, ...family]))}\\w*`, "g");
+  for (const { 0: word, index } of source.masked.matchAll(candidates)) {
     if (word !== member && !family.has(word)) continue;
     let run = runs.at(-1);
     if (!run || isBreak(source.masked.slice(run.end, index))) {

@@ -30,3 +30,12 @@ export function exactly(text: string): string {
 export function anyWordOf(words: readonly string[]): string {
   return words.length === 0 ? "(?!)" : `\\b(?:${words.map(exactly).join("|")})\\b`;
 }
+
+/** Of one word or more. */
+export function commonPrefix(words: readonly string[]): string {
+  return words.reduce((one, other) => {
+    let length = 0;
+    while (length < one.length && one[length] === other[length]) length++;
+    return one.slice(0, length);
+  });
+}
