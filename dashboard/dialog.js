@@ -1,0 +1,48 @@
+import { byId, h, paint } from "./dom.js";
+import { problem, valuesOf } from "./parts.js";
+
+const SAID_FOR_MS = 6000;
+
+/**
+ * Asks before acting. A refusal is shown in the dialog, which stays open.
+ * @param {object} question
+ * @param {string} question.title
+ * @param {Content} question.content
+ * @param {string} question.verb
+ * @param {(values: Record<string, string>) => Promise<string>} question.act Returns what to say afterwards.
+ */
+export function confirmThen({ title, content, verb, act }) {
+  const result = h("div");
+  const go = h("button", { class: "primary" }, verb);
+  const back = h("button", { type: "button", onclick: () => dialog.close() }, "Back");
+  const buttons = h("div", { class: "buttons" }, back, go);
+  const form = h("form", { onsubmit: submit }, h("h2", { id: "question" }, title), content, result, buttons);
+  const dialog = h("dialog", { "aria-labelledby": "question", onclose: () => dialog.remove() }, form);
+
+  /** @param {Event} event */
+  async function submit(event) {
+    const values = valuesOf(event);
+    // A disabled button would drop the keyboard's focus.
+    if (go.ariaDisabled) return;
+    go.ariaDisabled = "true";
+    paint(result, undefined);
+    try {
+      say(await act(values));
+      dialog.close();
+    } catch (error) {
+      paint(result, problem(error));
+    }
+    go.ariaDisabled = null;
+    dispatchEvent(new Event("acted"));
+  }
+
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** @param {string} sentence */
+function say(sentence) {
+  const words = h("span", {}, sentence);
+  byId("said").replaceChildren(words);
+  setTimeout(() => words.remove(), SAID_FOR_MS);
+}

@@ -1,0 +1,58 @@
+import { send } from "./api.js";
+import { h } from "./dom.js";
+import { tally } from "./parts.js";
+
+const THEME = "aea-theme";
+
+/** @type {(current: string, counts: Installation["counts"]) => Content} */
+export function topBar(current, counts) {
+  /** @type {[view: string, label: Content, href?: string][]} */
+  const sections = [
+    ["jobs", ["Jobs", tally(counts.needsPerson, "waiting")]],
+    ["trends", "Trends"],
+    ["agents", "Agents"],
+    ["briefings", "Briefings"],
+    ["dead-letters", ["Dead letters", tally(counts.deadLetters, "bad")]],
+    ["classify", "Classify"],
+    ["docs", "API", "docs"],
+  ];
+  const links = sections.map(([view, label, href = `./#/${view}`]) =>
+    h("a", { href, "aria-current": view === current && "page" }, label),
+  );
+  return [
+    h("a", { class: "brand", href: "./#/jobs" }, "AEA"),
+    h("nav", { "aria-label": "Sections" }, links),
+    h("button", { type: "button", class: "quiet", onclick: switchTheme }, "Theme"),
+    h("button", { type: "button", class: "quiet", onclick: signOut }, "Sign out"),
+  ];
+}
+
+/** @param {readonly string[]} missing */
+export function setUpNotice(missing) {
+  const list = h(
+    "ul",
+    {},
+    missing.map((sentence) => h("li", {}, sentence)),
+  );
+  return (
+    missing.length > 0 && h("aside", { class: "callout waiting" }, h("strong", {}, "Set-up is not finished"), list)
+  );
+}
+
+export function applyTheme() {
+  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "system";
+}
+
+/** Switching back to what the system has means following the system again. */
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (localStorage.getItem(THEME) ?? system) === "dark" ? "light" : "dark";
+  if (next === system) localStorage.removeItem(THEME);
+  else localStorage.setItem(THEME, next);
+  applyTheme();
+}
+
+async function signOut() {
+  await send("POST", "sign-out");
+  location.reload();
+}

@@ -1,0 +1,2 @@
+// The service serves its own copy of the library at this address.
+export * from "marked";
