@@ -11,6 +11,7 @@ aea
   .command("serve")
   .description("run the service")
   .option("--only <roles>", "run only these roles, separated by commas")
+  .option("--dry-run", "do the work, and write nothing to Jira, a forge or Slack")
   .option("--config <file>", "the service's settings (default: aea.yaml, if there is one)")
   .action(async (options) => (await import("./commands/serve.ts")).serve(options));
 

@@ -37,6 +37,8 @@ export interface Site {
   readonly secrets: readonly string[];
   readonly scrub: Scrub;
   readonly log: Log;
+  /** Its ports write nothing, so a change goes no further than the gate. */
+  readonly isDryRun?: boolean;
 }
 
 export interface Served extends RepositoryPolicy {
@@ -63,4 +65,15 @@ export function servedFor(site: Site, job: Job): Served {
 export function modelFor(site: Site, job: Job, role: string, base?: Snapshot): Model | undefined {
   const model = site.model?.(site.store.ledgers.ofJob(job), role);
   return model && base ? withRepositoryNotes(model, base) : model;
+}
+
+/** The site, with `check` run before each call that a model is paid for. */
+export function checkingBeforeCalls(site: Site, check: () => Promise<void>): Site {
+  const { model } = site;
+  if (!model) return site;
+  const checked = (ledger: Ledger): Ledger => ({
+    ...ledger,
+    reserve: (call, allow) => check().then(() => ledger.reserve(call, allow)),
+  });
+  return { ...site, model: (ledger, role) => model(checked(ledger), role) };
 }

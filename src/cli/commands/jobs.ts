@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { type JobDetail, jobDetailSchema, jobSummarySchema } from "../../bot/api/job-schemas.ts";
 import { BadRequest, pageOf } from "../../bot/api/route.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { dryRunFolder } from "../dry-run-folder.ts";
 import { jobsTable, jobText } from "../job-text.ts";
 import { type ApiClient, runningService } from "../running.ts";
 import { readEnvironment } from "../settings/environment.ts";
@@ -58,7 +59,8 @@ function accountName(): string | undefined {
 async function withService<T>(use: (service: ApiClient) => Promise<T>): Promise<T> {
   const variables = { ...envFileVariables(), ...process.env };
   const env = readEnvironment(variables);
-  const service = await runningService({ env, variables });
+  const ofDryRun = { ...env, AEA_DATA_DIR: dryRunFolder(env.AEA_DATA_DIR) };
+  const service = (await runningService({ env, variables })) ?? (await runningService({ env: ofDryRun, variables }));
   if (!service) {
     throw new Refusal(
       `No service is using ${env.AEA_DATA_DIR}. Start \`aea serve\` here, or set AEA_URL and AEA_TOKEN.`,

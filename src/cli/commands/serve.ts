@@ -1,7 +1,10 @@
+import { dryRunSettings } from "../service/dry-run.ts";
 import { runService } from "../service/service.ts";
 import { loadEnvFile, readSettings } from "../settings/settings.ts";
+import { WrongCall } from "../wrong-call.ts";
 
-export async function serve(options: { only?: string; config?: string }): Promise<void> {
+export async function serve(options: { only?: string; config?: string; dryRun?: boolean }): Promise<void> {
+  if (options.dryRun && options.only) throw new WrongCall("A dry run has every role in one process: leave out --only.");
   loadEnvFile();
   const settings = await readSettings(process.env, options.config);
   // Each is heard once, so a second signal ends the process at once.
@@ -9,7 +12,7 @@ export async function serve(options: { only?: string; config?: string }): Promis
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, resolve);
   });
   const only = options.only?.split(",").map((role) => role.trim());
-  await runService(settings, only, stopped);
+  await runService(options.dryRun ? dryRunSettings(settings) : settings, only, stopped);
   // A mirror's idle git processes and kept-alive connections would otherwise hold the process open.
   process.exit();
 }

@@ -17,6 +17,7 @@ import { traceTargets } from "../settings/traces.ts";
 import { type Backbone, type Defer, openBackbone } from "./backbone.ts";
 import { commandRunner } from "./commands.ts";
 import { connect } from "./connect.ts";
+import { withoutWrites } from "./dry-run.ts";
 import { startHousekeeping } from "./housekeeping.ts";
 import { allRoles, chosenRoles, startRoles } from "./roles.ts";
 import { tokensFor } from "./token.ts";
@@ -57,7 +58,7 @@ async function run(
 
   const telemetry = startTelemetry({ ...traceTargets(settings), warn: (sentence) => log.warn(sentence) });
   defer(() => telemetry.stop());
-  const connections = connect(settings);
+  const connections = settings.isDryRun ? withoutWrites(connect(settings), log) : connect(settings);
   const queues = every.flatMap(({ queue }) => queue ?? []);
   const { bus, store, broken }: Backbone = await openBackbone(settings, queues, log, defer);
   const model = modelsFrom(settings.model, settings.network, scrub);
@@ -76,6 +77,7 @@ async function run(
       ...connections,
       tracker,
       policy: settings,
+      isDryRun: settings.isDryRun,
       bus,
       store,
       experts,

@@ -24,6 +24,7 @@ export interface Settings extends Omit<FileSettings, "repositories"> {
   readonly secrets: readonly string[];
   /** Files that hold secrets, which the sandbox must not show. */
   readonly files: readonly string[];
+  readonly isDryRun?: boolean;
 }
 
 /** Adds what `.env` sets to `process.env`, where the OpenTelemetry SDK also looks. Real variables win. */

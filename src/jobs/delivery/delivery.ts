@@ -4,7 +4,7 @@ import { Refusal } from "../../domain/errors.ts";
 import { outcomeSchema } from "../../domain/expert.ts";
 import { bullets, type Markdown } from "../../domain/markdown.ts";
 import type { Made } from "../ask-expert.ts";
-import { outcomeStep } from "../expert-worker.ts";
+import { outcomeStep, waitsFor } from "../expert-worker.ts";
 import { required } from "../job.ts";
 import { abandon, settle } from "../setback.ts";
 import { type Site, servedFor } from "../site.ts";
@@ -15,6 +15,7 @@ import { chooseBranch } from "./branch-name.ts";
 import { type Ending, endingOf, lagging } from "./conclude.ts";
 import { judge } from "./judge.ts";
 import { publishPull } from "./pull.ts";
+import { rehearse } from "./rehearse.ts";
 
 /** Takes an expert's outcome to the people who wait for it. The expert is not trusted: its change is judged here. */
 export function delivery(site: Site): Handler<RunMessage> {
@@ -24,7 +25,7 @@ export function delivery(site: Site): Handler<RunMessage> {
       if (!stored) return;
       await takeTurn(site, stored, (turn) =>
         settle(turn, async () => {
-          if (turn.job.state === "working" && turn.job.run?.number === message.run) await deliver(turn, message.run);
+          if (waitsFor(turn.job, message.run)) await deliver(turn, message.run);
         }),
       );
     },
@@ -36,6 +37,7 @@ async function deliver(turn: Turn, run: number): Promise<void> {
   const { site } = turn;
   const step = outcomeStep(run);
   const outcome = await site.store.steps.read(turn.job.id, step, outcomeSchema);
+  if (outcome.status === "changed" && site.isDryRun) return turn.update(await rehearse(turn, { step, outcome }));
   if (outcome.status === "changed") await chooseBranch(turn);
   const branch = turn.job.branch ? await fetchBranch(turn) : undefined;
 

@@ -1,0 +1,118 @@
+import { resolve } from "node:path";
+import { Refusal } from "../../domain/errors.ts";
+import type { Forge } from "../../domain/forge.ts";
+import type { Tracker } from "../../domain/tracker.ts";
+import type { Served } from "../../jobs/site.ts";
+import type { Log } from "../../telemetry/log.ts";
+import { dryRunFolder } from "../dry-run-folder.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Connections } from "./connect.ts";
+
+// Tracker and Forge are copied member by member, so that a new one does not compile until it is placed as a read or a write.
+
+/** On a real installation's bus or database, a dry run would use up its messages and mark its tickets as done. */
+export function dryRunSettings(settings: Settings): Settings {
+  const { env, files } = settings;
+  return {
+    ...settings,
+    isDryRun: true,
+    env: { ...env, AEA_DATA_DIR: dryRunFolder(env.AEA_DATA_DIR), NATS_URL: undefined, DATABASE_URL: undefined },
+    // Their programs are on the real bus.
+    experts: [],
+    files: [...files, resolve(env.AEA_DATA_DIR)],
+  };
+}
+
+/** The same connections, through which nothing can be written. */
+export function withoutWrites(connections: Connections, log: Log): Connections {
+  const { tracker, hosts, repositories, sources, ciServer, notify } = connections;
+  log.warn("This is a dry run: nothing is written to Jira, a forge, CI or Slack. Model calls are real.");
+  return {
+    sources,
+    tracker: tracker && readOnlyTracker(tracker, log),
+    repositories: repositories.map(readOnlyRepository),
+    hosts: new Map(
+      [...hosts].map(([name, { kind, receive, repository }]) => [
+        name,
+        { kind, receive, repository: (wanted) => readOnlyForge(repository(wanted)) },
+      ]),
+    ),
+    ciServer: ciServer && { ciLog: ciServer.ciLog, rerun: refuse },
+    notify: notify && (async ({ headline, detail }) => log.info({ text: detail }, `Would tell Slack: ${headline}`)),
+  };
+}
+
+function readOnlyTracker(tracker: Tracker, log: Log): Tracker {
+  const would = (ticket: string, act: string, text?: string): void => log.info({ ticket, text }, `Would ${act}.`);
+  // A retry label that stayed would be obeyed again at every event.
+  const removedLabels = new Map<string, readonly string[]>();
+
+  return {
+    receive: tracker.receive,
+    recentlyChanged: tracker.recentlyChanged,
+    inStatus: tracker.inStatus,
+    details: tracker.details,
+    download: tracker.download,
+    labelledBy: tracker.labelledBy,
+    inGroup: tracker.inGroup,
+    async ticket(keyOrId) {
+      const ticket = await tracker.ticket(keyOrId);
+      const removed = ticket && removedLabels.get(ticket.key)?.filter((label) => ticket.labels.includes(label));
+      if (!ticket || !removed) return ticket;
+      removedLabels.set(ticket.key, removed);
+      return { ...ticket, labels: ticket.labels.filter((label) => !removed.includes(label)) };
+    },
+
+    async removeLabel(key, label) {
+      removedLabels.set(key, [...(removedLabels.get(key) ?? []), label]);
+      would(key, `remove the label ${label} from ${key}`);
+    },
+    async addComment(key, { mark, body }) {
+      would(key, `comment on ${key}`, body);
+      return mark;
+    },
+    editComment: async (key, _id, { body }) => would(key, `comment on ${key}, in place of an earlier comment`, body),
+    deleteComment: async (key, id) => would(key, `delete the comment ${id} on ${key}`),
+    attach: async (key, { name }) => would(key, `attach ${name} to ${key}`),
+    link: refuse,
+    transition: refuse,
+  };
+}
+
+function readOnlyRepository(served: Served): Served {
+  return {
+    ...served,
+    forge: readOnlyForge(served.forge),
+    mirror: async () => ({ ...(await served.mirror()), push: refuse }),
+  };
+}
+
+function readOnlyForge(forge: Forge): Forge {
+  return {
+    bodyLimit: forge.bodyLimit,
+    defaultBranch: forge.defaultBranch,
+    rawUrl: forge.rawUrl,
+    findPull: forge.findPull,
+    pull: forge.pull,
+    openPulls: forge.openPulls,
+    threads: forge.threads,
+    mayWrite: forge.mayWrite,
+    ciRuns: forge.ciRuns,
+    ciLog: forge.ciLog,
+
+    // With the credential, anything could push.
+    remote: refuse,
+    openPull: refuse,
+    updatePull: refuse,
+    requestReview: refuse,
+    comment: refuse,
+    deleteComment: refuse,
+    resolve: refuse,
+    rerun: refuse,
+  };
+}
+
+/** For what follows from a push. A dry run's job ends before that. */
+async function refuse(): Promise<never> {
+  throw new Refusal("This is a dry run, which writes nothing outside.");
+}
