@@ -1,15 +1,17 @@
-import { AckPolicy, type JetStreamClient, jetstream, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
-import { connect, type NatsConnection, nanos } from "@nats-io/transport-node";
+import { type JetStreamClient, jetstream } from "@nats-io/jetstream";
+import { connect, type NatsConnection } from "@nats-io/transport-node";
 import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
 import { gauge } from "../telemetry/levels.ts";
 import { converse, type Questions } from "./conversation.ts";
 import { type Envelope, headersFor } from "./envelope.ts";
 import { type Presence, presenceOn } from "./presence.ts";
 import { request, respond } from "./requests.ts";
-import { type Queue, STREAM, STREAM_SUBJECTS, type Topic } from "./topics.ts";
-import { ACK_WAIT_MS, type Handler, runWorker, type WorkerOptions } from "./worker.ts";
+import { declare } from "./stream.ts";
+import { type Queue, STREAM, type Topic } from "./topics.ts";
+import { type Handler, runWorker, type WorkerOptions } from "./worker.ts";
 
 const PUBLISH_TIMEOUT_MS = 4_000;
+const SILENCE_MS = 15_000;
 
 export interface Bus extends Presence {
   /** Resolves once the server has stored the message. */
@@ -24,11 +26,15 @@ export interface Bus extends Presence {
   close(): Promise<void>;
 }
 
-/** `url` holds the credentials, and may list several servers separated by commas. */
-export async function connectBus(url: string, queues: readonly Queue<unknown>[]): Promise<Bus> {
-  const nats = await open(url);
+/**
+ * `url` holds the credentials, and may list several servers separated by commas. A worker that is not heard from for
+ * `silenceMs` counts as gone, and its work goes to another.
+ */
+export async function connectBus(url: string, queues: readonly Queue<unknown>[], silenceMs = SILENCE_MS): Promise<Bus> {
+  const line = { ...(await openNats(url)), silenceMs };
+  const { nats } = line;
   try {
-    await declare(nats, queues);
+    await declare(nats, queues, silenceMs);
   } catch (cause) {
     await nats.close();
     throw new Refusal(`NATS_URL: the stream cannot be set up. Is JetStream on? ${messageOf(cause)}`, { cause });
@@ -61,9 +67,9 @@ export async function connectBus(url: string, queues: readonly Queue<unknown>[])
       });
     },
     work: (queue, handler, options) =>
-      runWorker(client, queue, handler, options, inHand.get(queue.consumer) ?? new Set()),
-    request: (topic, message) => request(nats, topic, message),
-    respond: (topic, work) => respond(nats, topic, work),
+      runWorker(client, queue, handler, { ...options, silenceMs }, inHand.get(queue.consumer) ?? new Set()),
+    request: (topic, message) => request(line, topic, message),
+    respond: (topic, work) => respond(line, topic, work),
     isUp: () => up && !nats.isClosed(),
     close: () => (up ? nats.drain() : nats.close()),
   };
@@ -74,45 +80,25 @@ async function depthOf(client: JetStreamClient, { consumer }: Queue<unknown>): P
   return [consumer, info.num_pending + info.num_ack_pending];
 }
 
-async function open(url: string): Promise<NatsConnection> {
+export async function openNats(url: string): Promise<{ nats: NatsConnection; inbox: string }> {
   const servers = url.split(",").map((each) => new URL(each.trim()));
   const user = decodeURIComponent(servers[0]?.username ?? "");
   const pass = decodeURIComponent(servers[0]?.password ?? "");
   const hosts = servers.map((server) => server.host);
+  // Replies come under the user's name, so that the server's permissions can keep other users from hearing them.
+  const inbox = pass && /^[\w-]+$/.test(user) ? `_INBOX.${user}` : "_INBOX";
   try {
-    return await connect({
+    const nats = await connect({
       servers: hosts,
       ...(pass ? { user, pass } : { token: user }),
       ...(servers[0]?.protocol === "tls:" && { tls: {} }),
-      // Replies come under the user's name, so that the server's permissions can keep other users from hearing them.
-      ...(pass && /^[\w-]+$/.test(user) && { inboxPrefix: `_INBOX.${user}` }),
+      inboxPrefix: inbox,
       name: "aea",
       maxReconnectAttempts: -1,
       reconnectTimeWait: 500,
     });
+    return { nats, inbox };
   } catch (cause) {
     throw new Refusal(`NATS_URL: no connection to ${hosts.join(", ")}: ${messageOf(cause)}`, { cause });
-  }
-}
-
-/**
- * A message is kept until every consumer of its subject has handled it, so that several roles can follow one subject.
- * Every process declares every queue: the server would drop a message that has no consumer yet.
- */
-async function declare(nats: NatsConnection, queues: readonly Queue<unknown>[]): Promise<void> {
-  const manager = await jetstreamManager(nats);
-  // One that exists is left alone, so an operator may give it replicas or limits.
-  if (!(await manager.streams.names().next()).includes(STREAM)) {
-    await manager.streams.add({ name: STREAM, subjects: STREAM_SUBJECTS, retention: RetentionPolicy.Interest });
-  }
-  for (const queue of queues) {
-    await manager.consumers.add(STREAM, {
-      durable_name: queue.consumer,
-      filter_subject: queue.subject,
-      ack_policy: AckPolicy.Explicit,
-      ack_wait: nanos(ACK_WAIT_MS),
-      // Messages that wait for a retry count as pending, and must not hold up the rest.
-      max_ack_pending: -1,
-    });
   }
 }

@@ -2,10 +2,13 @@
 import { Command, CommanderError } from "commander";
 import { Refusal, Unavailable } from "../domain/errors.ts";
 import { addContextCommands } from "./context/commands.ts";
+import { addSetUpCommands } from "./init/commands.ts";
 import { WrongCall } from "./wrong-call.ts";
 
 // Each command loads its own code, so that `aea edit` does not wait for the service's libraries.
 const aea = new Command("aea").description("Turns Jira tickets into pull requests.").exitOverride();
+
+addSetUpCommands(aea);
 
 aea
   .command("serve")

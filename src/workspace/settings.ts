@@ -38,7 +38,7 @@ const preview = mappingOf({
 });
 export type Preview = z.infer<typeof preview>;
 
-const settingsSchema = mappingOf({
+export const settingsSchema = mappingOf({
   /** Absent means that the repository did not say; `{}` means that none are run. */
   checks: mappingOf({ install: command, build: command, lint: command, test: command }).optional(),
   encodings: z.record(z.string().min(1), encoding, 'must map globs to encodings, as in "*.cpp": cp949').default({}),

@@ -6,7 +6,7 @@ import type { Environment } from "./environment.ts";
 import { webUrl } from "./parse.ts";
 import { accessIn, providerIn, SERVICES, withApiPath } from "./providers.ts";
 
-const ROLES = ["classifier", "cpp-sdb", "coder", "reviewer", "context"] as const;
+export const ROLES = ["classifier", "cpp-sdb", "coder", "reviewer", "context"] as const;
 
 const price = z.number().min(0);
 const entrySchema = z

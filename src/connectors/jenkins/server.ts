@@ -21,8 +21,13 @@ const BUILD_PATH = /^(?:\/view\/[^/]+)*((?:\/job\/[^/]+)+)((?:\/[^/=]+=[^/]*)?\/
 const Parameter = z.object({ name: z.string(), value: z.unknown().optional() });
 const Build = z.object({ actions: z.array(z.object({ parameters: z.array(Parameter).optional() }).nullable()) });
 
-export function jenkinsServer({ url, user, token }: JenkinsSettings, fetch: Fetch): CiServer {
-  const authorization = `Basic ${Buffer.from(`${user}:${token}`).toString("base64")}`;
+export function authorizationOf({ user, token }: JenkinsSettings): string {
+  return `Basic ${Buffer.from(`${user}:${token}`).toString("base64")}`;
+}
+
+export function jenkinsServer(settings: JenkinsSettings, fetch: Fetch): CiServer {
+  const { url } = settings;
+  const authorization = authorizationOf(settings);
   const send = patient(fetch, "Jenkins");
   const client = createClient({ service: "Jenkins", baseUrl: url, fetch: send, authorization: () => authorization });
 

@@ -18,14 +18,20 @@ export function slackNotifier(url: string, fetch: Fetch): Notifier {
   }
   const send = patient(fetch, "Slack");
   return async (notice) => {
-    const body = JSON.stringify(messageFor(notice));
-    const headers = { "content-type": "application/json" };
-    const response = await send(url, { method: "POST", headers, body, redirect: "manual" });
-    if (response.ok) return;
-    // Slack answers with one word. Anything longer is some other server's page, which may quote the address.
-    const word = /^[a-z_]{1,60}$/.exec(await response.text())?.[0];
-    throw new Refusal(`Slack answered ${response.status}${word ? ` (${word})` : ""}. Check SLACK_WEBHOOK_URL.`);
+    const response = await post(send, url, messageFor(notice));
+    if (!response.ok) throw await refusalOf(response);
   };
+}
+
+export function post(send: Fetch, url: string, message: object): Promise<Response> {
+  const headers = { "content-type": "application/json" };
+  return send(url, { method: "POST", headers, body: JSON.stringify(message), redirect: "manual" });
+}
+
+export async function refusalOf(response: Response): Promise<Refusal> {
+  // Slack answers with one word. Anything longer is some other server's page, which may quote the address.
+  const word = /^[a-z_]{1,60}$/.exec(await response.text())?.[0];
+  return new Refusal(`Slack answered ${response.status}${word ? ` (${word})` : ""}. Check SLACK_WEBHOOK_URL.`);
 }
 
 /** Slack looks for mentions, links and formatting in no `plain_text`. `text` is what a notification shows. */

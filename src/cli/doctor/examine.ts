@@ -1,0 +1,51 @@
+import { transport } from "../../connectors/http/transport.ts";
+import { diagnoseJira } from "../../connectors/jira/diagnose.ts";
+import type { Diagnosis } from "../../domain/diagnosis.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { scrubber } from "../../telemetry/scrub.ts";
+import { type Connections, connect } from "../service/connect.ts";
+import type { Variables } from "../settings/environment.ts";
+import { missingFrom, readSettings, type Settings } from "../settings/settings.ts";
+import { traceTargets } from "../settings/traces.ts";
+import { diagnoseBackbone } from "./backbone.ts";
+import { diagnoseMachine } from "./machine.ts";
+import { diagnoseModels } from "./models.ts";
+import { diagnoseRepository } from "./repository.ts";
+import { diagnoseOtherServices, jiraNeeds } from "./services.ts";
+
+/** Tries everything that `aea serve` would rely on, and tells of each as soon as it is known. */
+export async function* examine(variables: Variables, config: string | undefined): AsyncGenerator<Diagnosis> {
+  let settings: Settings;
+  let connections: Connections;
+  try {
+    settings = await readSettings(variables, config);
+    connections = connect(settings);
+    traceTargets(settings);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    yield { subject: "Settings", result: "failed", detail: oneLine(error.message), mend: "See docs/settings.md." };
+    return;
+  }
+  const scrub = scrubber(settings.secrets);
+  for await (const found of diagnoseAll(settings, connections))
+    yield { ...found, detail: oneLine(scrub(found.detail)) };
+}
+
+async function* diagnoseAll(settings: Settings, { repositories, sources }: Connections): AsyncGenerator<Diagnosis> {
+  const fetch = transport(settings.network);
+  const missing = missingFrom(settings);
+  if (missing.length === 0) yield { subject: "Settings", result: "ok", detail: "They are valid and complete." };
+  for (const detail of missing) yield { subject: "Settings", result: "failed", detail, mend: "See docs/setup.md." };
+
+  yield* diagnoseMachine(settings);
+  yield* diagnoseBackbone(settings);
+  if (settings.tracker) yield* await diagnoseJira(settings.tracker, jiraNeeds(settings), fetch);
+  for (const served of repositories) yield* diagnoseRepository(served, settings.forges[served.host], fetch);
+  yield* diagnoseModels(settings, fetch);
+  yield* diagnoseOtherServices(settings, sources, fetch);
+}
+
+/** A server's words must not steer the terminal. */
+function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+}

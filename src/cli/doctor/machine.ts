@@ -1,0 +1,54 @@
+import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnosis.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { Policy } from "../../jobs/policy.ts";
+import { commit } from "../../workspace/git/commits.ts";
+import { git, idIn } from "../../workspace/git/process.ts";
+import { withTemporaryFolder } from "../../workspace/sandbox/temporary.ts";
+import { runnerFor } from "../service/commands.ts";
+import type { Settings } from "../settings/settings.ts";
+
+const OLDEST_GIT = "2.39";
+
+export async function* diagnoseMachine(settings: Settings): AsyncGenerator<Diagnosis> {
+  yield await diagnose("Git", `Install git ${OLDEST_GIT} or later, and put it on PATH.`, tryGitVersion);
+  yield await diagnose("Sandbox", "See docs/sandbox.md.", () => trySandbox(settings));
+  if (settings.git.signing) {
+    const mend = "Set git.signing.key in aea.yaml to a key that needs no passphrase, by its full path or its id.";
+    yield await diagnose("Signing key", mend, () => trySigning(settings.git));
+  }
+}
+
+async function tryGitVersion(): Promise<Observation> {
+  const version = /\d+(\.\d+)+/.exec(idIn(await git(["--version"], {})))?.[0] ?? "0";
+  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0)
+    throw new Refusal(`Version ${version} is too old.`);
+  return `Version ${version}.`;
+}
+
+/** A service without one still works, and opens its pull requests as drafts for CI to judge. */
+async function trySandbox(settings: Settings): Promise<Observation> {
+  const runner = await runnerFor(settings);
+  if ("unavailable" in runner) {
+    const detail = `No repository will be built or tested here. ${runner.unavailable}`;
+    return {
+      result: "warning",
+      detail,
+      mend: "Install bubblewrap, or set sandbox.kind in aea.yaml (docs/sandbox.md).",
+    };
+  }
+  if (runner.isolated) return `A command ran in ${settings.sandbox.kind}.`;
+  return {
+    result: "warning",
+    detail: "Repositories' commands run with no sandbox, and can do whatever this account can.",
+    mend: "Set sandbox.kind to bubblewrap or docker in aea.yaml (docs/sandbox.md).",
+  };
+}
+
+function trySigning({ author, signing }: Policy["git"]): Promise<Observation> {
+  return withTemporaryFolder(async (cwd) => {
+    await git(["init", "--quiet", "--bare"], { cwd });
+    const tree = idIn(await git(["mktree"], { cwd }));
+    await commit({ cwd }, { tree, parents: [], message: "Trial", author, signing });
+    return "It signed a trial commit.";
+  });
+}

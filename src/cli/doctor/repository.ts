@@ -1,0 +1,108 @@
+import { checkRecipes } from "../../agents/cpp-sdb/recipe-check.ts";
+import { diagnoseApp } from "../../connectors/github/diagnose.ts";
+import { confirmPushAccess } from "../../connectors/http/git-access.ts";
+import type { Fetch } from "../../connectors/http/transport.ts";
+import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnosis.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { ForgeKind } from "../../domain/forge.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import type { Served } from "../../jobs/site.ts";
+import { repoSettings } from "../../workspace/settings.ts";
+import { GUIDES } from "../guides.ts";
+import type { ForgeSettings } from "../settings/forges.ts";
+
+const LEAST_ACCESS: Record<ForgeKind, string> = {
+  github: "It needs write access to Contents and Pull requests (docs/github.md).",
+  gitea: "It needs write:repository, write:issue and read:user, on an account that may write (docs/gitea.md).",
+  "bitbucket-cloud": "It needs Repositories: Write and Pull requests: Write (docs/bitbucket-cloud.md).",
+  "bitbucket-dc": "It needs Repository write (docs/bitbucket-data-center.md).",
+};
+
+/** Whatever cannot be tried for an earlier failure is left out. */
+export async function* diagnoseRepository(
+  served: Served,
+  settings: ForgeSettings | undefined,
+  fetch: Fetch,
+): AsyncGenerator<Diagnosis> {
+  const { name, forge, kind, host } = served;
+  const mend = `Check the credential for ${host}. ${LEAST_ACCESS[kind]}`;
+  const read = await diagnose(name, `Check the name in aea.yaml. ${mend}`, async () => {
+    return `Found on ${host}. Its default branch is ${await forge.defaultBranch()}.`;
+  });
+  yield read;
+  if (read.result === "failed") return;
+
+  if (settings?.kind === "github") yield* await diagnoseApp(settings, name, fetch);
+  yield await diagnose(`${name} push`, mend, async () => {
+    await confirmPushAccess(await forge.remote(), fetch);
+    return "The credential may push. Nothing was pushed.";
+  });
+  yield await diagnose(`${name} pull requests`, mend, async () => {
+    return `They can be read: ${(await forge.openPulls()).length} open. None was opened.`;
+  });
+  yield await diagnose(`${name} reviewers`, mend, () => tryAskingWhoWrites(served));
+  yield* diagnoseBase(served, mend);
+}
+
+async function tryAskingWhoWrites({ forge, name, obey, reviewers }: Served): Promise<Observation> {
+  // What counts is whether there is an answer, and "no" is one.
+  const id = reviewers.find((reviewer) => !reviewer.includes("/")) ?? "aea-doctor";
+  if ((await forge.mayWrite({ id, name: id, kind: "person" })) !== undefined) {
+    return "Whoever may write is obeyed.";
+  }
+  if (obey.length > 0) return `The forge will not say who may write, so only ${obey.join(", ")} will be obeyed.`;
+  return {
+    result: "warning",
+    detail: "The forge will not say who may write, so no review will be obeyed.",
+    mend: `List the reviewers' accounts under "obey" for ${name} in aea.yaml.`,
+  };
+}
+
+async function* diagnoseBase(served: Served, mendAccess: string): AsyncGenerator<Diagnosis> {
+  const { name, forge } = served;
+  let base: { commit: string; files: Snapshot } | undefined;
+  yield await diagnose(`${name} base`, mendAccess, async () => {
+    const branch = served.base ?? (await forge.defaultBranch());
+    const mirror = await served.mirror();
+    const [commit] = await mirror.fetch([branch]);
+    const mend = `Correct "base" for ${name} in aea.yaml, or GITHUB_DEV_BRANCH.`;
+    if (!commit) return { result: "failed", detail: `There is no branch ${branch}.`, mend };
+    base = { commit, files: mirror.snapshot(commit) };
+    return `Git fetched ${branch}, at ${commit.slice(0, 12)}.`;
+  });
+  if (!base) return;
+
+  const { commit, files } = base;
+  yield await diagnose(`${name} CI`, mendAccess, async () => {
+    return `Its results can be read: ${(await forge.ciRuns(commit)).length} on the base.`;
+  });
+  const { path } = served;
+  if (path) yield await diagnose(`${name} path`, `Correct "path" for ${name} in aea.yaml.`, () => tryPath(files, path));
+  const own = await diagnose(`${name} .aea.yaml`, "Correct it on the base branch (docs/settings.md).", async () => {
+    const { checks } = await repoSettings(files);
+    if (!checks) return "No checks are named, so they will be detected.";
+    return `Checks: ${Object.keys(checks).join(", ") || "none"}.`;
+  });
+  yield own;
+  if (own.result !== "failed") yield* await diagnoseRecipes(name, files);
+}
+
+async function tryPath(files: Snapshot, path: string): Promise<Observation> {
+  const folder = `${path.replaceAll("\\", "/").replace(/^\.?\/|\/$/g, "")}/`;
+  if ((await files.list()).some((file) => file.startsWith(folder))) return `The folder ${path} exists.`;
+  throw new Refusal(`The base has no folder ${path}.`);
+}
+
+async function diagnoseRecipes(repository: string, files: Snapshot): Promise<Diagnosis[]> {
+  const mend = "Mend the recipe, and try it with `aea recipe check` in a clone (docs/recipes.md).";
+  const each: Diagnosis[] = [];
+  const whole = await diagnose(`${repository} recipes`, mend, async () => {
+    for (const { name, fits, problems } of await checkRecipes(files, GUIDES)) {
+      const subject = `${repository} recipe ${name}`;
+      if (fits) each.push({ subject, result: "ok", detail: "It fits the base." });
+      else each.push({ subject, result: "failed", detail: problems.join(" "), mend });
+    }
+    return "None is for this repository. `aea learn` drafts one from a commit.";
+  });
+  return each.length > 0 ? each : [whole];
+}

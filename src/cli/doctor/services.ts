@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { createClient } from "../../connectors/http/client.ts";
+import { patient } from "../../connectors/http/patience.ts";
+import type { Fetch } from "../../connectors/http/transport.ts";
+import { diagnoseJenkins } from "../../connectors/jenkins/diagnose.ts";
+import type { JiraNeeds } from "../../connectors/jira/diagnose.ts";
+import { diagnoseSlack } from "../../connectors/slack/diagnose.ts";
+import type { ContextSource, SourceCache } from "../../domain/context-source.ts";
+import { type Diagnosis, diagnose } from "../../domain/diagnosis.ts";
+import type { Settings } from "../settings/settings.ts";
+
+const NO_CACHE: SourceCache = { remember: (_name, _lifeMs, _schema, make) => make() };
+
+export function jiraNeeds({ repositories, context, jira }: Settings): JiraNeeds {
+  const worked = repositories.flatMap(({ projects }) => projects);
+  const projects = [...new Set([...worked, ...context.projects])].map((key) => ({
+    key,
+    isWritten: worked.includes(key),
+    statuses: {
+      ...(worked.includes(key) && { "jira.inReview": jira.inReview, "jira.done": jira.done }),
+      ...(context.projects.includes(key) && { "context.status": [context.status] }),
+    },
+  }));
+  return { projects, groups: { "jira.group": jira.group, "jira.approvers": jira.approvers } };
+}
+
+/** Those that an installation can do without. */
+export async function* diagnoseOtherServices(
+  { jenkins, env }: Settings,
+  sources: readonly ContextSource[],
+  fetch: Fetch,
+): AsyncGenerator<Diagnosis> {
+  if (jenkins) yield await diagnoseJenkins(jenkins, fetch);
+  if (env.SLACK_WEBHOOK_URL) yield await diagnoseSlack(env.SLACK_WEBHOOK_URL, fetch);
+  for (const { name, search } of sources) {
+    yield await diagnose(
+      `${name} search`,
+      `Check the ${name.toUpperCase()}_ variables (docs/settings.md).`,
+      async () => {
+        await search({ words: ["aea"] }, NO_CACHE);
+        return "It answers a search.";
+      },
+    );
+  }
+  const { LANGFUSE_HOST: url, LANGFUSE_PUBLIC_KEY: publicKey, LANGFUSE_SECRET_KEY: secretKey } = env;
+  if (url && publicKey) yield await diagnoseLangfuse(url, `${publicKey}:${secretKey}`, fetch);
+}
+
+function diagnoseLangfuse(baseUrl: string, keys: string, fetch: Fetch): Promise<Diagnosis> {
+  const authorization = (): string => `Basic ${Buffer.from(keys).toString("base64")}`;
+  const client = createClient({ service: "Langfuse", baseUrl, fetch: patient(fetch, "Langfuse"), authorization });
+  const Projects = z.object({ data: z.array(z.object({ name: z.string() })) });
+  return diagnose("Langfuse", "Check LANGFUSE_HOST, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.", async () => {
+    const { data } = await client.json(Projects, "GET", "/api/public/projects");
+    return `The keys are for the project ${data.map(({ name }) => name).join(", ")}.`;
+  });
+}

@@ -1,0 +1,56 @@
+import { createInterface } from "node:readline";
+import { Writable } from "node:stream";
+import type { ZodType } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import { WrongCall } from "../wrong-call.ts";
+import { QUESTIONS, type QuestionName } from "./flags.ts";
+
+export type Given = Readonly<Record<string, string | undefined>>;
+
+interface Manner {
+  /** What an empty answer stands for. Without it, one is wrong. */
+  readonly usual?: string;
+  readonly isSecret?: boolean;
+}
+
+export type Ask = <T>(name: QuestionName, schema: ZodType<T>, manner?: Manner) => Promise<T>;
+
+/** What no flag has answered is read from standard input, a line each. Only a person at a terminal is asked again. */
+export async function withDialogue<T>(given: Given, talk: (ask: Ask) => Promise<T>): Promise<T> {
+  const { stdin, stderr } = process;
+  const terminal = stdin.isTTY === true;
+  let isHidden = false;
+  // Readline itself echoes what is typed, so that is where a secret is held back.
+  const output = new Writable({
+    write(chunk, _encoding, done) {
+      if (!isHidden) stderr.write(chunk);
+      done();
+    },
+  });
+  const reader = createInterface({ input: stdin, output, terminal, historySize: 0, crlfDelay: Infinity });
+  const lines = reader[Symbol.asyncIterator]();
+
+  async function read(name: QuestionName, { usual, isSecret = false }: Manner): Promise<string> {
+    if (terminal) {
+      reader.setPrompt(`${QUESTIONS[name]}${usual ? ` [${usual}]` : ""}${isSecret ? " (not shown)" : ""}: `);
+      reader.prompt();
+    }
+    isHidden = isSecret;
+    const { value = "", done } = await lines.next();
+    isHidden = false;
+    if (terminal && (isSecret || done)) stderr.write("\n");
+    if (terminal && done) throw new Refusal("Stopped. Nothing was written.");
+    return value;
+  }
+
+  const ask: Ask = async (name, schema, manner = {}) => {
+    const text = (given[name] ?? (await read(name, manner))).trim() || manner.usual;
+    const answer = schema.safeParse(text);
+    if (answer.success) return answer.data;
+    const fault = text === undefined ? "An answer is needed" : answer.error.issues[0]?.message;
+    if (!terminal || given[name] !== undefined) throw new WrongCall(`--${name}: ${fault}. Nothing was written.`);
+    stderr.write(`${fault}.\n`);
+    return ask(name, schema, manner);
+  };
+  return talk(ask).finally(() => reader.close());
+}

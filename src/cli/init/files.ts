@@ -1,0 +1,52 @@
+import { randomBytes } from "node:crypto";
+import { SCHEMA_URL } from "../schema-url.ts";
+import type { Variables } from "../settings/environment.ts";
+import type { Answers } from "./interview.ts";
+
+/** Webhook secrets are made even for an installation that polls, so that adding a webhook later needs no restart. */
+export function variablesFor({ jira, forge, model }: Answers): Variables {
+  return {
+    JIRA_BASE_URL: jira.url,
+    JIRA_EMAIL: jira.email || undefined,
+    JIRA_API_TOKEN: jira.token,
+    JIRA_WEBHOOK_SECRET: newSecret(),
+    ...forgeVariables(forge),
+    ...model,
+    AEA_TOKEN: newSecret(),
+  };
+}
+
+function forgeVariables({ kind, url, token }: Answers["forge"]): Variables {
+  switch (kind) {
+    case "github":
+      // An App's credentials and secret come from GitHub.
+      return { GITHUB_URL: url, ...(token && { GITHUB_TOKEN: token, GITHUB_WEBHOOK_SECRET: newSecret() }) };
+    case "gitea":
+      return { GITEA_URL: url, GITEA_TOKEN: token, GITEA_WEBHOOK_SECRET: newSecret() };
+    default:
+      return { BITBUCKET_URL: url, BITBUCKET_ACCESS_TOKEN: token, BITBUCKET_WEBHOOK_SECRET: newSecret() };
+  }
+}
+
+function newSecret(): string {
+  return randomBytes(32).toString("hex");
+}
+
+/** Values are written as JSON, which YAML reads as they are meant. */
+export function settingsFor({ jira, forge }: Answers): string {
+  return `# yaml-language-server: $schema=${SCHEMA_URL.href}
+# docs/settings.md explains every setting. Secrets belong in .env.
+
+repositories:
+  - name: ${JSON.stringify(forge.repo)}
+    projects: ${JSON.stringify([jira.project])}
+    # Tickets of these projects come here when they have no repo: label.
+    defaultFor: ${JSON.stringify([jira.project])}
+    # Accounts whose reviews are obeyed, besides those that the forge says may write.
+    obey: ${JSON.stringify(forge.obey)}
+
+jira:
+  # Only tickets that are labelled "aea" or "repo:…", or assigned to AEA. With "every", all new ones.
+  takes: chosen
+`;
+}

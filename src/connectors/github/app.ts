@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
+import { path } from "../http/client.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+import { checked, restUrl } from "./octokit.ts";
+
+/** The least that the App needs, as docs/github.md explains. */
+export const APP_PERMISSIONS = {
+  contents: "write",
+  pull_requests: "write",
+  metadata: "read",
+  issues: "read",
+  statuses: "read",
+  checks: "read",
+  actions: "read",
+} as const;
+
+export const APP_EVENTS = [
+  "pull_request",
+  "pull_request_review",
+  "pull_request_review_comment",
+  "pull_request_review_thread",
+  "issue_comment",
+  "check_run",
+  "check_suite",
+  "workflow_run",
+  "status",
+  "push",
+] as const;
+
+const LONGEST_NAME = 34;
+
+export interface AppPlan {
+  /** The address that people browse. */
+  readonly url: string;
+  /** Without one, the App belongs to whoever makes it. */
+  readonly organisation?: string;
+  readonly webhookUrl?: string;
+}
+
+/** What a browser must post, as the field `manifest`, and where. GitHub then sends it to `redirectUrl` with a code. */
+export function appForm(plan: AppPlan, redirectUrl: string, state: string): { action: string; manifest: object } {
+  const { organisation, webhookUrl } = plan;
+  const site = plan.url.replace(/\/+$/, "");
+  const owner = organisation ? path`/organizations/${organisation}` : "";
+  return {
+    action: site + owner + path`/settings/apps/new?state=${state}`,
+    manifest: {
+      name: `AEA ${organisation ?? state.slice(0, 6)}`.slice(0, LONGEST_NAME),
+      description: "Turns Jira tickets into pull requests.",
+      url: webhookUrl ? new URL(webhookUrl).origin : site,
+      redirect_url: redirectUrl,
+      public: false,
+      default_permissions: APP_PERMISSIONS,
+      ...(webhookUrl && { hook_attributes: { url: webhookUrl, active: true }, default_events: APP_EVENTS }),
+    },
+  };
+}
+
+const MadeApp = z.object({ id: z.number(), html_url: z.url(), pem: z.string(), webhook_secret: z.string().nullish() });
+export type MadeApp = z.infer<typeof MadeApp>;
+
+/** The code is itself the credential, and is good once, for an hour. */
+export async function redeemAppCode(url: string, code: string, fetch: Fetch): Promise<MadeApp> {
+  const response = await patient(fetch, "GitHub")(restUrl(url) + path`/app-manifests/${code}/conversions`, {
+    method: "POST",
+    headers: { accept: "application/vnd.github+json" },
+    redirect: "manual",
+  });
+  if (response.ok) return checked(MadeApp, await response.json(), "the App's code");
+  throw new Refusal(`GitHub answered ${response.status} to the App's code. Delete the App there, and start again.`);
+}

@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnosis.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { path, unless } from "../http/client.ts";
+import type { Fetch } from "../http/transport.ts";
+import { type Api, type JiraSettings, jiraApi } from "./api.ts";
+
+/** What the settings expect of Jira. */
+export interface JiraNeeds {
+  readonly projects: readonly ProjectNeeds[];
+  /** By the setting that names each. */
+  readonly groups: Readonly<Record<string, string | undefined>>;
+}
+
+export interface ProjectNeeds {
+  readonly key: string;
+  /** False where tickets are only read, for briefings. */
+  readonly isWritten: boolean;
+  /** By setting: names of which the project should have one. */
+  readonly statuses: Readonly<Record<string, readonly string[]>>;
+}
+
+interface Permission {
+  readonly name: string;
+  /** Any one is enough. */
+  readonly keys: readonly string[];
+  readonly isOptional?: boolean;
+}
+
+const TO_READ: Permission[] = [{ name: "Browse projects", keys: ["BROWSE_PROJECTS"] }];
+const TO_WRITE: Permission[] = [
+  { name: "Add comments", keys: ["ADD_COMMENTS"] },
+  { name: "Edit own comments", keys: ["EDIT_OWN_COMMENTS", "EDIT_ALL_COMMENTS"] },
+  { name: "Delete own comments", keys: ["DELETE_OWN_COMMENTS", "DELETE_ALL_COMMENTS"] },
+  { name: "Link issues", keys: ["LINK_ISSUES"] },
+  { name: "Transition issues", keys: ["TRANSITION_ISSUES"] },
+  { name: "Edit issues", keys: ["EDIT_ISSUES"] },
+  { name: "Create attachments", keys: ["CREATE_ATTACHMENTS"], isOptional: true },
+];
+const TO_SEE_GROUPS: Permission[] = [{ name: "Browse users and groups", keys: ["USER_PICKER"] }];
+
+const named = z.array(z.object({ name: z.string() }));
+const held = z.object({ permissions: z.record(z.string(), z.object({ havePermission: z.boolean() })) });
+const issueTypes = z.array(z.object({ statuses: named }));
+
+/** Only reads. */
+export async function diagnoseJira(settings: JiraSettings, needs: JiraNeeds, fetch: Fetch): Promise<Diagnosis[]> {
+  const api = jiraApi(settings, fetch);
+  const signIn = await diagnose("Jira", "Check JIRA_BASE_URL, JIRA_API_TOKEN and JIRA_EMAIL.", async () => {
+    return `${api.isCloud ? "Cloud" : "Data Center"} at ${api.siteUrl}, as ${await api.self()}.`;
+  });
+  if (signIn.result === "failed") return [signIn];
+
+  const found = [signIn];
+  for (const project of needs.projects) found.push(...(await diagnoseProject(api, project)));
+  for (const [setting, group] of Object.entries(needs.groups)) {
+    if (group) found.push(await diagnose(setting, `Correct ${setting} in aea.yaml.`, () => tryGroup(api, group)));
+  }
+  return found;
+}
+
+async function diagnoseProject(api: Api, { key, isWritten, statuses }: ProjectNeeds): Promise<Diagnosis[]> {
+  const mend = "Check the project's key in aea.yaml, and give AEA's account Browse projects in it.";
+  const access = await diagnose(`Jira ${key}`, mend, () => tryPermissions(api, key, isWritten));
+  if (access.result === "failed") return [access];
+  return [access, await diagnose(`Jira ${key} statuses`, mend, () => tryStatuses(api, key, statuses))];
+}
+
+async function tryPermissions(api: Api, project: string, isWritten: boolean): Promise<Observation> {
+  const lacking = await unless([404], lackingAmong(api, isWritten ? [...TO_READ, ...TO_WRITE] : TO_READ, project));
+  if (!lacking) throw new Refusal(`There is no project ${project}, or it is hidden from AEA's account.`);
+  if (lacking.length === 0) return "The account has every permission that AEA needs.";
+  return {
+    result: lacking.every(({ isOptional }) => isOptional) ? "warning" : "failed",
+    detail: `The account lacks ${lacking.map(({ name }) => name).join(", ")}.`,
+    mend: `Grant that in ${project}'s permission scheme, under Project settings, Permissions.`,
+  };
+}
+
+async function lackingAmong(api: Api, wanted: readonly Permission[], projectKey?: string): Promise<Permission[]> {
+  // Cloud insists on the list. Data Center ignores it, and tells of all.
+  const query = { projectKey, permissions: wanted.flatMap(({ keys }) => keys).join(",") };
+  const { permissions } = await api.json(held, "GET", "/mypermissions", { query });
+  return wanted.filter(({ keys }) => !keys.some((key) => permissions[key]?.havePermission));
+}
+
+/** Only a warning: a name may also be a transition's, and Jira lists those for one ticket at a time. */
+async function tryStatuses(api: Api, project: string, wanted: ProjectNeeds["statuses"]): Promise<Observation> {
+  const types = await api.json(issueTypes, "GET", path`/project/${project}/statuses`);
+  const present = [...new Set(types.flatMap(({ statuses }) => statuses.map(({ name }) => name)))];
+  const matches = Object.entries(wanted)
+    .filter(([, names]) => names.length > 0)
+    .map(([setting, names]) => ({ setting, status: names.find((name) => isAmong(present, name)) }));
+  const unmatched = matches.filter(({ status }) => !status).map(({ setting }) => setting);
+  if (unmatched.length === 0) {
+    return `${matches.map(({ setting, status }) => `${setting} is "${status}"`).join(", ") || "None is used"}.`;
+  }
+  return {
+    result: "warning",
+    detail: `No status of ${project} is named in ${unmatched.join(" or ")}.`,
+    mend: `Unless that names a transition, set it in aea.yaml to one of ${present.join(", ")}.`,
+  };
+}
+
+async function tryGroup(api: Api, group: string): Promise<Observation> {
+  if ((await lackingAmong(api, TO_SEE_GROUPS)).length > 0) {
+    const mend = "Give AEA's account the global permission Browse users and groups.";
+    return { result: "failed", detail: `The account cannot see who is in ${group}.`, mend };
+  }
+  const query = { query: group, ...(api.isCloud && { caseInsensitive: true }) };
+  const { groups } = await api.json(z.object({ groups: named }), "GET", "/groups/picker", { query });
+  const names = groups.map(({ name }) => name);
+  if (!isAmong(names, group)) throw new Refusal(`Jira has no group ${group}.`);
+  return `The group ${group} exists.`;
+}
+
+function isAmong(names: readonly string[], wanted: string): boolean {
+  return names.some((name) => name.toLowerCase() === wanted.trim().toLowerCase());
+}

@@ -1,0 +1,13 @@
+import { type Diagnosis, diagnose } from "../../domain/diagnosis.ts";
+import { patient } from "../http/patience.ts";
+import type { Fetch } from "../http/transport.ts";
+import { post, refusalOf } from "./notifier.ts";
+
+/** Slack looks the webhook up before it reads the message, so an empty one tries the address and posts nothing. */
+export function diagnoseSlack(url: string, fetch: Fetch): Promise<Diagnosis> {
+  return diagnose("Slack webhook", "Copy the address from the Slack app's Incoming Webhooks page.", async () => {
+    const response = await post(patient(fetch, "Slack"), url, {});
+    if (response.status !== 400) throw await refusalOf(response);
+    return "Slack knows the address. No message was posted.";
+  });
+}

@@ -1,0 +1,23 @@
+import { messageOf } from "./errors.ts";
+
+/** The result of trying one thing that an installation needs. All of it is plain text. */
+export interface Diagnosis {
+  readonly subject: string;
+  /** With a `warning` AEA works, and does less than it could. */
+  readonly result: "ok" | "warning" | "failed";
+  readonly detail: string;
+  readonly mend?: string;
+}
+
+/** A sentence alone means that all is well. */
+export type Observation = string | Omit<Diagnosis, "subject">;
+
+/** Whatever `trial` throws is a failure, for which `mend` is the advice. */
+export async function diagnose(subject: string, mend: string, trial: () => Promise<Observation>): Promise<Diagnosis> {
+  try {
+    const seen = await trial();
+    return typeof seen === "string" ? { subject, result: "ok", detail: seen } : { subject, ...seen };
+  } catch (error) {
+    return { subject, result: "failed", detail: messageOf(error), mend };
+  }
+}
