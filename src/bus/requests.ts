@@ -1,28 +1,52 @@
-import type { Msg, NatsConnection } from "@nats-io/transport-node";
+import { createInbox, type Msg, type NatsConnection } from "@nats-io/transport-node";
 import { z } from "zod";
 import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
 import { continueTrace, inSpan } from "../telemetry/trace.ts";
 import { headersFor, traceIn } from "./envelope.ts";
 import type { Topic } from "./topics.ts";
 
-const TIMEOUT_MS = 10 * 60_000;
+const NO_RESPONDERS = 503;
+
+export interface Line {
+  readonly nats: NatsConnection;
+  /** The prefix of the subjects on which this user may hear replies. */
+  readonly inbox: string;
+  /** How long a responder may send nothing before it counts as gone. */
+  readonly silenceMs: number;
+}
 
 const replySchema = z.object({ error: z.string().optional(), temporary: z.boolean().optional() });
 type Reply = z.infer<typeof replySchema>;
 
 /** Resolves when a responder has done the work, and throws what the responder threw. */
-export async function request<Message>(nats: NatsConnection, topic: Topic<Message>, message: Message): Promise<void> {
-  const answer = await nats
-    .request(topic.subject, JSON.stringify(message), { timeout: TIMEOUT_MS, headers: headersFor({}) })
-    .catch((cause: unknown) => {
-      throw new Unavailable(`Nothing answered on ${topic.subject}: ${messageOf(cause)}`, { cause });
-    });
+export async function request<Message>(line: Line, topic: Topic<Message>, message: Message): Promise<void> {
+  const answer = await replyOn(line, topic.subject, JSON.stringify(message));
+  if (!answer) throw new Unavailable(`Nothing answered on ${topic.subject}.`);
   const { error, temporary } = replySchema.parse(answer.json());
   if (error !== undefined) throw temporary ? new Unavailable(error) : new Refusal(error);
 }
 
+/** A responder sends empty messages while it works, so its work may take long and its death is soon known. */
+async function replyOn({ nats, inbox, silenceMs }: Line, subject: string, body: string): Promise<Msg | undefined> {
+  const reply = createInbox(inbox);
+  const replies = nats.subscribe(reply);
+  const silence = setTimeout(() => replies.unsubscribe(), silenceMs);
+  try {
+    nats.publish(subject, body, { reply, headers: headersFor({}) });
+    for await (const received of replies) {
+      if (received.headers?.code === NO_RESPONDERS) break;
+      if (received.data.length > 0) return received;
+      silence.refresh();
+    }
+    return undefined;
+  } finally {
+    clearTimeout(silence);
+    replies.unsubscribe();
+  }
+}
+
 export function respond<Message>(
-  nats: NatsConnection,
+  { nats, silenceMs }: Line,
   topic: Topic<Message>,
   work: (message: Message) => Promise<void>,
 ): void {
@@ -39,8 +63,11 @@ export function respond<Message>(
     queue: "aea",
     callback(error, received) {
       if (error) return;
+      const send = (text: string): void => void (nats.isClosed() || nats.isDraining() || received.respond(text));
+      const heartbeat = setInterval(() => send(""), silenceMs / 3);
       void continueTrace(traceIn(received.headers), () => replyTo(received)).then((reply) => {
-        if (!nats.isClosed()) received.respond(JSON.stringify(reply));
+        clearInterval(heartbeat);
+        send(JSON.stringify(reply));
       });
     },
   });

@@ -4,11 +4,18 @@ const LONGEST_PAUSE_MS = 5 * 60_000;
 /** About a day, at the longest pause. */
 const TRIES_IN_AN_OUTAGE = 300;
 const TRIES_OTHERWISE = 4;
+const MACHINE_TROUBLE = ["ENOSPC", "EDQUOT", "EMFILE", "ENFILE", "ENOMEM"];
 
 /** How long to wait after a message's `tries`-th failure, or undefined to give up on it. */
 export function pauseAfter(error: unknown, tries: number): number | undefined {
-  const outage = error instanceof Unavailable;
+  const outage = error instanceof Unavailable || isMachineTrouble(error);
   if (tries >= (outage ? TRIES_IN_AN_OUTAGE : TRIES_OTHERWISE)) return undefined;
   const backoff = Math.min(500 * 2 ** (tries - 1), LONGEST_PAUSE_MS);
-  return Math.max(backoff, (outage && error.retryAfterMs) || 0);
+  return Math.max(backoff, (error instanceof Unavailable && error.retryAfterMs) || 0);
+}
+
+/** Any write to a file can meet these, and they say nothing against the message. */
+function isMachineTrouble(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return ("code" in error && MACHINE_TROUBLE.includes(String(error.code))) || isMachineTrouble(error.cause);
 }

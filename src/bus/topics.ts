@@ -14,7 +14,11 @@ export interface Queue<Message> extends Topic<Message> {
 export const STREAM = "AEA";
 export const STREAM_SUBJECTS = ["aea.ticket.*", "aea.task.*", "aea.outcome.*", "aea.pull.*"];
 
-const ticketMessage = z.object({ ticket: z.string() });
+const ticketMessage = z.object({
+  ticket: z.string(),
+  /** A worker wrote after it had lost the ticket's lease, perhaps over something newer. */
+  late: z.boolean().optional(),
+});
 const runMessage = z.object({ job: z.string(), run: z.int() });
 const pullMessage = z.object({
   repo: z.string(),

@@ -9,7 +9,6 @@ import { Later } from "./later.ts";
 import { pauseAfter } from "./retry.ts";
 import { type Queue, STREAM } from "./topics.ts";
 
-export const ACK_WAIT_MS = 15_000;
 /** The least that the client allows. It is also how long an idle worker takes to stop. */
 const PULL_MS = 1_000;
 
@@ -39,7 +38,7 @@ export async function runWorker<Message>(
   jetstream: JetStreamClient,
   queue: Queue<Message>,
   handler: Handler<Message>,
-  { concurrency, signal, keep, ...options }: WorkerOptions,
+  { concurrency, signal, keep, silenceMs, ...options }: WorkerOptions & { readonly silenceMs: number },
   inHand: Set<unknown>,
 ): Promise<void> {
   const log = options.log.child({ worker: queue.consumer });
@@ -64,7 +63,7 @@ export async function runWorker<Message>(
   async function take(delivery: JsMsg): Promise<void> {
     const wait = dueAt(delivery.headers) - Date.now();
     if (wait > 0) return delivery.nak(wait + 1);
-    const heartbeat = setInterval(() => delivery.working(), ACK_WAIT_MS / 3);
+    const heartbeat = setInterval(() => delivery.working(), silenceMs / 3);
     inHand.add(delivery);
     try {
       count("aea_messages", { worker: queue.consumer, result: await settle(delivery) });
@@ -118,9 +117,22 @@ export async function runWorker<Message>(
   async function bury(delivery: JsMsg, error: unknown, tell?: () => Promise<void> | undefined): Promise<"dead"> {
     await keep({ subject: delivery.subject, body: delivery.string(), error: messageOf(error) });
     log.error({ message: delivery.string(), err: error }, `Gave up, and kept a dead letter: ${messageOf(error)}`);
-    await tell?.()?.catch((failure: unknown) => log.error({ err: failure }, "Could not report the dead letter."));
+    if (tell) await report(tell);
     delivery.term();
     return "dead";
+  }
+
+  /** No other message may ever come for the job, so a held lease or an outage is waited out. */
+  async function report(tell: () => Promise<void> | undefined): Promise<void> {
+    for (let tries = 1; ; ) {
+      try {
+        return await tell();
+      } catch (error) {
+        const pause = error instanceof Later ? error.delayMs : pauseAfter(error, tries++);
+        if (pause === undefined) return log.error({ err: error }, "Could not report the dead letter.");
+        await sleep(pause, undefined, { signal });
+      }
+    }
   }
 
   await Promise.all(Array.from({ length: concurrency }, slot));

@@ -12,8 +12,8 @@ import { startNats } from "../support/nats.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
-const queues = ["kept", "poison", "busy"].map(taskFor);
-const [kept, poison, busy] = queues;
+const queues = ["kept", "poison", "busy", "unheard"].map(taskFor);
+const [kept, poison, busy, unheard] = queues;
 const dir = scratch();
 let server: LocalServer;
 let bus: Bus;
@@ -80,6 +80,32 @@ it("turns a message that always fails into a dead letter, without holding up the
   expect(worker.letters.map(({ body }) => body)).toEqual(['{"job":7}', '{"job":"bad","run":1}']);
 });
 
+it("reports a dead letter although the ticket is busy and then a service is down", async () => {
+  const obstacles = [new Later("Busy", 10), new Unavailable("Down")];
+  let told = false;
+  const worker = work(unheard, {
+    handle: () => Promise.reject(new Error("Broken")),
+    async abandon() {
+      if (obstacles.length > 0) throw obstacles.shift();
+      told = true;
+    },
+  });
+  await bus.publish(unheard, { job: "a", run: 1 });
+  await until("the report", () => told);
+  await worker.stop();
+  expect(worker.letters).toHaveLength(1);
+});
+
+it("waits for a slow responder, and not for one that has gone", async () => {
+  const [asking, answering] = await Promise.all([1, 2].map(() => connectBus(server.url, [], 1500)));
+  const topic = requestTo("slow", "verify");
+  answering.respond(topic, ({ step }) => (step === "slow" ? sleep(2000) : answering.close()));
+  await answering.isLive("nobody");
+  await asking.request(topic, { job: "a", step: "slow" });
+  await expect(asking.request(topic, { job: "a", step: "die" })).rejects.toThrow(Unavailable);
+  await asking.close();
+});
+
 it("lets equal messages wait as one, for longer than a failing one would be tried", async () => {
   let [turnedAway, handled] = [0, 0];
   const worker = work(busy, {
@@ -121,6 +147,7 @@ describe("the pause after a failure", () => {
   it.each([
     [new Error("Bug"), 1, 500],
     [new Error("Bug"), 4, undefined],
+    [Object.assign(new Error("Disk full"), { code: "ENOSPC" }), 4, 4000],
     [new Unavailable("Down"), 4, 4000],
     [new Unavailable("Down"), 100, 300_000],
     [new Unavailable("Down"), 300, undefined],

@@ -1,0 +1,44 @@
+import { AckPolicy, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
+import { type NatsConnection, nanos } from "@nats-io/transport-node";
+import { type Queue, STREAM, STREAM_SUBJECTS } from "./topics.ts";
+
+/** The fewest that outlive the loss of a node. */
+const CLUSTER_REPLICAS = 3;
+
+/**
+ * A message is kept until every consumer of its subject has handled it, so that several roles can follow one subject.
+ * Every process declares every queue: the server would drop a message that has no consumer yet.
+ */
+export async function declare(
+  nats: NatsConnection,
+  queues: readonly Queue<unknown>[],
+  ackWaitMs: number,
+): Promise<void> {
+  const manager = await jetstreamManager(nats);
+  // One that exists is left alone, so an operator may give it other replicas or limits.
+  if (!(await manager.streams.names().next()).includes(STREAM)) {
+    await manager.streams.add({
+      name: STREAM,
+      subjects: STREAM_SUBJECTS,
+      retention: RetentionPolicy.Interest,
+      num_replicas: nats.info?.cluster ? CLUSTER_REPLICAS : 1,
+    });
+  }
+  const known = new Map((await manager.consumers.list(STREAM).next()).map(({ name, config }) => [name, config]));
+  const ack_wait = nanos(ackWaitMs);
+  for (const { consumer, subject } of queues) {
+    const config = known.get(consumer);
+    if (!config) {
+      await manager.consumers.add(STREAM, {
+        durable_name: consumer,
+        filter_subject: subject,
+        ack_policy: AckPolicy.Explicit,
+        ack_wait,
+        // Messages that wait for a retry count as pending, and must not hold up the rest.
+        max_ack_pending: -1,
+      });
+    } else if (config.ack_wait !== ack_wait) {
+      await manager.consumers.update(STREAM, consumer, { ack_wait });
+    }
+  }
+}
