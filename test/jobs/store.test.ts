@@ -5,6 +5,7 @@ import { Migrator, sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { Later } from "../../src/bus/later.ts";
+import { Unavailable } from "../../src/domain/errors.ts";
 import type { Ledger } from "../../src/domain/model.ts";
 import type { Ticket } from "../../src/domain/ticket.ts";
 import type { Job } from "../../src/jobs/job.ts";
@@ -288,6 +289,41 @@ describe.skipIf(!server)("with a server", () => {
     await server?.restart();
     await until("the database", other.isUp);
     expect(await other.records.cursor("jira")).toEqual(new Date(5));
+  });
+
+  it("calls an outage an outage, and survives one in the middle of a transaction", async () => {
+    const { leases, isUp } = await openStore(opened(await server?.newDatabase()));
+    const cutOff = leases.hold("ticket:A-1", (lease) =>
+      lease.fenced(async (transaction) => {
+        await server?.restart();
+        await sql`select 1`.execute(transaction);
+      }),
+    );
+    await expect(cutOff).rejects.toThrow(Unavailable);
+    expect(await Promise.all(Array.from({ length: 30 }, isUp))).not.toContain(false);
+  });
+
+  it("frees the lease of a worker that froze in a transaction", async () => {
+    const db = openPostgres((await server?.newDatabase()) ?? "", 300);
+    onTestFinished(() => db.destroy());
+    await openStore(db);
+    const frozen = leasesIn(db, 300).hold("ticket:A-1", (lease) =>
+      lease.fenced(() => until("another holder", () => leasesIn(db).claim("ticket:A-1", 1000))),
+    );
+    await expect(frozen).rejects.toThrow(Unavailable);
+  });
+
+  it("keeps a paid reply that arrives while the database is down", async () => {
+    const { jobs, leases, ledgers } = await openStore(opened(await server?.newDatabase()));
+    const job = await leases.hold("ticket:A-1", (lease) => jobs.create(lease, { ticket: "A-1", attempt: 1 }));
+    const charge = { inputTokens: 1, outputTokens: 1, ms: 1, dollars: 0, estimated: false };
+    const reservation = await ledgers.ofJob(job).reserve({ key: "k", prompt: "sum", model: "adder" }, () => charge);
+    let settled: Promise<void> | undefined;
+    await server?.restart(async () => {
+      settled = reservation?.settle(charge, "three");
+    });
+    await settled;
+    expect(await ledgers.ofJob(job).recall("k")).toBe("three");
   });
 
   it("counts the calls that the first schema stored towards their ticket", async () => {

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import postgres from "postgres";
+import { Client } from "pg";
 import { optionalProgram } from "./optional.ts";
 import { until } from "./until.ts";
 
@@ -52,8 +52,9 @@ export async function startPostgres() {
       return urlOf(name);
     },
     /** Drops every connection, and keeps the data and the port. */
-    async restart() {
+    async restart(meanwhile?: () => Promise<unknown>) {
       await halt();
+      await meanwhile?.();
       halt = await start();
     },
     async stop() {
@@ -63,12 +64,13 @@ export async function startPostgres() {
   };
 }
 
-async function execute(url: string, statement: string) {
-  const client = postgres(url, { max: 1 });
+export async function execute(url: string, statement: string) {
+  const client = new Client(url).on("error", () => {});
   try {
-    return await client.unsafe(statement);
+    await client.connect();
+    return await client.query(statement);
   } finally {
-    await client.end({ timeout: 0 });
+    await client.end();
   }
 }
 

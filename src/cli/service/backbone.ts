@@ -22,7 +22,7 @@ export type Defer = (undo: () => unknown) => void;
 
 /** The bus and the store: the operator's servers, or else embedded ones in the data folder. */
 export async function openBackbone(
-  { env, variables }: Settings,
+  { env, variables, leaseSeconds }: Settings,
   queues: readonly Queue<unknown>[],
   log: Log,
   defer: Defer,
@@ -31,9 +31,10 @@ export async function openBackbone(
   await mkdir(dir, { recursive: true, mode: 0o700 });
   if (!env.NATS_URL || !env.DATABASE_URL) defer(await lockFolder(dir));
 
-  const db = await openDatabase(env, (sentence) => log.info(sentence));
+  const leaseMs = leaseSeconds * 1000;
+  const db = await openDatabase(env, (sentence) => log.info(sentence), leaseMs);
   defer(() => db.destroy());
-  const store = await openStore(db);
+  const store = await openStore(db, leaseMs);
   if (!env.DATABASE_URL) await store.leases.releaseAll();
 
   let url = env.NATS_URL;
@@ -44,7 +45,7 @@ export async function openBackbone(
     url = server.url;
     broken = server.ended;
   }
-  const bus = await connectBus(url, queues);
+  const bus = await connectBus(url, queues, leaseMs / 2);
   defer(() => bus.close());
   return { bus, store, broken };
 }

@@ -28,6 +28,7 @@ export const fileSchema = policySchema.extend({
   pollSeconds: z.number().min(0).default(60),
   retentionDays: z.int().min(0).default(180),
   workers: z.int().min(1).max(64).default(4),
+  leaseSeconds: z.number().min(2).max(3600).default(30),
   openMetrics: z.boolean().default(false),
   traceUrl: webUrl.includes("{trace}", "Expected {trace} where the trace's id goes").optional(),
 });

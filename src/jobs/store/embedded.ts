@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { PGlite } from "@electric-sql/pglite";
-import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient } from "kysely";
+import { type Connections, databaseOn } from "./connections.ts";
 import type { Database } from "./tables.ts";
 
 /** PGlite takes no lock on its folder, and a second process corrupts it: the caller must hold one. */
@@ -13,16 +13,12 @@ export async function openEmbedded(dir: string): Promise<Database> {
     await (await PGlite.create(fresh)).close();
     await rename(fresh, dir);
   }
-  return new Kysely({ dialect: new PostgresDialect({ pool: singleConnection(await PGlite.create(dir)) }) });
+  return databaseOn(singleConnection(await PGlite.create(dir)));
 }
 
 /** PGlite has one session, so callers queue for it and transactions never mix. */
-function singleConnection(pglite: PGlite): PostgresPool {
+function singleConnection(pglite: PGlite): Connections {
   let last: Promise<void> = Promise.resolve();
-
-  async function query(text: string, parameters: readonly unknown[]): Promise<{ rows: unknown[] }> {
-    return pglite.query(text, [...parameters]);
-  }
 
   return {
     async connect() {
@@ -32,8 +28,7 @@ function singleConnection(pglite: PGlite): PostgresPool {
         release = resolve;
       });
       await before;
-      // Kysely's type also has cursors and counts of changed rows, which the store does not use.
-      return { query, release } as unknown as PostgresPoolClient;
+      return { query: (text, parameters) => pglite.query(text, parameters), release };
     },
     end: () => pglite.close(),
   };

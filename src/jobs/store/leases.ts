@@ -3,7 +3,7 @@ import { Later } from "../../bus/later.ts";
 import { fromNow } from "./clock.ts";
 import type { Database } from "./tables.ts";
 
-const LEASE_MS = 30_000;
+export const LEASE_MS = 30_000;
 const RETURN_MS = 400;
 
 /** The right to be a ticket's one writer. Each holder gets a higher fence, so a frozen one cannot write when it wakes. */

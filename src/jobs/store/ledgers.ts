@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Expression, type SqlBool, sql } from "kysely";
+import { Unavailable } from "../../domain/errors.ts";
 import {
   type Account,
   type Charge,
@@ -27,6 +29,7 @@ interface Owner {
 }
 
 const FREE: Charge = { inputTokens: 0, outputTokens: 0, ms: 0, dollars: 0, estimated: false };
+const REPLY_HELD_MS = 10 * 60_000;
 const TODAY = sql<SqlBool>`at >= date_trunc('day', now(), 'UTC')`;
 
 export function ledgersIn(db: Database): Ledgers {
@@ -83,7 +86,7 @@ function ledgerOf(db: Database, { job, ticket, retry }: Owner): Ledger {
           most,
           async settle(charge, reply) {
             const settled = { ...inColumns(charge), reply: stored(reply), pending_until: null };
-            await db.updateTable("model_calls").set(settled).where("id", "=", id).execute();
+            await throughOutage(() => db.updateTable("model_calls").set(settled).where("id", "=", id).execute());
           },
           async cancel() {
             await db.deleteFrom("model_calls").where("id", "=", id).execute();
@@ -91,6 +94,19 @@ function ledgerOf(db: Database, { job, ticket, retry }: Owner): Ledger {
         };
       }),
   };
+}
+
+/** A reply that has been paid for is held until the database is back, since dropping it means paying again. */
+async function throughOutage(write: () => Promise<unknown>): Promise<unknown> {
+  const deadline = Date.now() + REPLY_HELD_MS;
+  while (true) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!(error instanceof Unavailable) || Date.now() > deadline) throw error;
+      await sleep(1000);
+    }
+  }
 }
 
 type ChargeColumns = Omit<Charge, "inputTokens" | "outputTokens"> & { input_tokens: number; output_tokens: number };

@@ -1,9 +1,24 @@
-import { Kysely } from "kysely";
-import { PostgresJSDialect } from "kysely-postgres-js";
-import postgres from "postgres";
+import { Pool } from "pg";
+import { databaseOn } from "./connections.ts";
+import { LEASE_MS } from "./leases.ts";
 import type { Database } from "./tables.ts";
 
-export function openPostgres(url: string): Database {
-  const client = postgres(url, { max: 10, connect_timeout: 10, onnotice: () => {} });
-  return new Kysely({ dialect: new PostgresJSDialect({ postgres: client }) });
+export function openPostgres(url: string, leaseMs = LEASE_MS): Database {
+  const pool = new Pool({ connectionString: url, max: 10, connectionTimeoutMillis: 10_000, keepAlive: true });
+  // A lost connection fails its next query. An event that nobody hears would end the process.
+  pool.on("error", () => {});
+  pool.on("connect", (client) => client.on("error", () => {}));
+  // A worker that freezes in a transaction would keep its locks past its lease. Poolers refuse this as a start-up option.
+  const begin = `begin; set local idle_in_transaction_session_timeout = ${Math.ceil(leaseMs)}`;
+
+  return databaseOn({
+    async connect() {
+      const client = await pool.connect();
+      return {
+        query: (text, parameters) => client.query(text === "begin" ? begin : text, parameters),
+        release: () => client.release(),
+      };
+    },
+    end: () => pool.end(),
+  });
 }

@@ -27,11 +27,11 @@ export interface Store {
   isUp(): Promise<boolean>;
 }
 
-export async function openStore(db: Database): Promise<Store> {
+export async function openStore(db: Database, leaseMs?: number): Promise<Store> {
   await migrate(db);
   return {
     jobs: jobsIn(db),
-    leases: leasesIn(db),
+    leases: leasesIn(db, leaseMs),
     steps: stepsIn(db),
     ledgers: ledgersIn(db),
     records: recordsIn(db),

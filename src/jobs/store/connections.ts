@@ -1,0 +1,35 @@
+import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
+import { messageOf, Unavailable } from "../../domain/errors.ts";
+import type { Database } from "./tables.ts";
+
+export interface Connections {
+  connect(): Promise<{ query(text: string, parameters: unknown[]): Promise<{ rows: unknown[] }>; release(): void }>;
+  end(): Promise<void>;
+}
+
+/** SQLSTATEs for a lost connection, a deadlock, a lack of resources, a shutdown, an I/O error, a standby and a time-out. */
+const PASSING = /^(08|40|53|57|58|25006|25P03)/;
+
+/** A database whose outages are `Unavailable`, so that they use up no message's tries. */
+export function databaseOn(connections: Connections): Database {
+  async function connect(): Promise<PostgresPoolClient> {
+    const { query, release } = await connections.connect().catch(asOutage);
+    const guarded = (text: string, parameters: readonly unknown[]): Promise<unknown> =>
+      query(text, [...parameters]).catch((error: unknown) => {
+        if (isQueryAtFault(error)) throw error;
+        return asOutage(error);
+      });
+    // Kysely's type also has cursors and counts of changed rows, which the store does not use.
+    return { query: guarded, release } as unknown as PostgresPoolClient;
+  }
+  return new Kysely({ dialect: new PostgresDialect({ pool: { connect, end: connections.end } }) });
+}
+
+/** Only what the server itself says has a severity. */
+function isQueryAtFault(error: unknown): boolean {
+  return error instanceof Error && "severity" in error && "code" in error && !PASSING.test(String(error.code));
+}
+
+function asOutage(cause: unknown): never {
+  throw new Unavailable(`The database is unavailable: ${messageOf(cause)}`, { cause });
+}
