@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Later } from "../bus/later.ts";
 import { outcomeReady, type RunMessage, requestTo } from "../bus/topics.ts";
 import type { Handler } from "../bus/worker.ts";
 import { Refusal } from "../domain/errors.ts";
@@ -7,7 +8,7 @@ import { literal } from "../domain/markdown.ts";
 import type { Mirror } from "../workspace/git/repository.ts";
 import { type Job, required } from "./job.ts";
 import { abandon } from "./setback.ts";
-import { modelFor, type Site, servedFor } from "./site.ts";
+import { checkingBeforeCalls, modelFor, type Site, servedFor } from "./site.ts";
 import { taskOf } from "./task.ts";
 
 /** The input of `verify` (the revised tree, as a patch on a commit of the base) and of `redo` (the new base alone). */
@@ -23,14 +24,24 @@ export function expertWorker(site: Site, expert: Expert): Handler<RunMessage> {
   return {
     async handle(message) {
       const job = await store.jobs.byId(message.job);
-      if (job?.state !== "working" || job.run?.number !== message.run) return;
-      await store.leases.hold(`task:${job.id}`, () =>
-        store.steps.once(job.id, outcomeStep(message.run), outcomeSchema, () => orFailed(work(site, expert, job))),
-      );
+      if (!job || !waitsFor(job, message.run)) return;
+      await store.leases.hold(`task:${job.id}`, (lease) => {
+        const watched = checkingBeforeCalls(site, async () => {
+          await lease.confirm();
+          if (!waitsFor(await store.jobs.byId(job.id), message.run)) throw new Later("The job has moved on.", 0);
+        });
+        return store.steps.once(job.id, outcomeStep(message.run), outcomeSchema, () =>
+          orFailed(work(watched, expert, job)),
+        );
+      });
       await bus.publish(outcomeReady, message);
     },
     abandon: async (message, error) => abandon(site, await store.jobs.byId(message.job), error),
   };
+}
+
+export function waitsFor(job: Job | undefined, run: number): boolean {
+  return job?.state === "working" && job.run?.number === run;
 }
 
 export function answerRequests(site: Site, { name, verify, redo }: Expert): void {

@@ -29,7 +29,13 @@ export async function taskOf(site: Site, job: Job, mirror: Mirror, workspace: Wo
   return {
     ...(await knownTo(site, job, required(job, "expert"), ticket, workspace.original)),
     workspace,
-    workshop: workshopOn({ ...site, repository: mirror, base, protectedPaths: servedFor(site, job).protectedPaths }),
+    workshop: workshopOn({
+      ...site,
+      repository: mirror,
+      base,
+      protectedPaths: servedFor(site, job).protectedPaths,
+      once: (name, schema, work) => site.store.steps.once(job.id, `${name}:${job.retry.count}`, schema, work),
+    }),
     download: (attachment) => site.tracker.download(attachment),
     triage: job.triage,
     plan: job.plan && { memo: job.plan.memo, approved: job.plan.approvedBy !== undefined },
