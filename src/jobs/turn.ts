@@ -1,6 +1,8 @@
+import { Later } from "../bus/later.ts";
+import { ticketChanged } from "../bus/topics.ts";
 import { annotate } from "../telemetry/trace.ts";
 import type { Job } from "./job.ts";
-import type { Site } from "./site.ts";
+import { checkingBeforeCalls, type Site } from "./site.ts";
 import type { Lease } from "./store/leases.ts";
 
 /** One worker's turn at a job, as the only writer for its ticket. */
@@ -21,7 +23,7 @@ export function holdTicket<T>(site: Site, key: string, work: (lease: Lease) => P
 export function turnAt(site: Site, lease: Lease, stored: Job): Turn {
   let job = stored;
   return {
-    site,
+    site: checkingBeforeCalls(site, lease.confirm),
     get job() {
       return job;
     },
@@ -33,9 +35,19 @@ export function turnAt(site: Site, lease: Lease, stored: Job): Turn {
     },
     async write(act) {
       await lease.confirm();
-      return act();
+      return act().finally(() => reportIfLate(site, lease, job));
     },
   };
+}
+
+/** No lease can stop a write that is on its way, so old words may have landed on new ones. */
+async function reportIfLate(site: Site, lease: Lease, { ticket }: Job): Promise<void> {
+  try {
+    await lease.confirm();
+  } catch (error) {
+    if (error instanceof Later) await site.bus.publish(ticketChanged, { ticket, late: true });
+    throw error;
+  }
 }
 
 /** Reads the job again once the lease is held, since another worker may have moved it meanwhile. */

@@ -1,8 +1,9 @@
 import { Later } from "../../bus/later.ts";
-import { type TicketMessage, ticketChanged } from "../../bus/topics.ts";
+import { pullChanged, type TicketMessage, ticketChanged } from "../../bus/topics.ts";
 import type { Handler } from "../../bus/worker.ts";
 import { languageOf, wordsFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
+import { markShown } from "../../jobs/announce.ts";
 import { jobKey } from "../../jobs/job-key.ts";
 import { abandon, settle } from "../../jobs/setback.ts";
 import type { Site } from "../../jobs/site.ts";
@@ -20,8 +21,9 @@ import { obeyOrders } from "./orders.ts";
 /** Every ticket event comes here. The event says nothing but which ticket: it is read afresh, and what is missing is done. */
 export function classifier(site: Site): Handler<TicketMessage> {
   return {
-    handle: ({ ticket: name }) =>
+    handle: ({ ticket: name, late }) =>
       holdTicket(site, name, async (lease) => {
+        if (late) await showAfresh(site, lease, name);
         const ticket = await site.tracker.ticket(name);
         if (!ticket || !site.repositories.some(({ projects }) => projects.includes(ticket.project))) return;
         const key = await jobKey(site, ticket);
@@ -30,6 +32,15 @@ export function classifier(site: Site): Handler<TicketMessage> {
       }),
     abandon: async ({ ticket }, error) => abandon(site, await site.store.jobs.latest(ticket), error),
   };
+}
+
+/** Forgets what the ticket and the pull request were told, so that both are told again. */
+async function showAfresh(site: Site, lease: Lease, key: string): Promise<void> {
+  const job = await site.store.jobs.latest(key);
+  if (!job || job.trimmed) return;
+  await markShown(turnAt(site, lease, job), { status: "", stage: undefined, pull: undefined });
+  if (job.repo && job.pull)
+    await site.bus.publish(pullChanged, { repo: job.repo, number: job.pull.number, alarm: true });
 }
 
 async function attend(site: Site, lease: Lease, key: string, ticket: Ticket): Promise<void> {

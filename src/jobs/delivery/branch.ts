@@ -32,8 +32,8 @@ export async function fetchBranch(turn: Turn): Promise<Branch> {
   if (job.landing) {
     const mark = trailer(job, job.landing);
     const ours = (await mirror.log(baseHead, head)).find(({ message }) => message.split("\n").includes(mark));
+    // One that is not there is remembered until another replaces it: a frozen worker's push may still arrive.
     if (ours) await adopt(turn, job.landing, ours.id);
-    else await turn.update({ landing: undefined });
   }
   if (pushed && !turn.job.work) throw new Refusal(`Someone else has made a branch named ${job.branch}.`);
   const fork = await mirror.mergeBase(head, baseHead);
