@@ -109,7 +109,8 @@ function newest({ id, ticket, repo, states = STATES, after, limit }: JobFilter):
     ],
     sql` and `,
   );
-  const page = sql`order by created_at desc, id desc limit ${sql.lit(limit)}`;
+  // PGlite gathers no statistics. If the planner sees the limit, it guesses that fewer rows match, and sorts them all.
+  const page = sql`order by created_at desc, id desc limit (select ${sql.lit(limit)})`;
   if (id !== undefined || ticket !== undefined) {
     // "offset 0" keeps the planner to the key.
     return sql`
