@@ -69,7 +69,9 @@ async function run(
   const { tracker } = connections;
   let site: Site | undefined;
   if (tracker) {
-    const commands = await commandRunner(settings, log);
+    // The other roles' containers have no sandbox on purpose, and should not warn of it.
+    const builds = roles.some(({ name }) => ["coder", "delivery", "reviewer"].includes(name));
+    const commands = await commandRunner(settings, builds ? log : log.child({}, { level: "silent" }));
     const { search, close } = lazySearch(join(env.AEA_DATA_DIR, "index"), async () => embedder);
     defer(close);
     site = {
