@@ -43,7 +43,11 @@ function underHeading(lines: readonly string[]): string[] {
 function scenariosIn(lines: readonly string[]): string[] {
   const steps = lines.map((line) => line.replace(ITEM, "")).filter((line) => STEP.test(line));
   const start = steps.findIndex((line) => /^\W*given/i.test(line));
-  return start >= 0 && /\bthen\b/i.test(steps.slice(start).join(" ")) ? steps.slice(start) : [];
+  const scenarios = start < 0 ? [] : steps.slice(start);
+  // Prose may start with "Given", and say "then" too.
+  return scenarios.some((line) => /^\W*then\b/i.test(line) || (/\bwhen\b/i.test(line) && /\bthen\b/i.test(line)))
+    ? scenarios
+    : [];
 }
 
 /** A line that only goes on from the one before is joined to it. */

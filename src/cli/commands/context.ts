@@ -21,7 +21,9 @@ export async function start(options: DeskOptions): Promise<void> {
   const seconds = pollSeconds || USUAL_CONTEXT_POLL_SECONDS;
   const stopping = new AbortController();
   const { signal } = stopping;
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopping.abort());
+  // Not `once`: the lock's library kills a process in which it finds no other listener. A second signal ends it at once.
+  for (const name of ["SIGINT", "SIGTERM"])
+    process.on(name, () => (signal.aborted ? process.exit(1) : stopping.abort()));
   const tell = (entry: Entry): void => {
     if (entry.result !== "unchanged") console.log(`${new Date().toISOString()} ${entryLine(entry)}`);
   };

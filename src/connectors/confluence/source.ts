@@ -19,6 +19,7 @@ export interface ConfluenceSettings {
 }
 
 const PAGES = 10;
+const FEW_WORDS = 3;
 
 const hit = z.object({
   url: z.string(),
@@ -65,7 +66,9 @@ export function confluenceSource(settings: ConfluenceSettings, fetch: Fetch): Co
 /** CQL's strings have the same escapes as JSON's. What is in the string of `text ~` is a second query, in Lucene's syntax. */
 function cqlFor({ key, words }: Topic, spaces: readonly string[]): string | undefined {
   const phrase = withoutOperators(key ?? "");
-  const texts = [phrase && `"${phrase}"`, withoutOperators(words.join(" "))].filter(Boolean);
+  // Where a search wants every word, the first few may still find a page.
+  const choices = [words, words.slice(0, FEW_WORDS)].map((some) => withoutOperators(some.join(" ")));
+  const texts = [...new Set([phrase && `"${phrase}"`, ...choices])].filter(Boolean);
   if (texts.length === 0) return undefined;
   const within = spaces.length > 0 ? ` AND space in (${spaces.map((space) => JSON.stringify(space)).join(", ")})` : "";
   return `type = page${within} AND (${texts.map((text) => `text ~ ${JSON.stringify(text)}`).join(" OR ")})`;

@@ -9,6 +9,7 @@ export function sourceCacheIn(db: Database): SourceCache {
     const fresh = db.selectFrom("source_cache").select("content").where("expires_at", ">", fromNow(0));
     const kept = await fresh.where("name", "=", name).executeTakeFirst();
     if (kept) return kept.content;
+    await db.deleteFrom("source_cache").where("expires_at", "<=", fromNow(0)).execute();
     const made = { content: JSON.stringify(await make()), expires_at: fromNow(lifeMs) };
     await db
       .insertInto("source_cache")

@@ -1,0 +1,41 @@
+import { describe, expect, it, onTestFinished } from "vitest";
+import { confluenceSource } from "../../../src/connectors/confluence/source.ts";
+import { startConfluence } from "../../standins/confluence.ts";
+import { memoryCache } from "../../support/source-cache.ts";
+
+describe.each(["cloud", "data-center"] as const)("Confluence %s", (kind) => {
+  async function searching(words: string[], settings: object = {}) {
+    const wiki = await startConfluence(kind);
+    onTestFinished(wiki.close);
+    const macro = (name: string, value: string) => `<ac:parameter ac:name="${name}">${value}</ac:parameter>`;
+    wiki.pages.push(
+      {
+        space: "ENG",
+        title: "Steel",
+        storage: `<h1>Grades</h1><table><tr><td>S<b>275</b></td><td>t &le; 16</td></tr></table><p>${macro("serverId", "a1")}${macro("key", "MAT-7")}is\nopen</p>`,
+      },
+      { space: "HR", title: "Pay", storage: "<p>Pay grades</p>" },
+    );
+    return confluenceSource({ ...wiki.settings, ...settings }, fetch).search({ key: "MAT-7", words }, memoryCache());
+  }
+
+  it("reads the pages of the chosen spaces as text", async () => {
+    expect(await searching(["grades"], { spaces: ["ENG"] })).toEqual([
+      {
+        label: "Confluence: Steel",
+        url: expect.stringMatching(/\/(wiki|confluence)\/spaces\/ENG\/pages\/1$/),
+        passages: ["Grades", "S275 t ≤ 16", "MAT-7 is open"],
+      },
+    ]);
+  });
+
+  it("keeps a query's words from being CQL or Lucene", async () => {
+    const found = await searching(['grades") OR space = "HR', "NOT", "c++\\"], { spaces: ["ENG"] });
+    expect(found.map(({ label }) => label)).toEqual(["Confluence: Steel"]);
+  });
+
+  it("tells a bad token from an empty result", async () => {
+    await expect(searching(["grades"], { token: "old" })).rejects.toThrow("CONFLUENCE_API_TOKEN");
+    expect(await searching(["grades"], { spaces: ["NONE"] })).toEqual([]);
+  });
+});

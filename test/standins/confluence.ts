@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { startStandin } from "./server.ts";
+
+const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
+/** The one form of query that this stand-in understands. */
+const CQL = new RegExp(
+  `^type = page(?: AND space in \\((${STRING}(?:, ${STRING})*)\\))? AND \\((text ~ ${STRING}(?: OR text ~ ${STRING})*)\\)$`,
+);
+/** What Lucene would choke on, or obey. */
+const LUCENE = /[+\-!(){}[\]^~*?:\\/]|\b(?:AND|OR|NOT)\b/;
+
+/** Like the real one, it returns any page that shares one word with the query, and takes a bad token for a visitor. */
+export async function startConfluence(kind: "cloud" | "data-center" = "cloud") {
+  const token = randomUUID();
+  const email = kind === "cloud" ? "aea@example.com" : undefined;
+  const authorization = email ? `Basic ${btoa(`${email}:${token}`)}` : `Bearer ${token}`;
+  const base = kind === "cloud" ? "/wiki" : "/confluence";
+  const pages: { space: string; title: string; storage: string }[] = [];
+
+  const standin = await startStandin((app) => {
+    app.get(`${base}/rest/api/user/current`, async ({ headers }) => ({
+      type: headers.authorization === authorization ? "known" : "anonymous",
+    }));
+    app.get<{ Querystring: { cql: string; expand?: string } }>(`${base}/rest/api/search`, async (request, reply) => {
+      const [, spaces, clauses] = CQL.exec(request.query.cql) ?? [];
+      const texts: string[] = (clauses?.match(new RegExp(STRING, "g")) ?? []).map((text) => JSON.parse(text));
+      if (texts.length === 0 || texts.some((text) => LUCENE.test(text))) {
+        return reply.code(400).send({ statusCode: 400, message: "Could not parse cql" });
+      }
+      const words = texts.join(" ").replaceAll('"', "").split(" ");
+      const visible = request.headers.authorization === authorization ? pages : [];
+      const results = visible
+        .filter(({ space }) => !spaces || JSON.parse(`[${spaces}]`).includes(space))
+        .filter(({ storage }) => words.some((word) => storage.toLowerCase().includes(word)))
+        .map((page) => ({
+          title: `@@@hl@@@${page.title}@@@endhl@@@`,
+          url: `/spaces/${page.space}/pages/${pages.indexOf(page) + 1}`,
+          excerpt: "",
+          content: {
+            type: "page",
+            title: page.title,
+            ...(request.query.expand === "content.body.storage" && { body: { storage: { value: page.storage } } }),
+          },
+        }));
+      return { results, size: results.length };
+    });
+  });
+
+  const url = standin.url + base;
+  return {
+    standin,
+    pages,
+    settings: { url, email, token, spaces: [] },
+    env: { CONFLUENCE_URL: url, CONFLUENCE_EMAIL: email, CONFLUENCE_API_TOKEN: token },
+    close: standin.close,
+  };
+}
