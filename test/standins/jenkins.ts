@@ -16,6 +16,8 @@ export async function startJenkins() {
     app.all<{ Querystring: Record<string, string> }>(`${CONTEXT_PATH}/*`, async (request, reply) => {
       const { user, password } = basicCredentials(request.headers.authorization);
       if (user !== CREDENTIAL.user || password !== CREDENTIAL.token) return reply.code(401).send("Unauthorized");
+      if (request.url.startsWith(`${CONTEXT_PATH}/api/json`))
+        return { jobs: [...jobs.values()].map(({ name }) => ({ name })) };
       const [, path = "", number, action] =
         /^((?:\/job\/[^/]+)+)\/(?:(\d+)\/)?([^?]*)/.exec(request.url.slice(CONTEXT_PATH.length)) ?? [];
       const job = jobs.get(path);

@@ -30,7 +30,7 @@ export async function* diagnoseBackbone({ env, variables }: Settings): AsyncGene
 }
 
 async function tryNats(url: string): Promise<Observation> {
-  const nats = await openNats(url);
+  const { nats } = await openNats(url);
   try {
     await jetstreamManager(nats);
     return `Version ${nats.info?.version} at ${nats.getServer()}, with JetStream.`;

@@ -6,6 +6,7 @@ import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnos
 import { Refusal } from "../../domain/errors.ts";
 import type { ForgeKind } from "../../domain/forge.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
+import { folderFor } from "../../jobs/folder.ts";
 import type { Served } from "../../jobs/site.ts";
 import { repoSettings } from "../../workspace/settings.ts";
 import { GUIDES } from "../guides.ts";
@@ -76,7 +77,7 @@ async function* diagnoseBase(served: Served, mendAccess: string): AsyncGenerator
   yield await diagnose(`${name} CI`, mendAccess, async () => {
     return `Its results can be read: ${(await forge.ciRuns(commit)).length} on the base.`;
   });
-  const { path } = served;
+  const path = folderFor({ labels: [] }, served.path);
   if (path) yield await diagnose(`${name} path`, `Correct "path" for ${name} in aea.yaml.`, () => tryPath(files, path));
   const own = await diagnose(`${name} .aea.yaml`, "Correct it on the base branch (docs/settings.md).", async () => {
     const { checks } = await repoSettings(files);
@@ -88,8 +89,7 @@ async function* diagnoseBase(served: Served, mendAccess: string): AsyncGenerator
 }
 
 async function tryPath(files: Snapshot, path: string): Promise<Observation> {
-  const folder = `${path.replaceAll("\\", "/").replace(/^\.?\/|\/$/g, "")}/`;
-  if ((await files.list()).some((file) => file.startsWith(folder))) return `The folder ${path} exists.`;
+  if ((await files.list()).some((file) => file.startsWith(`${path}/`))) return `The folder ${path} exists.`;
   throw new Refusal(`The base has no folder ${path}.`);
 }
 

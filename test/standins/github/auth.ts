@@ -1,6 +1,7 @@
 import { generateKeyPair, type KeyObject, randomBytes, verify } from "node:crypto";
 import { promisify } from "node:util";
 import type { FastifyInstance } from "fastify";
+import { APP_EVENTS, APP_PERMISSIONS } from "../../../src/connectors/github/app.ts";
 import { failure, type GitHub } from "./state.ts";
 
 const APP_ID = 4242;
@@ -21,6 +22,10 @@ export async function createAuth(mode: "token" | "app") {
   return {
     settings: privateKey ? { app: { id: APP_ID, privateKey } } : { token: personalToken },
     tokens,
+    /** What the App's installation has been granted. */
+    grant: { permissions: { ...APP_PERMISSIONS } as Record<string, string>, events: [...APP_EVENTS] as string[] },
+    /** Codes that the manifest form has given out, each good once. */
+    appCodes: new Set<string>(),
     isLive,
     isApp: (jwt: string) => keys !== undefined && isSignedBy(jwt, keys.publicKey),
     reaches(token: string, repo: string) {
@@ -59,7 +64,7 @@ export function authRoutes(api: FastifyInstance, github: GitHub, auth: Auth) {
   api.get("/v3/app", async () => ({ id: APP_ID, slug: "aea" }));
   api.get<{ Params: { owner: string; repo: string } }>("/v3/repos/:owner/:repo/installation", async ({ params }) => {
     github.repo(`${params.owner}/${params.repo}`);
-    return { id: INSTALLATION };
+    return { id: INSTALLATION, ...auth.grant };
   });
   api.post<{ Params: { id: string }; Body?: { repositories?: string[] } }>(
     "/v3/app/installations/:id/access_tokens",
@@ -71,4 +76,13 @@ export function authRoutes(api: FastifyInstance, github: GitHub, auth: Auth) {
       return reply.code(201).send({ token, expires_at: new Date(expiresAt).toISOString() });
     },
   );
+}
+
+/** Takes no credential but the code. */
+export function manifestRoute(app: FastifyInstance, github: GitHub, auth: Auth) {
+  app.post<{ Params: { code: string } }>("/api/v3/app-manifests/:code/conversions", async ({ params }, reply) => {
+    if (!auth.appCodes.delete(params.code)) throw failure(404, "Not Found");
+    const made = { id: APP_ID, html_url: `${github.url}/github-apps/aea`, pem: auth.settings.app?.privateKey };
+    return reply.code(201).send({ ...made, webhook_secret: `hook-${params.code}` });
+  });
 }

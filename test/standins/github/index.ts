@@ -6,7 +6,7 @@ import type { ForgeDriver, SeenComment, SeenPull } from "../forge-driver.ts";
 import { basicCredentials, serveGit } from "../git-http.ts";
 import { type Standin, startStandin } from "../server.ts";
 import { addComment, addReply, addReview, emit, moveBranch, reportJob, touch } from "./acts.ts";
-import { type Auth, authRoutes, createAuth } from "./auth.ts";
+import { type Auth, authRoutes, createAuth, manifestRoute } from "./auth.ts";
 import { ciRoutes, logStore } from "./ci-routes.ts";
 import { graphqlRoute } from "./graphql.ts";
 import { commentRoutes, pullRoutes } from "./pull-routes.ts";
@@ -107,6 +107,7 @@ async function routes(app: FastifyInstance, github: GitHub, auth: Auth) {
     onPush: ({ repo, branch, after }) => moveBranch(github, github.repo(repo), branch, after),
   });
   logStore(app, github);
+  manifestRoute(app, github, auth);
   await app.register(
     async (api) => {
       authRoutes(api, github, auth);

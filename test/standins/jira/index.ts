@@ -6,6 +6,7 @@ import { startStandin } from "../server.ts";
 import { commentRoutes } from "./comment-routes.ts";
 import { driver } from "./driver.ts";
 import { issueRoutes } from "./issue-routes.ts";
+import { projectRoutes } from "./project-routes.ts";
 import { attachmentOf, type Call, noSuchIssue } from "./request.ts";
 import { searchRoutes } from "./search-routes.ts";
 import { createSite, JiraError, type Kind } from "./site.ts";
@@ -26,6 +27,7 @@ const EMAIL = "aea@example.com";
 
 export async function startJira(kind: Kind, { scoped = false, documentedOnly = false }: JiraOptions = {}) {
   const site = createSite(kind);
+  const scheme = { hiddenProjects: new Set<string>(), withheld: new Set<string>() };
   const token = randomUUID();
   const webhookSecret = randomUUID();
   const contextPath = site.isCloud ? "" : "/jira";
@@ -46,6 +48,7 @@ export async function startJira(kind: Kind, { scoped = false, documentedOnly = f
     commentRoutes(app, site, documentedOnly);
     searchRoutes(app, site);
     userRoutes(app, site);
+    projectRoutes(app, site, scheme);
   }
 
   const standin = await startStandin(async (app) => {
@@ -78,6 +81,7 @@ export async function startJira(kind: Kind, { scoped = false, documentedOnly = f
   return {
     settings,
     standin,
+    scheme,
     webhooks: site.webhooks,
     /** With no URL, webhooks are off. */
     sendWebhooksTo: (url: string | undefined) =>

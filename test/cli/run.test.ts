@@ -1,0 +1,70 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { DATABASE, smallLegacyRepo } from "../e2e/installation.ts";
+import { aea } from "../support/cli.ts";
+import { git, writeFiles } from "../support/git.ts";
+import { scratch } from "../support/scratch.ts";
+
+const STEEL = readFileSync(new URL("../../examples/tickets/steel.md", import.meta.url), "utf8");
+const KEY = /^# (\S+?):? /.exec(STEEL)?.[1];
+const env = { XDG_CACHE_HOME: scratch() };
+
+async function clone() {
+  const dir = join(scratch(), "내 solver");
+  cpSync(await smallLegacyRepo(), dir, { recursive: true });
+  return dir;
+}
+
+function run(repo: string, text: string, ...flags: string[]) {
+  const ticket = join(scratch(), "ticket.md");
+  writeFileSync(ticket, text);
+  return aea(["run", "--repo", repo, "--ticket", ticket, ...flags], { env });
+}
+
+const branchesOf = (repo: string) => git(repo, "for-each-ref", "--format=%(refname:short)", "refs/heads").split("\n");
+
+test("a change becomes a branch, a second one the next branch, and a dirty checkout stays as it is", async () => {
+  const repo = await clone();
+  writeFiles(repo, { "staged.txt": "staged" });
+  git(repo, "add", "staged.txt");
+  writeFiles(repo, { [DATABASE]: "half typed", "notes.txt": "untracked" });
+  const checkout = () => [git(repo, "status", "--porcelain", "--branch"), readFileSync(join(repo, DATABASE), "utf8")];
+  const before = checkout();
+
+  const first = await run(repo, STEEL, "--json");
+  const report = expect.stringContaining("## Checks");
+  expect([first.exitCode, JSON.parse(first.stdout)]).toEqual([0, { status: "changed", branch: `aea/${KEY}`, report }]);
+
+  // As Notepad saves it.
+  const second = await run(repo, `\ufeff${STEEL.replaceAll("\n", "\r\n")}`);
+  expect(second).toMatchObject({ exitCode: 0, stdout: report, stderr: expect.stringContaining(`aea/${KEY}-2.`) });
+  expect(git(repo, "diff", `aea/${KEY}`, `aea/${KEY}-2`)).toBe("");
+  expect(git(repo, "diff", "--name-only", "main", `aea/${KEY}`).split("\n")).toContain(DATABASE);
+  expect(checkout()).toEqual(before);
+
+  git(repo, "reset", "-q", "--hard", `aea/${KEY}`);
+  const third = await run(repo, STEEL, "--json");
+  expect([third.exitCode, JSON.parse(third.stdout)]).toMatchObject([0, { status: "unchanged", branch: null }]);
+});
+
+test.each([
+  ["needs-answer", STEEL.replace(/^\|.*\n/gm, "")],
+  ["declined", "# MAT-9 Order more coffee\n\nThe kitchen has none."],
+])("%s is no failure, and makes no branch", async (status, ticket) => {
+  const repo = await clone();
+  const { exitCode, stdout } = await run(repo, ticket, "--json");
+  expect([exitCode, JSON.parse(stdout)]).toEqual([0, { status, branch: null, report: expect.stringMatching(/\w/) }]);
+  expect(branchesOf(repo)).toEqual(["main"]);
+});
+
+test("a failure exits with 1, and with --json is still JSON", async () => {
+  const { exitCode, stdout, stderr } = await run(scratch(), STEEL, "--json");
+  const report = expect.stringContaining("not a git repository");
+  expect([exitCode, JSON.parse(stdout), stderr]).toEqual([1, { status: "failed", branch: null, report }, report]);
+});
+
+test("a wrong call exits with 2, and prints nothing on standard output", async () => {
+  const result = await aea(["run", "--repo", scratch(), "--json"]);
+  expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("--ticket") });
+});

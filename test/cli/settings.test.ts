@@ -1,0 +1,109 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Ajv } from "ajv";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { documentedRows, jsonSchemaFor, leavesOf, settingsSchemaText } from "../../scripts/settings-schema.ts";
+import { SCHEMA_URL } from "../../src/cli/schema-url.ts";
+import { environmentSchema, readEnvironment } from "../../src/cli/settings/environment.ts";
+import { fileSchema } from "../../src/cli/settings/file.ts";
+import { readSettings } from "../../src/cli/settings/settings.ts";
+import { envFileVariables } from "../../src/cli/settings/sources.ts";
+import { settingsSchema } from "../../src/workspace/settings.ts";
+import { scratch } from "../support/scratch.ts";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const SECRET = "s3cret-0123456789";
+
+/** Those that the command line reads without the schema. */
+function otherVariables() {
+  const folder = join(ROOT, "src/cli");
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
+  const source = files.map((name) => readFileSync(join(folder, name), "utf8")).join("\n");
+  const found = source.matchAll(/(?:\bvariables\.|process\.env\.|\beither\(")([A-Z][A-Z_]+)/g);
+  return [...found].map(([, name]) => name).filter((name) => name !== "PATH");
+}
+
+function settingsFrom(yaml: string, env: string) {
+  const dir = scratch();
+  writeFileSync(join(dir, "aea.yaml"), yaml);
+  writeFileSync(join(dir, ".env"), env);
+  return Promise.resolve().then(() => readSettings(envFileVariables(join(dir, ".env")), join(dir, "aea.yaml")));
+}
+
+describe("the reference", () => {
+  const leaves = [environmentSchema, fileSchema, settingsSchema].flatMap((schema) => leavesOf(jsonSchemaFor(schema)));
+  const existing = new Set([...leaves.map(([name]) => name), ...otherVariables()]);
+  const rows = documentedRows();
+
+  test("docs/settings.md has a row for every setting and variable", () => {
+    expect([...existing].filter((name) => !rows.some((row) => row.name === name))).toEqual([]);
+  });
+
+  test("it has none for one that is gone", () => {
+    expect(rows.map(({ name }) => name).filter((name) => !existing.has(name))).toEqual([]);
+  });
+
+  test("it gives the defaults that the code has", () => {
+    const defaults = [...leaves.map(([name, leaf]) => [name, leaf.default]), ...Object.entries(readEnvironment({}))];
+    const wrong = defaults
+      .filter(([, usual]) => usual !== undefined && typeof usual !== "object")
+      .filter(([name, usual]) => !rows.find((row) => row.name === name)?.usual.includes(`\`${usual}\``));
+    expect(wrong).toEqual([]);
+  });
+
+  test("aea.schema.json is up to date: if not, `npm run schema`", () => {
+    expect(readFileSync(SCHEMA_URL, "utf8")).toBe(settingsSchemaText());
+  });
+
+  test("the schema takes the page's examples, and turns down a misspelt key", () => {
+    const validate = new Ajv({ strict: false }).compile(JSON.parse(settingsSchemaText()));
+    const examples = [...readFileSync(join(ROOT, "docs/settings.md"), "utf8").matchAll(/```yaml\n(\w[^`]+)```/g)];
+    expect(examples.map(([, text]) => validate(parse(text)))).toEqual([true, true]);
+    expect(validate({ review: { maxRound: 3 } })).toBe(false);
+  });
+
+  test("a copy of .env.example sets nothing, and names only what exists", () => {
+    const variables = envFileVariables(join(ROOT, ".env.example"));
+    expect(readEnvironment(variables)).toEqual(readEnvironment({}));
+    expect(Object.keys(variables)).toContain("JIRA_BASE_URL");
+    expect(Object.keys(variables).filter((name) => !existing.has(name))).toEqual([]);
+  });
+});
+
+describe("reading", () => {
+  const yaml = "repositories:\n  - name: acme/solver # 해석기\n    projects: [mat]\njira:\n  done:\n    - 완료\n";
+  const env = `JIRA_BASE_URL=https://jira.example.com\nJIRA_API_TOKEN="a#b c"\n\n# Forge\nGITHUB_TOKEN=${SECRET}\n`;
+  const asWindowsSaves = (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
+
+  test("files with a BOM and CRLF give the same settings", async () => {
+    const clean = await settingsFrom(yaml, env);
+    expect(clean).toMatchObject({
+      tracker: { url: "https://jira.example.com", token: "a#b c" },
+      repositories: [{ name: "acme/solver", projects: ["MAT"], host: "github" }],
+      jira: { done: ["완료"] },
+    });
+    const saved = await settingsFrom(asWindowsSaves(yaml), asWindowsSaves(env));
+    expect({ ...saved, files: [] }).toEqual({ ...clean, files: [] });
+  });
+
+  test.each([
+    ["review: {maxRound: 3}", "", /review: .*maxRound/],
+    ["workers: many", "", /workers: /],
+    [`forges: {lab: {kind: gitea, url: ${SECRET}, token: x}}`, "", /forges\.lab\.url: /],
+    [`forges:\n  lab:\n    token: "${SECRET}\n  x: [`, "", /aea\.yaml cannot be read: .*line \d/],
+    [`forges: {lab: {token: *${SECRET}}}`, "", /aea\.yaml cannot be read/],
+    [`traceUrl: $\{NOWHERE}`, "", /NOWHERE, which is not set/],
+    ["repositories: [{name: a/b, projects: [X]}]", "", /repositories\[0\] \(a\/b\).*no forge/],
+    ["", `DATABASE_URL=mysql://aea:${SECRET}@db`, /DATABASE_URL: /],
+    ["", `NATS_URL=${SECRET}`, /NATS_URL: /],
+    ["", `APP_ID=1\nPRIVATE_KEY=${SECRET}`, /PRIVATE_KEY: /],
+    ["", `JIRA_API_TOKEN=${SECRET}`, /JIRA_BASE_URL must be set/],
+    ["", [..."\ufeffPORT=1\r\n"].join("\0"), /\.env .*UTF-8/],
+  ])("%j with %j is refused by name, and shows no secret", async (wrongYaml, wrongEnv, words) => {
+    const error = await settingsFrom(wrongYaml, wrongEnv).catch((thrown) => thrown);
+    expect(error).toMatchObject({ name: "Refusal", message: expect.stringMatching(words) });
+    expect(error.message).not.toContain(SECRET);
+  });
+});
