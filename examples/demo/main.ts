@@ -29,8 +29,8 @@ process.exit();
 
 async function keepRunning({ service, github, repo }: Stage): Promise<void> {
   heading("Still running. Press Ctrl-C to stop.");
-  say(`Health:      ${service.url}/health`);
-  say(`Metrics:     ${service.url}/metrics`);
+  say(`Dashboard:   ${service.url}`);
+  say(`Its token:   ${service.token}`);
   say(`The result:  git -C ${github.gitDir(repo)} log --stat main`);
   await interrupted;
 }
