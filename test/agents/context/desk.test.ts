@@ -12,6 +12,8 @@ import { readSettings } from "../../../src/cli/settings/settings.ts";
 import type { Briefing, SectionName } from "../../../src/domain/briefing.ts";
 import { backgroundIn } from "../../../src/domain/briefing-text.ts";
 import type { ContextDesk, Occasion } from "../../../src/domain/context-desk.ts";
+import { explanation } from "../../../src/jobs/commands.ts";
+import type { Site } from "../../../src/jobs/site.ts";
 import { openEmbedded } from "../../../src/jobs/store/embedded.ts";
 import { openStore } from "../../../src/jobs/store/store.ts";
 import type { Database } from "../../../src/jobs/store/tables.ts";
@@ -76,7 +78,7 @@ describe("a briefing", () => {
     expect(texts(briefing, "comments")).toEqual(["Seen on order 7."]);
     expect(texts(briefing, "attachments")).toEqual(["in,out / 0.125,0.12"]);
     expect(texts(briefing, "links")).toEqual(["SHOP-1 blocks SHOP-2 (To Do): Ship the tax report"]);
-    expect(texts(briefing, "code")[0]).toBe("src/invoice.ts: invoiceTotal");
+    expect(texts(briefing, "code")).toEqual(["src/invoice.ts: invoiceTotal"]);
     expect(statements(briefing, "pulls")[0]).toEqual({
       text: expect.stringMatching(/^Add up the lines \([\d-]+; invoice.ts\)$/),
       source: { label: "pull request #12", url: expect.stringMatching(/\/acme\/shop\/pull\/12$/) },
@@ -251,6 +253,20 @@ it("searches the code, the services and the briefings", async () => {
   expect(texts(await desk.search({ query: "tax report" }), "briefings").join()).toContain("SHOP-1");
   expect(await desk.search({ query: `") OR 100% _ \\ '` })).toEqual({ sections: [], failures: [] });
   await expect(desk.search({ query: "tax", repository: "acme/other" })).rejects.toThrow("acme/shop");
+});
+
+it("keeps the classifier's reason, which may rest on a briefing, off a pull request", async () => {
+  const { leases, jobs, records } = site.store;
+  const job = await leases.hold("test", (lease) =>
+    jobs.create(lease, { ticket: "SHOP-1", attempt: 1, expert: "coder" }),
+  );
+  await records.addClassification(
+    job.id,
+    { expert: "coder", confidence: 1, reason: "Finance said so", method: "model" },
+    1,
+  );
+  expect(await explanation(site as Site, job)).toContain("Finance said so");
+  expect(await explanation(site as Site, job, "pull")).not.toContain("Finance");
 });
 
 it("has asked Fireflies once for all of that", () => {

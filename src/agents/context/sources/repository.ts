@@ -3,6 +3,7 @@ import type { CodeIndex, Lines, Located, Query } from "../../../domain/code-inde
 import type { Topic } from "../../../domain/context-source.ts";
 import type { Words } from "../../../domain/language.ts";
 import type { Target } from "../../../jobs/target.ts";
+import { isProse } from "../../../workspace/search/roles.ts";
 import { outline } from "../../../workspace/syntax/outline.ts";
 import { oncePerKey } from "../../../workspace/text/once.ts";
 import { textIfAny } from "../../toolkit/reading-tools.ts";
@@ -35,7 +36,9 @@ export function searchSource(site: ContextSite, checkout: () => Promise<Checkout
     async read() {
       const at = await checkout();
       const index = await (await site.search()).at(at.mirror, at.commit);
-      const likely = await index.locate(interest.query, { limit: FILES, under: interest.under });
+      const ranked = await index.locate(interest.query, { limit: FILES, under: interest.under });
+      // Documents have a section of their own, unless the ticket is above all about one.
+      const likely = ranked.filter(({ path }, rank) => rank === 0 || !isProse(path));
       const paths = likely.map(({ path }) => path);
       const [code, pulls, docs] = await Promise.all([
         Promise.all(likely.map((file) => describeFile(at, file))),
