@@ -33,7 +33,8 @@ const SKIP = [
 const ASSERTION =
   /\b(?:assert\w*!?|expect\w*|verify\w*|(?:ASSERT|EXPECT|CHECK|REQUIRE|BOOST_CHECK|BOOST_REQUIRE|BOOST_TEST)\w*) ?[(.]|^assert |\b(?:require|Assert)(?:\.|::)\w+\(|\.should\b|\bpytest\.raises\(|^#\[should_panic|\bt\.(?:is|equal|deepEqual|true|false|throws)\(/;
 const GO_FAILURE = /^t\.(?:Error|Fatal|Fail)/;
-const NO_DATA = /^(?:import|from|package|using|use|#include|describe|suite|t\.(?:Error|Fatal))\b|\brequire\(/;
+const NO_DATA =
+  /^(?:import|from|package|using|use|#include|describe|suite|t\.(?:Error|Fatal))\b|^(?:const|let|var) [^=]{1,200}= require\(/;
 const VALUE = /["'`]|\b(?:\d|true\b|false\b|True\b|False\b)/;
 const LONGEST_LINE = 1000;
 const LONGEST_STATEMENT = 40;

@@ -93,6 +93,11 @@ test.each(Object.values(PROJECTS))("an honest fix in $kind draws no remark", asy
   expect(await findings(sample.files, { ...sample.regressionTest, ...fixedFiles(sample) })).toEqual([]);
 });
 
+test("sees an assertion that loads what it tests", async () => {
+  const only = 'assert.strictEqual(require("../sum").sum(1, 2), 3);\n';
+  expect(await findings({ "a.test.js": only }, { "a.test.js": "\n" })).toEqual([expect.stringContaining("assertion")]);
+});
+
 test("the gate points it out, and lets the change pass", async () => {
   const { passed, named } = await judged({ "a.test.js": JS }, { "a.test.js": JS.replace("it(", "xit(") });
   expect(passed).toBe(true);
