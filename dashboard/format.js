@@ -24,8 +24,9 @@ export const STATES = {
 
 /** @param {number} seconds */
 export function duration(seconds) {
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
   const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? ["s", 1];
-  const amount = Math.max(0, seconds / size);
+  const amount = seconds / size;
   return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${unit}`;
 }
 

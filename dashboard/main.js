@@ -61,7 +61,10 @@ async function refresh() {
     page.counts = installation.counts;
     paint(byId("top"), topBar(view, page.counts));
     paint(byId("notices"), setUpNotice(installation.missing));
+    const hadFocus = main.contains(document.activeElement);
     paint(main, content);
+    // The button that was pressed may be gone now.
+    if (hadFocus && !main.contains(document.activeElement)) main.focus({ preventScroll: true });
     // After the Back button, the filters must show the address again and not what was last typed.
     if (page.shown !== whole) for (const form of main.querySelectorAll("form")) form.reset();
     page.shown = whole;

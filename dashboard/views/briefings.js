@@ -36,10 +36,9 @@ export async function briefing({ name }) {
     const lines = statements.map(({ text, source }) => [text, " ", h("small", {}, outside(source.url, source.label))]);
     return lines.length > 0 && [h("h2", {}, title), bullets(lines)];
   });
-  const stack = [
+  const warnings = [
     gaps.length > 0 && h("section", { class: "callout waiting" }, h("h2", {}, "Gaps"), bullets(gaps)),
     failed.length > 0 && h("section", { class: "callout bad" }, h("h2", {}, "Sources that failed"), bullets(failed)),
-    h("section", { class: "card briefing" }, parts),
   ];
   const about = facts({
     Jira: outside(url, ticket),
@@ -51,14 +50,20 @@ export async function briefing({ name }) {
     title: `Briefing for ${ticket}`,
     content: [
       heading([h("span", { class: "key" }, ticket), " ", summary]),
-      h("div", { class: "split" }, h("div", { class: "stack" }, stack), h("aside", { class: "card" }, about)),
+      h(
+        "div",
+        { class: "split" },
+        warnings,
+        h("aside", { class: "card" }, about),
+        h("section", { class: "card briefing" }, parts),
+      ),
     ],
   };
 }
 
 /** @param {BriefingHead} briefing */
 function quality({ score, grade }) {
-  return badge(`${score}, ${grade}`, TONES[grade]);
+  return badge(`${score} of 100, ${grade}`, TONES[grade]);
 }
 
 /** @param {Content[]} items */

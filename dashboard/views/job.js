@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { counted, dotted, money, STATES } from "../format.js";
 import { markdown } from "../markdown.js";
-import { ago, facts, heading, lazy, outside, stateBadge } from "../parts.js";
+import { ago, facts, lazy, outside, stateBadge } from "../parts.js";
 import { diffView } from "./diff.js";
 import { actionButtons } from "./job-actions.js";
 import { timeline } from "./timeline.js";
@@ -12,28 +12,22 @@ export async function job({ name }) {
   /** @type {JobDetail} */
   const job = await get(`api/jobs/${name}`);
   const title = [h("span", { class: "key" }, job.ticket), " ", job.summary];
+  const retrying = job.retryAsked && h("span", {}, "A retry is on its way.");
+  const standing = h("p", { class: "standing" }, stateBadge(job.state), ago(job.movedAt), retrying);
   const history = h("section", { class: "card" }, h("h2", {}, "Timeline"), timeline(job));
   return {
     title: job.ticket,
     content: [
-      heading(title, actionButtons(job)),
-      h(
-        "p",
-        { class: "standing" },
-        stateBadge(job.state),
-        ago(job.movedAt),
-        job.retryAsked && "A retry is on its way.",
-      ),
-      h("div", { class: "split" }, h("div", { class: "stack" }, note(job), history), aside(job)),
+      h("div", { class: "heading" }, h("div", {}, h("h1", {}, title), standing), actionButtons(job)),
+      h("div", { class: "split" }, note(job), aside(job), history),
       change(job),
     ],
   };
 }
 
 /** @param {JobDetail} job */
-function note({ note, plan, state }) {
-  const title = plan && h("h2", {}, "Plan");
-  return note && h("section", { class: `callout ${STATES[state][1]}`, "data-key": "note" }, title, markdown(note));
+function note({ note, state }) {
+  return note && h("section", { class: `callout ${STATES[state][1]}`, "data-key": "note" }, markdown(note));
 }
 
 /** @param {JobDetail} job */
@@ -57,7 +51,7 @@ function aside(job) {
     Cost: calls.length > 0 && money(job.dollars) + estimated,
     Started: ago(job.createdAt),
     Attempts: attempts.length > 1 && others,
-    Trace: traceId && outside(job.traceUrl, h("code", {}, traceId)),
+    Trace: traceId && outside(job.traceUrl, h("code", { class: "whole" }, traceId)),
   });
   return h("aside", { class: "card", "aria-label": "Facts" }, list);
 }

@@ -70,7 +70,8 @@ function entryOf(event, job) {
     }
     case "outcome": {
       const title = [OUTCOMES[event.status] ?? event.status, event.title && `: ${event.title}`];
-      return { title, meta: duration(event.ms / 1000), folded: markdown(event.report) };
+      const tried = event.attempt && [h("h3", {}, "What was tried"), h("pre", { tabindex: 0 }, event.attempt)];
+      return { title, meta: duration(event.ms / 1000), folded: h("div", {}, markdown(event.report), tried) };
     }
     case "checks":
       return checksEntry(event);
@@ -94,7 +95,7 @@ function checksEntry({ passed, checks, ms }) {
     return length > 0 && `${length} ${label.toLowerCase()}`;
   });
   const rows = checks.map(({ name, result, detail, output }) => {
-    const said = h("div", {}, markdown(detail), output && h("pre", { tabindex: 0 }, output));
+    const said = h("div", {}, detail, output && h("pre", { tabindex: 0 }, output));
     return h("li", {}, h("span", {}, name), badge(...RESULTS[result]), said);
   });
   const meta = dotted(...counts, duration(ms / 1000));
@@ -137,10 +138,18 @@ function pictures({ shots, skipped }) {
   /** @type {(path: string, side: string, png: string | undefined) => Content} */
   function figure(path, side, png) {
     const image = png && h("img", { src: `data:image/png;base64,${png}`, alt: `${path} ${side} the change` });
-    return h("figure", {}, h("figcaption", {}, h("code", {}, path), ` ${side}`), image || "It was not served.");
+    return h(
+      "figure",
+      { class: "scroll" },
+      h("figcaption", {}, h("code", {}, path), ` ${side}`),
+      image || "It was not served.",
+    );
   }
   if (skipped) return h("p", {}, `None was taken: ${skipped}`);
-  return shots.map(({ path, before, after }) =>
-    h("div", { class: "shots" }, figure(path, "before", before), figure(path, "after", after)),
-  );
+  return [
+    h("label", { class: "muted" }, h("input", { type: "checkbox", class: "enlarge" }), " Full size"),
+    shots.map(({ path, before, after }) =>
+      h("div", { class: "shots" }, figure(path, "before", before), figure(path, "after", after)),
+    ),
+  ];
 }

@@ -6,6 +6,7 @@ import type { Job } from "./job.ts";
 import type { Site } from "./site.ts";
 import type { KeptLetter } from "./store/dead-letters.ts";
 import type { Store } from "./store/store.ts";
+import { storable } from "./store/tables.ts";
 
 /** The ids that any of our messages may carry. */
 const messageSchema = z.looseObject({
@@ -25,9 +26,9 @@ function messageIn({ body }: KeptLetter): z.infer<typeof messageSchema> | undefi
 
 export async function jobOfLetter({ jobs }: Store, letter: KeptLetter): Promise<Job | undefined> {
   const { job, ticket, repo, number } = messageIn(letter) ?? {};
-  if (job !== undefined) return jobs.byId(job);
-  if (ticket !== undefined) return jobs.latest(ticket);
-  return repo === undefined || number === undefined ? undefined : jobs.byPull(repo, number);
+  if (job !== undefined) return jobs.byId(storable(job));
+  if (ticket !== undefined) return jobs.latest(storable(ticket));
+  return repo === undefined || number === undefined ? undefined : jobs.byPull(storable(repo), number);
 }
 
 /** Sends the message again. A job that was given up over it would ignore it, so that job is retried too. */

@@ -25,9 +25,10 @@ export async function apiRoutes(app: FastifyInstance, parts: ApiParts & { log: L
     typeof value === "string" ? parts.scrub(value) : value;
   app.setReplySerializer((answer) => JSON.stringify(answer, withoutSecrets));
 
-  app.setErrorHandler<FastifyError>((error, request, reply) => {
+  app.setErrorHandler<FastifyError>(async (error, request, reply) => {
     const status = statusOf(error);
     if (status !== 500) return reply.code(status).send({ error: error.message });
+    if (!(await parts.store.isUp())) return reply.code(503).send({ error: "The database does not answer." });
     parts.log.error({ err: error }, `${request.method} ${request.routeOptions.url} failed: ${error.message}`);
     return reply.code(status).send({ error: "The request failed. The service's log says why." });
   });
