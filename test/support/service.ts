@@ -36,16 +36,18 @@ export interface ServiceOptions {
   /** The content of `aea.yaml`. */
   settings?: object;
   args?: string[];
+  /** Another build of the command. */
+  main?: string;
   onLog?: (line: { level: string; msg: string; ticket?: string }) => void;
 }
 
 export type Service = Awaited<ReturnType<typeof startService>>;
 
 /** The built `aea serve`, as a process of its own on a free port. */
-export async function startService({ dir, env, settings, args = [], onLog }: ServiceOptions) {
+export async function startService({ dir, env, settings, args = [], main = MAIN, onLog }: ServiceOptions) {
   if (settings) writeFileSync(join(dir, "aea.yaml"), stringify(settings));
   const token = env?.AEA_TOKEN ?? TOKEN;
-  const child = spawn(process.execPath, [MAIN, "serve", ...args], {
+  const child = spawn(process.execPath, [main, "serve", ...args], {
     cwd: dir,
     env: { ...machineEnv(), PORT: "0", AEA_TOKEN: token, ...env },
     stdio: ["ignore", "pipe", "pipe"],
@@ -74,6 +76,7 @@ export async function startService({ dir, env, settings, args = [], onLog }: Ser
     request,
     output,
     process: child,
+    exited,
     /** The sum of a metric's series that have all these labels. */
     async metric(name: string, ...labels: string[]) {
       const lines = (await (await request("/metrics")).text()).split("\n");

@@ -104,7 +104,7 @@ async function throughOutage(write: () => Promise<unknown>): Promise<unknown> {
       return await write();
     } catch (error) {
       if (!(error instanceof Unavailable) || Date.now() > deadline) throw error;
-      await sleep(1000);
+      await sleep(200);
     }
   }
 }

@@ -1,0 +1,62 @@
+import { randomInt } from "node:crypto";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { z } from "zod";
+import { buildProduct, SAFEGUARDS } from "./build.ts";
+import type { Backbone } from "./plan.ts";
+import { run } from "./run.ts";
+
+const BACKBONES: Backbone[] = ["cluster", "embedded"];
+const MOST_BREACHES_SHOWN = 25;
+
+const command = new Command("npm run chaos --").description("Runs the service under faults: see docs/reliability.md.");
+const whole = (text: string) =>
+  z.coerce.number().int().positive().safeParse(text).data ?? command.error(`"${text}" is not a positive whole number.`);
+const options = command
+  .option("--short", "the run for CI", false)
+  .option("--seed <number>", "the plan to follow", whole, randomInt(1, 2 ** 31))
+  .addOption(new Option("--only <backbone>").choices(BACKBONES))
+  .addOption(
+    new Option("--without <safeguard>", "take it out of a copy of the product").choices(Object.keys(SAFEGUARDS)),
+  )
+  .option("--lease <seconds>", "the service's leaseSeconds", whole, 4)
+  .option("--patience <seconds>", "how long no ticket at all may move", whole, 60)
+  .option("--minutes <minutes>", "when to stop in any case", whole, 45)
+  .parse()
+  .opts();
+
+const stopping = new AbortController();
+setTimeout(() => stopping.abort(), options.minutes * 60_000).unref();
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
+
+console.log(`Seed ${options.seed}.`);
+const dir = realpathSync(mkdtempSync(join(tmpdir(), "aea-chaos-")));
+const main = await buildProduct(join(dir, "product"), options.without);
+const settings = {
+  seed: options.seed,
+  short: options.short,
+  leaseMs: options.lease * 1000,
+  patienceMs: options.patience * 1000,
+  stop: stopping.signal,
+  main,
+};
+const backbones: Backbone[] = options.only ? [options.only] : BACKBONES;
+const results = await Promise.all(backbones.map((backbone) => run(backbone, join(dir, backbone), settings)));
+
+for (const { backbone, record, tickets, modelCalls } of results) {
+  const faults = [...record.faults].sort();
+  const total = faults.reduce((sum, [, count]) => sum + count, 0);
+  console.log(`\n${backbone}: ${tickets} tickets ended, ${total} faults, ${modelCalls} model calls.`);
+  console.log(faults.map(([kind, count]) => `${kind} (${count})`).join(", "));
+  for (const breach of record.breaches.slice(0, MOST_BREACHES_SHOWN)) console.log(`BREACH ${breach}`);
+}
+
+const breaches = results.flatMap(({ record }) => record.breaches).length;
+const failed = breaches > 0 || stopping.signal.aborted;
+if (stopping.signal.aborted) console.log("\nThe run was stopped before its end.");
+if (failed) console.log(`\n${breaches} breaches with --seed ${options.seed}. The logs are in ${dir}.`);
+else console.log(`\nNo breach in ${Math.round(process.uptime())} s.`);
+if (!failed) rmSync(dir, { recursive: true });
+process.exit(failed ? 1 : 0);
