@@ -25,7 +25,7 @@ function otherVariables() {
   return [...found].map(([, name]) => name).filter((name) => name !== "PATH");
 }
 
-function settingsFrom(yaml: string, env: string) {
+function settingsFrom(yaml: string, env: string | Buffer) {
   const dir = scratch();
   writeFileSync(join(dir, "aea.yaml"), yaml);
   writeFileSync(join(dir, ".env"), env);
@@ -88,6 +88,10 @@ describe("reading", () => {
     expect({ ...saved, files: [] }).toEqual({ ...clean, files: [] });
   });
 
+  test("a .env in UTF-16 is refused, and not taken for an empty one", async () => {
+    await expect(settingsFrom("", Buffer.from(asWindowsSaves(env), "utf16le"))).rejects.toThrow(/\.env .*not UTF-8/);
+  });
+
   test.each([
     ["review: {maxRound: 3}", "", /review: .*maxRound/],
     ["workers: many", "", /workers: /],
@@ -100,7 +104,6 @@ describe("reading", () => {
     ["", `NATS_URL=${SECRET}`, /NATS_URL: /],
     ["", `APP_ID=1\nPRIVATE_KEY=${SECRET}`, /PRIVATE_KEY: /],
     ["", `JIRA_API_TOKEN=${SECRET}`, /JIRA_BASE_URL must be set/],
-    ["", [..."\ufeffPORT=1\r\n"].join("\0"), /\.env .*UTF-8/],
   ])("%j with %j is refused by name, and shows no secret", async (wrongYaml, wrongEnv, words) => {
     const error = await settingsFrom(wrongYaml, wrongEnv).catch((thrown) => thrown);
     expect(error).toMatchObject({ name: "Refusal", message: expect.stringMatching(words) });

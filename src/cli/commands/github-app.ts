@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { redeemAppCode } from "../../connectors/github/app.ts";
 import { transport } from "../../connectors/http/transport.ts";
 import { Refusal } from "../../domain/errors.ts";
@@ -6,7 +6,7 @@ import { installationPage, registerApp } from "../init/app-registration.ts";
 import { envLines, writeEnvFile } from "../init/env-file.ts";
 import { address } from "../init/interview.ts";
 import { networkIn, readEnvironment, type Variables } from "../settings/environment.ts";
-import { ENV_FILE, envFileVariables } from "../settings/sources.ts";
+import { ENV_FILE, envFileVariables, readText } from "../settings/sources.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 export async function githubApp(options: { org?: string; publicUrl?: string; port: string }): Promise<void> {
@@ -37,7 +37,7 @@ export async function githubApp(options: { org?: string; publicUrl?: string; por
 }
 
 function setInEnvFile(variables: Variables): Promise<void> {
-  const text = new TextDecoder().decode(readFileSync(ENV_FILE));
+  const text = readText(ENV_FILE);
   const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
   const lines = text.trimEnd().split(/\r?\n/);
   const kept = lines.filter((line) => !Object.keys(variables).some((name) => line.startsWith(`${name}=`)));

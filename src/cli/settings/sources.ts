@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { parseEnv } from "node:util";
 import { messageOf, Refusal } from "../../domain/errors.ts";
 import type { Variables } from "./environment.ts";
@@ -8,18 +7,30 @@ export const SETTINGS_FILE = "aea.yaml";
 export const ENV_FILE = ".env";
 
 export function envFileVariables(path = ENV_FILE): Variables {
-  return existsSync(path) ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {};
+  return existsSync(path) ? parseEnv(readText(path)) : {};
+}
+
+/** Strictly, or a file that PowerShell saved as UTF-16 would set nothing and say nothing. */
+export function readText(path: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (cause) {
+    const why = cause instanceof TypeError ? "it is not UTF-8. Save it as that." : messageOf(cause);
+    throw new Refusal(`${path} cannot be read: ${why}`);
+  }
 }
 
 /** With `sections`, the others are left out, and so the variables in them need not be set. */
 export async function readYaml(path: string, variables: Variables, sections?: readonly string[]): Promise<unknown> {
   const { parse } = await import("yaml");
+  const text = readText(path);
   try {
-    const content = parse(new TextDecoder().decode(await readFile(path))) ?? {};
+    const content = parse(text, { logLevel: "error" }) ?? {};
     return filledIn(sections ? Object.fromEntries(sections.map((name) => [name, content[name]])) : content, variables);
   } catch (cause) {
-    // After its first line, the library quotes the file, which could show a secret.
-    throw new Refusal(`${path} cannot be read: ${messageOf(cause).replace(/:?\n.*/s, "")}`);
+    // After a colon, the library quotes the file, which could show a secret.
+    const [fault = "", place = ""] = messageOf(cause).split(/( at line \d+, column \d+)/);
+    throw new Refusal(`${path} cannot be read: ${fault.split(/[:\n]/)[0]}${place}`);
   }
 }
 
