@@ -74,7 +74,7 @@ describe("the reference", () => {
 
 describe("reading", () => {
   const yaml = "repositories:\n  - name: acme/solver # 해석기\n    projects: [mat]\njira:\n  done:\n    - 완료\n";
-  const env = `JIRA_BASE_URL=https://jira.example.com\nJIRA_API_TOKEN="a#b c"\n\n# Forge\nGITHUB_TOKEN=${SECRET}\n`;
+  const env = `JIRA_BASE_URL=https://jira.example.com\nJIRA_API_TOKEN="a#b c"\n\n  # Forge\n  \nGITHUB_TOKEN=${SECRET}\n`;
   const asWindowsSaves = (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
 
   test("files with a BOM and CRLF give the same settings", async () => {
@@ -101,6 +101,7 @@ describe("reading", () => {
     [`traceUrl: $\{NOWHERE}`, "", /NOWHERE, which is not set/],
     ["repositories: [{name: a/b, projects: [X]}]", "", /repositories\[0\] \(a\/b\).*no forge/],
     ["", `DATABASE_URL=mysql://aea:${SECRET}@db`, /DATABASE_URL: /],
+    ["", `${SECRET}\nPORT=1`, /\.env has a line that is not NAME=VALUE/],
     ["", `NATS_URL=${SECRET}`, /NATS_URL: /],
     ["", `APP_ID=1\nPRIVATE_KEY=${SECRET}`, /PRIVATE_KEY: /],
     ["", `JIRA_API_TOKEN=${SECRET}`, /JIRA_BASE_URL must be set/],

@@ -7,7 +7,13 @@ export const SETTINGS_FILE = "aea.yaml";
 export const ENV_FILE = ".env";
 
 export function envFileVariables(path = ENV_FILE): Variables {
-  return existsSync(path) ? parseEnv(readText(path)) : {};
+  if (!existsSync(path)) return {};
+  // Node 20 takes a line that has no "=", even one of only spaces, for the start of the next name.
+  const variables = parseEnv(readText(path).replace(/^[ \t]+/gm, ""));
+  if (Object.keys(variables).some((name) => name.includes("\n"))) {
+    throw new Refusal(`${path} has a line that is not NAME=VALUE. Put a value of several lines in quotes.`);
+  }
+  return variables;
 }
 
 /** Strictly, or a file that PowerShell saved as UTF-16 would set nothing and say nothing. */
