@@ -26,7 +26,9 @@ export async function startLocalServer(program: string, dir: string): Promise<Lo
   const password = randomBytes(24).toString("hex");
   const config = join(dir, "server.conf");
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  const settings = { host: "127.0.0.1", port: -1, jetstream: true, authorization: { user: "aea", password } };
+  // The server gives a client two seconds to sign in, which a busy machine can miss.
+  const authorization = { user: "aea", password, timeout: 30 };
+  const settings = { host: "127.0.0.1", port: -1, jetstream: true, authorization };
   await writeFile(config, JSON.stringify(settings, null, 2), { mode: 0o600 });
 
   // Detached, so that Ctrl-C reaches the bot alone, which still needs the server while it drains.
