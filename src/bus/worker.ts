@@ -3,7 +3,7 @@ import type { JetStreamClient, JsMsg } from "@nats-io/jetstream";
 import { messageOf } from "../domain/errors.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
-import { continueTrace, inSpan } from "../telemetry/trace.ts";
+import { annotate, continueTrace, inSpan } from "../telemetry/trace.ts";
 import { dueAt, headersFor, traceIn } from "./envelope.ts";
 import { Later } from "./later.ts";
 import { pauseAfter } from "./retry.ts";
@@ -83,7 +83,8 @@ export async function runWorker<Message>(
     try {
       const sentAt = Math.max(delivery.time.getTime(), dueAt(delivery.headers));
       const attributes = { "messaging.system": "nats", "messaging.destination.name": queue.subject };
-      await inSpan(queue.consumer, attributes, () => handler.handle(message, sentAt));
+      const later = await inSpan(queue.consumer, attributes, () => handler.handle(message, sentAt).catch(keepLater));
+      if (later) throw later;
       delivery.ack();
       return "done";
     } catch (error) {
@@ -136,4 +137,11 @@ export async function runWorker<Message>(
   }
 
   await Promise.all(Array.from({ length: concurrency }, slot));
+}
+
+/** Waiting for its turn is no failure, and must not show as one in the trace. */
+function keepLater(error: unknown): Later {
+  if (!(error instanceof Later)) throw error;
+  annotate({ "aea.postponed": true });
+  return error;
 }
