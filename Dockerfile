@@ -7,7 +7,7 @@ RUN npm ci --ignore-scripts
 COPY scripts scripts
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts
-COPY LICENSE ./
+COPY LICENSE aea.schema.json ./
 COPY guides guides
 COPY dashboard dashboard
 RUN rm -r scripts src && mkdir bin && ln -s ../dist/cli/main.js bin/aea

@@ -15,6 +15,7 @@ x-role: &role
     HOST: 0.0.0.0
     PORT: "3000"
     AEA_DATA_DIR: /data
+    AEA_TOKEN: ${AEA_TOKEN:?Set it in .env, as aea init does}
     OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
   volumes:
     - { type: bind, source: ./aea.yaml, target: /config/aea.yaml, read_only: true, bind: { create_host_path: false } }
@@ -96,8 +97,8 @@ services:
     volumes:
       - ./deploy/compose/prometheus.yaml:/etc/prometheus/prometheus.yml:ro
       - ./deploy/helm/files/alerts.yaml:/etc/prometheus/alerts.yaml:ro
-      - ./deploy/compose/secrets/token:/etc/prometheus/token:ro
       - prometheus:/prometheus
+    secrets: [{ source: token, target: /etc/prometheus/token }]
 
   grafana:
     image: grafana/grafana:12.2.0
@@ -117,6 +118,9 @@ services:
     # Traces are kept in memory.
     environment: { JAEGER_LISTEN_HOST: 0.0.0.0 }
     ports: ["127.0.0.1:16686:16686"]
+
+secrets:
+  token: { environment: AEA_TOKEN }
 
 volumes:
   nats:

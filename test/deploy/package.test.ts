@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import { describe, expect, it } from "vitest";
+import { initRepo } from "../support/git.ts";
+import { scratch } from "../support/scratch.ts";
+import { machineEnv } from "../support/service.ts";
+import { copyOfCheckout, expectToWork, type Launch } from "./installed.ts";
+import { mayUseRegistry, ROOT } from "./programs.ts";
+
+const PRODUCT = /^(dist\/|guides\/|dashboard\/|LICENSE|README|package\.json|aea\.schema\.json)/;
+
+// `npm test` puts this checkout's tools on PATH, where they could hide a missing dependency.
+const PATH = process.env.PATH?.split(":")
+  .filter((folder) => !folder.includes("node_modules"))
+  .join(":");
+
+function npm(cwd: string, ...args: string[]) {
+  return execa("npm", [...args, "--prefer-offline", "--loglevel=error"], { cwd, env: { PATH } });
+}
+
+function command(program: string): Launch {
+  return (cwd, env, args) => [program, args, { cwd, env: { ...machineEnv(), PATH, ...env }, extendEnv: false }];
+}
+
+it("says what to do when npm builds it without its tools", async () => {
+  await expect(npm(copyOfCheckout(), "run", "prepare")).rejects.toThrow("npm pack git+URL");
+});
+
+describe.skipIf(!mayUseRegistry())("the package, installed outside the checkout", () => {
+  it("works from npm pack, and holds nothing but the product", async () => {
+    const dir = scratch();
+    const [{ filename, files }] = JSON.parse((await npm(ROOT, "pack", "--json", "--pack-destination", dir)).stdout);
+    expect(files.filter(({ path }) => !PRODUCT.test(path))).toEqual([]);
+    await npm(dir, "install", "--global", "--prefix", dir, `./${filename}`);
+    await expectToWork(command(join(dir, "bin/aea")));
+  }, 600_000);
+
+  it("works from a git URL", async () => {
+    const dir = scratch();
+    await npm(dir, "install", "--prefix", dir, `git+${pathToFileURL(initRepo(copyOfCheckout(), {}))}`);
+    await expectToWork(command(join(dir, "node_modules/.bin/aea")));
+  }, 600_000);
+});
