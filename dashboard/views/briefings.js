@@ -18,7 +18,7 @@ export async function briefings({ query }) {
   });
   const none = empty(
     "No briefings yet",
-    "One is built when a ticket enters the status that aea.yaml names under “context”.",
+    "One is built when a ticket of a project in context.projects, in aea.yaml, becomes ready for development.",
   );
   return {
     title: "Briefings",
