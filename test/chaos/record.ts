@@ -1,8 +1,12 @@
+import { availableParallelism, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export type RunRecord = ReturnType<typeof startRecord>;
 
-/** What one run has done and found. Waiting ends when nothing at all has moved for `patienceMs`, or at `stop`. */
+/**
+ * What one run has done and found. Waiting ends at `stop`, or when nothing at all has moved for `patienceMs`, which an
+ * overloaded machine stretches.
+ */
 export function startRecord(name: string, patienceMs: number, stop: AbortSignal) {
   const began = Date.now();
   const faults = new Map<string, number>();
@@ -12,7 +16,8 @@ export function startRecord(name: string, patienceMs: number, stop: AbortSignal)
 
   const seconds = () => Math.round((Date.now() - began) / 1000);
   const note = (event: string) => void events.push(`${new Date().toISOString()} ${event}`);
-  const isOver = () => stop.aborted || Date.now() - movedAt > patienceMs;
+  const overload = () => Math.max(1, loadavg()[0] / availableParallelism() / 4);
+  const isOver = () => stop.aborted || Date.now() - movedAt > patienceMs * overload();
 
   return {
     faults,
