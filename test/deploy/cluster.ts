@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { freePort } from "../support/postgres.ts";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 import { answers, startServer } from "./programs.ts";
 
 /** A real kube-apiserver and etcd on loopback. It validates and stores; with no node, it runs nothing. */
@@ -66,7 +67,7 @@ export async function startCluster() {
         spec: { group: "monitoring.coreos.com", scope: "Namespaced", names: { kind, plural }, versions },
       };
       await run("kubectl", ["create", "--filename", "-"], { input: JSON.stringify(definition) });
-      await run("kubectl", ["wait", "--for=condition=Established", `crd/${name}`]);
+      await until(name, async () => !(await run("kubectl", ["get", name], { reject: false })).failed);
     },
     async stop() {
       await server.stop();

@@ -29,19 +29,24 @@ export async function startJaeger() {
     // Or it would send traces of itself to a default port.
     { env: { JAEGER_DISABLED: "true" } },
   );
+
+  async function traces(tags: object, filter: Record<string, string>) {
+    const search = new URLSearchParams({ ...filter, tags: JSON.stringify(tags) });
+    return (await (await fetch(`${url}/api/traces?${search}`)).json()).data ?? [];
+  }
+
   return {
-    url,
     stop,
     env: {
       OTEL_TRACES_EXPORTER: "zipkin",
       OTEL_EXPORTER_ZIPKIN_ENDPOINT: `http://${zipkin}/api/v2/spans`,
       OTEL_BSP_SCHEDULE_DELAY: "500",
     },
+    /** How many traces have a span of the service with all these tags. */
+    count: async (service: string, tags: object) => (await traces(tags, { service })).length,
     /** For each span of that name about the ticket: `service: span` for it and its ancestors, outermost first. */
     async pathsTo(service: string, operation: string, ticket: string): Promise<string[][]> {
-      const search = new URLSearchParams({ service, operation, tags: JSON.stringify({ "aea.ticket": ticket }) });
-      const { data } = await (await fetch(`${url}/api/traces?${search}`)).json();
-      return (data ?? []).flatMap(({ spans, processes }) => {
+      return (await traces({ "aea.ticket": ticket }, { service, operation })).flatMap(({ spans, processes }) => {
         function pathTo(span): string[] {
           const parent = spans.find(({ spanID }) => spanID === span.references[0]?.spanID);
           return [...(parent ? pathTo(parent) : []), `${processes[span.processID].serviceName}: ${span.operationName}`];

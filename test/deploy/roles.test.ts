@@ -109,6 +109,8 @@ describe.skipIf(!installed)(
         "aea-delivery: delivery",
         "aea-delivery: pull request",
       ]);
+      expect(await jaeger.count("aea-reviewer", { "aea.postponed": "true", error: "true" })).toBe(0);
+      expect(await jaeger.count("aea-reviewer", { "aea.postponed": "true" })).toBeGreaterThan(0);
     });
 
     it("hand a ticket to the coder", async () => {
