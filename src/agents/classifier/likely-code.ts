@@ -7,6 +7,8 @@ import { textIfAny } from "../toolkit/reading-tools.ts";
 const FILES_NAMED = 8;
 const FILES_SHOWN = 3;
 const LINES_SHOWN = 40;
+/** A file of up to this many characters is shown whole. */
+const SHORT_FILE = 5000;
 
 /** The files that search finds for a ticket, the best of them with the lines that match. */
 export async function likelyCode({
@@ -22,8 +24,10 @@ export async function likelyCode({
   return Promise.all(
     found.map(async ({ path, lines }, rank) => {
       const source = rank < FILES_SHOWN ? await textIfAny(files, path) : undefined;
-      const startLine = lines?.start ?? 1;
-      return { path, excerpt: numbered(source ?? "", [{ startLine, endLine: startLine + LINES_SHOWN - 1 }]) };
+      const { start = 1 } = lines ?? {};
+      const part = { startLine: start, endLine: start + LINES_SHOWN - 1 };
+      const whole = { startLine: 1, endLine: Number.POSITIVE_INFINITY };
+      return { path, excerpt: source ? numbered(source, [source.length <= SHORT_FILE ? whole : part]) : "" };
     }),
   );
 }

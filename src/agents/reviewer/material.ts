@@ -1,5 +1,7 @@
 import type { Snapshot } from "../../domain/workspace.ts";
+import { readMade } from "../../jobs/ask-expert.ts";
 import type { Branch } from "../../jobs/delivery/branch.ts";
+import { required } from "../../jobs/job.ts";
 import type { Turn } from "../../jobs/turn.ts";
 import { readableDiff } from "../../workspace/gate/readable-diff.ts";
 import { clip } from "../../workspace/sandbox/clip.ts";
@@ -15,15 +17,19 @@ const LINES_FOR_A_THREAD = 70;
 
 export interface Background {
   readonly ticket: string;
+  readonly account: string;
   readonly diff: string;
   readonly rounds: readonly string[];
 }
 
 /** What the model needs for any revision: what was asked, what the pull request holds at `commit`, what was done so far. */
-export async function background({ site, job }: Turn, { mirror, fork }: Branch, commit: string): Promise<Background> {
+export async function background(turn: Turn, { mirror, fork }: Branch, commit: string): Promise<Background> {
+  const { site, job } = turn;
+  const { alerts, report } = (await readMade(turn, required(job, "work").made)).outcome;
   const files = await readableDiff(mirror, fork, commit);
   return {
     ticket: ticketForPrompt(await site.store.records.ticket(job.ticket)),
+    account: clip([...alerts, report].join("\n\n"), LONGEST_COMMENT),
     diff: clip(files.map(({ diff }) => diff).join(""), LONGEST_DIFF),
     rounds: job.review.rounds.map(({ summary }) => summary),
   };

@@ -68,10 +68,12 @@ async function localRunner(): Promise<Runner> {
   if ("unavailable" in sandbox)
     console.error(`aea: The repository's commands run with no sandbox. ${sandbox.unavailable}`);
   const runner = "unavailable" in sandbox ? plainRunner(options) : sandbox;
+  const said = new Set<string>();
   return {
     ...runner,
     run(command, runOptions) {
-      console.error(`aea: Running ${command}`);
+      if (!said.has(command)) console.error(`aea: Running ${command}`);
+      said.add(command);
       return runner.run(command, runOptions);
     },
   };
