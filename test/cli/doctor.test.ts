@@ -7,10 +7,11 @@ import { examine } from "../../src/cli/doctor/examine.ts";
 import { transport } from "../../src/connectors/http/transport.ts";
 import { diagnoseJira } from "../../src/connectors/jira/diagnose.ts";
 import type { Diagnosis } from "../../src/domain/diagnosis.ts";
-import { everyForge } from "../e2e/forges.ts";
 import { smallLegacyRepo } from "../e2e/installation.ts";
+import { startBitbucketCloud } from "../standins/bitbucket-cloud/index.ts";
+import { startBitbucketDc } from "../standins/bitbucket-dc/index.ts";
 import { startConfluence } from "../standins/confluence.ts";
-import type { GitHubDriver } from "../standins/github/index.ts";
+import { startGitHub } from "../standins/github/index.ts";
 import { startJenkins } from "../standins/jenkins.ts";
 import { startJira } from "../standins/jira/index.ts";
 import { startModel } from "../standins/model.ts";
@@ -24,7 +25,7 @@ import { scratch } from "../support/scratch.ts";
 import { jiraEnv, machineEnv } from "../support/service.ts";
 import { writesTo } from "../support/writes.ts";
 
-const [jira, model, slack, jenkins, confluence, langfuse, nats, { forges }] = await Promise.all([
+const [jira, model, slack, jenkins, confluence, langfuse, nats, github, cloud, center] = await Promise.all([
   startJira("cloud"),
   startModel(() => ({ toolCalls: [{ name: "ping", arguments: { word: "hello" } }] })),
   startSlack(),
@@ -32,9 +33,11 @@ const [jira, model, slack, jenkins, confluence, langfuse, nats, { forges }] = aw
   startConfluence(),
   startStandin((app) => void app.get("/api/public/projects", async () => ({ data: [{ name: "bot" }] }))),
   startNats(scratch()),
-  everyForge("app"),
+  startGitHub({ auth: "app" }),
+  startBitbucketCloud(),
+  startBitbucketDc(),
 ]);
-const github = forges.github as GitHubDriver;
+const forges = { github, "bitbucket-cloud": cloud, "bitbucket-dc": center };
 const standins = [jira, model, slack, jenkins, confluence, langfuse, ...Object.values(forges)];
 afterAll(() => Promise.all([nats.stop(), ...standins.map((each) => each.close())]));
 
@@ -73,7 +76,7 @@ function troubles(checks: Diagnosis[]) {
   return Object.fromEntries(found.map(({ subject, result, detail }) => [subject, `${result}: ${detail}`]));
 }
 
-test("a sound installation passes on every forge, and nothing is written", async () => {
+test("a sound installation passes on GitHub and both Bitbuckets, and nothing is written", async () => {
   await github.createRepository("acme/legacy", await smallLegacyRepo());
   const key = join(scratch(), "key");
   const keygen = optionalProgram("ssh-keygen");
@@ -107,7 +110,6 @@ test("each fault is named, with its mend, and hides no other", async () => {
   await github.createRepository("acme/stale", initRepo(scratch(), { ".aea/guides/bolt/recipe.yaml": "sites: 3\n" }));
   jira.scheme.withheld.add("LINK_ISSUES");
   jira.scheme.hiddenProjects.add("GONE");
-  const center = forges["bitbucket-dc"];
   center.standin?.inject({ path: /git-receive-pack/, effect: { status: 403, body: `No, ${center.settings.token}` } });
   const dir = folderWith({
     repositories: [
@@ -130,7 +132,7 @@ test("each fault is named, with its mend, and hides no other", async () => {
     if (check.subject === "acme/odd App") github.auth.grant.permissions.pull_requests = "read";
   }
 
-  const like = expect.stringMatching;
+  const like = (words: RegExp) => expect.stringMatching(words);
   expect(troubles(checks)).toEqual({
     "Signing key": like(/^failed: The signed commit could not be made/),
     NATS: like(/^failed: .*Authorization/i),
@@ -164,8 +166,9 @@ test("on Jira Data Center, a missing optional permission warns and an expired to
   expect(await results()).toEqual({ Jira: expect.stringMatching(/^failed: .*JIRA_API_TOKEN/) });
 });
 
-test("a wrong setting is the one failure, and the status is 1", async () => {
-  const { exitCode, stdout } = await aea(["doctor"], { cwd: scratch(), env: { PORT: "high" } });
-  expect(stdout).toMatch(/^FAIL {2}Settings: .*PORT: Expected a number\n +To mend: .*Failed: 1\.$/s);
+test("a setting that would stop the service is the one failure, and the status is 1", async () => {
+  const cwd = folderWith({ experts: [{ name: "copyright", description: "Updates years." }] });
+  const { exitCode, stdout } = await aea(["doctor"], { cwd });
+  expect(stdout).toMatch(/^FAIL {2}Settings: "experts" .*needs NATS_URL.*\n +To mend: .*Failed: 1\.$/s);
   expect(exitCode).toBe(1);
 });

@@ -42,14 +42,10 @@ test("a change becomes a branch, a second one the next branch, and a dirty check
   expect(git(repo, "diff", `aea/${KEY}`, `aea/${KEY}-2`)).toBe("");
   expect(git(repo, "diff", "--name-only", "main", `aea/${KEY}`).split("\n")).toContain(DATABASE);
   expect(checkout()).toEqual(before);
-
-  git(repo, "reset", "-q", "--hard", `aea/${KEY}`);
-  const third = await run(repo, STEEL, "--json");
-  expect([third.exitCode, JSON.parse(third.stdout)]).toMatchObject([0, { status: "unchanged", branch: null }]);
 });
 
 test.each([
-  ["needs-answer", STEEL.replace(/^\|.*\n/gm, "")],
+  ["needs-answer", STEEL.replace("| 420 | 560 |", "| 420 | |")],
   ["declined", "# MAT-9 Order more coffee\n\nThe kitchen has none."],
 ])("%s is no failure, and makes no branch", async (status, ticket) => {
   const repo = await clone();

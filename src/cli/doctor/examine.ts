@@ -1,9 +1,12 @@
+import { remoteExpert } from "../../agents/remote/expert.ts";
 import { transport } from "../../connectors/http/transport.ts";
 import { diagnoseJira } from "../../connectors/jira/diagnose.ts";
 import type { Diagnosis } from "../../domain/diagnosis.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { scrubber } from "../../telemetry/scrub.ts";
+import { builtInExperts } from "../experts.ts";
 import { type Connections, connect } from "../service/connect.ts";
+import { allRoles, chosenRoles } from "../service/roles.ts";
 import type { Variables } from "../settings/environment.ts";
 import { missingFrom, readSettings, type Settings } from "../settings/settings.ts";
 import { traceTargets } from "../settings/traces.ts";
@@ -20,7 +23,7 @@ export async function* examine(variables: Variables, config: string | undefined)
   try {
     settings = await readSettings(variables, config);
     connections = connect(settings);
-    traceTargets(settings);
+    refuseAsStartUpWould(settings);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     yield { subject: "Settings", result: "failed", detail: oneLine(error.message), mend: "See docs/settings.md." };
@@ -29,6 +32,16 @@ export async function* examine(variables: Variables, config: string | undefined)
   const scrub = scrubber(settings.secrets);
   for await (const found of diagnoseAll(settings, connections))
     yield { ...found, detail: oneLine(scrub(found.detail)) };
+}
+
+/** Some settings are judged only when their parts are put together. */
+function refuseAsStartUpWould(settings: Settings): void {
+  const noBus = (): never => {
+    throw new Error("No expert is asked anything here.");
+  };
+  const experts = [...settings.experts.map((each) => remoteExpert(each, noBus)), ...builtInExperts(settings)];
+  chosenRoles(allRoles(experts, settings), undefined, settings);
+  traceTargets(settings);
 }
 
 async function* diagnoseAll(settings: Settings, { repositories, sources }: Connections): AsyncGenerator<Diagnosis> {
