@@ -150,7 +150,8 @@ describe.skipIf(!installed)(
       const panels = await prometheus.panels();
       expect(emptyOnes(panels)).toEqual([]);
       expect(panels["Processes up"]).toEqual([ROLES.length]);
-      expect(panels["Pull requests opened"][0]).toBeCloseTo(3, 0);
+      // Prometheus extrapolates, so it may say a little more. With `increase` alone it would start from 2.
+      expect(panels["Pull requests opened"][0]).toBeGreaterThanOrEqual(3);
     });
 
     it("take webhooks while the database is down, with the bot ready and none to be restarted", async () => {
