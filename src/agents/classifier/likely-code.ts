@@ -1,33 +1,39 @@
 import type { CodeIndex } from "../../domain/code-index.ts";
 import type { Task } from "../../domain/expert.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
-import { numbered } from "../../workspace/syntax/focus.ts";
+import { excerptFor } from "../toolkit/excerpt.ts";
+import { folderListing } from "../toolkit/listing.ts";
 import { textIfAny } from "../toolkit/reading-tools.ts";
 
 const FILES_NAMED = 8;
 const FILES_SHOWN = 3;
-const LINES_SHOWN = 40;
-/** A file of up to this many characters is shown whole. */
-const SHORT_FILE = 5000;
+const LAYOUT_ENTRIES = 30;
+const README_CHARACTERS = 800;
 
-/** The files that search finds for a ticket, the best of them with the lines that match. */
-export async function likelyCode({
-  ticket,
-  folder,
-  files,
-  index,
-}: Pick<Task, "ticket" | "folder"> & { files: Snapshot; index(): Promise<CodeIndex> }): Promise<
-  { path: string; excerpt: string }[]
-> {
+interface Sight {
+  readonly layout: string;
+  /** How the README begins, which says what the product is even when search finds nothing. */
+  readonly readme: string;
+  readonly shown: readonly { path: string; excerpt: string }[];
+  readonly named: readonly string[];
+}
+
+type Looking = Pick<Task, "ticket" | "folder"> & { readonly files: Snapshot; index(): Promise<CodeIndex> };
+
+/** What the classifier sees of the repository. */
+export async function likelyCode({ ticket, folder, files, index }: Looking): Promise<Sight> {
   const text = [ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n");
   const found = await (await index()).locate({ title: ticket.summary, text }, { limit: FILES_NAMED, under: folder });
-  return Promise.all(
-    found.map(async ({ path, lines }, rank) => {
-      const source = rank < FILES_SHOWN ? await textIfAny(files, path) : undefined;
-      const { start = 1 } = lines ?? {};
-      const part = { startLine: start, endLine: start + LINES_SHOWN - 1 };
-      const whole = { startLine: 1, endLine: Number.POSITIVE_INFINITY };
-      return { path, excerpt: source ? numbered(source, [source.length <= SHORT_FILE ? whole : part]) : "" };
-    }),
-  );
+  const textOf = async (path: string | undefined): Promise<string> => (path && (await textIfAny(files, path))) ?? "";
+  const paths = await files.list();
+  const shown = found.slice(0, FILES_SHOWN).map(async ({ path, lines }) => ({
+    path,
+    excerpt: await excerptFor(path, await textOf(path), `${ticket.summary}\n${text}`, lines),
+  }));
+  return {
+    layout: folderListing(paths, LAYOUT_ENTRIES),
+    readme: (await textOf(paths.find((path) => /^readme(\.\w+)?$/i.test(path)))).slice(0, README_CHARACTERS),
+    shown: await Promise.all(shown),
+    named: found.slice(FILES_SHOWN).map(({ path }) => path),
+  };
 }

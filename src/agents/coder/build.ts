@@ -44,6 +44,7 @@ export async function workingMaterial(build: Build, workspace: Workspace): Promi
     files: await filesForPrompt(
       workspace,
       plan.files.map(({ path }) => path),
+      planForPrompt(plan),
     ),
     diff: diffForPrompt(await workshop.diff(await workspace.change())),
   };

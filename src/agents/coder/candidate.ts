@@ -8,6 +8,7 @@ import { addedPassages, alteredIn, isTestFile } from "./test-files.ts";
 
 const MAX_TURNS = 40;
 export const MOST_RETRIES = 3;
+/** The prompt asks for less: a title that is a little long is not worth another call. */
 const LONGEST_TITLE = 100;
 
 const accountSchema = z.object({

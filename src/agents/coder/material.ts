@@ -5,6 +5,7 @@ import { clip } from "../../workspace/sandbox/clip.ts";
 import { numbered } from "../../workspace/syntax/focus.ts";
 import { type Definition, outline } from "../../workspace/syntax/outline.ts";
 import { splitLines } from "../../workspace/text/lines.ts";
+import { excerptFor } from "../toolkit/excerpt.ts";
 import { folderListing, isUnder } from "../toolkit/listing.ts";
 import { outlineText, textIfAny } from "../toolkit/reading-tools.ts";
 import { resultText } from "../toolkit/run-tool.ts";
@@ -12,7 +13,6 @@ import type { Assignment } from "./assignment.ts";
 
 const SHORTLISTED = 8;
 const EXCERPTED = 3;
-const EXCERPT_LINES = 60;
 const MOST_DEFINITIONS = 30;
 const LAYOUT_ENTRIES = 50;
 const LONGEST_WHOLE_FILE = 10_000;
@@ -29,12 +29,14 @@ export async function shortlist({ task, workshop, folder }: Assignment): Promise
   const found = await index.locate(query, { limit: SHORTLISTED, under: folder.slice(0, -1) || undefined });
   return {
     layout: folderListing((await files.list()).filter(isUnder(folder)), LAYOUT_ENTRIES),
-    likely: await Promise.all(found.map((file, rank) => overview(files, file, rank < EXCERPTED))),
+    likely: await Promise.all(
+      found.map((file, rank) => overview(files, file, rank < EXCERPTED ? `${query.title}\n${query.text}` : undefined)),
+    ),
   };
 }
 
-/** Small files whole, while there is room, and the outlines of the others. Those that do not exist are left out. */
-export async function filesForPrompt(files: Snapshot, paths: readonly string[]): Promise<string[]> {
+/** Small files whole, while there is room, and of the others what the plan names. Those that do not exist are left out. */
+export async function filesForPrompt(files: Snapshot, paths: readonly string[], plan: string): Promise<string[]> {
   const shown: string[] = [];
   let room = ROOM_FOR_FILES;
   for (const path of new Set(paths)) {
@@ -43,7 +45,7 @@ export async function filesForPrompt(files: Snapshot, paths: readonly string[]):
     const entry =
       text.length <= Math.min(room, LONGEST_WHOLE_FILE)
         ? `${path} (whole)\n${numbered(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }])}`
-        : await overview(files, { path }, false);
+        : await overview(files, { path }, plan);
     room -= entry.length;
     shown.push(entry);
   }
@@ -67,7 +69,8 @@ export function checksForPrompt(baseline: Baseline): string {
   return lines.join("\n\n");
 }
 
-async function overview(files: Snapshot, { path, lines }: Omit<Located, "score">, excerpt: boolean): Promise<string> {
+/** A file's outline and, given the words of a ticket or plan, the code that they are about. */
+async function overview(files: Snapshot, { path, lines }: Omit<Located, "score">, words?: string): Promise<string> {
   const text = (await textIfAny(files, path)) ?? "";
   const definitions = await outline(path, text);
   const hidden = definitions.length - MOST_DEFINITIONS;
@@ -75,9 +78,7 @@ async function overview(files: Snapshot, { path, lines }: Omit<Located, "score">
     `${path} (${splitLines(text).length} lines)`,
     outlineText(nearest(definitions, lines)),
     hidden > 0 && `And ${hidden} more definitions.`,
-    excerpt &&
-      lines &&
-      numbered(text, [{ startLine: lines.start, endLine: Math.min(lines.end, lines.start + EXCERPT_LINES) }]),
+    words !== undefined && (await excerptFor(path, text, words, lines)),
   ];
   return parts.filter(Boolean).join("\n");
 }

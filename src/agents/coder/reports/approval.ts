@@ -58,7 +58,7 @@ export function outgrownReport(
   );
 }
 
-function concerns(t: Words, plan: Plan): Markdown {
+export function concerns(t: Words, plan: Plan): Markdown {
   return section(t({ en: "Concerns", ko: "우려 사항" }), bullets(plan.concerns.map(sentences)));
 }
 

@@ -6,6 +6,7 @@ import { sentences } from "../../toolkit/model-text.ts";
 import { type Build, canRun } from "../build.ts";
 import type { Choice } from "../pick.ts";
 import type { Proof } from "../reproduce.ts";
+import { concerns } from "./approval.ts";
 import { section } from "./parts.ts";
 
 const LONGEST_FAILURE = 2000;
@@ -32,7 +33,7 @@ export function alertsFor(build: Build, { chosen, notReproduced }: Story): Markd
   ];
 }
 
-export function changeReport({ t, plan, baseline }: Build, story: Story): Markdown {
+export function changeReport({ t, plan, baseline, task }: Build, story: Story): Markdown {
   const { summary, changes, unchecked } = story.chosen.account;
   const { proof, notReproduced } = story;
   const gaps = [
@@ -53,6 +54,8 @@ export function changeReport({ t, plan, baseline }: Build, story: Story): Markdo
       story.made > 1 && choiceText(t, story),
     ),
     proof && section(t({ en: "Proof", ko: "검증" }), proofText(t, proof)),
+    // A plan that was made with a briefing may retell it.
+    !task.briefing && concerns(t, plan),
     section(t({ en: "Not checked", ko: "확인하지 못한 것" }), bullets(gaps)),
   );
 }
