@@ -29,7 +29,12 @@ const options = command
 
 const stopping = new AbortController();
 setTimeout(() => stopping.abort(), options.minutes * 60_000).unref();
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
+// Not `once`: execa ends the process at once when it is a signal's only listener, and the service would be left running.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopping.abort());
+process.on("uncaughtException", (error) => {
+  console.error(error);
+  stopping.abort();
+});
 
 console.log(`Seed ${options.seed}.`);
 const dir = realpathSync(mkdtempSync(join(tmpdir(), "aea-chaos-")));

@@ -12,6 +12,7 @@ import { play, type Story } from "./story.ts";
 import { startWorld } from "./world.ts";
 
 const TICKETS_AT_ONCE = 10;
+const ENOUGH_BREACHES = 10;
 
 export interface RunOptions {
   seed: number;
@@ -71,7 +72,7 @@ async function playAll({ tickets, world, record, ended, meanwhile }: Stage, { sh
 
   async function fileInTurn() {
     for (const ticket of unfiled) {
-      if (record.isOver()) return;
+      if (record.isOver() || record.breaches.length >= ENOUGH_BREACHES) return;
       const story = { ticket, threads: [] };
       const { upheaval } = ticket;
       if (upheaval) {
