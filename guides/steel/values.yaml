@@ -21,7 +21,8 @@ items:
       range: [0.2, 0.4]
     alpha:
       labels: [thermal coefficient, α, thermal expansion, thermal expansion coefficient,
-        coefficient of thermal expansion, thermal, CTE, 열팽창계수, 선팽창계수]
+        coefficient of thermal expansion, thermal coeff, expansion coefficient, thermal, CTE,
+        열팽창계수, 선팽창계수]
       unit: 1/°C
       range: [0.000009, 0.00002]
       customary: [10^-6/°C, 10^-5/°C, 1/°F, 10^-6/°F]

@@ -1,7 +1,9 @@
 import type { Expert, Outcome, Task } from "../../domain/expert.ts";
+import { wordsFor, wordsIn } from "../../domain/language.ts";
 import { blocks, bullets, code, literal, type Markdown } from "../../domain/markdown.ts";
 import { carryOut } from "./carry-out.ts";
 import { audit } from "./checks/audit.ts";
+import { changedLogic } from "./checks/logic.ts";
 import { bestMatches } from "./matching.ts";
 import { readMemo } from "./memo.ts";
 import { reasonOr } from "./plan.ts";
@@ -28,10 +30,17 @@ export function cppSdb({ guides }: { guides: string }): Expert {
     work: (task) => orFailed(work(shelf, task)),
 
     async verify(memo, { base, revised }) {
-      const { recipe, specification, chosen } = readMemo(memo);
+      const { recipe, specification, chosen, language, shaped } = readMemo(memo);
+      const t = wordsIn(language);
       const trees = { base: sourcesOf(base), revised: sourcesOf(revised) };
-      const { problems, deviations } = await audit(await shelf.named(base, recipe), specification, chosen, trees);
-      return { problems, deviations };
+      const { problems, deviations, entries } = await audit(
+        await shelf.named(base, recipe),
+        specification,
+        chosen,
+        trees,
+        t,
+      );
+      return { problems, deviations: [...deviations, ...changedLogic(entries, shaped, t)] };
     },
 
     redo(memo, bench) {
@@ -48,13 +57,26 @@ async function work(shelf: Shelf, task: Task): Promise<Outcome> {
   const { recipes, broken } = await shelf.all(task.workspace.original);
   const matches = bestMatches(recipes, task.ticket, await task.workspace.original.list());
   const [match] = matches;
+  const t = wordsFor(task.ticket);
   // The broken recipe may be the one that the ticket is for.
   if (broken.length > 0 && !match?.reason) return { status: "failed", report: blocks(...broken) };
   if (!match) {
-    return { status: "declined", report: blocks("No recipe fits this ticket. These exist:", listed(recipes)) };
+    return {
+      status: "declined",
+      report: blocks(
+        t({
+          en: "No recipe fits this ticket. These exist:",
+          ko: "이 티켓에 맞는 레시피가 없습니다. 현재 있는 레시피는 다음과 같습니다.",
+        }),
+        listed(recipes),
+      ),
+    };
   }
   if (matches.length > 1) {
-    const question = "More than one recipe fits this ticket. Say in its summary which of these it asks for:";
+    const question = t({
+      en: "More than one recipe fits this ticket. Say in its summary which of these it asks for:",
+      ko: "이 티켓에 맞는 레시피가 둘 이상입니다. 다음 중 어느 것인지 티켓 제목에 적어 주세요.",
+    });
     return { status: "needs-answer", report: blocks(question, listed(matches.map(({ recipe }) => recipe))) };
   }
 

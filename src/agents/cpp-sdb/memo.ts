@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
+import { LANGUAGES } from "../../domain/language.ts";
 
 const numbers = z.record(z.string(), z.number());
 const values = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
@@ -16,6 +17,9 @@ const memoSchema = z.object({
   /** What the ticket's reader said, for the report of a `redo`. */
   alerts: z.array(z.string()),
   notes: z.array(z.string()),
+  language: z.enum(LANGUAGES).default("en"),
+  /** The sites that a template wrote, and that `verify` expects to keep its shape. */
+  shaped: z.array(z.string()).default([]),
 });
 
 export function readMemo(memo: unknown): z.infer<typeof memoSchema> {

@@ -1,4 +1,5 @@
 import { Refusal } from "../../domain/errors.ts";
+import type { Words } from "../../domain/language.ts";
 import { code, literal, type Markdown } from "../../domain/markdown.ts";
 import { lineNumber } from "../../workspace/text/lines.ts";
 import { membersOf } from "./family.ts";
@@ -55,7 +56,7 @@ export async function withNumbers(chosen: Chosen, recipe: Recipe, sources: Sourc
 }
 
 /** Says so if the new member is there already, under whatever spelling. */
-export function existingMember(recipe: Recipe, variables: Variables, source: Source): Markdown | undefined {
+export function existingMember(recipe: Recipe, variables: Variables, source: Source, t: Words): Markdown | undefined {
   const { family } = recipe;
   if (!family) return undefined;
   const [name = ""] = textsOf(variables, family.name);
@@ -67,12 +68,23 @@ export function existingMember(recipe: Recipe, variables: Variables, source: Sou
   const twin = member?.name ?? [...source.words()].find((word) => folded(word) === foldedName);
   if (twin === undefined) return undefined;
   const line = lineNumber(source.text, member?.offset ?? source.masked.search(new RegExp(`\\b${twin}\\b`)));
-  return `${literal(label ?? name)} is there already, as ${code(twin)} in ${code(`${source.path}:${line}`)}.`;
+  const [what, where] = [literal(label ?? name), code(`${source.path}:${line}`)];
+  return t({
+    en: `${what} is there already, as ${code(twin)} in ${where}.`,
+    ko: `${what} 항목은 이미 있습니다: ${where}의 ${code(twin)}.`,
+  });
 }
 
-export function takenNames(names: readonly string[], files: readonly Source[]): Markdown[] {
+export function takenNames(names: readonly string[], files: readonly Source[], t: Words): Markdown[] {
   return names.flatMap((name) => {
     const file = files.find((each) => each.words().has(name));
-    return file ? [`The name ${code(name)} is in use already, in ${code(file.path)}.`] : [];
+    return file
+      ? [
+          t({
+            en: `The name ${code(name)} is in use already, in ${code(file.path)}.`,
+            ko: `${code(name)} 이름은 ${code(file.path)}에서 이미 쓰고 있습니다.`,
+          }),
+        ]
+      : [];
   });
 }

@@ -1,7 +1,6 @@
-import { Refusal } from "../../domain/errors.ts";
 import type { Markdown } from "../../domain/markdown.ts";
 import type { Model } from "../../domain/model.ts";
-import { extendList } from "./guided/list.ts";
+import { type Extension, extendList } from "./guided/list.ts";
 import type { Job } from "./guided/site.ts";
 import { newNames, takenNames } from "./names.ts";
 import { searchSources } from "./search.ts";
@@ -19,13 +18,13 @@ export interface Survey {
 }
 
 export interface OtherList extends UncoveredList {
-  readonly fate: "edited" | "declined" | "failed" | "untouched";
+  readonly fate: Extension | "untouched";
 }
 
 const MAX_EDITED = 10;
 
 export async function survey(
-  { recipe, workspace, family, variables }: Job,
+  { recipe, workspace, family, variables, t }: Job,
   edited: readonly Source[],
 ): Promise<Survey> {
   const [member = ""] = recipe.family ? textsOf(variables, recipe.family.name) : [];
@@ -42,6 +41,7 @@ export async function survey(
       ...takenNames(
         names.flat().filter((name) => macros.has(name)),
         [source],
+        t,
       ),
     );
   });
@@ -53,13 +53,7 @@ export async function extendLists(job: Job, { lists, member }: Survey, model: Mo
   const handled: OtherList[] = [];
   // From the bottom up, so that an edit does not move the lists still to come.
   for (const [index, list] of [...lists.entries()].reverse()) {
-    let fate: OtherList["fate"] = "untouched";
-    try {
-      if (model && index < MAX_EDITED) fate = (await extendList(job, list, member, model)) ? "edited" : "declined";
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      fate = "failed";
-    }
+    const fate = model && index < MAX_EDITED ? await extendList(job, list, member, model) : "untouched";
     handled.push({ ...list, fate });
   }
   return handled.reverse();

@@ -1,4 +1,5 @@
 import { Refusal } from "../../domain/errors.ts";
+import { type Words, wordsIn } from "../../domain/language.ts";
 import { code, type Markdown } from "../../domain/markdown.ts";
 import type { Snapshot, Splice } from "../../domain/workspace.ts";
 import { membersOf } from "./family.ts";
@@ -11,6 +12,7 @@ import { grammarOf } from "./sites/grammar.ts";
 import { indentedLike, splicesAt } from "./sites/insertion.ts";
 import { findPlace, type Place } from "./sites/place.ts";
 import { type Source, type Sources, sourcesOf } from "./sites/source.ts";
+import { squeeze } from "./sites/squeeze.ts";
 import type { Specification } from "./spec/specification.ts";
 import { type Chosen, forTemplates, textsOf, type Variables, variablesOf } from "./variables.ts";
 
@@ -51,6 +53,7 @@ export async function planRecipe(
   files: Snapshot,
   specification: Specification,
   sources: Sources = sourcesOf(files),
+  t: Words = wordsIn("en"),
 ): Promise<Plan> {
   const existing = await existingFiles(recipe, sources);
   const names = chooseNames(recipe, specification, existing);
@@ -59,9 +62,9 @@ export async function planRecipe(
   const members = recipe.family && typeof home === "object" ? membersOf(recipe.family, home) : [];
   const family = [...new Set(members.map((member) => member.name))];
 
-  const twin = typeof home === "object" && existingMember(recipe, named, home);
+  const twin = typeof home === "object" && existingMember(recipe, named, home, t);
   const identifiers = newNames(recipe).flatMap((variable) => textsOf(named, variable));
-  const clashes = twin ? [twin] : takenNames(identifiers, existing);
+  const clashes = twin ? [twin] : takenNames(identifiers, existing, t);
 
   const places = await findPlaces(recipe, sources, named, family);
   const numbered = await reasonOr(withNumbers(names, recipe, sources));
@@ -135,7 +138,7 @@ function planInsertion(site: Site, place: Place, variables: Variables): FoundSit
   const grammar = grammarOf(parseTemplate(what, site.template), path);
   const departures = place.recent
     .slice(0, site.recent)
-    .map((each) => departure(grammar, place.source, each, site.separator));
+    .map((each) => departure(grammar, squeeze(place.source, [each]), site.separator));
   const departsAt = departures.includes(undefined) ? undefined : departures[0];
   return {
     found: true,

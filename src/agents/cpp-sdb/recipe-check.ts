@@ -28,7 +28,7 @@ type Verdict = Pick<RecipeCheck, "problems" | "notes">;
 
 /**
  * Whether each recipe could take a ticket now. `guides` is the folder of the shipped ones, which count only where the
- * repository has most of their files, or where `names` asks for them.
+ * repository has most of their files and over a third of their sites, or where `names` asks for them.
  */
 export async function checkRecipes(
   files: Snapshot,
@@ -47,7 +47,13 @@ export async function checkRecipes(
     if (names.length > 0 && !names.includes(name)) continue;
     const origin = paths.includes(`${REPOSITORY_GUIDES}/${name}/recipe.yaml`) ? "repository" : "shipped";
     const recipe = await reasonOr(loadRecipe(name, folder));
-    if (origin === "shipped" && names.length === 0 && typeof recipe === "object" && !isFor(recipe, paths)) continue;
+    if (
+      origin === "shipped" &&
+      names.length === 0 &&
+      typeof recipe === "object" &&
+      !(await isFor(recipe, files, sources))
+    )
+      continue;
     const verdict = typeof recipe === "string" ? recipe : await reasonOr(verdictOn(recipe, files, sources));
     const { problems, notes } = typeof verdict === "string" ? { problems: [verdict], notes: [] } : verdict;
     checks.push({ name, origin, fits: problems.length === 0, problems, notes });
@@ -67,10 +73,13 @@ export function checkReport(checks: readonly RecipeCheck[]): Markdown {
   );
 }
 
-/** One file that has moved must show as a problem, and not hide the recipe. */
-function isFor({ sites }: Recipe, paths: readonly string[]): boolean {
-  const wanted = [...new Set(sites.filter((site) => !site.create).map((site) => site.file))];
-  return wanted.filter((file) => pathsEndingIn(file, paths).length > 0).length > wanted.length / 2;
+/** One file that has moved, or a few functions that were renamed, must show as a problem and not hide the recipe. */
+async function isFor(recipe: Recipe, files: Snapshot, sources: Sources): Promise<boolean> {
+  const paths = await files.list();
+  const wanted = [...new Set(recipe.sites.filter((site) => !site.create).map((site) => site.file))];
+  if (wanted.filter((file) => pathsEndingIn(file, paths).length > 0).length <= wanted.length / 2) return false;
+  const plan = await reasonOr(planRecipe(recipe, files, trialSpecification(recipe.shape), sources));
+  return typeof plan === "string" || plan.sites.filter((site) => site.found).length > plan.sites.length / 3;
 }
 
 /** Plans the recipe for made-up values, which runs every pattern and template and writes nothing. */

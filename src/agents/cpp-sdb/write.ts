@@ -25,7 +25,12 @@ export async function writeSites(job: Job, sites: readonly FoundSite[], model: M
       await flush();
       await writeByGuide(job, found, model).catch((error: unknown) => {
         if (!(error instanceof Refusal)) throw error;
-        throw new Refusal(`The site ${code(found.site.name)} in ${code(found.path)} was not written. ${error.message}`);
+        const [site, path] = [code(found.site.name), code(found.path)];
+        const failure = job.t({
+          en: `The site ${site} in ${path} was not written.`,
+          ko: `${path}의 ${site} 위치를 작성하지 못했습니다.`,
+        });
+        throw new Refusal(`${failure} ${error.message}`);
       });
     }
   }

@@ -54,6 +54,11 @@ it.each<[string, (asked: Asked) => object, string]>([
     (asked) => insertion(asked, draftFor(asked).replace("_ORION_2026(", "_ORION(")),
     "does not name",
   ],
+  [
+    "slips in a factor",
+    (asked) => insertion(asked, draftFor(asked).replace("= Matl.dFu", "= Matl.dFu * 0.95")),
+    "has `0.95`",
+  ],
   ["writes what CP949 lacks", (asked) => insertion(asked, draftFor(asked).replace("// Grade", "// ✓")), "✓"],
   ["goes elsewhere in the file", (asked) => insertion(asked, draftFor(asked), -1), "somewhere else"],
   ["goes to another file", (asked) => ({ ...insertion(asked, draftFor(asked)), path: "build.mjs" }), `Only ${DB}`],
@@ -104,4 +109,24 @@ it("lets the model add to a list outside the recipe, and only add", async () => 
   expect(calls).toMatchObject([{ prompt: "extend-list", complaints: [expect.stringContaining("Only add")] }]);
   expect(await textAfter(dir, outcome, path)).toBe(replaceLast(list, "\n};", ", MATLCODE_STL_ORION_2026\n};"));
   expect(outcome.report).toContain("The model added it");
+});
+
+it.each([
+  ["7, 55", { status: "failed", report: expect.stringMatching(/guessed a number.*Menu.cpp:2.*has `55`\./) }],
+  ["7, 3", { status: "changed" }],
+])("holds a list's new numbers %s against the ticket and the siblings", async (numbers, expected) => {
+  const path = "src/wg_ui/Menu.cpp";
+  const rows = ["ARDEN_1981", "BOREAL_1982", "CALDER_1983", "DELTA_1984", "HANUL_1985"].map(
+    (key, at) => `{ MATLCODE_STL_${key}, 7, ${51 + at} },`,
+  );
+  const new_content = `{ MATLCODE_STL_ORION_2026, ${numbers} },`;
+  const { model } = scriptedModel(() => [{ path, action: "insert", old_content: rows.at(-1), new_content }]);
+  const edits = { [path]: () => `Row MENU[] = {\n${rows.join("\n")}\n};\n` };
+  expect(await work(dir, STEEL, { model, edits })).toMatchObject(expected);
+});
+
+it("reports on a Korean ticket in Korean", async () => {
+  const { report, memo } = changed(await work(dir, STEEL.replace(/.*/, "# 강재 규격 추가")));
+  expect(report).toMatch(/^## 값\n.*20 이하.*## 수정 위치.*템플릿/s);
+  expect(memo).toMatchObject({ language: "ko" });
 });

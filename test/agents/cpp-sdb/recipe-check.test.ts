@@ -61,6 +61,13 @@ describe("checkRecipes", () => {
     expect(checks).toMatchObject([{ fits: true, notes: [expect.stringContaining("`b.cpp:2` names 3 of")] }]);
   });
 
+  it("leaves out a shipped recipe whose files hold none of its sites", async () => {
+    const paths = ["wg_db/DBCodeDef.h", "wg_db/MatlDB.cpp", "wg_db/MatlDB.h", "wg_db/DBLib.cpp", "wg_res/resource.h"];
+    const files = Object.fromEntries(paths.map((path) => [path, "int other;\n"]));
+    expect(await check(files)).toEqual([]);
+    expect(await check(files, ["concrete"])).toMatchObject([{ fits: false }]);
+  });
+
   it("checks a shipped recipe that is asked for, and refuses an unknown name", async () => {
     expect(await check(FILES, ["steel"])).toMatchObject([{ name: "steel", origin: "shipped", fits: false }]);
     await expect(check(FILES, ["stele"])).rejects.toThrow("There is no recipe stele");

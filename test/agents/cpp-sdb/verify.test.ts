@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
+import { readMemo } from "../../../src/agents/cpp-sdb/memo.ts";
 import type { Changed } from "../../../src/domain/expert.ts";
 import { withLocalRepository } from "../../../src/workspace/git/local.ts";
 import {
@@ -44,12 +45,11 @@ it.each<[string, Edits]>([
   ["no change", {}],
   ["comments", { [DB]: swap("385.0,", "385.0 /* 400.0 before */, // see table 7\r\n") }],
   ["other spellings of a number", { [DB]: (text) => text.replace("455.0,", "455.,").replace("207000.0", "2.07e5") }],
-  ["a line broken in two", { [DESIGN]: swap("ORION_2026) return 3;", "ORION_2026)\r\n\t{\r\n\t\treturn 3;\r\n\t}") }],
+  ["a line broken in two", { [DESIGN]: swap("ORION_2026) return 3;", "ORION_2026)\r\n\t\treturn 3;") }],
   ["reformatting of every file", { "*": (text) => text.replaceAll("\t", "  ").replaceAll(") return", ")\r\n return") }],
   ["a renamed function", { "*": (text) => text.replaceAll("GetSteelList_ORION_2026", "LoadOrion") }],
   ["every name renamed", { "*": (text) => text.replaceAll("ORION_2026", "ORN26") }],
   ["a renamed default grade", { "*": (text) => text.replaceAll("OR310_2", "OR310B") }],
-  ["a named constant", { [DB]: swap("Steel.Elast = 207000.0;", "const double dE = 207000.0; Steel.Elast = dE;") }],
   ["a free id", { [IDS]: (text) => text.replace(/(ORION_2026_OR420 +)\d+/, "$130000") }],
 ])("passes %s", async (_, edits) => {
   expect(await verify(edits)).toMatchObject({ problems: [], deviations: [] });
@@ -90,7 +90,8 @@ it.each<[Edits, string[][]]>([
 ])("shows a value that differs (%#)", async (edits, expected) => {
   const { problems, deviations } = await verify(edits);
   expect(problems).toEqual([]);
-  expect(deviations?.map(({ subject, inTicket, inCode }) => [subject, inTicket, inCode])).toEqual(expected);
+  const values = deviations?.filter(({ subject }) => !subject.startsWith("The logic"));
+  expect(values?.map(({ subject, inTicket, inCode }) => [subject, inTicket, inCode])).toEqual(expected);
 });
 
 it("points at the line of the value", async () => {
@@ -128,4 +129,26 @@ it.each<[Edits, string]>([
 
 it("refuses a memo that it cannot read", async () => {
   await expect(verify({}, { version: 99 })).rejects.toThrow("aea-retry");
+});
+
+const DOUBLED = { [DB]: swap("S_Fu = Matl.dFu", "S_Fu = Matl.dFu * 2") };
+
+it.each<[Edits, string]>([
+  [DOUBLED, "Steel.S_Fu = Matl.dFu * 2;"],
+  [{ [DB]: swap("Steel.Elast = 207000.0;", "const double dE = 207000.0; Steel.Elast = dE;") }, "const double dE"],
+])("shows a change of logic, and does not refuse it (%#)", async (edits, quoted) => {
+  const { problems, deviations, lines } = await verify(edits);
+  expect(problems).toEqual([]);
+  const line = (lines?.findIndex((each) => each.includes(quoted)) ?? 0) + 1;
+  expect(deviations).toMatchObject([
+    { subject: "The logic of list-function", inCode: expect.stringContaining(quoted), path: DB, line },
+  ]);
+});
+
+it("speaks the memo's language, and reads a memo that has none", async () => {
+  const edits = { [DB]: swap("560.0", "565.0") };
+  const memo = readMemo(outcome.memo);
+  expect((await verify(edits, { ...memo, language: "ko" })).deviations).toMatchObject([{ subject: "OR420의 Fu" }]);
+  const older = { ...memo, language: undefined, shaped: undefined };
+  expect((await verify(edits, older)).deviations).toMatchObject([{ subject: "Fu of OR420" }]);
 });

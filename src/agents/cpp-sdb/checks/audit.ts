@@ -1,4 +1,5 @@
 import type { Deviation, Verdict } from "../../../domain/expert.ts";
+import type { Words } from "../../../domain/language.ts";
 import { code, literal, type Markdown } from "../../../domain/markdown.ts";
 import { membersOf } from "../family.ts";
 import { newNames, takenNames } from "../names.ts";
@@ -11,7 +12,7 @@ import type { Specification } from "../spec/specification.ts";
 import { type Chosen, pathOf, textsOf, type Variables, variablesOf } from "../variables.ts";
 import { memberCollisions, numberCollisions } from "./collisions.ts";
 import { type Entry, findEntry, placeOf, wordsOf } from "./entries.ts";
-import { NOT_FOUND, readBack } from "./holds.ts";
+import { notFound, readBack } from "./holds.ts";
 import { type ChangedList, misalignment } from "./parallel.ts";
 import { followRenames } from "./renames.ts";
 import { droppedValues } from "./unheld.ts";
@@ -33,51 +34,60 @@ export async function audit(
   specification: Specification,
   chosen: Chosen,
   trees: Trees,
+  t: Words,
 ): Promise<Audit> {
   const asChosen = variablesOf(specification, chosen);
   const baseFiles = await existingFiles(recipe, trees.base);
-  const { entries, lost } = await findEntries(recipe, asChosen, trees);
+  const { entries, lost } = await findEntries(recipe, asChosen, trees, t);
   const renamed = followRenames(asChosen, entries, baseFiles);
-  const { variables, removed } = withoutRemovedItems(renamed, entries);
-  const readings = entries.map((entry) => ({ entry, ...readBack(entry, variables, recipe.shape) }));
+  const { variables, removed } = withoutRemovedItems(renamed, entries, t);
+  const readings = entries.map((entry) => ({ entry, ...readBack(entry, variables, recipe.shape, t) }));
   const identifiers = newNames(recipe).flatMap((variable) => textsOf(variables, variable));
   return {
     problems: [
       ...lost,
-      ...entries.flatMap((entry) => missingNames(entry, variables)),
-      ...takenNames(identifiers, baseFiles),
-      ...[await reasonOr(collisions(recipe, trees))].flat(),
-      ...[await reasonOr(misalignments(recipe, trees))].flat(),
+      ...entries.flatMap((entry) => missingNames(entry, variables, t)),
+      ...takenNames(identifiers, baseFiles, t),
+      ...[await reasonOr(collisions(recipe, trees, t))].flat(),
+      ...[await reasonOr(misalignments(recipe, trees, t))].flat(),
     ],
     deviations: [
       ...removed,
       ...readings.flatMap((reading) => reading.deviations),
-      ...(lost.length > 0 ? [] : droppedValues(recipe, specification, variables, entries)),
+      ...(lost.length > 0 ? [] : droppedValues(recipe, specification, variables, entries, t)),
     ],
     entries,
     unplaced: new Map(readings.map(({ entry, unplaced }) => [entry.site.name, unplaced])),
   };
 }
 
-export function missingNames(entry: Entry, variables: Variables): Markdown[] {
+export function missingNames(entry: Entry, variables: Variables, t: Words): Markdown[] {
   const words = wordsOf(entry);
   const missing = entry.site.mentions
     .flatMap((variable) => textsOf(variables, variable))
     .filter((name) => !words.has(name));
   if (missing.length === 0) return [];
+  const [site, path, names] = [code(entry.site.name), code(entry.source.path), missing.map(code).join(", ")];
   return [
-    `The new code of ${code(entry.site.name)} in ${code(entry.source.path)} does not name ${missing.map(code).join(", ")}.`,
+    t({
+      en: `The new code of ${site} in ${path} does not name ${names}.`,
+      ko: `${path}의 ${site} 위치에 넣은 코드에 다음 이름이 없습니다: ${names}.`,
+    }),
   ];
 }
 
-export function describe({ subject, inTicket, inCode, path, line }: Deviation): Markdown {
-  return `${literal(subject)} should be ${literal(inTicket)}, and is ${literal(inCode)} in ${code(`${path}:${line}`)}.`;
+export function describe({ subject, inTicket, inCode, path, line }: Deviation, t: Words): Markdown {
+  return t({
+    en: `${literal(subject)} should be ${literal(inTicket)}, and is ${literal(inCode)} in ${code(`${path}:${line}`)}.`,
+    ko: `${literal(subject)}: 티켓에서는 ${literal(inTicket)}, ${code(`${path}:${line}`)}에서는 ${literal(inCode)}입니다.`,
+  });
 }
 
 async function findEntries(
   recipe: Recipe,
   variables: Variables,
   trees: Trees,
+  t: Words,
 ): Promise<{ entries: Entry[]; lost: Markdown[] }> {
   const entries: Entry[] = [];
   const lost: Markdown[] = [];
@@ -89,7 +99,13 @@ async function findEntries(
       findEntry(site, site.create ? undefined : await trees.base(file), await trees.revised(file), family);
     const entry = await reasonOr(find());
     if (typeof entry === "object") entries.push(entry);
-    else lost.push(`The site ${code(site.name)} in ${code(file)} cannot be checked: ${entry}.`);
+    else
+      lost.push(
+        t({
+          en: `The site ${code(site.name)} in ${code(file)} cannot be checked: ${entry}.`,
+          ko: `${code(file)}의 ${code(site.name)} 위치를 검사할 수 없습니다: ${entry}.`,
+        }),
+      );
   }
   return { entries, lost };
 }
@@ -98,6 +114,7 @@ async function findEntries(
 function withoutRemovedItems(
   variables: Variables,
   entries: readonly Entry[],
+  t: Words,
 ): { variables: Variables; removed: Deviation[] } {
   const uses = entries.flatMap((entry) => {
     const keys = entry.site.mentions.map(pathOf).filter(({ owner }) => owner === "item");
@@ -108,21 +125,26 @@ function withoutRemovedItems(
   const items = variables.items.filter((item) => uses.some(({ key, words }) => words.has(String(item.values[key]))));
   const removed = variables.items
     .filter((item) => !items.includes(item))
-    .map(({ name }) => ({ subject: name, inTicket: "listed", inCode: NOT_FOUND, ...placeOf(first.entry) }));
+    .map(({ name }) => ({
+      subject: name,
+      inTicket: t({ en: "listed", ko: "목록에 있음" }),
+      inCode: notFound(t),
+      ...placeOf(first.entry),
+    }));
   return { variables: { ...variables, items }, removed };
 }
 
-async function collisions({ family, numbers }: Recipe, { base, revised }: Trees): Promise<Markdown[]> {
+async function collisions({ family, numbers }: Recipe, { base, revised }: Trees, t: Words): Promise<Markdown[]> {
   const found = family
-    ? memberCollisions(membersOf(family, await base(family.file)), membersOf(family, await revised(family.file)))
+    ? memberCollisions(membersOf(family, await base(family.file)), membersOf(family, await revised(family.file)), t)
     : [];
   for (const numbering of Object.values(numbers)) {
-    found.push(...numberCollisions(numbering, await base(numbering.file), await revised(numbering.file)));
+    found.push(...numberCollisions(numbering, await base(numbering.file), await revised(numbering.file), t));
   }
   return found;
 }
 
-async function misalignments(recipe: Recipe, trees: Trees): Promise<Markdown[]> {
+async function misalignments(recipe: Recipe, trees: Trees, t: Words): Promise<Markdown[]> {
   const found: (Markdown | undefined)[] = [];
   for (const group of recipe.parallel) {
     const lists: ChangedList[] = [];
@@ -132,7 +154,7 @@ async function misalignments(recipe: Recipe, trees: Trees): Promise<Markdown[]> 
       lists.push({ site: site.name, before, after: listIn(revised, await findScope(revised, site.scope)) });
     }
     const [leader, ...followers] = lists;
-    if (leader) found.push(...followers.map((follower) => misalignment(leader, follower)));
+    if (leader) found.push(...followers.map((follower) => misalignment(leader, follower, t)));
   }
   return found.filter((each) => each !== undefined);
 }

@@ -48,9 +48,41 @@ async function newFunctions(series: string, before: Source, after: Source): Prom
 
 function newLines(before: readonly Line[], after: readonly Line[]): Range[] {
   const unspaced = (lines: readonly Line[]): string[] => lines.map((line) => line.text.replace(/\s+/g, ""));
-  return lineHunks(unspaced(before), unspaced(after))
-    .flatMap((hunk) => after.slice(hunk.afterStart, hunk.afterStart + hunk.afterCount))
+  const [old, now] = [unspaced(before), unspaced(after)];
+  return lineHunks(old, now)
+    .flatMap(({ beforeStart, beforeCount, afterStart, afterCount }) => {
+      const gone = old.slice(beforeStart, beforeStart + beforeCount);
+      const come = now.slice(afterStart, afterStart + afterCount);
+      const head = rewrapped(gone, come);
+      const tail = rewrapped(backwards(gone.slice(head.gone)), backwards(come.slice(head.come)));
+      return after.slice(afterStart + head.come, afterStart + afterCount - tail.come);
+    })
     .filter((line) => line.text.trim() !== "");
+}
+
+/** How many of the first lines on each side are the same code, broken at other places. */
+function rewrapped(gone: readonly string[], come: readonly string[]): { gone: number; come: number } {
+  const text = gone.join("");
+  let offset = 0;
+  const linesAt = new Map(
+    gone.map((line, index) => {
+      offset += line.length;
+      return [offset, index + 1];
+    }),
+  );
+  let same = { gone: 0, come: 0 };
+  let length = 0;
+  for (const [index, line] of come.entries()) {
+    if (!text.startsWith(line, length)) break;
+    length += line.length;
+    const lines = linesAt.get(length);
+    if (lines !== undefined) same = { gone: lines, come: index + 1 };
+  }
+  return same;
+}
+
+function backwards(lines: readonly string[]): string[] {
+  return lines.map((line) => [...line].reverse().join("")).reverse();
 }
 
 export function wordsOf(entry: Entry): Set<string> {

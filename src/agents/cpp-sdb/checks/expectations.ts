@@ -1,4 +1,5 @@
 import { Refusal } from "../../../domain/errors.ts";
+import type { Words } from "../../../domain/language.ts";
 import type { Hold } from "../recipe/schema.ts";
 import type { Shape } from "../spec/shape.ts";
 import { showNumber } from "../spec/values-table.ts";
@@ -19,7 +20,7 @@ export interface Expected {
   readonly value: string | number;
 }
 
-export function expectationsOf(hold: Omit<Hold, "at">, variables: Variables, shape: Shape): Expectation[] {
+export function expectationsOf(hold: Omit<Hold, "at">, variables: Variables, shape: Shape, t: Words): Expectation[] {
   const { owner, key } = pathOf(hold.value ?? "");
   const title = hold.subject ?? key;
   const expected = (subject: string, values: Values): Expected[] => {
@@ -35,15 +36,24 @@ export function expectationsOf(hold: Omit<Hold, "at">, variables: Variables, sha
   if (owner === "top")
     return [{ item: undefined, subject: title, isSeries: false, values: expected(title, variables.top) }];
   return variables.items.map(({ name, values, bands }, item) => {
-    const subject = `${title} of ${name}`;
+    const subject = t({ en: `${title} of ${name}`, ko: `${name}의 ${title}` });
     if (owner === "item") return { item, subject, isSeries: false, values: expected(subject, values) };
-    const series = bands.flatMap((band, index) => expected(subject + reachOf(band, bands[index - 1], shape), band));
+    const series = bands.flatMap((band, index) => expected(subject + reachOf(band, bands[index - 1], shape, t), band));
     return { item, subject, isSeries: true, values: series };
   });
 }
 
-function reachOf(band: Values, before: Values | undefined, shape: Shape): string {
+function reachOf(band: Values, before: Values | undefined, shape: Shape, t: Words): string {
   const bound = (value: Value): string => `${showNumber(Number(value))} ${shape.bands?.over.unit ?? ""}`.trim();
-  if (band.upTo) return ` ${band.inclusive ? "up to" : "below"} ${bound(band.upTo)}`;
-  return before?.upTo ? ` ${before.inclusive ? "above" : "from"} ${bound(before.upTo)}` : "";
+  if (band.upTo)
+    return t({
+      en: ` ${band.inclusive ? "up to" : "below"} ${bound(band.upTo)}`,
+      ko: ` (${bound(band.upTo)} ${band.inclusive ? "이하" : "미만"})`,
+    });
+  return before?.upTo
+    ? t({
+        en: ` ${before.inclusive ? "above" : "from"} ${bound(before.upTo)}`,
+        ko: ` (${bound(before.upTo)} ${before.inclusive ? "초과" : "이상"})`,
+      })
+    : "";
 }

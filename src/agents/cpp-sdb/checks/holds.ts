@@ -1,4 +1,5 @@
 import type { Deviation } from "../../../domain/expert.ts";
+import type { Words } from "../../../domain/language.ts";
 import { lineNumber } from "../../../workspace/text/lines.ts";
 import { dialectOf, escaped } from "../recipe/dialect.ts";
 import type { Hold } from "../recipe/schema.ts";
@@ -18,7 +19,9 @@ export interface Reading {
   readonly unplaced: readonly string[];
 }
 
-export const NOT_FOUND = "not found";
+export function notFound(t: Words): string {
+  return t({ en: "not found", ko: "찾을 수 없음" });
+}
 
 interface Found {
   readonly text: string;
@@ -33,10 +36,10 @@ interface Pair {
 }
 
 /** Reads the values back out of a site's new code, and holds them against the ticket's. */
-export function readBack(entry: Entry, variables: Variables, shape: Shape): Reading {
+export function readBack(entry: Entry, variables: Variables, shape: Shape, t: Words): Reading {
   const segments = segmentsOf(entry, variables);
   const readings = entry.site.holds.map((hold) => {
-    const expectations = expectationsOf(hold, variables, shape);
+    const expectations = expectationsOf(hold, variables, shape, t);
     const found = expectations.map((each) =>
       captures(entry.code.text, partsFor(each, segments, entry), hold, variables),
     );
@@ -45,14 +48,14 @@ export function readBack(entry: Entry, variables: Variables, shape: Shape): Read
     const isValue = ({ text }: Found): boolean => !isNumeric || numberIn(text) !== undefined;
     const isLegible = found.flat().some(isValue) || capturesInSibling(hold, entry.sibling).some(isValue);
     const pairs = expectations.flatMap((each, index) =>
-      isLegible ? paired(each, found[index] ?? [], hold.slots) : absent(each, hold, entry, segments),
+      isLegible ? paired(each, found[index] ?? [], t, hold.slots) : absent(each, hold, entry, segments),
     );
     const isNeeded = expectations.some((each) => each.values.length > 0);
     return { pairs, unplaced: isLegible || !isNeeded ? [] : [hold.subject ?? hold.value?.split(".").at(-1) ?? ""] };
   });
   const differing = readings.flatMap(({ pairs }) => pairs).filter((pair) => !agrees(pair, entry));
   return {
-    deviations: differing.map((pair) => deviationOf(pair, entry, variables)),
+    deviations: differing.map((pair) => deviationOf(pair, entry, variables, t)),
     unplaced: readings.flatMap(({ unplaced }) => unplaced),
   };
 }
@@ -100,7 +103,7 @@ function capturesInSibling(hold: Hold, sibling: string): Found[] {
   return captures(sibling, [{ start: 0, end: sibling.length }], anywhere, undefined);
 }
 
-function paired({ subject, values, isSeries }: Expectation, found: readonly Found[], slots = 0): Pair[] {
+function paired({ subject, values, isSeries }: Expectation, found: readonly Found[], t: Words, slots = 0): Pair[] {
   if (!isSeries) return values.map((each) => ({ ...each, found: found.at(-1) }));
   const pairs: Pair[] = values.map((each, index) => ({ ...each, found: found[index] }));
   if (found.length === 0) return pairs;
@@ -111,7 +114,7 @@ function paired({ subject, values, isSeries }: Expectation, found: readonly Foun
     const value = index < slots ? values.at(-1)?.value : undefined;
     const isStale = value !== undefined && lastInCode !== undefined && !isLiteralOf(Number(value), String(lastInCode));
     pairs.push({
-      subject: `${subject} in slot ${index + 1}`,
+      subject: t({ en: `${subject} in slot ${index + 1}`, ko: `${subject} (${index + 1}번째 칸)` }),
       value: isStale ? lastInCode : value,
       found: found[index],
     });
@@ -145,7 +148,12 @@ function agrees({ value, found }: Pair, entry: Entry): boolean {
   return isLiteralOf(value, found.text);
 }
 
-function deviationOf({ subject, value, found }: Pair, { source, code }: Entry, variables: Variables): Deviation {
+function deviationOf(
+  { subject, value, found }: Pair,
+  { source, code }: Entry,
+  variables: Variables,
+  t: Words,
+): Deviation {
   const shown = (text: string | number): string => {
     const number = typeof text === "number" ? text : numberIn(text);
     if (number !== undefined) return showNumber(number);
@@ -153,8 +161,8 @@ function deviationOf({ subject, value, found }: Pair, { source, code }: Entry, v
   };
   return {
     subject,
-    inTicket: value === undefined ? "none" : shown(value),
-    inCode: found ? shown(found.text) : NOT_FOUND,
+    inTicket: value === undefined ? t({ en: "none", ko: "없음" }) : shown(value),
+    inCode: found ? shown(found.text) : notFound(t),
     path: source.path,
     line: lineNumber(source.text, code.origins[found?.start ?? 0] ?? 0),
   };

@@ -1,3 +1,4 @@
+import type { Words } from "../../../domain/language.ts";
 import { code, type Markdown } from "../../../domain/markdown.ts";
 import { buildsOf, compiled, type List } from "../sites/lists.ts";
 
@@ -10,7 +11,7 @@ export interface ChangedList {
 const NEW = -1;
 
 /** Elements that shared an index must share one still, and the new ones must share theirs, in every build. */
-export function misalignment(leader: ChangedList, follower: ChangedList): Markdown | undefined {
+export function misalignment(leader: ChangedList, follower: ChangedList, t: Words): Markdown | undefined {
   for (const build of buildsOf(leader.before, follower.before, [leader.after, follower.after])) {
     const [one, other] = [leader, follower].map((list) => {
       const [before, after] = [compiled(list.before, build), compiled(list.after, build)];
@@ -24,10 +25,19 @@ export function misalignment(leader: ChangedList, follower: ChangedList): Markdo
     );
     const index = (left.length > right.length ? left : right).findIndex((_, at) => left[at] !== right[at]);
     if (index < 0) continue;
-    const shown = (list: List): Markdown => code(list[index]?.text ?? "nothing");
-    const when = build.size > 0 ? ` when ${[...build].map(code).join(" and ")} is set` : "";
-    const lists = `${code(leader.site)} and ${code(follower.site)}`;
-    return `The lists ${lists} no longer line up${when}: at index ${index}, ${shown(one.after)} meets ${shown(other.after)}.`;
+    const shown = (list: List): Markdown => code(list[index]?.text ?? t({ en: "nothing", ko: "없음" }));
+    const when =
+      build.size > 0
+        ? t({
+            en: ` when ${[...build].map(code).join(" and ")} is set`,
+            ko: ` (${[...build].map(code).join(", ")} 정의 시)`,
+          })
+        : "";
+    const lists = [code(leader.site), code(follower.site)].join(t({ en: " and ", ko: ", " }));
+    return t({
+      en: `The lists ${lists} no longer line up${when}: at index ${index}, ${shown(one.after)} meets ${shown(other.after)}.`,
+      ko: `${lists} 목록의 순서가 어긋납니다${when}. 인덱스 ${index}의 항목이 각각 ${shown(one.after)}, ${shown(other.after)}입니다.`,
+    });
   }
   return undefined;
 }

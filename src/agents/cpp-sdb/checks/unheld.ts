@@ -1,4 +1,5 @@
 import type { Deviation } from "../../../domain/expert.ts";
+import type { Words } from "../../../domain/language.ts";
 import { dialectOf, escaped } from "../recipe/dialect.ts";
 import type { Recipe } from "../recipe/load.ts";
 import { folded } from "../recipe/spelling.ts";
@@ -7,7 +8,7 @@ import { showNumber } from "../spec/values-table.ts";
 import type { Variables } from "../variables.ts";
 import { type Entry, placeOf } from "./entries.ts";
 import { expectationsOf } from "./expectations.ts";
-import { NOT_FOUND } from "./holds.ts";
+import { notFound } from "./holds.ts";
 import { isLiteralOf, NUMBERS } from "./literals.ts";
 
 /** Where a recipe does not say which place holds a value, the value must still be somewhere in the new code. */
@@ -16,6 +17,7 @@ export function droppedValues(
   specification: Specification,
   variables: Variables,
   entries: readonly Entry[],
+  t: Words,
 ): Deviation[] {
   const [first] = entries;
   if (!first) return [];
@@ -26,12 +28,12 @@ export function droppedValues(
     return words.includes(folded(value)) || entries.some((entry) => isWrittenIn(entry, value));
   };
   return unheld(recipe, specification)
-    .flatMap((value) => expectationsOf({ value }, variables, recipe.shape))
+    .flatMap((value) => expectationsOf({ value }, variables, recipe.shape, t))
     .flatMap((expectation) => expectation.values)
     .filter(({ value }) => !isThere(value))
     .map(({ subject, value }) => {
       const inTicket = typeof value === "number" ? showNumber(value) : value;
-      return { subject, inTicket, inCode: NOT_FOUND, ...placeOf(first) };
+      return { subject, inTicket, inCode: notFound(t), ...placeOf(first) };
     });
 }
 

@@ -1,16 +1,19 @@
 import { Refusal } from "../../../domain/errors.ts";
+import { type Words, wordsIn } from "../../../domain/language.ts";
 import type { Model } from "../../../domain/model.ts";
 import type { Modification, Splice, Workspace } from "../../../domain/workspace.ts";
 import { endOfLine, lineNumber } from "../../../workspace/text/lines.ts";
 import { describe, missingNames } from "../checks/audit.ts";
 import { numberCollisions } from "../checks/collisions.ts";
 import { findEntry } from "../checks/entries.ts";
+import { guessedNumbers } from "../checks/guesses.ts";
 import { readBack } from "../checks/holds.ts";
 import type { FoundSite } from "../plan.ts";
 import type { Recipe } from "../recipe/load.ts";
 import { splicesAt } from "../sites/insertion.ts";
 import type { Place } from "../sites/place.ts";
 import { type Source, type Sources, sourceOf, whole } from "../sites/source.ts";
+import { squeeze, squeezedText } from "../sites/squeeze.ts";
 import type { Variables } from "../variables.ts";
 import { askForEdit, quotedBy } from "./ask.ts";
 import { excerptAt, excerptOf, valuesFor } from "./context.ts";
@@ -21,6 +24,8 @@ export interface Job {
   readonly family: readonly string[];
   readonly base: Sources;
   readonly workspace: Workspace;
+  /** In the ticket's language. */
+  readonly t: Words;
 }
 
 /** The model writes the lines. They go in at the place that the recipe found, and only once they hold the right values. */
@@ -41,13 +46,13 @@ export async function writeByGuide(job: Job, found: FoundSite, model: Model): Pr
     const content = modification.new_content.replaceAll("\r\n", "\n");
     if (!place) {
       if (modification.action !== "create" || modification.path !== path) throw new Refusal(variables.task);
-      await requireSound(job, found, sourceOf(path, content));
+      await requireSound(job, found, { added: content, after: sourceOf(path, content), example });
       return job.workspace.apply([{ path, action: "create", new_content: content }]);
     }
     const lines = linesFor(place, modification, content);
     const gap = site.siblings && "functions" in site.siblings && !/^\s*\n/.test(lines) ? "\n" : "";
     const splices = splicesAt(place, gap + lines, site.separator);
-    await requireSound(job, found, spliced(place.source, splices));
+    await requireSound(job, found, { added: lines, after: spliced(place.source, splices) });
     return job.workspace.splice(splices);
   });
 }
@@ -89,14 +94,25 @@ function spliced(source: Source, splices: readonly Splice[]): Source {
 async function requireSound(
   { recipe, variables, family }: Job,
   { site, place }: FoundSite,
-  after: Source,
+  { added, after, example }: { added: string; after: Source; example?: Source },
 ): Promise<void> {
   const entry = await findEntry(site, place?.source, after, family);
   const numberings = Object.values(recipe.numbers).filter((numbering) => numbering.file === site.file);
+  const siblings = place
+    ? place.recent.map((range) => squeeze(place.source, [range]).text)
+    : [example].flatMap((file) => (file ? squeeze(file, [whole(file)]).text : []));
+  const replaced = place ? squeeze(place.source, [place.at]).text : "";
+  const guessed = guessedNumbers(
+    { path: after.path, added: squeezedText(after.path, added), replaced, siblings },
+    variables,
+  );
+  // The model is spoken to in the language of its prompt.
+  const t = wordsIn("en");
   const faults = [
-    ...missingNames(entry, variables),
-    ...readBack(entry, variables, recipe.shape).deviations.map(describe),
-    ...numberings.flatMap((numbering) => (place ? numberCollisions(numbering, place.source, after) : [])),
+    ...missingNames(entry, variables, t),
+    ...readBack(entry, variables, recipe.shape, t).deviations.map((each) => describe(each, t)),
+    ...numberings.flatMap((numbering) => (place ? numberCollisions(numbering, place.source, after, t) : [])),
+    ...(guessed ? [guessed] : []),
   ];
   if (faults.length > 0) throw new Refusal(faults.join("\n"));
 }

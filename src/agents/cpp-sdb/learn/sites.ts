@@ -7,6 +7,7 @@ import { parseTemplate } from "../recipe/template.ts";
 import { departure } from "../sites/fit.ts";
 import { grammarOf } from "../sites/grammar.ts";
 import { IDENTIFIERS, type Source, sourceOf } from "../sites/source.ts";
+import { squeeze } from "../sites/squeeze.ts";
 import { type Addition, withLineFeeds } from "./additions.ts";
 import type { Input } from "./inputs.ts";
 import { anyName } from "./line-patterns.ts";
@@ -107,7 +108,7 @@ async function insertionTemplate(
   const above = siblings.filter(({ start }) => start <= place.nearest.start);
   const fitting = (place.nearest.start > place.at.start ? siblings : above)
     .slice(0, MOST_RECENT)
-    .findIndex((sibling) => departure(grammar, source, sibling, anchor.separator) === undefined);
+    .findIndex((sibling) => departure(grammar, squeeze(source, [sibling]), anchor.separator) === undefined);
   if (fitting < 0) throw new Refusal("none of its recent siblings has its shape");
   // In a sorted list the next item has other neighbours.
   return { template, recent: anchor.position === "sorted" ? MOST_RECENT : Math.max(LEAST_RECENT, fitting + 1) };

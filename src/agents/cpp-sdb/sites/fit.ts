@@ -1,16 +1,14 @@
 import type { Grammar, Part } from "./grammar.ts";
-import type { Range, Source } from "./source.ts";
-import { squeeze } from "./squeeze.ts";
+import type { Squeezed } from "./squeeze.ts";
 
 const NAME_OR_NUMBER = /-?\d[\d.]*(?:[eE][+-]?\d+)?\w*|\w+/y;
 const FREE_TEXT = /(?:[^"\\]|\\.){1,1000}/y;
 
 /**
- * The offset at which a sibling stops being something that the template could have written; undefined if it is.
+ * The offset at which code stops being something that the template could have written; undefined if it is.
  * A line may hold several elements, and a last element may lack its separator.
  */
-export function departure(grammar: Grammar, source: Source, sibling: Range, separator = ""): number | undefined {
-  const squeezed = squeeze(source, [sibling]);
+export function departure(grammar: Grammar, squeezed: Squeezed, separator = ""): number | undefined {
   const text = squeezed.text.endsWith(separator) ? squeezed.text : squeezed.text + separator;
   let furthest = 0;
 
@@ -48,7 +46,7 @@ export function departure(grammar: Grammar, source: Source, sibling: Range, sepa
 
   const ends = follow(separator ? [{ kind: "repeat", body: grammar }] : grammar, [0]);
   if (ends.includes(text.length) || ends.includes(squeezed.text.length)) return undefined;
-  return squeezed.origins[furthest] ?? squeezed.origins.at(-1) ?? sibling.start;
+  return squeezed.origins[furthest] ?? squeezed.origins.at(-1) ?? 0;
 }
 
 function endsOfValue(text: string, at: number, value: RegExp): number[] {

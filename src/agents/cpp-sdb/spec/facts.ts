@@ -1,4 +1,5 @@
 import { Refusal } from "../../../domain/errors.ts";
+import type { Words } from "../../../domain/language.ts";
 import { blocksOf } from "./documents/markdown.ts";
 import { nameKey } from "./notation/characters.ts";
 import type { Shape } from "./shape.ts";
@@ -37,7 +38,7 @@ export function grouped<Key, Member>(members: readonly Member[], keyOf: (member:
 }
 
 /** Reads twice: the items' names, once known, help to read headings and sentences. Oldest first. */
-export function factsOf(sources: readonly Source[], shape: Shape): { facts: Fact[]; vocabulary: Vocabulary } {
+export function factsOf(sources: readonly Source[], shape: Shape, t: Words): { facts: Fact[]; vocabulary: Vocabulary } {
   const nameless = vocabularyOf(shape);
   const names = sources.flatMap((source) => statementsIn(source.blocks, nameless)).flatMap(namesIn);
   const vocabulary = vocabularyOf(shape, names);
@@ -48,7 +49,12 @@ export function factsOf(sources: readonly Source[], shape: Shape): { facts: Fact
     return statements.map((statement) => ({ ...statement, source, at: since.get(statement) ?? source.at }));
   });
   if (facts.filter(({ kind }) => kind !== "unused").length > MOST_FACTS) {
-    throw new Refusal(`The ticket and its attachments give more than ${MOST_FACTS} values. Split the ticket.`);
+    throw new Refusal(
+      t({
+        en: `The ticket and its attachments give more than ${MOST_FACTS} values. Split the ticket.`,
+        ko: `티켓과 첨부 파일의 값이 ${MOST_FACTS}개가 넘습니다. 티켓을 나눠 주세요.`,
+      }),
+    );
   }
   return { facts: facts.sort((one, other) => one.at - other.at), vocabulary };
 }
@@ -59,13 +65,19 @@ function namesIn(statement: Statement): readonly string[] {
 }
 
 function ownStatements(source: Source, vocabulary: Vocabulary): Statement[] {
-  const own = statementsIn(source.blocks, vocabulary);
+  const all = statementsIn(source.blocks, vocabulary);
+  const own = all.filter((statement) => !isMention(statement));
   const quoted =
     own.length > 0 ? undefined : statementsIn(source.quoted ?? [], vocabulary).find(({ kind }) => kind === "value");
   if (quoted?.kind === "value") return [{ kind: "unread", text: `> ${quoted.key} ${quoted.text}`, seems: "remark" }];
   // A name is an answer only where it is all that a comment says; elsewhere it is a heading.
   const isAnswer = source.kind === "comment" && own.length === 1;
-  return own.filter((statement) => isAnswer || statement.kind !== "name");
+  // A description names its items in passing. A comment that names one may want something of it.
+  return (source.kind === "comment" ? all : own).filter((statement) => isAnswer || statement.kind !== "name");
+}
+
+function isMention(statement: Statement): boolean {
+  return statement.kind === "unread" && statement.seems === "mention";
 }
 
 /** A statement of the description dates from the last edit before which it was not there. */

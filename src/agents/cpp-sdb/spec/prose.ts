@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../../domain/errors.ts";
+import type { Words } from "../../../domain/language.ts";
 import { literal } from "../../../domain/markdown.ts";
 import type { Model } from "../../../domain/model.ts";
 import { textOf } from "./documents/block.ts";
@@ -35,6 +36,7 @@ export async function pointedAt(
   model: Model,
   reading: Reading,
   { missing, summary }: { missing: readonly string[]; summary: string },
+  t: Words,
 ): Promise<{ facts: Fact[]; findings: Finding[] }> {
   const { shape } = reading.vocabulary;
   const texts = new Map(
@@ -80,9 +82,14 @@ export async function pointedAt(
     (fact.numbers ?? []).every((number) => accepted.some(({ pointer }) => pointer.value === number));
   const facts = [...reading.facts.filter((fact) => !isExplained(fact)), ...accepted.map(({ fact }) => fact)];
   const list = accepted.map(({ pointer: { item, key, range, value } }) =>
-    [item && literal(item), key, range && `for ${quote(range)}`, "=", quote(value)].filter(Boolean).join(" "),
+    [item && literal(item), key, range && t({ en: `for ${quote(range)}`, ko: `(${quote(range)})` }), "=", quote(value)]
+      .filter(Boolean)
+      .join(" "),
   );
-  const text = `A model found these in the ticket's prose. Each is quoted from it, but check that it means this: ${list.join("; ")}.`;
+  const text = t({
+    en: `A model found these in the ticket's prose. Each is quoted from it, but check that it means this: ${list.join("; ")}.`,
+    ko: `다음 값은 모델이 티켓의 문장에서 찾았습니다. 모두 티켓에 적힌 그대로이지만, 뜻이 맞는지 확인해 주세요: ${list.join("; ")}.`,
+  });
   return {
     facts: facts.sort((one, other) => one.at - other.at),
     findings: list.length > 0 ? [{ weight: "alert", text }] : [],

@@ -1,4 +1,5 @@
 import type { Task } from "../../../domain/expert.ts";
+import { type Language, languageOf, type Words, wordsIn } from "../../../domain/language.ts";
 import type { Markdown } from "../../../domain/markdown.ts";
 import type { Ticket } from "../../../domain/ticket.ts";
 import { MOST_CHARACTERS, textOf } from "./documents/block.ts";
@@ -16,7 +17,7 @@ import { sourcesOf } from "./sources.ts";
 import type { Specification } from "./specification.ts";
 
 export type SpecificationReading =
-  | { status: "read"; specification: Specification; alerts: Markdown[]; notes: Markdown[] }
+  | { status: "read"; specification: Specification; alerts: Markdown[]; notes: Markdown[]; language: Language }
   | { status: "questions"; report: Markdown };
 
 /**
@@ -27,33 +28,38 @@ export async function readSpecification(
   shape: Shape,
   task: Pick<Task, "ticket" | "download" | "model">,
 ): Promise<SpecificationReading> {
-  const { sources, skipped } = await sourcesOf(task);
-  let reading: Reading = { sources, ...factsOf(sources, shape) };
-  let { specification, findings } = settle(reading);
+  const language = languageOf(task.ticket);
+  const t = wordsIn(language);
+  const { sources, skipped } = await sourcesOf(task, t);
+  let reading: Reading = { sources, ...factsOf(sources, shape, t) };
+  let { specification, findings } = settle(reading, t);
 
   const missing = said(findings, "missing");
   if (task.model && missing.length > 0) {
-    const pointed = await pointedAt(task.model, reading, { missing, summary: task.ticket.summary });
+    const pointed = await pointedAt(task.model, reading, { missing, summary: task.ticket.summary }, t);
     reading = { ...reading, facts: pointed.facts };
-    ({ specification, findings } = settle(reading));
+    ({ specification, findings } = settle(reading, t));
     findings.push(...pointed.findings);
   }
 
-  const unused = [...skipped, ...irrelevantAttachments(reading.facts, sources)];
-  const report = questionsReport(findings, unused);
+  const unused = [...skipped, ...irrelevantAttachments(reading.facts, sources, t)];
+  const report = questionsReport(findings, unused, t);
   if (report) return { status: "questions", report };
-  const alerts = said(findings, "conversion", "alert");
-  return { status: "read", specification, alerts, notes: [...said(findings, "note"), ...unused] };
+  const alerts = said(findings, "conversion", "alert", "unread");
+  return { status: "read", specification, alerts, notes: [...said(findings, "note"), ...unused], language };
 }
 
-function settle({ facts, sources, vocabulary }: Reading): { specification: Specification; findings: Finding[] } {
+function settle(
+  { facts, sources, vocabulary }: Reading,
+  t: Words,
+): { specification: Specification; findings: Finding[] } {
   const { shape } = vocabulary;
   const findings: Finding[] = [];
   const report = (finding: Finding): void => void findings.push(finding);
-  const names = shape.items ? settleNames(facts, shape.items, report) : [];
-  const fields = settleFields(shape, facts, names, report);
-  const items = settleItems(names, facts, vocabulary, report);
-  return { specification: { fields, items }, findings: [...findings, ...leftovers(facts, sources)] };
+  const names = shape.items ? settleNames(facts, shape.items, report, t) : [];
+  const fields = settleFields(shape, facts, names, report, t);
+  const items = settleItems(names, facts, vocabulary, report, t);
+  return { specification: { fields, items }, findings: [...findings, ...leftovers(facts, sources, t)] };
 }
 
 /** The share of the recipe's fields and values that the ticket's text names, from 0 to 1. Attachments are not opened. */

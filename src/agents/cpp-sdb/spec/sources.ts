@@ -1,5 +1,6 @@
 import { Refusal } from "../../../domain/errors.ts";
 import type { Task } from "../../../domain/expert.ts";
+import type { Words } from "../../../domain/language.ts";
 import { code, literal, type Markdown } from "../../../domain/markdown.ts";
 import type { Attachment, Ticket } from "../../../domain/ticket.ts";
 import { readAttachment } from "./documents/attachment.ts";
@@ -26,8 +27,9 @@ const ONE_UPLOAD_MS = 60_000;
 
 export async function sourcesOf(
   task: Pick<Task, "ticket" | "download">,
+  t: Words,
 ): Promise<{ sources: Source[]; skipped: Markdown[] }> {
-  const sources = writtenSources(task.ticket);
+  const sources = writtenSources(task.ticket, t);
   const skipped: Markdown[] = [];
   const attachments = task.ticket.attachments.toSorted((one, other) => timeOf(one) - timeOf(other));
   let at = 0;
@@ -35,24 +37,54 @@ export async function sourcesOf(
     if (timeOf(attachment) - at > ONE_UPLOAD_MS) at = timeOf(attachment);
     const read =
       position < attachments.length - MOST_ATTACHMENTS
-        ? { problem: `only the newest ${MOST_ATTACHMENTS} attachments are read` }
-        : await readAttachment(attachment, (file) => task.download(file));
-    if ("problem" in read) skipped.push(`${code(attachment.name)} was not read: ${literal(read.problem)}.`);
-    else sources.push({ kind: "attachment", title: code(attachment.name), at, blocks: read.blocks });
+        ? {
+            problem: t({
+              en: `only the newest ${MOST_ATTACHMENTS} attachments are read`,
+              ko: `첨부 파일은 최근 ${MOST_ATTACHMENTS}개만 읽습니다`,
+            }),
+          }
+        : await readAttachment(attachment, (file) => task.download(file), t);
+    const title = code(attachment.name);
+    if ("problem" in read) {
+      const problem = literal(read.problem);
+      skipped.push(t({ en: `${title} was not read: ${problem}.`, ko: `${title} 파일은 읽지 못했습니다: ${problem}.` }));
+      continue;
+    }
+    sources.push({ kind: "attachment", title, at, blocks: read.blocks });
+    for (const sheet of (read.hiddenSheets ?? []).map(code)) {
+      skipped.push(
+        t({
+          en: `The sheet ${sheet} of ${title} is hidden, and was not read.`,
+          ko: `${title}의 ${sheet} 시트는 숨겨져 있어 읽지 않았습니다.`,
+        }),
+      );
+    }
   }
   return { sources, skipped };
 }
 
-function writtenSources({ description, earlierDescriptions, comments }: Ticket): Source[] {
+function writtenSources({ description, earlierDescriptions, comments }: Ticket, t: Words): Source[] {
   if (comments.reduce((sum, { body }) => sum + body.length, description.length) > MOST_CHARACTERS) {
-    throw new Refusal(`The ticket has more than ${MOST_CHARACTERS} characters. Put the values in a new ticket.`);
+    throw new Refusal(
+      t({
+        en: `The ticket has more than ${MOST_CHARACTERS} characters. Put the values in a new ticket.`,
+        ko: `티켓이 ${MOST_CHARACTERS}자가 넘습니다. 값을 새 티켓에 적어 주세요.`,
+      }),
+    );
   }
   const earlier = earlierDescriptions.map(({ text, replacedAt }) => ({ text, replacedAt: Date.parse(replacedAt) }));
   return [
-    { kind: "description", title: "the description", at: 0, blocks: blocksOf(description), earlier: earlier.reverse() },
+    {
+      kind: "description",
+      title: t({ en: "the description", ko: "티켓 설명" }),
+      at: 0,
+      blocks: blocksOf(description),
+      earlier: earlier.reverse(),
+    },
     ...comments.map((comment): Source => {
       const { own, quoted } = splitQuotes(comment.body);
-      const title = `${literal(comment.author.name)}'s comment of ${comment.at.slice(0, 10)}`;
+      const [author, day] = [literal(comment.author.name), comment.at.slice(0, 10)];
+      const title = t({ en: `${author}'s comment of ${day}`, ko: `${author} 님의 ${day} 댓글` });
       return { kind: "comment", title, at: timeOf(comment), blocks: blocksOf(own), quoted: blocksOf(quoted) };
     }),
   ];

@@ -1,17 +1,18 @@
+import type { Words } from "../../../domain/language.ts";
 import { blocks, literal, type Markdown, table } from "../../../domain/markdown.ts";
 import { type Quantity, type Shape, titleOf } from "./shape.ts";
 import type { Band, Item, Specification } from "./specification.ts";
 
 /** The values that were entered, in the code's units, for a reviewer to hold against the ticket. */
-export function valuesTable(shape: Shape, specification: Specification): Markdown {
+export function valuesTable(shape: Shape, specification: Specification, t: Words): Markdown {
   const fields = Object.entries(shape.fields).flatMap(([key, field]) => {
     const value = specification.fields[key];
     return value ? [[literal(titleOf(field)), literal(value)]] : [];
   });
   return blocks(
-    fields.length > 0 && table(["Field", "Value"], fields),
+    fields.length > 0 && table([t({ en: "Field", ko: "항목" }), t({ en: "Value", ko: "값" })], fields),
     itemsTable(shape, specification.items),
-    bandsTable(shape, specification.items),
+    bandsTable(shape, specification.items, t),
   );
 }
 
@@ -20,10 +21,21 @@ export function showNumber(value: number): string {
   return value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential() : String(value);
 }
 
-export function showBand(band: Band, before: Band | undefined): string {
-  const lower = before ? `${before.inclusive ? "over" : "from"} ${before.upTo}` : "";
-  const upper = band.upTo === null ? "" : `${band.inclusive ? "up to" : "below"} ${band.upTo}`;
-  return [lower, upper].filter(Boolean).join(", ") || "any";
+function showBand(band: Band, before: Band | undefined, t: Words): string {
+  const lower = before
+    ? t({
+        en: `${before.inclusive ? "over" : "from"} ${before.upTo}`,
+        ko: `${before.upTo} ${before.inclusive ? "초과" : "이상"}`,
+      })
+    : "";
+  const upper =
+    band.upTo === null
+      ? ""
+      : t({
+          en: `${band.inclusive ? "up to" : "below"} ${band.upTo}`,
+          ko: `${band.upTo} ${band.inclusive ? "이하" : "미만"}`,
+        });
+  return [lower, upper].filter(Boolean).join(", ") || t({ en: "any", ko: "전체" });
 }
 
 function itemsTable({ items: declared, bands }: Shape, items: readonly Item[]): Markdown | undefined {
@@ -36,13 +48,17 @@ function itemsTable({ items: declared, bands }: Shape, items: readonly Item[]): 
   );
 }
 
-function bandsTable({ items: declared, bands }: Shape, items: readonly Item[]): Markdown | undefined {
+function bandsTable({ items: declared, bands }: Shape, items: readonly Item[], t: Words): Markdown | undefined {
   if (!declared || !bands) return undefined;
   const columns = Object.entries(bands.values).filter(([key]) => !bands.heldOnce?.includes(key));
   return table(
     [literal(titleOf(declared)), heading([titleOf(bands.over), bands.over]), ...columns.map(heading)],
     items.flatMap((item) =>
-      item.bands.map((band, at) => [literal(item.name), showBand(band, item.bands[at - 1]), ...cells(columns, band)]),
+      item.bands.map((band, at) => [
+        literal(item.name),
+        showBand(band, item.bands[at - 1], t),
+        ...cells(columns, band),
+      ]),
     ),
   );
 }

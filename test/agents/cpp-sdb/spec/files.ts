@@ -52,15 +52,16 @@ function sheetXml({ rows, merged = [], rowAttributes = {} }: Sheet) {
   return `<worksheet ${MAIN}><sheetData>${data.join("")}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`;
 }
 
-/** One page with a row of cells on each line. What follows a `^` is set small and raised. */
+/** One page with a row of cells on each line. What follows a `^` is set small and raised, and a `\n` wraps a cell. */
 export function pdf(rows: string[][]) {
   const show = (text: string) => `(${text.replace(/[()\\]/g, "\\$&")}) Tj`;
+  const height = 4 + 12 * Math.max(1, ...rows.flat().map((cell) => cell.split("\n").length));
   const content = rows
     .flatMap((row, line) =>
       row.map((cell, column) => {
         const [text = "", raised] = cell.split("^");
         const exponent = raised ? `/F 6 Tf 4 Ts ${show(raised)} 0 Ts` : "";
-        return `BT /F 10 Tf ${40 + 110 * column} ${800 - 16 * line} Td ${show(text)} ${exponent} ET`;
+        return `BT /F 10 Tf ${40 + 110 * column} ${800 - height * line} Td ${text.split("\n").map(show).join(" 0 -12 Td ")} ${exponent} ET`;
       }),
     )
     .join("\n");

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { labelsFound } from "../../../../src/agents/cpp-sdb/spec/read.ts";
 import { valuesSchema } from "../../../../src/agents/cpp-sdb/spec/shape.ts";
 import { valuesTable } from "../../../../src/agents/cpp-sdb/spec/values-table.ts";
+import { wordsIn } from "../../../../src/domain/language.ts";
 import { accepted, asked, CLEAN, concrete, steel, ticketOf } from "./tickets.ts";
 
 const items = (value: object) => ({
@@ -60,7 +61,7 @@ test("the share of labels tells recipes apart", () => {
 });
 
 test("the table of values has the code's units", async () => {
-  const text = valuesTable(steel, (await accepted(CLEAN)).specification);
+  const text = valuesTable(steel, (await accepted(CLEAN)).specification, wordsIn("en"));
   expect(text).toContain("| Grade | Es (N/mm²) | nu | alpha (1/°C) | W (N/mm³) | Fu (N/mm²) |");
   expect(text).toContain("| S235 | 210000 | 0.3 | 1.2e-5 | 7.7e-5 | 360 |");
   expect(text).toContain("| S235 | over 16, up to 40 | 225 |");

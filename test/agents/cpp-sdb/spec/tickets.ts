@@ -15,6 +15,7 @@ export const day = (number: number) => new Date(Date.UTC(2026, 0, number)).toISO
 
 export interface Extras {
   shape?: Shape;
+  summary?: string;
   /** Written on days 10, 20 and so on. */
   comments?: string[];
   files?: { name: string; content: string | Uint8Array; at?: string }[];
@@ -22,11 +23,14 @@ export interface Extras {
   model?: Model;
 }
 
-export function ticketOf(description: string, { comments = [], files = [], earlier = [] }: Extras = {}): Ticket {
+export function ticketOf(
+  description: string,
+  { summary = "Add a standard", comments = [], files = [], earlier = [] }: Extras = {},
+): Ticket {
   return {
     key: "MAT-1",
     project: "MAT",
-    summary: "Add a standard",
+    summary,
     description,
     earlierDescriptions: earlier,
     labels: [],

@@ -1,15 +1,18 @@
 import { messageOf, Refusal } from "../../../../domain/errors.ts";
 import type { Task } from "../../../../domain/expert.ts";
+import type { Words } from "../../../../domain/language.ts";
 import { type Attachment, MAX_ATTACHMENT_BYTES } from "../../../../domain/ticket.ts";
-import type { Block } from "./block.ts";
+import type { Contents } from "./block.ts";
 import { blocksOf } from "./markdown.ts";
 
-type Reader = (bytes: Uint8Array) => Promise<Block[]>;
+type Reader = (bytes: Uint8Array, t: Words) => Promise<Contents>;
 
-const workbook: Reader = async (bytes) => (await import("./workbook.ts")).workbookBlocks(bytes);
-const separated: Reader = async (bytes) => (await import("./csv.ts")).csvBlocks(new TextDecoder().decode(bytes));
-const pdf: Reader = async (bytes) => (await import("./pdf.ts")).pdfBlocks(bytes);
-const text: Reader = async (bytes) => blocksOf(new TextDecoder().decode(bytes));
+const workbook: Reader = async (bytes, t) => (await import("./workbook.ts")).workbookContents(bytes, t);
+const separated: Reader = async (bytes, t) => ({
+  blocks: (await import("./csv.ts")).csvBlocks(new TextDecoder().decode(bytes), t),
+});
+const pdf: Reader = async (bytes, t) => ({ blocks: await (await import("./pdf.ts")).pdfBlocks(bytes, t) });
+const text: Reader = async (bytes) => ({ blocks: blocksOf(new TextDecoder().decode(bytes)) });
 
 const READERS = new Map(
   Object.entries({ xlsx: workbook, xlsm: workbook, csv: separated, tsv: separated, pdf, md: text, txt: text }),
@@ -19,10 +22,19 @@ const READERS = new Map(
 export async function readAttachment(
   attachment: Attachment,
   download: Task["download"],
-): Promise<{ blocks: Block[] } | { problem: string }> {
+  t: Words,
+): Promise<Contents | { problem: string }> {
   const read = READERS.get(attachment.name.toLowerCase().split(".").at(-1) ?? "");
-  if (!read) return { problem: "only xlsx, CSV, PDF and text files are read" };
-  const tooLarge = { problem: `it is larger than ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB` };
+  if (!read)
+    return {
+      problem: t({ en: "only xlsx, CSV, PDF and text files are read", ko: "xlsx, CSV, PDF, 텍스트 파일만 읽습니다" }),
+    };
+  const tooLarge = {
+    problem: t({
+      en: `it is larger than ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB`,
+      ko: `${MAX_ATTACHMENT_BYTES / 2 ** 20} MB가 넘습니다`,
+    }),
+  };
   if (attachment.bytes > MAX_ATTACHMENT_BYTES) return tooLarge;
   const bytes = await download(attachment).catch((error: unknown) => {
     if (error instanceof Refusal) return error;
@@ -31,10 +43,10 @@ export async function readAttachment(
   if (bytes instanceof Refusal) return { problem: bytes.message.replace(/\.$/, "") };
   if (bytes.length > MAX_ATTACHMENT_BYTES) return tooLarge;
   try {
-    return { blocks: await read(bytes) };
+    return await read(bytes, t);
   } catch (error) {
-    return {
-      problem: error instanceof Refusal ? error.message : `it is damaged or locked (${messageOf(error).slice(0, 100)})`,
-    };
+    if (error instanceof Refusal) return { problem: error.message };
+    const cause = messageOf(error).slice(0, 100);
+    return { problem: t({ en: `it is damaged or locked (${cause})`, ko: `손상되었거나 잠겨 있습니다 (${cause})` }) };
   }
 }

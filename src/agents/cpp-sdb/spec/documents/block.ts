@@ -15,6 +15,13 @@ export interface Table {
   readonly rows: string[][];
 }
 
+/** What an attached file holds. */
+export interface Contents {
+  readonly blocks: Block[];
+  /** The names of the sheets that were left out. */
+  readonly hiddenSheets?: readonly string[];
+}
+
 export function textOf(blocks: readonly Block[]): string {
   return blocks
     .flatMap((block) => (block.kind === "line" ? [block.text] : block.rows.map((row) => row.join(" | "))))

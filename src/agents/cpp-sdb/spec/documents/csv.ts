@@ -1,14 +1,24 @@
 import { parse } from "csv-parse/sync";
 import { Refusal } from "../../../../domain/errors.ts";
+import type { Words } from "../../../../domain/language.ts";
 import { plainCharacters } from "../notation/characters.ts";
 import { type Block, MOST_CHARACTERS } from "./block.ts";
 
 /** The comma is last because it also stands in numbers, so it loses a tie. */
 const SEPARATORS = ["\t", ";", "|", ","];
 
-export function csvBlocks(text: string): Block[] {
-  if (text.length > MOST_CHARACTERS) throw new Refusal(`it has more than ${MOST_CHARACTERS} characters`);
-  if (/[\0\ufffd]/.test(text)) throw new Refusal("it is not UTF-8; save it as CSV UTF-8 or as xlsx");
+export function csvBlocks(text: string, t: Words): Block[] {
+  if (text.length > MOST_CHARACTERS)
+    throw new Refusal(
+      t({ en: `it has more than ${MOST_CHARACTERS} characters`, ko: `${MOST_CHARACTERS}자가 넘습니다` }),
+    );
+  if (/[\0\ufffd]/.test(text))
+    throw new Refusal(
+      t({
+        en: "it is not UTF-8; save it as CSV UTF-8 or as xlsx",
+        ko: "UTF-8이 아닙니다. CSV UTF-8이나 xlsx로 저장해 주세요",
+      }),
+    );
   const [hint = "", declared] = /^"?sep=(.)"?\r?\n/i.exec(text) ?? [];
   const body = text.slice(hint.length);
   const rows = parse(body, {

@@ -1,8 +1,9 @@
 import { Unzip, UnzipInflate, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { Refusal } from "../../../../domain/errors.ts";
+import type { Words } from "../../../../domain/language.ts";
 import { plainCharacters } from "../notation/characters.ts";
-import { type Block, MOST_CELLS } from "./block.ts";
+import { type Block, type Contents, MOST_CELLS } from "./block.ts";
 import { struckStyles, withMarksApplied } from "./workbook-marks.ts";
 
 type Parts = Record<string, Uint8Array>;
@@ -13,13 +14,16 @@ const MOST_UNZIPPED_BYTES = 20 * 2 ** 20;
 const STEP_BYTES = 8 * 1024;
 
 /** Each visible sheet as a heading and a table. A formula counts as its stored result. */
-export async function workbookBlocks(bytes: Uint8Array): Promise<Block[]> {
-  const parts = unzipped(bytes);
-  if (!parts["xl/workbook.xml"]) throw new Refusal("it is not an xlsx workbook, or it has a password");
-  const layouts = layoutsOf(parts);
+export async function workbookContents(bytes: Uint8Array, t: Words): Promise<Contents> {
+  const parts = unzipped(bytes, t);
+  if (!parts["xl/workbook.xml"])
+    throw new Refusal(
+      t({ en: "it is not an xlsx workbook, or it has a password", ko: "xlsx 파일이 아니거나 암호가 걸려 있습니다" }),
+    );
+  const layouts = layoutsOf(parts, t);
   // The library gets only the bytes that passed the limits.
   const sheets = await readWorkbook(new Uint8Array(zipSync(marked(parts), { level: 0 })).buffer);
-  return sheets.flatMap(({ sheet, data }, at): Block[] => {
+  const blocks = sheets.flatMap(({ sheet, data }, at): Block[] => {
     if (layouts[at]?.hidden) return [];
     const rows = data.map((row) => row.map(shown));
     for (const area of layouts[at]?.merged ?? []) repeatOver(area, rows);
@@ -29,10 +33,11 @@ export async function workbookBlocks(bytes: Uint8Array): Promise<Block[]> {
       { kind: "table", rows },
     ];
   });
+  return { blocks, hiddenSheets: sheets.filter((_, at) => layouts[at]?.hidden).map(({ sheet }) => sheet) };
 }
 
 /** Counts the bytes as they come out, because a zip's stated sizes can lie. */
-function unzipped(bytes: Uint8Array): Parts {
+function unzipped(bytes: Uint8Array, t: Words): Parts {
   const chunks = new Map<string, Uint8Array[]>();
   let total = 0;
   const unzip = new Unzip((file) => {
@@ -41,7 +46,13 @@ function unzipped(bytes: Uint8Array): Parts {
     file.ondata = (error, chunk) => {
       if (error) throw error;
       total += chunk.length;
-      if (total > MOST_UNZIPPED_BYTES) throw new Refusal(`it unzips to more than ${MOST_UNZIPPED_BYTES / 2 ** 20} MB`);
+      if (total > MOST_UNZIPPED_BYTES)
+        throw new Refusal(
+          t({
+            en: `it unzips to more than ${MOST_UNZIPPED_BYTES / 2 ** 20} MB`,
+            ko: `압축을 풀면 ${MOST_UNZIPPED_BYTES / 2 ** 20} MB가 넘습니다`,
+          }),
+        );
       chunks.get(file.name)?.push(chunk);
     };
     file.start();
@@ -66,7 +77,7 @@ function marked(parts: Parts): Parts {
 }
 
 /** What the library does not tell, in the order of the sheets. */
-function layoutsOf(parts: Parts): { hidden: boolean; merged: Area[] }[] {
+function layoutsOf(parts: Parts, t: Words): { hidden: boolean; merged: Area[] }[] {
   const xml = (path: string): string => new TextDecoder().decode(parts[path]);
   const targets = new Map(
     tags(xml("xl/_rels/workbook.xml.rels"), "Relationship").map((tag) => [
@@ -85,7 +96,10 @@ function layoutsOf(parts: Parts): { hidden: boolean; merged: Area[] }[] {
     for (const [top, left, bottom, right] of merged) {
       cells += Math.max(0, Math.min(bottom + 1, height) - top) * Math.max(0, Math.min(right + 1, width) - left);
     }
-    if (cells > MOST_CELLS) throw new Refusal(`its sheets span more than ${MOST_CELLS} cells`);
+    if (cells > MOST_CELLS)
+      throw new Refusal(
+        t({ en: `its sheets span more than ${MOST_CELLS} cells`, ko: `셀이 ${MOST_CELLS}개가 넘습니다` }),
+      );
     return { hidden: /hidden/i.test(attribute(tag, "state")), merged };
   });
 }

@@ -23,19 +23,22 @@ export interface RangeReader {
 
 /** Each phrase becomes one character. L, l, G and g are ≤, <, ≥ and > written after the number. */
 const PHRASES: readonly (readonly [symbol: string, phrases: string])[] = [
-  ["L", "이하|까지|(?:and|or|&) (?:under|less|below)(?! ?\\d)|max\\.?(?! ?\\d)"],
+  ["L", "이하|까지|(?:and|or|&) (?:under|less|below|thinner)(?! ?\\d)|max\\.?(?! ?\\d)"],
   ["l", "미만"],
-  ["G", "이상|(?:and|or|&) (?:over|more|above|greater|up)(?! ?(?:\\d|to))|\\+"],
+  ["G", "이상|(?:and|or|&) (?:over|more|above|greater|thicker|up)(?! ?(?:\\d|to))|\\+"],
   ["g", "초과"],
-  ["≤", "≤|<=|=<|(?:less than|under) or equal to|(?:not|no) (?:over|more than|exceeding)|at most|max(?:imum|\\.)?"],
+  [
+    "≤",
+    "≤|<=|=<|(?:less than|under) or equal to|(?:not|no) (?:over|(?:more|greater|thicker) than|exceeding)|at most|max(?:imum|\\.)?",
+  ],
   ["≥", "≥|>=|=>|(?:greater|more) than or equal to|(?:not|no) less than|at least"],
-  ["<", "<|less than|under|below|up to but (?:not including|excluding)"],
-  [">", ">|over|above|(?:greater|more) than|exceeding|свыше|св\\."],
+  ["<", "<|(?:less|thinner) than|under|below|up to but (?:not including|excluding)"],
+  [">", ">|over|above|(?:greater|more|thicker) than|exceeding|свыше|св\\."],
   ["~", "~|\\.{2,3}|…|up to(?: and including)?|upto|to|through|thru|до"],
   ["-", "-|—"],
   ["f", "from|от"],
   ["i", ",? ?\\(?(?:inclusive|incl\\.?|включ\\.?)\\)?"],
-  [",", ",|and|&"],
+  [",", ",? ?but|,|and|&"],
 ];
 
 const NUMBER_HERE = new RegExp(NUMBER_OR_FRACTION, "y");

@@ -6,16 +6,19 @@ import type { Band } from "../specification.ts";
 import { quote } from "./findings.ts";
 import { showIn } from "./measure.ts";
 import { bandForm, type Span, spansOf } from "./spans.ts";
-import { cited, type Desk, settleValue } from "./value.ts";
+import { cited, type Desk, forRange, settleValue } from "./value.ts";
 
 export type WrittenBand = Band & { readonly text?: string };
 
 /** An item's bands, ascending and gapless. Where a question was reported they may be incomplete. */
 export function settleBands(facts: readonly Fact<"value">[], bands: Bands, desk: Desk): WrittenBand[] {
-  const { item } = desk;
+  const { item, t } = desk;
   const name = titleOf(bands.over);
   if (facts.length === 0) {
-    const text = `${Object.keys(bands.values).join(" and ")} are missing, for every ${name}.`;
+    const text = t({
+      en: `${Object.keys(bands.values).join(" and ")} are missing, for every ${name}.`,
+      ko: `모든 ${name} 구간의 ${Object.keys(bands.values).join(", ")} 값이 없습니다.`,
+    });
     desk.report({ weight: "missing", item, text, answer: bandForm(bands, desk) });
     return [];
   }
@@ -26,12 +29,22 @@ export function settleBands(facts: readonly Fact<"value">[], bands: Bands, desk:
   );
   if (!ranged) return [];
   if (ranged.length > bands.most) {
-    const text = `There are ${ranged.length} ${name} bands, and the code holds ${bands.most}. Which should it have? Give them all again.`;
+    const text = t({
+      en: `There are ${ranged.length} ${name} bands, and the code holds ${bands.most}. Which should it have? Give them all again.`,
+      ko: `${name} 구간이 ${ranged.length}개인데 코드에는 ${bands.most}개까지만 들어갑니다. 넣을 구간을 모두 다시 적어 주세요.`,
+    });
     desk.report({ weight: "question", item, text, answer: bandForm(bands, desk) });
     return [];
   }
   if (ranged.length === 0)
-    desk.report({ weight: "alert", item, text: `No ${name} was found, so the values were entered for any ${name}.` });
+    desk.report({
+      weight: "alert",
+      item,
+      text: t({
+        en: `No ${name} was found, so the values were entered for any ${name}.`,
+        ko: `${name} 구간이 없어 모든 ${name}에 같은 값을 넣었습니다.`,
+      }),
+    });
   checkJoints(ranged, bands, desk);
 
   const spans: readonly Span[] = ranged.length > 0 ? ranged : [{ text: "", facts: [] }];
@@ -73,7 +86,10 @@ function factsBySpan(
     desk.report({
       weight: "note",
       item: desk.item,
-      text: `${key} is given for the first band only, which is all that the code holds.`,
+      text: desk.t({
+        en: `${key} is given for the first band only, which is all that the code holds.`,
+        ko: `${key} 값은 첫 구간에만 있습니다. 코드에도 그 값만 들어갑니다.`,
+      }),
     });
     return own.map(() => [...unbanded, ...first]);
   }
@@ -82,7 +98,10 @@ function factsBySpan(
   const isUniform = new Set(own.flat().map((fact) => fact.text)).size === 1;
   if (later[0] && isHeldOnce && isUniform && lacking === 0) return own.map((facts) => [...facts, ...later]);
   if (later[0] && lacking !== 1 && !(isHeldOnce && lacking > 0)) {
-    const text = `${key} is ${cited(later[0])}, but for which ${titleOf(bands.over)}?`;
+    const text = desk.t({
+      en: `${key} is ${cited(later[0], desk.t)}, but for which ${titleOf(bands.over)}?`,
+      ko: `${key} 값(${cited(later[0], desk.t)})은 어느 ${titleOf(bands.over)} 구간의 값입니까?`,
+    });
     desk.report({ weight: "question", item: desk.item, text, answer: bandForm(bands, desk) });
   }
   // A summary beside the bands repeats the first band's value.
@@ -93,23 +112,39 @@ function factsBySpan(
 
 /** The code holds only upper bounds, so each band must start where the one before it ends. */
 function checkJoints(spans: readonly Span[], bands: Bands, desk: Desk): void {
-  const { item } = desk;
+  const { item, t } = desk;
   const name = titleOf(bands.over);
   const start = spans[0]?.lower;
   if (start) {
-    const text = `The code holds no lower bound, so the first band also applies below ${showIn(bands.over, start.value)}.`;
+    const text = t({
+      en: `The code holds no lower bound, so the first band also applies below ${showIn(bands.over, start.value)}.`,
+      ko: `코드에는 하한이 없어, 첫 구간이 ${showIn(bands.over, start.value)} 미만에도 적용됩니다.`,
+    });
     desk.report({ weight: "note", item, text });
   }
   for (const [at, after] of spans.entries()) {
     const before = spans[at - 1];
     if (!before) continue;
-    const both = `${quote(before.text)} and ${quote(after.text)}`;
+    const both = [before, after].map((span) => quote(span.text)).join(t({ en: " and ", ko: ", " }));
     const joint = jointOf(before, after, bands.sliver ?? 0);
     if (joint === "sliver") {
-      desk.report({ weight: "note", item, text: `The sliver between ${both} belongs to the second.` });
+      desk.report({
+        weight: "note",
+        item,
+        text: t({
+          en: `The sliver between ${both} belongs to the second.`,
+          ko: `${both} 사이의 작은 틈은 뒤 구간에 넣었습니다.`,
+        }),
+      });
     } else if (joint !== "flush") {
-      const problem = joint === "gap" ? "leave a gap" : "overlap";
-      const text = `The ${literal(name)} bands ${both} ${problem}. What should they be?`;
+      const problem =
+        joint === "gap"
+          ? t({ en: "leave a gap", ko: "사이가 비어 있습니다" })
+          : t({ en: "overlap", ko: "범위가 겹칩니다" });
+      const text = t({
+        en: `The ${literal(name)} bands ${both} ${problem}. What should they be?`,
+        ko: `${literal(name)} 구간 ${both} ${problem}. 올바른 구간을 알려 주세요.`,
+      });
       desk.report({ weight: "question", item, text, answer: bandForm(bands, desk) });
     }
   }
@@ -127,16 +162,14 @@ function jointOf({ upper }: Span, after: Span, sliver: number): "flush" | "slive
 }
 
 function reportTrends(settled: readonly WrittenBand[], bands: Bands, desk: Desk): void {
-  const { item } = desk;
+  const { item, t } = desk;
   for (const [key, quantity] of Object.entries(bands.values)) {
     const [first] = settled.map((band) => band.values[key]);
     const listed = (test: (value: number, before: number) => boolean): string =>
       settled
         .flatMap(({ text = "", values: { [key]: value } }, at) => {
           const before = settled[at - 1]?.values[key];
-          return value !== undefined && before !== undefined && test(value, before)
-            ? [`${value} for ${quote(text)}`]
-            : [];
+          return value !== undefined && before !== undefined && test(value, before) ? [value + forRange(text, t)] : [];
         })
         .join(", ");
     const rising = bands.falling?.includes(key) && listed((value, before) => value > before);
@@ -144,12 +177,31 @@ function reportTrends(settled: readonly WrittenBand[], bands: Bands, desk: Desk)
       desk.report({
         weight: "alert",
         item,
-        text: `${key} rises with ${titleOf(bands.over)}, to ${rising}. That is unusual; it was entered as written.`,
+        text: t({
+          en: `${key} rises with ${titleOf(bands.over)}, to ${rising}. That is unusual; it was entered as written.`,
+          ko: `${titleOf(bands.over)} 값이 커지는데 ${key} 값도 커집니다: ${rising}. 드문 경우이지만 적힌 대로 넣었습니다.`,
+        }),
       });
     if (first === undefined || !bands.heldOnce?.includes(key)) continue;
-    const held = `The code holds one ${key}, the first band's ${showIn(quantity, first)}.`;
+    const held = t({
+      en: `The code holds one ${key}, the first band's ${showIn(quantity, first)}.`,
+      ko: `코드에는 ${key} 값이 하나만 들어가므로 첫 구간의 값(${showIn(quantity, first)})을 넣었습니다.`,
+    });
     const [lower, higher] = [listed((value) => value < first), listed((value) => value > first)];
-    if (lower) desk.report({ weight: "alert", item, text: `${held} That overstates the ticket's ${lower}.` });
-    if (higher) desk.report({ weight: "note", item, text: `${held} The ticket has ${higher}.` });
+    if (lower)
+      desk.report({
+        weight: "alert",
+        item,
+        text: t({
+          en: `${held} That overstates the ticket's ${lower}.`,
+          ko: `${held} 티켓의 다음 값보다 커서 과대평가됩니다: ${lower}.`,
+        }),
+      });
+    if (higher)
+      desk.report({
+        weight: "note",
+        item,
+        text: t({ en: `${held} The ticket has ${higher}.`, ko: `${held} 티켓에는 더 큰 값도 있습니다: ${higher}.` }),
+      });
   }
 }

@@ -1,9 +1,10 @@
+import type { Words } from "../../../../domain/language.ts";
 import { code, literal, type Markdown } from "../../../../domain/markdown.ts";
 import { type Fact, newest, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { type Field, type Shape, titleOf } from "../shape.ts";
 import { type Finding, quote } from "./findings.ts";
-import { cited, weightOfOverride } from "./value.ts";
+import { contradiction, override, weightOfOverride } from "./value.ts";
 
 const LONGEST_TEXT = 200;
 
@@ -15,13 +16,14 @@ export function settleFields(
   facts: readonly Fact[],
   names: readonly string[],
   report: Report,
+  t: Words,
 ): Record<string, string> {
   const choices = Object.values(shape.fields).filter((field) => field.type === "item").length;
   return Object.fromEntries(
     Object.entries(shape.fields).map(([key, field]) => {
       const given = only("field", facts).filter((fact) => fact.key === key);
       const answers = field.type === "item" && choices === 1 ? bareAnswer(key, given, facts, names) : [];
-      return [key, settleField(field, [...given, ...answers], names, report)];
+      return [key, settleField(field, [...given, ...answers], names, report, t)];
     }),
   );
 }
@@ -41,49 +43,77 @@ function bareAnswer(
     .map(({ name, source, at }) => ({ kind: "field", key, text: name, source, at }));
 }
 
-function settleField(field: Field, given: readonly Fact<"field">[], names: readonly string[], report: Report): string {
+function settleField(
+  field: Field,
+  given: readonly Fact<"field">[],
+  names: readonly string[],
+  report: Report,
+  t: Words,
+): string {
   const label = literal(titleOf(field));
   const answer = `${titleOf(field)}: …`;
   const meant = (fact: Fact<"field">): string => (field.type === "item" && itemNamed(fact.text, names)) || fact.text;
   const [winner, ...others] = newest(given);
   if (!winner) {
     if (field.default !== undefined || field.optional) return field.default ?? "";
-    report({ weight: "missing", text: `${label} is missing.${hintFor(field, names)}`, answer });
+    report({
+      weight: "missing",
+      text: t({ en: `${label} is missing.`, ko: `${label} 값이 없습니다.` }) + hintFor(field, names, t),
+      answer,
+    });
     return "";
   }
   const rival = others.find((fact) => meant(fact) !== meant(winner));
-  const problem = rival
-    ? `is both ${cited(winner)} and ${cited(rival)}. Which is right?`
-    : problemWith(winner.text, field, names);
-  if (problem) report({ weight: "question", text: `${label} ${problem}`, answer });
+  const problem = problemWith(winner.text, field, names, t);
+  const text = rival ? contradiction(label, winner, rival, t) : problem && `${label} ${problem}`;
+  if (text) report({ weight: "question", text, answer });
   const older = given.findLast((fact) => fact.at < winner.at && meant(fact) !== meant(winner));
   if (older)
     report({
       weight: weightOfOverride(winner, older),
-      text: `${label} is ${cited(winner)}, which overrides ${cited(older)}.`,
+      text: override(label, winner, older, t),
     });
   return meant(winner);
 }
 
-function problemWith(text: string, field: Field, names: readonly string[]): Markdown | undefined {
-  if (/[\p{C}\p{Zl}\p{Zp}\ufffd]/u.test(text)) return "holds a control character or a damaged one. Type it again.";
-  if (text.length > LONGEST_TEXT) return `is longer than ${LONGEST_TEXT} characters.`;
-  const unfit = `is ${quote(text)}, which`;
-  if (text.includes("…")) return `${unfit} is not filled in.`;
+function problemWith(text: string, field: Field, names: readonly string[], t: Words): Markdown | undefined {
+  if (/[\p{C}\p{Zl}\p{Zp}\ufffd]/u.test(text))
+    return t({
+      en: "holds a control character or a damaged one. Type it again.",
+      ko: "값에 제어 문자나 깨진 문자가 있습니다. 다시 적어 주세요.",
+    });
+  if (text.length > LONGEST_TEXT)
+    return t({ en: `is longer than ${LONGEST_TEXT} characters.`, ko: `값이 ${LONGEST_TEXT}자가 넘습니다.` });
+  const unfit = t({ en: `is ${quote(text)}, which`, ko: `값(${quote(text)})이` });
+  if (text.includes("…")) return t({ en: `${unfit} is not filled in.`, ko: `${unfit} 채워지지 않았습니다.` });
   if (field.type === "item" && names.length > 0 && !itemNamed(text, names))
-    return `${unfit} is not being added.${hintFor(field, names)}`;
+    return t({ en: `${unfit} is not being added.`, ko: `${unfit} 추가할 목록에 없습니다.` }) + hintFor(field, names, t);
   if (field.type === "number" && !/^-?(?:0|[1-9]\d*)(?:\.\d+)?$|^0x[\da-f]+$/i.test(text)) {
-    return `${unfit} is not a plain number such as 1250 or 0.5.`;
+    return t({
+      en: `${unfit} is not a plain number such as 1250 or 0.5.`,
+      ko: `${unfit} 1250이나 0.5 같은 숫자가 아닙니다.`,
+    });
   }
   if (field.pattern !== undefined && !new RegExp(`^(?:${field.pattern})$`, "u").test(text)) {
-    return `${unfit} does not have the form ${code(field.pattern)}.${hintFor(field, names)}`;
+    return (
+      t({
+        en: `${unfit} does not have the form ${code(field.pattern)}.`,
+        ko: `${unfit} ${code(field.pattern)} 형식에 맞지 않습니다.`,
+      }) + hintFor(field, names, t)
+    );
   }
   return undefined;
 }
 
-function hintFor(field: Field, names: readonly string[]): Markdown {
-  if (field.type === "item" && names.length > 0) return ` Which of ${names.map(literal).join(", ")} is it?`;
-  return field.example === undefined ? "" : ` An example is ${code(field.example)}.`;
+function hintFor(field: Field, names: readonly string[], t: Words): Markdown {
+  if (field.type === "item" && names.length > 0)
+    return t({
+      en: ` Which of ${names.map(literal).join(", ")} is it?`,
+      ko: ` ${names.map(literal).join(", ")} 중 어느 것입니까?`,
+    });
+  return field.example === undefined
+    ? ""
+    : t({ en: ` An example is ${code(field.example)}.`, ko: ` 예: ${code(field.example)}` });
 }
 
 function itemNamed(text: string, names: readonly string[]): string | undefined {

@@ -1,7 +1,11 @@
+import type { Words } from "../../../../domain/language.ts";
 import { blocks, bullets, code, fenced, literal, type Markdown } from "../../../../domain/markdown.ts";
 
-/** A `missing` value is a question that the ticket's prose might still answer. A `conversion` is the first alert. */
-export type Weight = "missing" | "question" | "conversion" | "alert" | "note";
+/**
+ * A `missing` value is a question that the ticket's prose might still answer. A `conversion` is the first alert, and
+ * `unread` an alert that may explain a question.
+ */
+export type Weight = "missing" | "question" | "conversion" | "alert" | "unread" | "note";
 
 export interface Finding {
   readonly weight: Weight;
@@ -24,24 +28,36 @@ export function said(findings: readonly Finding[], ...weights: Weight[]): Markdo
 }
 
 /** Every question at once, with a form to answer in; undefined if there is none. */
-export function questionsReport(findings: readonly Finding[], skipped: readonly Markdown[]): Markdown | undefined {
+export function questionsReport(
+  findings: readonly Finding[],
+  skipped: readonly Markdown[],
+  t: Words,
+): Markdown | undefined {
   const questions = said(findings, "question", "missing");
   if (questions.length === 0) return undefined;
   const answers = [...new Set(findings.flatMap((finding) => finding.answer ?? []))];
   const more = questions.length - MOST_SHOWN;
-  const unread = [...skipped, ...said(findings, "alert").filter((text) => text.includes(NOT_UNDERSTOOD))];
+  const unread = [...skipped, ...said(findings, "unread")];
   return blocks(
-    `Nothing was changed: ${questions.length === 1 ? "one point needs" : `${questions.length} points need`} an answer first.`,
-    bullets([...questions.slice(0, MOST_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])]),
-    unread.length > 0 && blocks("This may be why:", bullets(unread.slice(0, MOST_SHOWN))),
+    t({
+      en: `Nothing was changed: ${questions.length === 1 ? "one point needs" : `${questions.length} points need`} an answer first.`,
+      ko: `아직 아무것도 변경하지 않았습니다. 먼저 ${questions.length}가지를 확인해 주세요.`,
+    }),
+    bullets([
+      ...questions.slice(0, MOST_SHOWN),
+      ...(more > 0 ? [t({ en: `And ${more} more.`, ko: `그 밖에 ${more}가지가 더 있습니다.` })] : []),
+    ]),
+    unread.length > 0 &&
+      blocks(t({ en: "This may be why:", ko: "다음이 원인일 수 있습니다." }), bullets(unread.slice(0, MOST_SHOWN))),
     answers.length === 0
-      ? "Edit the description, or answer in a comment."
-      : `Edit the description, or answer in a comment with a table or with these lines, each ${code("…")} filled in:`,
+      ? t({ en: "Edit the description, or answer in a comment.", ko: "티켓 설명을 고치거나 댓글로 답해 주세요." })
+      : t({
+          en: `Edit the description, or answer in a comment with a table or with these lines, each ${code("…")} filled in:`,
+          ko: `티켓 설명을 고치거나 댓글로 답해 주세요. 댓글에는 표를 넣거나, 아래 줄의 ${code("…")} 자리를 채워 적으면 됩니다.`,
+        }),
     answers.length > 0 && fenced(answers.slice(0, MOST_SHOWN).join("\n")),
   );
 }
-
-export const NOT_UNDERSTOOD = "was not understood";
 
 /** Someone's words in a report, cut to a readable length. */
 export function quote(text: string): Markdown {

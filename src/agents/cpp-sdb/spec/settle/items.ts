@@ -1,3 +1,4 @@
+import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
 import { type Fact, grouped, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
@@ -6,10 +7,10 @@ import { rulesOf, type Shape, titleOf } from "../shape.ts";
 import type { Item } from "../specification.ts";
 import type { Vocabulary } from "../statements/vocabulary.ts";
 import { settleBands, type WrittenBand } from "./bands.ts";
-import { type Finding, quote } from "./findings.ts";
+import type { Finding } from "./findings.ts";
 import { measurer } from "./measure.ts";
 
-import { type Desk, settleValue } from "./value.ts";
+import { type Desk, forRange, settleValue } from "./value.ts";
 
 type Report = (finding: Finding) => void;
 
@@ -18,14 +19,15 @@ export function settleItems(
   facts: readonly Fact[],
   { shape, ranges }: Vocabulary,
   report: Report,
+  t: Words,
 ): Item[] {
-  const measure = measurer(facts, shape, ranges);
+  const measure = measurer(facts, shape, ranges, t);
   const values = only("value", facts);
   const byItem = grouped(
-    values.flatMap((fact) => attributed(fact, names, values, shape, report)),
+    values.flatMap((fact) => attributed(fact, names, values, shape, report, t)),
     (fact) => nameKey(fact.item ?? ""),
   );
-  return names.map((item) => settleItem(byItem.get(nameKey(item)) ?? [], { shape, item, ranges, measure, report }));
+  return names.map((item) => settleItem(byItem.get(nameKey(item)) ?? [], { shape, item, ranges, measure, report, t }));
 }
 
 /** A value that names no item is for all of them, unless it may have been meant for one. */
@@ -35,6 +37,7 @@ function attributed(
   all: readonly Fact<"value">[],
   shape: Shape,
   report: Report,
+  t: Words,
 ): Fact<"value">[] {
   if (fact.item !== undefined) return [fact];
   const each = (items: readonly string[]): Fact<"value">[] => items.map((item) => ({ ...fact, item }));
@@ -50,7 +53,11 @@ function attributed(
     if (new Set(older.map((other) => other.text)).size === 1) return each(names);
   }
   const isAnswered = alike.some((other) => other.at > fact.at && other.item !== undefined);
-  const text = `${fact.key} is given in ${fact.source.title}, but for which ${literal(titleOf(shape.items ?? { labels: [] }).toLowerCase())}?`;
+  const kind = literal(titleOf(shape.items ?? { labels: [] }).toLowerCase());
+  const text = t({
+    en: `${fact.key} is given in ${fact.source.title}, but for which ${kind}?`,
+    ko: `${fact.source.title}의 ${fact.key} 값은 어느 ${kind}의 값입니까?`,
+  });
   const answer = `…: ${fact.range ? `${fact.range}: ` : ""}${fact.key} = ${fact.text}`;
   if (!isAnswered && !isBlank(fact.text)) report({ weight: "question", text, answer });
   return [];
@@ -83,18 +90,21 @@ function settleItem(facts: readonly Fact<"value">[], desk: Desk): Item {
   return { name: desk.item, values, bands: bands.map(({ upTo, inclusive, values }) => ({ upTo, inclusive, values })) };
 }
 
-function checkRules(own: Item["values"], band: WrittenBand | undefined, { shape, item, report }: Desk): void {
+function checkRules(own: Item["values"], band: WrittenBand | undefined, { shape, item, report, t }: Desk): void {
   const values = { ...own, ...band?.values };
   for (const { lesser, greater, mayEqual } of rulesOf(shape)) {
     const isKnown = (key: string): boolean => !shape.bands?.values[key] || band?.values[key] !== undefined;
     const [low, high] = [values[lesser], values[greater]];
     if (low === undefined || high === undefined || !isKnown(lesser) || !isKnown(greater)) continue;
     if (low < high || (mayEqual && low === high)) continue;
-    const where = band?.text ? ` for ${quote(band.text)}` : "";
+    const where = forRange(band?.text, t);
     report({
       weight: "question",
       item,
-      text: `${lesser} (${low}) must be ${mayEqual ? "at most" : "below"} ${greater} (${high})${where}. Are they swapped or mistyped?`,
+      text: t({
+        en: `${lesser} (${low}) must be ${mayEqual ? "at most" : "below"} ${greater} (${high})${where}. Are they swapped or mistyped?`,
+        ko: `${lesser} 값(${low})은 ${greater} 값(${high})보다 ${mayEqual ? "클 수 없습니다" : "작아야 합니다"}${where}. 서로 바뀌었거나 잘못 적힌 것은 아닙니까?`,
+      }),
       answer: `${item}: ${band?.text ? `${band.text}: ` : ""}${lesser} = …, ${greater} = …`,
     });
   }

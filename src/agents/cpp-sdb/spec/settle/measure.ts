@@ -1,3 +1,4 @@
+import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
 import { type Fact, grouped, newest, only } from "../facts.ts";
 import { type Amount, conventionOf, type DecimalMark, parseAmount } from "../notation/numbers.ts";
@@ -32,7 +33,7 @@ export function writtenValue(fact: Fact<"value">, quantity: Quantity): Written {
 }
 
 /** A number means what its own document's units and decimal mark make of it, so measuring needs all of them. */
-export function measurer(facts: readonly Fact[], shape: Shape, ranges: RangeReader): Measure {
+export function measurer(facts: readonly Fact[], shape: Shape, ranges: RangeReader, t: Words): Measure {
   const everything = only("value", facts).flatMap((fact) => writtenIn(fact, shape, ranges));
   const sources = new Set(everything.map(({ fact }) => fact.source));
   const marks = new Map<Source, DecimalMark | undefined>();
@@ -74,7 +75,7 @@ export function measurer(facts: readonly Fact[], shape: Shape, ranges: RangeRead
       (plausible.get(written.quantity) ?? [])
         .filter((peer) => peer.source === written.fact.source && peer.unit === unit?.name)
         .map((peer) => peer.value);
-    return unreadable(written, unit) ?? measured(written, unit, marks.get(written.fact.source), peers);
+    return unreadable(written, unit, t) ?? measured(written, unit, marks.get(written.fact.source), peers, t);
   };
 }
 
@@ -114,11 +115,29 @@ function wantedBy(quantity: Quantity): Unit {
 function unreadable(
   { name, text, amount, unit: header, quantity }: Written,
   unit: Unit | undefined,
+  t: Words,
 ): Measured | undefined {
-  if (!amount) return asking(`${name} is ${quote(text)}, which is not one number.`);
+  if (!amount)
+    return asking(
+      t({
+        en: `${name} is ${quote(text)}, which is not one number.`,
+        ko: `${name} 값(${quote(text)})이 숫자 하나가 아닙니다.`,
+      }),
+    );
   if (header !== undefined && !parseUnit(header))
-    return asking(`${name} is marked ${quote(header)}, which is not a known unit.`);
-  if (unit && !sameDimension(unit, wantedBy(quantity))) return asking(`${name} cannot be in ${literal(unit.name)}.`);
+    return asking(
+      t({
+        en: `${name} is marked ${quote(header)}, which is not a known unit.`,
+        ko: `${name}의 단위(${quote(header)})를 알 수 없습니다.`,
+      }),
+    );
+  if (unit && !sameDimension(unit, wantedBy(quantity)))
+    return asking(
+      t({
+        en: `${name} cannot be in ${literal(unit.name)}.`,
+        ko: `${name}에는 ${literal(unit.name)} 단위를 쓸 수 없습니다.`,
+      }),
+    );
   return undefined;
 }
 
@@ -137,14 +156,24 @@ function measured(
   unit: Unit | undefined,
   mark: DecimalMark | undefined,
   peers: () => number[],
+  t: Words,
 ): Measured {
   const { name, text, quantity } = written;
   if (!unit) {
-    const finding: Finding = { weight: "missing", text: NO_UNITS, answer: "Data unit: Length = …, Force = …" };
-    return { finding };
+    const text = t({
+      en: "Some numbers have no unit, and the ticket does not declare one set of units. Which are they in?",
+      ko: "단위가 없는 숫자가 있고, 티켓에 단위계도 하나로 정해져 있지 않습니다. 어떤 단위입니까?",
+    });
+    return { finding: { weight: "missing", item: name, text, answer: "Data unit: Length = …, Force = …" } };
   }
   const [value, other] = valuesIn(unit, written, mark);
-  if (other !== undefined) return asking(`${name} is ${quote(text)}. Is that a decimal mark or a thousands separator?`);
+  if (other !== undefined)
+    return asking(
+      t({
+        en: `${name} is ${quote(text)}. Is that a decimal mark or a thousands separator?`,
+        ko: `${name} 값(${quote(text)})의 기호는 소수점입니까, 천 단위 구분 기호입니까?`,
+      }),
+    );
   if (value !== undefined) return { value };
 
   const given = [quote(text), written.amount?.unit ? "" : literal(unit.name)].join(" ").trim();
@@ -153,17 +182,25 @@ function measured(
   // Among numbers that are fine as written, an odd one is likelier a slip than another unit.
   if (explanation && rivals.length === 0 && (fine.length === 0 || fine.includes(explanation.value))) {
     const result = showIn(quantity, explanation.value);
-    const text = `${name} was read as ${literal(explanation.unit.name)}, not ${literal(unit.name)}: ${given} is not plausible, so ${result} was entered.`;
+    const text = t({
+      en: `${name} was read as ${literal(explanation.unit.name)}, not ${literal(unit.name)}: ${given} is not plausible, so ${result} was entered.`,
+      ko: `${name} 값(${given})은 타당한 범위를 벗어나므로 ${literal(explanation.unit.name)} 단위로 읽었습니다. 넣은 값은 ${result}입니다.`,
+    });
     return { value: explanation.value, finding: { weight: "conversion", text } };
   }
   const units = [explanation, ...rivals].flatMap((rival) => (rival ? [literal(rival.unit.name)] : []));
-  const hint = units.length > 1 ? `Is it in ${units.join(" or ")}?` : "What should it be?";
-  const range = `${showNumber(quantity.range[0])} to ${showIn(quantity, quantity.range[1])}`;
-  return asking(`${name} is ${given}, outside the plausible ${range}. ${hint}`);
+  const hint =
+    units.length > 1
+      ? t({ en: `Is it in ${units.join(" or ")}?`, ko: `단위가 ${units.join(", ")} 중 어느 것입니까?` })
+      : t({ en: "What should it be?", ko: "올바른 값을 알려 주세요." });
+  const range = [showNumber(quantity.range[0]), showIn(quantity, quantity.range[1])].join(t({ en: " to ", ko: " ~ " }));
+  return asking(
+    t({
+      en: `${name} is ${given}, outside the plausible ${range}. ${hint}`,
+      ko: `${name} 값(${given})이 타당한 범위(${range})를 벗어납니다. ${hint}`,
+    }),
+  );
 }
-
-export const NO_UNITS =
-  "Some numbers have no unit, and the ticket does not declare one set of units. Which are they in?";
 
 /** The customary units in which the number is plausible, one for each different result. */
 function explanationsOf(written: Written, mark: DecimalMark | undefined): { unit: Unit; value: number }[] {

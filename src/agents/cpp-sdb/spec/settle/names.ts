@@ -1,4 +1,5 @@
 import { Refusal } from "../../../../domain/errors.ts";
+import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
 import { type Fact, grouped, newest, only } from "../facts.ts";
 import { latinised, nameKey } from "../notation/characters.ts";
@@ -13,6 +14,7 @@ export function settleNames(
   facts: readonly Fact[],
   items: NonNullable<Shape["items"]>,
   report: (finding: Finding) => void,
+  t: Words,
 ): string[] {
   const listLabel = items.listLabels[0] ?? "";
   const form = `${listLabel}: …, …`;
@@ -27,17 +29,45 @@ export function settleNames(
   const ask = (text: string, item?: string): void => report({ weight: "question", text, item, answer: form });
 
   if (names.length === 0)
-    report({ weight: "missing", text: `${literal(listLabel)} is missing: what should be added?`, answer: form });
+    report({
+      weight: "missing",
+      text: t({
+        en: `${literal(listLabel)} is missing: what should be added?`,
+        ko: `${literal(listLabel)} 항목이 없습니다. 무엇을 추가할까요?`,
+      }),
+      answer: form,
+    });
   if (written.length > MOST_ITEMS)
-    throw new Refusal(`One ticket can add ${MOST_ITEMS} entries, and this one has more. Split it.`);
+    throw new Refusal(
+      t({
+        en: `One ticket can add ${MOST_ITEMS} entries, and this one has more. Split it.`,
+        ko: `티켓 하나로는 ${MOST_ITEMS}개까지 추가할 수 있습니다. 티켓을 나눠 주세요.`,
+      }),
+    );
   const rival = rivals.find((other) => other.names.map(nameKey).sort().join() !== written.map(nameKey).sort().join());
   if (rival)
-    ask(`There are two lists: ${quote(written.join(", "))} and ${quote(rival.names.join(", "))}. Which is right?`);
+    ask(
+      t({
+        en: `There are two lists: ${quote(written.join(", "))} and ${quote(rival.names.join(", "))}. Which is right?`,
+        ko: `목록이 두 가지입니다. ${quote(written.join(", "))}, ${quote(rival.names.join(", "))} 중 어느 쪽이 맞습니까?`,
+      }),
+    );
   for (const [name = "", ...twins] of byKey.values()) {
     if (twins.length > 0)
-      ask(`It stands twice in the ${literal(listLabel)}. Is one of them meant to be another?`, name);
+      ask(
+        t({
+          en: `It stands twice in the ${literal(listLabel)}. Is one of them meant to be another?`,
+          ko: `${literal(listLabel)}에 두 번 나옵니다. 하나는 다른 이름을 잘못 적은 것입니까?`,
+        }),
+        name,
+      );
     if (name.length > LONGEST_NAME || /[\p{C}\ufffd]/u.test(name))
-      ask(`${quote(name.replace(/\p{C}/gu, "?"))} is too long for a name, or holds a control character.`);
+      ask(
+        t({
+          en: `${quote(name.replace(/\p{C}/gu, "?"))} is too long for a name, or holds a control character.`,
+          ko: `${quote(name.replace(/\p{C}/gu, "?"))}: 이름이 너무 길거나 제어 문자가 들어 있습니다.`,
+        }),
+      );
   }
   for (const [key, own] of mentions) {
     const [name] = byKey.get(key) ?? [];
@@ -47,16 +77,23 @@ export function settleNames(
         name,
         own.map((fact) => fact.item ?? ""),
         report,
+        t,
       );
     else if (last && list && isWithdrawn(last, list, facts)) {
       report({
         weight: "note",
         item: last.item,
-        text: `Not added, because the ${literal(listLabel)} in ${list.source.title} does not have it.`,
+        text: t({
+          en: `Not added, because the ${literal(listLabel)} in ${list.source.title} does not have it.`,
+          ko: `${list.source.title}의 ${literal(listLabel)}에 없어서 추가하지 않았습니다.`,
+        }),
       });
     } else
       ask(
-        `It has values, but the ${literal(listLabel)} does not have it. Is it misspelt, or should this ${literal(titleOf(items).toLowerCase())} be added?`,
+        t({
+          en: `It has values, but the ${literal(listLabel)} does not have it. Is it misspelt, or should this ${literal(titleOf(items).toLowerCase())} be added?`,
+          ko: `값은 있지만 ${literal(listLabel)}에는 없습니다. 오타입니까, 아니면 함께 추가해야 합니까?`,
+        }),
         last?.item,
       );
   }
@@ -71,19 +108,30 @@ function isWithdrawn(mention: Fact<"value">, list: Fact<"list">, facts: readonly
   return mention.source.kind === "comment" && only("value", facts).some(isRestated);
 }
 
-function reportLookAlikes(name: string, spellings: readonly string[], report: (finding: Finding) => void): void {
+function reportLookAlikes(
+  name: string,
+  spellings: readonly string[],
+  report: (finding: Finding) => void,
+  t: Words,
+): void {
   const pattern = (text: string): string => text.replace(/[\p{ASCII}]/gu, "");
   if (spellings.some((spelling) => pattern(spelling) !== pattern(name))) {
     report({
       weight: "note",
       item: name,
-      text: "Also written with Cyrillic or Greek letters that look like Latin ones. The spellings were taken as one name.",
+      text: t({
+        en: "Also written with Cyrillic or Greek letters that look like Latin ones. The spellings were taken as one name.",
+        ko: "로마자처럼 보이는 키릴 문자나 그리스 문자로 적힌 곳도 있습니다. 같은 이름으로 보았습니다.",
+      }),
     });
   } else if (latinised(name) !== name) {
     report({
       weight: "note",
       item: name,
-      text: "The name has Cyrillic or Greek letters that look like Latin ones. They were kept.",
+      text: t({
+        en: "The name has Cyrillic or Greek letters that look like Latin ones. They were kept.",
+        ko: "이름에 로마자처럼 보이는 키릴 문자나 그리스 문자가 있습니다. 그대로 두었습니다.",
+      }),
     });
   }
 }

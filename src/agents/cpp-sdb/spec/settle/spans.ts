@@ -63,7 +63,14 @@ function draftOf(fact: Fact<"value">, { over }: Bands, desk: Desk): Draft {
     measures: [{ finding: { weight: "question", text: problem } }],
   });
   if (!range)
-    return broken(text === "" ? `A band has no ${name}.` : `The ${name} ${quote(text)} cannot be read as a range.`);
+    return broken(
+      text === ""
+        ? desk.t({ en: `A band has no ${name}.`, ko: `${name} 범위가 없는 구간이 있습니다.` })
+        : desk.t({
+            en: `The ${name} ${quote(text)} cannot be read as a range.`,
+            ko: `${name} 값(${quote(text)})을 범위로 읽을 수 없습니다.`,
+          }),
+    );
 
   const unit = range.upper?.amount.unit ?? range.lower?.amount.unit;
   const measures: Measured[] = [];
@@ -76,7 +83,13 @@ function draftOf(fact: Fact<"value">, { over }: Bands, desk: Desk): Draft {
     return measure.value === undefined ? undefined : { value: measure.value, inclusive: bound.inclusive };
   };
   const [lower, upper] = [end(range.lower), end(range.upper)];
-  if (upper && (lower?.value ?? 0) >= upper.value) return broken(`The ${name} ${quote(text)} ends before it starts.`);
+  if (upper && (lower?.value ?? 0) >= upper.value)
+    return broken(
+      desk.t({
+        en: `The ${name} ${quote(text)} ends before it starts.`,
+        ko: `${name} 범위(${quote(text)})의 끝이 시작보다 크지 않습니다.`,
+      }),
+    );
   const isBroken = measures.some((measure) => measure.value === undefined);
   return { text, lower: lower?.value === 0 ? undefined : lower, upper, facts: [fact], at: fact.at, measures, isBroken };
 }
@@ -103,7 +116,10 @@ function revised(older: readonly Draft[], newer: readonly Draft[], bands: Bands,
     const isOlder = old.at < (heir?.at ?? writtenAt);
     if (heir) heirs.set(heir, merged(old, heirs.get(heir) ?? heir, isOlder, kept));
     else if (isOlder && (replacesAll || (old.isBroken ? bringsNew : sound.some((draft) => displaces(draft, old))))) {
-      const text = `The band ${quote(old.text)} was left out, because ${source?.title} gives other bands.`;
+      const text = desk.t({
+        en: `The band ${quote(old.text)} was left out, because ${source?.title} gives other bands.`,
+        ko: `${source?.title}에 다른 구간이 있어 ${quote(old.text)} 구간은 뺐습니다.`,
+      });
       desk.report({
         weight: top(old) > Math.max(...sound.map(top)) && !old.isBroken ? "alert" : "note",
         item: desk.item,

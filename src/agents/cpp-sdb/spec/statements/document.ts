@@ -3,6 +3,7 @@ import { trimmed } from "../notation/characters.ts";
 import { type Labelled, labelledIn, readLabelled } from "./labelled.ts";
 import { rangeAlone, readSentence } from "./sentence.ts";
 import type { Statement, Subject } from "./statement.ts";
+import { OLD_EDITION } from "./suspicion.ts";
 
 import { readTable } from "./table.ts";
 import { hasLabel, keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
@@ -17,9 +18,19 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
   const statements: Statement[] = [];
   let subjects: { level: number; subject: Subject }[] = [];
   const rangeLines = new Map<string, string>();
+  const ranges = new Set<string>();
+  /** A caption that says that the values below it may not be the ones to enter. */
+  let doubt: string | undefined;
   const subject = (): Subject => subjects.at(-1)?.subject ?? {};
   const add = (more: readonly Statement[]): void => {
-    for (const statement of more) statements.push(statement);
+    if (doubt && more.some(({ kind }) => kind === "value")) {
+      statements.push({ kind: "unread", text: doubt, seems: "data" });
+      doubt = undefined;
+    }
+    for (const statement of more) {
+      if (statement.kind === "value" && statement.range) ranges.add(statement.range);
+      statements.push(withRangeUnit(statement, subject().rangeUnit, vocabulary));
+    }
   };
 
   function readLine(text: string, heading?: number): void {
@@ -32,7 +43,9 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
     const sentences = sentencesOf(heading === undefined ? text : text.replace(/^[\d.]+ (?=\D)/, ""));
     for (const sentence of sentences) add(readSentence(sentence, subject(), vocabulary));
     const last = sentences.at(-1) ?? "";
-    const caption = captionOf(tokensOf(last, vocabulary), heading !== undefined || last.endsWith(":"));
+    const introduces = heading !== undefined || last.endsWith(":");
+    if (introduces && OLD_EDITION.test(last)) doubt = last;
+    const caption = captionOf(tokensOf(last, vocabulary), introduces);
     if (!caption) return;
     if (caption.range !== undefined) rangeLines.set(last, caption.range);
     const level = heading ?? BELOW_ALL_HEADINGS;
@@ -44,10 +57,17 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
     else readLine(block.text, block.heading);
   }
   // A line that is only a range has been understood if values came under it.
-  const ranges = new Set(statements.flatMap((statement) => (statement.kind === "value" && statement.range) || []));
   return statements.filter(
     (statement) => statement.kind !== "unread" || !ranges.has(rangeLines.get(statement.text) ?? ""),
   );
+}
+
+/** A caption such as "by thickness in mm" is for the ranges below it that name no unit. */
+function withRangeUnit(statement: Statement, unit: string | undefined, { ranges }: Vocabulary): Statement {
+  if (!unit || statement.kind !== "value" || !statement.range) return statement;
+  const { lower, upper } = ranges.whole(statement.range) ?? {};
+  const isBare = (lower || upper) && !lower?.amount.unit && !upper?.amount.unit;
+  return isBare ? { ...statement, range: `${statement.range} (${unit})` } : statement;
 }
 
 function sentencesOf(text: string): string[] {
@@ -85,12 +105,18 @@ function captionOf(tokens: readonly Token[], introduces: boolean): Subject | und
   const items = names.filter((name) => name.known || others.length === 0).map((name) => name.text);
   const forAll = names.length === 0 && tokens.some(({ type }) => type === "all") && !hasLabel(tokens, "over");
   const range = rangeAlone(tokens.filter(({ type }) => type !== "label"));
-  const [unit] = textsOf(tokens, "unit");
+  const worded = tokens.filter(({ type }) => type !== "filler");
+  const rangeUnit = worded.find(({ type }, at) => type === "unit" && hasLabel(worded.slice(at - 1, at), "over"));
+  const [unit] = textsOf(
+    tokens.filter((token) => token !== rangeUnit),
+    "unit",
+  );
   const whose = { items: items.length > 0 ? items : undefined, forAll, forBandsOnly: false, range: undefined };
   return {
     ...((names.length > 0 || forAll) && whose),
     ...(keys.length > 0 && { keys, unit: unit && unbracketed(unit) }),
     ...(range !== undefined && { range }),
+    ...(rangeUnit && { rangeUnit: unbracketed(rangeUnit.text) }),
   };
 }
 

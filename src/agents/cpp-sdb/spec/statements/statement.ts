@@ -29,14 +29,19 @@ export interface Value {
 export interface Unread {
   readonly kind: "unread";
   readonly text: string;
-  /** `data` stands where only data would; a `correction` has words like "should" or "wrong". */
-  readonly seems: "data" | "correction" | "remark";
+  /**
+   * `data` stands where only data would; a `correction` has words like "should" or "wrong"; a `band` has a bound and
+   * a value; a `mention` only names an item.
+   */
+  readonly seems: "data" | "correction" | "remark" | "band" | "mention";
   /** Its numbers that could be values. */
   readonly numbers?: readonly string[];
 }
 
 /** What the headings above a table or a line say it is about. */
 export interface Subject {
+  /** For ranges that name none. */
+  readonly rangeUnit?: string;
   readonly items?: readonly string[];
   readonly forAll?: boolean;
   /** The items come from a line of values, which only more of their bands can continue. */

@@ -1,13 +1,20 @@
 import { parseAmount } from "../notation/numbers.ts";
+import { parseUnit, sameDimension } from "../notation/units.ts";
 import { quantitiesOf, type Shape } from "../shape.ts";
 import type { Unread } from "./statement.ts";
-import { hasLabel, type Token, textsOf } from "./tokens.ts";
+import { hasLabel, keysIn, type Token, textsOf } from "./tokens.ts";
 
 const OBJECTS =
-  /\b(?:(?:should|must)(?: not|n't)? be|instead|wrong|incorrect|typo|swap(?:ped)?|remove|drop|delete|rename)\b|아니|오타|잘못|삭제|제외|대신|바뀌/i;
+  /\b(?:(?:should|must)(?: not|n't)? be|instead|wrong|incorrect|typo|swap(?:ped)?|remove|drop|delete|rename|withdraw|omit|exclude|skip|(?:leave|take) .{0,40}out)\b|아니|오타|잘못|삭제|제외|대신|바뀌|빼|제거|취소/i;
 const AMENDS =
   /\b(?:should|must|correction|actually|mistake|change[ds]?|updated?|replace|make|meant|rather|not)\b|→|->|수정|정정|변경|바꿔/i;
 
+/** Takes back what stands near it, with no need to name it. */
+export const RETRACTS =
+  /\b(?:hold (?:on|off)|on hold|(?:do not|don't) (?:use|add|enter)|withdrawn|superseded|obsolete)\b|보류|폐지|(?:사용|추가|반영)하지 (?:마|말)/i;
+export const OLD_EDITION =
+  /\b(?:previous|old|earlier|former|superseded) (?:edition|version|revision|standard|values|table)\b|(?:이전|기존|개정 전) ?(?:판|버전|규격|값)/i;
+const LIKENS = /\b(?:same|identical)\b|동일|같(?:습|은|다|음)/i;
 const ALSO_ADD = /\balso add\b|\badd\b.{1,80}\b(?:too|as well)\b|도 추가/i;
 /** Tells a band from a date or from "over 20 users". */
 const SIGN_OR_UNIT = /[<≤>≥~]|\d ?\D{1,2}$/;
@@ -25,15 +32,30 @@ export function suspicionOf(text: string, tokens: readonly Token[], shape: Shape
   const bounds = hasName && textsOf(tokens, "range").some((range) => SIGN_OR_UNIT.test(range));
   const adds = ALSO_ADD.test(text) && tokens.some((token) => token.type === "name");
 
-  const objects = OBJECTS.test(text) && (hasSubject || numbers.length > 0);
+  if (givesBand(tokens, shape)) return [{ kind: "unread", text, seems: "band", numbers }];
+  const objects = RETRACTS.test(text) || (OBJECTS.test(text) && (hasSubject || numbers.length > 0));
   if (objects || bounds || adds || (amends && (givesValue || chooses || numbers.length > 0))) {
     return [{ kind: "unread", text, seems: "correction", numbers }];
   }
   const statesField = tokens.some(
     (token, at) => hasLabel([token], "field") && /^(?:is|은|는)$/.test(tokens[at + 1]?.text ?? ""),
   );
-  const remarks = givesValue || chooses || (statesField && /\d/.test(text)) || (amends && hasSubject);
-  return remarks ? [{ kind: "unread", text, seems: "remark", numbers }] : [];
+  const likens = hasName && LIKENS.test(text) && textsOf(tokens, "name").length > 1;
+  const remarks = likens || givesValue || chooses || (statesField && /\d/.test(text)) || (amends && hasSubject);
+  if (remarks) return [{ kind: "unread", text, seems: "remark", numbers }];
+  return hasName ? [{ kind: "unread", text, seems: "mention" }] : [];
+}
+
+/** A value's label, a bound and another number. To pass over them would leave a band out, or too strong. */
+function givesBand(tokens: readonly Token[], { bands }: Shape): boolean {
+  const over = parseUnit(bands?.over.unit ?? "");
+  const isBound = ({ type, text }: Token, at: number): boolean => {
+    if (type === "range") return SIGN_OR_UNIT.test(text);
+    const unit = type === "number" && parseUnit(tokens[at + 1]?.text ?? "");
+    return Boolean(unit && over && sameDimension(unit, over));
+  };
+  const hasValue = tokens.some((token, at) => token.type === "number" && !isBound(token, at));
+  return hasValue && tokens.some(isBound) && keysIn(tokens).some((key) => bands?.values[key]);
 }
 
 function plausibleIn(token: Token, shape: Shape): string[] {

@@ -6,6 +6,7 @@ import { readRecord } from "./record.ts";
 import { kindOf, type Row, withRangesFirst } from "./rows.ts";
 import type { Statement, Subject } from "./statement.ts";
 import { NO_STUB } from "./stub.ts";
+import { RETRACTS } from "./suspicion.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** The text around a table. A sheet has titles and `Label | value` rows between its tables, and they go here. */
@@ -48,10 +49,17 @@ export function readTable(grid: readonly (readonly string[])[], around: Surround
     } else {
       const record = readRecord(row, { columns, above, subject: around.subject(), vocabulary });
       around.add(record.statements);
+      if (record.statements.some(({ kind }) => kind === "value")) around.add(retractionsIn(row));
       above = record.stub;
       headers = [];
     }
   }
+}
+
+/** A column of remarks is passed over, unless a remark takes its row back. */
+function retractionsIn(row: Row): Statement[] {
+  const texts = row.map((cell) => cell.text).filter(Boolean);
+  return texts.some((text) => RETRACTS.test(text)) ? [{ kind: "unread", text: texts.join(" | "), seems: "data" }] : [];
 }
 
 function cellsOf(grid: readonly (readonly string[])[], vocabulary: Vocabulary): Row[] {
