@@ -50,7 +50,7 @@ export async function runWorker<Message>(
       try {
         const consumer = await jetstream.consumers.get(STREAM, queue.consumer);
         while (!signal.aborted) {
-          const delivery = await consumer.next({ expires: PULL_MS });
+          const delivery = await unlessStuck(consumer.next({ expires: PULL_MS }), signal);
           if (delivery) await continueTrace(traceIn(delivery.headers), () => take(delivery));
         }
       } catch (error) {
@@ -144,4 +144,16 @@ function keepLater(error: unknown): Later {
   if (!(error instanceof Later)) throw error;
   annotate({ "aea.postponed": true });
   return error;
+}
+
+/** It is the server that ends a pull, so one to a server that has gone would keep the process from stopping. */
+function unlessStuck(pull: Promise<JsMsg | null>, signal: AbortSignal): Promise<JsMsg | null> {
+  return new Promise((resolve, reject) => {
+    const watch = setInterval(() => {
+      if (!signal.aborted) return;
+      clearInterval(watch);
+      setTimeout(resolve, PULL_MS, null).unref();
+    }, PULL_MS);
+    pull.then(resolve, reject).finally(() => clearInterval(watch));
+  });
 }
