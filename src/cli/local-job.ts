@@ -1,6 +1,7 @@
 import { route } from "../agents/classifier/route.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Changed, Expert, Outcome, Task } from "../domain/expert.ts";
+import { wordsFor } from "../domain/language.ts";
 import { blocks, fenced } from "../domain/markdown.ts";
 import type { Model } from "../domain/model.ts";
 import type { Snapshot } from "../domain/workspace.ts";
@@ -103,7 +104,16 @@ async function commitChange(
   const author = (await repository.identity()) ?? git.author;
   const commit = await repository.commit({ tree, parents: [base], message, author });
   const { alerts, report: body } = outcome;
-  const report = await changeReport({ alerts, body, gate, repository, from: base, to: tree, limit: REPORT_LIMIT });
+  const report = await changeReport({
+    alerts,
+    body,
+    gate,
+    repository,
+    from: base,
+    to: tree,
+    limit: REPORT_LIMIT,
+    t: wordsFor(job.ticket),
+  });
   for (let number = 1; ; number++) {
     const branch = branchName(git.branchPrefix, job.ticket.key, number);
     if (await repository.createBranch(branch, commit)) return { status: "changed", branch, report };

@@ -80,7 +80,8 @@ export const verdictSchema = z.object({
     z.object({
       /** Plain text that is the same in every round, such as "Fu of S275JR". */
       subject: z.string(),
-      inTicket: z.string(),
+      /** Absent where the code was changed in a way that the ticket says nothing of. */
+      inTicket: z.string().optional(),
       inCode: z.string(),
       path: z.string(),
       line: z.int(),

@@ -51,7 +51,8 @@ export async function fixCi(
         if ("why" in result) return `None of the modifications was kept.\n\n${result.why}`;
         // Nobody asked for this revision, so it may not bend a value to make a test pass.
         const bent = result.findings.deviations.find(
-          ({ subject, inCode }) => !known.some((old) => old.subject === subject && old.inCode === inCode),
+          ({ subject, inCode, inTicket }) =>
+            inTicket !== undefined && !known.some((old) => old.subject === subject && old.inCode === inCode),
         );
         if (bent) return `It changes ${bent.subject}, which the ticket gives as ${bent.inTicket}.`;
         revision = result;

@@ -1,3 +1,4 @@
+import { type Words, wordsIn } from "../../domain/language.ts";
 import { blocks, code, link, literal, type Markdown } from "../../domain/markdown.ts";
 import type { Made } from "../ask-expert.ts";
 import { type Job, required, type Work } from "../job.ts";
@@ -6,31 +7,45 @@ import type { Turn } from "../turn.ts";
 import type { Branch } from "./branch.ts";
 import { changeReport } from "./report.ts";
 
+const NOT_BUILT = {
+  en: "**Not built here.** Only CI can show that this compiles: see the checks below.",
+  ko: "**여기서는 빌드하지 못했습니다.** 컴파일 여부는 CI로만 확인할 수 있습니다. 아래 검사 결과를 보세요.",
+};
+
 export function shortId(commit: string): string {
   return commit.slice(0, 12);
 }
 
 export async function describePull({ site, job }: Turn, branch: Branch, { outcome }: Made): Promise<Markdown> {
   const work = required(job, "work");
+  const t = wordsIn(job.language);
   const ticket = await site.store.records.ticket(job.ticket);
   const named = ticket.url ? link(ticket.key, ticket.url) : literal(ticket.key);
   const judged = work.commits.at(-1) ?? work.head;
   const report = await changeReport({
     alerts: [
-      ...work.deviations.map(deviationAlert),
-      ...work.problems.map((problem) => `**Inconsistent:** ${problem}`),
+      ...work.deviations.map((deviation) => deviationAlert(t, deviation)),
+      ...work.problems.map((problem) => `**${t({ en: "Inconsistent:", ko: "불일치:" })}** ${problem}`),
       ...[job.concerns.ticket, job.concerns.ci].filter((concern) => concern !== undefined),
       ...outcome.alerts,
-      ...(work.gate.built || work.passedCi === work.head
-        ? []
-        : ["**Not built here.** Only CI can show that this compiles: see the checks below."]),
+      ...(work.gate.built || work.passedCi === work.head ? [] : [t(NOT_BUILT)]),
     ],
-    body: blocks(`For ${named}: ${literal(ticket.summary)}`, outcome.report, revisions(job)),
+    body: blocks(
+      `${t({ en: "For", ko: "티켓" })} ${named}: ${literal(ticket.summary)}`,
+      outcome.report,
+      revisions(t, job),
+    ),
     gate: work.gate,
     gateNote: blocks(
-      work.passedCi === work.head && `CI passed on ${shortId(work.head)}.`,
-      judged !== work.head && `The checks below ran on ${shortId(judged)}, before the latest push.`,
+      work.passedCi === work.head &&
+        t({ en: `CI passed on ${shortId(work.head)}.`, ko: `${shortId(work.head)}에서 CI를 통과했습니다.` }),
+      judged !== work.head &&
+        t({
+          en: `The checks below ran on ${shortId(judged)}, before the latest push.`,
+          ko: `아래 검사는 최근 푸시 이전의 ${shortId(judged)}에서 실행했습니다.`,
+        }),
     ),
+    t,
     repository: branch.mirror,
     from: (await branch.mirror.mergeBase(work.head, branch.baseHead)) ?? branch.fork,
     to: work.head,
@@ -39,16 +54,29 @@ export async function describePull({ site, job }: Turn, branch: Branch, { outcom
   return site.scrub(report);
 }
 
-function deviationAlert({ subject, inTicket, inCode, path, line, askedBy }: Work["deviations"][number]): Markdown {
-  const who = askedBy.length > 0 ? ` Asked for by ${askedBy.map(literal).join(" and ")}.` : "";
-  const values = `${literal(inCode)} in ${code(`${path}:${line}`)}, and ${literal(inTicket)} in the ticket`;
-  return `**Differs from the ticket:** ${literal(subject)} is ${values}.${who}`;
+function deviationAlert(t: Words, deviation: Work["deviations"][number]): Markdown {
+  const [subject, inCode] = [literal(deviation.subject), literal(deviation.inCode)];
+  const place = code(`${deviation.path}:${deviation.line}`);
+  const names = deviation.askedBy.map(literal);
+  const who =
+    names.length > 0 ? t({ en: ` Asked for by ${names.join(" and ")}.`, ko: ` 요청자: ${names.join(", ")}` }) : "";
+  if (deviation.inTicket === undefined) {
+    return t({
+      en: `**Beyond the ticket:** ${subject} is ${inCode} in ${place}.${who}`,
+      ko: `**티켓에 없는 변경:** ${subject}: ${inCode} (${place}).${who}`,
+    });
+  }
+  const inTicket = literal(deviation.inTicket);
+  return t({
+    en: `**Differs from the ticket:** ${subject} is ${inCode} in ${place}, and ${inTicket} in the ticket.${who}`,
+    ko: `**티켓과 다릅니다:** ${subject}: 코드는 ${inCode} (${place}), 티켓은 ${inTicket}입니다.${who}`,
+  });
 }
 
-function revisions({ review, work }: Job): Markdown | undefined {
+function revisions(t: Words, { review, work }: Job): Markdown | undefined {
   const lines = review.rounds.map(({ summary, commit }, index) => {
     const made = commit === undefined ? undefined : work?.commits[commit];
     return `${index + 1}. ${summary}${made ? ` (${shortId(made)})` : ""}`;
   });
-  return lines.length > 0 ? blocks("## Revisions", lines.join("\n")) : undefined;
+  return lines.length > 0 ? blocks(t({ en: "## Revisions", ko: "## 수정 내역" }), lines.join("\n")) : undefined;
 }

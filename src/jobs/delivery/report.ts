@@ -1,3 +1,4 @@
+import type { Words } from "../../domain/language.ts";
 import { blocks, code, fenced, type Markdown } from "../../domain/markdown.ts";
 import { readableDiff } from "../../workspace/gate/readable-diff.ts";
 import { checksTable } from "../../workspace/gate/report.ts";
@@ -17,13 +18,14 @@ export interface ReportInput {
   readonly from: string;
   readonly to: string;
   readonly limit: number;
+  readonly t: Words;
 }
 
 /** What a pull request's description holds, and what `aea run` prints. Only the diff gives way to the limit. */
 export async function changeReport(input: ReportInput): Promise<Markdown> {
-  const { alerts, body, gate, gateNote, repository, from, to, limit } = input;
+  const { alerts, body, gate, gateNote, repository, from, to, limit, t } = input;
   const quoted = alerts.map((alert) => alert.replace(/^/gm, "> ")).join("\n>\n");
-  const report = blocks(quoted, body, "## Checks", gateNote, checksTable(gate));
+  const report = blocks(quoted, body, t({ en: "## Checks", ko: "## 검사" }), gateNote, checksTable(gate));
   const garbled = (await readableDiff(repository, from, to)).filter((file) => file.garbled);
   if (garbled.length === 0) return report;
 
@@ -38,11 +40,16 @@ export async function changeReport(input: ReportInput): Promise<Markdown> {
   );
   return blocks(
     report,
-    "## Readable diff",
-    "A forge shows these files as garbled or binary. Here they are decoded.",
+    t({ en: "## Readable diff", ko: "## 읽을 수 있는 diff" }),
+    t({
+      en: "A forge shows these files as garbled or binary. Here they are decoded.",
+      ko: "저장소 화면에서는 깨지거나 바이너리로 보이는 파일을 디코딩했습니다.",
+    }),
     ...garbled.map((file) => {
       const heading = `${code(file.path)} (${file.encoding}, +${file.added} −${file.removed})`;
-      return fitting.has(file) ? blocks(heading, fenced(file.diff, "diff")) : `${heading} is too long to show here.`;
+      return fitting.has(file)
+        ? blocks(heading, fenced(file.diff, "diff"))
+        : heading + t({ en: " is too long to show here.", ko: ": 너무 길어 생략합니다." });
     }),
   );
 }

@@ -77,6 +77,7 @@ export function missingNames(entry: Entry, variables: Variables, t: Words): Mark
 }
 
 export function describe({ subject, inTicket, inCode, path, line }: Deviation, t: Words): Markdown {
+  if (inTicket === undefined) return `${literal(subject)}: ${literal(inCode)} (${code(`${path}:${line}`)}).`;
   return t({
     en: `${literal(subject)} should be ${literal(inTicket)}, and is ${literal(inCode)} in ${code(`${path}:${line}`)}.`,
     ko: `${literal(subject)}: 티켓에서는 ${literal(inTicket)}, ${code(`${path}:${line}`)}에서는 ${literal(inCode)}입니다.`,

@@ -25,7 +25,6 @@ export function changedLogic(entries: readonly Entry[], shaped: readonly string[
     const quoted = written.replace(/\s+/g, " ").trim().slice(0, LONGEST_QUOTE);
     return {
       subject: t({ en: `The logic of ${site.name}`, ko: `${site.name}의 로직` }),
-      inTicket: t({ en: "not asked for", ko: "요청 없음" }),
       inCode: t({ en: `changed at "${quoted}"`, ko: `"${quoted}"에서 변경됨` }),
       path: source.path,
       line: lineNumber(source.text, offset),
