@@ -3,6 +3,7 @@ import { z } from "zod";
 import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
 import { continueTrace, inSpan } from "../telemetry/trace.ts";
 import { headersFor, traceIn } from "./envelope.ts";
+import { isOutage } from "./retry.ts";
 import type { Topic } from "./topics.ts";
 
 const NO_RESPONDERS = 503;
@@ -55,7 +56,7 @@ export function respond<Message>(
       await inSpan(topic.subject, {}, () => work(topic.schema.parse(received.json())));
       return {};
     } catch (error) {
-      return { error: messageOf(error), temporary: error instanceof Unavailable };
+      return { error: messageOf(error), temporary: isOutage(error) };
     }
   }
 

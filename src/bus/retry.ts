@@ -8,10 +8,13 @@ const MACHINE_TROUBLE = ["ENOSPC", "EDQUOT", "EMFILE", "ENFILE", "ENOMEM"];
 
 /** How long to wait after a message's `tries`-th failure, or undefined to give up on it. */
 export function pauseAfter(error: unknown, tries: number): number | undefined {
-  const outage = error instanceof Unavailable || isMachineTrouble(error);
-  if (tries >= (outage ? TRIES_IN_AN_OUTAGE : TRIES_OTHERWISE)) return undefined;
+  if (tries >= (isOutage(error) ? TRIES_IN_AN_OUTAGE : TRIES_OTHERWISE)) return undefined;
   const backoff = Math.min(500 * 2 ** (tries - 1), LONGEST_PAUSE_MS);
   return Math.max(backoff, (error instanceof Unavailable && error.retryAfterMs) || 0);
+}
+
+export function isOutage(error: unknown): boolean {
+  return error instanceof Unavailable || isMachineTrouble(error);
 }
 
 /** Any write to a file can meet these, and they say nothing against the message. */

@@ -130,6 +130,12 @@ it("carries a responder's refusal back, and says when nobody answers", async () 
   await expect(bus.request(requestTo("gone", "verify"), { job: "a", step: "s" })).rejects.toThrow(Unavailable);
 });
 
+it("takes a responder's full disk for an outage", async () => {
+  const topic = requestTo("full", "verify");
+  bus.respond(topic, () => Promise.reject(Object.assign(new Error("No space left"), { code: "ENOSPC" })));
+  await expect(bus.request(topic, { job: "a", step: "s" })).rejects.toThrow(Unavailable);
+});
+
 it("knows who is alive", async () => {
   expect(await bus.agents()).toEqual([]);
   bus.introduce({ role: "reviewer", version: "1" }, () => 3);
