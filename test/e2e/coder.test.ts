@@ -11,7 +11,7 @@ let site: Installation;
 beforeAll(async () => {
   site = await install({
     forges: { github: await startGitHub() },
-    projects: { TRIAGE: { defaultFor: ["TRIAGE"] }, RISK: {}, STUCK: {}, WEB: {} },
+    projects: { TRIAGE: { defaultFor: ["TRIAGE"] }, RISK: {}, STUCK: {}, HALT: {}, WEB: {} },
     settings: { jira: { approvers: "engineers" }, sandbox: { kind: "unsandboxed" } },
   });
 });
@@ -109,6 +109,24 @@ it("reports a change that never passes, attaches the attempt and pushes nothing"
   const attached = site.jira.attachments("STUCK-1").map(({ bytes }) => Buffer.from(bytes).toString());
   expect(attached).toEqual([expect.stringContaining("+  return 1 + Math.ceil")]);
   expect(git(project.forge.gitDir(project.repo), "branch", "--format=%(refname:short)")).toBe("main");
+});
+
+it("calls the model no more once a job is stopped", async () => {
+  await host("HALT");
+  const coder = coderThat({});
+  site.model.answerWith(async (request) => {
+    if (request.instructions.includes("You change nothing now")) {
+      site.jira.comment("HALT-1", "@aea stop");
+      await site.status("HALT-1", "Stopped.");
+    }
+    return coder(request);
+  });
+  file("HALT-1", "Count the last page, or rather not");
+
+  await site.status("HALT-1", "Stopped.");
+  await site.idle();
+  // The triage and the plan.
+  expect(site.model.requests.filter(({ material }) => material.includes("HALT-1"))).toHaveLength(2);
 });
 
 it.skipIf(!optionalProgram("chromium"))("shows a page before and after, outside the tree that is merged", async () => {
