@@ -3,10 +3,15 @@ import { messageOf } from "../domain/errors.ts";
 import type { Site } from "../jobs/site.ts";
 import { inSpan } from "../telemetry/trace.ts";
 import { forgePoll } from "./poll-forge.ts";
+import { jobsPoll } from "./poll-jobs.ts";
 import { trackerPoll } from "./poll-tracker.ts";
+
+/** A dead worker's job moves again after one lease. One that stands still for this many may have lost its message. */
+const STILL_LEASES = 4;
 
 export interface PollerSettings {
   readonly seconds: number;
+  readonly leaseSeconds: number;
   /** By forge: how many looks an hour it may be given. */
   readonly looksPerHour: ReadonlyMap<string, number>;
 }
@@ -14,12 +19,13 @@ export interface PollerSettings {
 /** Sends the hints that webhooks would, so it finds what they missed and is enough without them. */
 export async function runPoller(
   site: Site,
-  { seconds, looksPerHour }: PollerSettings,
+  { seconds, leaseSeconds, looksPerHour }: PollerSettings,
   signal: AbortSignal,
 ): Promise<void> {
   const periodMs = seconds * 1000;
   const polls = new Map([
     ["tracker", trackerPoll(site)],
+    ["jobs", jobsPoll(site, STILL_LEASES * leaseSeconds * 1000)],
     ...[...looksPerHour].map(([host, rate]) => [`forge:${host}`, forgePoll(site, host, rate, seconds)] as const),
   ]);
 

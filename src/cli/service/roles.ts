@@ -24,14 +24,17 @@ export interface Role {
 }
 
 /** `bot` also takes the webhooks. */
-export function allRoles(experts: readonly Expert[], { pollSeconds, forges, experts: remote }: Settings): Role[] {
+export function allRoles(
+  experts: readonly Expert[],
+  { pollSeconds, leaseSeconds, forges, experts: remote }: Settings,
+): Role[] {
   const looksPerHour = new Map(Object.entries(forges).map(([name, forge]) => [name, forge.looksPerHour]));
   return [
     {
       name: "bot",
       description: "Takes webhooks, polls, and serves the API and the dashboard.",
       async run(site, { signal }) {
-        if (pollSeconds > 0) await runPoller(site, { seconds: pollSeconds, looksPerHour }, signal);
+        if (pollSeconds > 0) await runPoller(site, { seconds: pollSeconds, leaseSeconds, looksPerHour }, signal);
       },
     },
     {
