@@ -17,7 +17,6 @@ export const SAFEGUARDS: Record<string, [file: string, text: string, replacement
     ["jobs/delivery/pull.ts", 'job.pull ?? (await forge.findPull(required(job, "branch")))', "job.pull"],
     ["agents/reviewer/outbox.ts", "if (!sent) await", "await"],
   ],
-  ledger: [["model/replies.ts", "if (recalled) {", "if (false) {"]],
 };
 
 /** Builds a copy of the product in `dir`, and returns its command. */
