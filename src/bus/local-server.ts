@@ -10,7 +10,7 @@ import { Refusal } from "../domain/errors.ts";
 const GO_BETWEEN = `
   const server = require("node:child_process").spawn(process.argv[1], process.argv.slice(2), { stdio: ["ignore", 1, 2] });
   server.on("exit", (code) => process.exit(code ?? 1));
-  process.stdin.on("close", () => server.kill("SIGINT")).resume();
+  process.stdin.on("close", () => server.kill("SIGINT") && setTimeout(() => server.kill("SIGKILL"), 5000)).resume();
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => server.kill("SIGINT"));`;
 
 export interface LocalServer {
@@ -45,6 +45,8 @@ export async function startLocalServer(program: string, dir: string): Promise<Lo
     said.push(line);
     if (line.includes("Server is ready")) break;
   }
+  // After a failed write the server turns JetStream off for good and stays up, and may then ignore SIGINT.
+  createInterface({ input: child.stderr }).on("line", (line) => line.includes("will be DISABLED") && child.stdin.end());
   child.stderr.resume();
   const address = /client connections on (\S+)[\s\S]*Server is ready/.exec(said.join("\n"))?.[1];
   if (!address) throw new Refusal(`${program} did not start:\n${said.slice(-5).join("\n")}`);
