@@ -3,16 +3,38 @@ fields:
   standard:
     labels: [Standard, Standard name, Design code, Code name, 규격, 규격명, 기준, 기준명, 표준, 설계 기준]
   default:
-    labels: [Default grade, Default, Default DB, Default class, Default material, 기본 등급, 기본 강종, 기본 재질, 기본값, 기본]
+    labels:
+      [
+        Default grade,
+        Default,
+        Default DB,
+        Default class,
+        Default material,
+        기본 등급,
+        기본 강종,
+        기본 재질,
+        기본값,
+        기본,
+      ]
     type: item
 
 items:
-  labels: [Grade, DB, DB name, Class, Strength class, Concrete grade, Concrete, Material, Name, 등급, 강도 등급, 재질, 재질명]
+  labels:
+    [Grade, DB, DB name, Class, Strength class, Concrete grade, Concrete, Material, Name, 등급, 강도 등급, 재질, 재질명]
   listLabels: [DB list, Grades, Classes, Grade list, List of grades, Concrete grades, DB 목록, 등급 목록, 재질 목록]
   values:
     fck:
-      labels: [compressive strength, characteristic strength, characteristic compressive strength, fc, f'c,
-        설계기준압축강도, 설계기준강도, 압축강도]
+      labels:
+        [
+          compressive strength,
+          characteristic strength,
+          characteristic compressive strength,
+          fc,
+          f'c,
+          설계기준압축강도,
+          설계기준강도,
+          압축강도,
+        ]
       unit: N/mm²
       range: [8, 130]
       customary: [Pa, kN/m², ksi, psi, kgf/cm²]
@@ -25,14 +47,37 @@ items:
       labels: [Poisson's ratio, Poisson ratio, Poisson, ν, v, 포아송비, 푸아송비, 프와송비]
       range: [0.1, 0.3]
     alpha:
-      labels: [thermal coefficient, α, thermal expansion, thermal expansion coefficient,
-        coefficient of thermal expansion, thermal, CTE, 열팽창계수, 선팽창계수]
+      labels:
+        [
+          thermal coefficient,
+          α,
+          thermal expansion,
+          thermal expansion coefficient,
+          coefficient of thermal expansion,
+          thermal,
+          CTE,
+          열팽창계수,
+          선팽창계수,
+        ]
       unit: 1/°C
       range: [0.000007, 0.000014]
       customary: [10^-6/°C, 1/°F]
     W:
-      labels: [weight density, density, unit weight, specific weight, mass density, weight, γ, ρ,
-        단위중량, 중량밀도, 밀도, 비중량]
+      labels:
+        [
+          weight density,
+          density,
+          unit weight,
+          specific weight,
+          mass density,
+          weight,
+          γ,
+          ρ,
+          단위중량,
+          중량밀도,
+          밀도,
+          비중량,
+        ]
       unit: N/mm³
       range: [0.000014, 0.00003]
       customary: [kN/m³, N/m³, kg/m³, tonf/m³, lbf/ft³]

@@ -3,12 +3,26 @@ fields:
   standard:
     labels: [Standard, Standard name, Design code, Code name, 규격, 규격명, 기준, 기준명, 표준, 설계 기준]
   default:
-    labels: [Default grade, Default, Default DB, Default material, Default steel, Default steel grade,
-      기본 강종, 기본 재질, 기본 DB, 기본값, 기본, 디폴트]
+    labels:
+      [
+        Default grade,
+        Default,
+        Default DB,
+        Default material,
+        Default steel,
+        Default steel grade,
+        기본 강종,
+        기본 재질,
+        기본 DB,
+        기본값,
+        기본,
+        디폴트,
+      ]
     type: item
 
 items:
-  labels: [Grade, DB, DB name, Steel grade, Grade name, Steel, Material, Name, Designation, 강종, 강종명, 재질, 재질명, 기호]
+  labels:
+    [Grade, DB, DB name, Steel grade, Grade name, Steel, Material, Name, Designation, 강종, 강종명, 재질, 재질명, 기호]
   listLabels: [DB list, Grades, Grade list, List of grades, Steel grades, DB 목록, DB 리스트, 강종 목록, 재질 목록]
   values:
     Es:
@@ -20,23 +34,63 @@ items:
       labels: [Poisson's ratio, Poisson ratio, Poisson, ν, v, 포아송비, 푸아송비, 프와송비]
       range: [0.2, 0.4]
     alpha:
-      labels: [thermal coefficient, α, thermal expansion, thermal expansion coefficient,
-        coefficient of thermal expansion, thermal coeff, expansion coefficient, thermal, CTE,
-        열팽창계수, 선팽창계수]
+      labels:
+        [
+          thermal coefficient,
+          α,
+          thermal expansion,
+          thermal expansion coefficient,
+          coefficient of thermal expansion,
+          thermal coeff,
+          expansion coefficient,
+          thermal,
+          CTE,
+          열팽창계수,
+          선팽창계수,
+        ]
       unit: 1/°C
       range: [0.000009, 0.00002]
       customary: [10^-6/°C, 10^-5/°C, 1/°F, 10^-6/°F]
     W:
-      labels: [weight density, density, unit weight, specific weight, mass density, weight, γ, ρ,
-        단위중량, 중량밀도, 밀도, 비중량]
+      labels:
+        [
+          weight density,
+          density,
+          unit weight,
+          specific weight,
+          mass density,
+          weight,
+          γ,
+          ρ,
+          단위중량,
+          중량밀도,
+          밀도,
+          비중량,
+        ]
       unit: N/mm³
       range: [0.00007, 0.000085]
       customary: [kN/m³, N/m³, kg/m³, tonf/m³, kgf/cm³, lbf/ft³, lbf/in³]
 
 bands:
   over:
-    labels: [thickness, t, Scope for t, thickness range, thickness band, plate thickness, nominal thickness, thk,
-      scope, range, 두께, 판두께, 두께 범위, 두께 구간, 적용 두께]
+    labels:
+      [
+        thickness,
+        t,
+        Scope for t,
+        thickness range,
+        thickness band,
+        plate thickness,
+        nominal thickness,
+        thk,
+        scope,
+        range,
+        두께,
+        판두께,
+        두께 범위,
+        두께 구간,
+        적용 두께,
+      ]
     unit: mm
     range: [0.3, 1000]
     customary: [m]
@@ -49,7 +103,8 @@ bands:
       range: [130, 1400]
       customary: [Pa, kN/m², ksi, psi, kgf/mm², kgf/cm²]
     Fu:
-      labels: [tensile strength, ultimate strength, ultimate tensile strength, tensile, ultimate, UTS, Rm, 인장강도, 극한강도]
+      labels:
+        [tensile strength, ultimate strength, ultimate tensile strength, tensile, ultimate, UTS, Rm, 인장강도, 극한강도]
       unit: N/mm²
       range: [250, 2000]
       customary: [Pa, kN/m², ksi, psi, kgf/mm², kgf/cm²]

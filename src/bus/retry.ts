@@ -1,10 +1,9 @@
-import { Unavailable } from "../domain/errors.ts";
+import { isMachineTrouble, Unavailable } from "../domain/errors.ts";
 
 const LONGEST_PAUSE_MS = 5 * 60_000;
 /** About a day, at the longest pause. */
 const TRIES_IN_AN_OUTAGE = 300;
 const TRIES_OTHERWISE = 4;
-const MACHINE_TROUBLE = ["ENOSPC", "EDQUOT", "EMFILE", "ENFILE", "ENOMEM"];
 
 /** How long to wait after a message's `tries`-th failure, or undefined to give up on it. */
 export function pauseAfter(error: unknown, tries: number): number | undefined {
@@ -15,10 +14,4 @@ export function pauseAfter(error: unknown, tries: number): number | undefined {
 
 export function isOutage(error: unknown): boolean {
   return error instanceof Unavailable || isMachineTrouble(error);
-}
-
-/** Any write to a file can meet these, and they say nothing against the message. */
-function isMachineTrouble(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  return ("code" in error && MACHINE_TROUBLE.includes(String(error.code))) || isMachineTrouble(error.cause);
 }

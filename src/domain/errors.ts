@@ -17,3 +17,11 @@ export class Unavailable extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+const MACHINE_TROUBLE = ["ENOSPC", "EDQUOT", "EMFILE", "ENFILE", "ENOMEM"];
+
+/** Any write to a file can meet these, and they say nothing against the work itself. */
+export function isMachineTrouble(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return ("code" in error && MACHINE_TROUBLE.includes(String(error.code))) || isMachineTrouble(error.cause);
+}

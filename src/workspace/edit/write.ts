@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
 import { chmod, chown, copyFile, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf, Refusal } from "../../domain/errors.ts";
+import { isMachineTrouble, messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
 import { entryAt } from "./paths.ts";
 
 export interface FileWrite {
@@ -44,7 +44,7 @@ export async function writeAll(root: string, writes: readonly FileWrite[]): Prom
   } catch (error) {
     for (const { target, backup } of replaced) await (backup ? rename(backup, target) : rm(target));
     leftovers.push(...newFolders);
-    throw new Refusal(`${current} could not be written (${messageOf(error)}).`, { cause: error });
+    throw failure(`${current} could not be written`, error);
   } finally {
     await Promise.allSettled(leftovers.map((path) => rm(path, { force: true, recursive: true })));
   }
@@ -54,8 +54,12 @@ export async function removeFile(root: string, path: string): Promise<void> {
   const entry = await entryAt(root, path);
   if (!entry?.isFile()) throw new Refusal(`${path} ${entry ? "is not a regular file" : "does not exist"}.`);
   await rm(join(root, path)).catch((error: unknown) => {
-    throw new Refusal(`${path} could not be removed (${messageOf(error)}).`, { cause: error });
+    throw failure(`${path} could not be removed`, error);
   });
+}
+
+function failure(what: string, cause: unknown): Error {
+  return new (isMachineTrouble(cause) ? Unavailable : Refusal)(`${what} (${messageOf(cause)}).`, { cause });
 }
 
 async function stage(root: string, { path, bytes, entry }: FileWrite, leftovers: string[]): Promise<Staged> {

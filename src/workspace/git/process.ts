@@ -95,7 +95,7 @@ export function startFailure(error: NodeJS.ErrnoException): Error {
 }
 
 const MACHINE_TROUBLE =
-  /No space left on device|Disk quota exceeded|Out of memory|Cannot allocate|Too many open files/i;
+  /No space left on device|Disk quota exceeded|Out of memory|Cannot allocate|Too many open files|unable to write file/i;
 
 /** The same input fails the same way again, unless the machine was at fault. */
 export function failure(what: string, result: GitResult): Error {
