@@ -1,10 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-/** These start real servers or toolchains, and take minutes between them. */
-const SERVERS = [
+/** Most of these start real servers, toolchains or a browser. They take minutes between them. */
+const SLOW = [
   "test/deploy/**/*.test.ts",
   "test/connectors/gitea/*.test.ts",
-  "test/e2e/gitea.test.ts",
+  "test/e2e/{coder,context,dashboard,gitea,polling}.test.ts",
+  "test/workspace/screenshots/capture.test.ts",
   "test/model/llama-cpp.test.ts",
   "test/agents/coder/projects.test.ts",
   "test/workspace/project/samples.test.ts",
@@ -12,8 +13,8 @@ const SERVERS = [
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: mode === "servers" ? SERVERS : ["test/**/*.test.ts"],
-    exclude: mode === "main" ? SERVERS : [],
+    include: mode === "slow" ? SLOW : ["test/**/*.test.ts"],
+    exclude: mode === "main" ? SLOW : [],
     testTimeout: 240_000,
     hookTimeout: 120_000,
     maxWorkers: 2,

@@ -24,7 +24,7 @@ if (!gguf) console.warn("Skipping the tests that need llama.cpp: AEA_TEST_GGUF n
 const program = gguf && optionalProgram("llama-server");
 
 const TEMPLATE = fileURLToPath(new URL("tools.jinja", import.meta.url));
-const NO_FILES = {} as Snapshot;
+const NO_FILES: Snapshot = { list: async () => [], bytes: async () => undefined, read: async () => undefined };
 
 describe.skipIf(!program)("a real llama.cpp server", { timeout: 600_000 }, () => {
   let profile: Profile;
