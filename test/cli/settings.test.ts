@@ -88,6 +88,13 @@ describe("reading", () => {
     expect({ ...saved, files: [] }).toEqual({ ...clean, files: [] });
   });
 
+  // Node 24 passes over such a line, and Node 20 would join it to the next.
+  test("a stray line in .env never silently costs the next variable", async () => {
+    const outcome = await settingsFrom("", `${SECRET}\nPORT=1`).then(({ env }) => `PORT is ${env.PORT}`, String);
+    expect(outcome).toMatch(/^PORT is 1$|\.env has a line that is not NAME=VALUE/);
+    expect(outcome).not.toContain(SECRET);
+  });
+
   test("a .env in UTF-16 is refused, and not taken for an empty one", async () => {
     await expect(settingsFrom("", Buffer.from(asWindowsSaves(env), "utf16le"))).rejects.toThrow(/\.env .*not UTF-8/);
   });
@@ -101,7 +108,6 @@ describe("reading", () => {
     [`traceUrl: $\{NOWHERE}`, "", /NOWHERE, which is not set/],
     ["repositories: [{name: a/b, projects: [X]}]", "", /repositories\[0\] \(a\/b\).*no forge/],
     ["", `DATABASE_URL=mysql://aea:${SECRET}@db`, /DATABASE_URL: /],
-    ["", `${SECRET}\nPORT=1`, /\.env has a line that is not NAME=VALUE/],
     ["", `NATS_URL=${SECRET}`, /NATS_URL: /],
     ["", `APP_ID=1\nPRIVATE_KEY=${SECRET}`, /PRIVATE_KEY: /],
     ["", `JIRA_API_TOKEN=${SECRET}`, /JIRA_BASE_URL must be set/],
