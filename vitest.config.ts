@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 /** Most of these start real servers, toolchains or a browser. They take minutes between them. */
 const SLOW = [
+  "test/**/*.slow.test.ts",
   "test/deploy/**/*.test.ts",
   "test/connectors/gitea/*.test.ts",
   "test/e2e/{coder,context,dashboard,gitea,polling}.test.ts",
