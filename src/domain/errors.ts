@@ -18,10 +18,20 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** `fetch`, and the libraries on top of it, say only that they failed, and keep the reason in `cause`. */
+export function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause ? rootCause(error.cause) : error;
+}
+
+/** Such as `ECONNRESET`. Empty if the error has none. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}
+
 const MACHINE_TROUBLE = ["ENOSPC", "EDQUOT", "EMFILE", "ENFILE", "ENOMEM"];
 
 /** Any write to a file can meet these, and they say nothing against the work itself. */
 export function isMachineTrouble(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
-  return ("code" in error && MACHINE_TROUBLE.includes(String(error.code))) || isMachineTrouble(error.cause);
+  return MACHINE_TROUBLE.includes(codeOf(error)) || isMachineTrouble(error.cause);
 }

@@ -7,3 +7,13 @@ export interface Network {
   /** A PEM file of authorities to trust besides the usual ones. */
   readonly caFile?: string;
 }
+
+/** An address from the settings, ready for a path to follow it. */
+export function withoutEndSlash(address: string): string {
+  return address.replace(/\/+$/, "");
+}
+
+/** The value of an `Authorization` header. */
+export function basicAuthorization(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}

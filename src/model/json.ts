@@ -1,13 +1,14 @@
 import { type ZodType, z } from "zod";
+import { type Checked, check } from "../domain/checked.ts";
 import { messageOf } from "../domain/errors.ts";
 import type { JsonSchema } from "./provider.ts";
 
-export type Checked<T> = { readonly value: T } | { readonly complaint: string };
+/** Of a model's JSON and of its service's. No answer that we ask for has ten levels. */
+export const MAX_DEPTH = 64;
 
 export function parseJson<T>(schema: ZodType<T>, text: string): Checked<T> {
   try {
-    const parsed = schema.safeParse(JSON.parse(text));
-    return parsed.success ? { value: parsed.data } : { complaint: z.prettifyError(parsed.error) };
+    return check(schema, JSON.parse(text), MAX_DEPTH);
   } catch (error) {
     return { complaint: `It is not a JSON object: ${messageOf(error)}` };
   }

@@ -7,6 +7,8 @@ import { inCallSpan, type Observed, observeCall } from "./observe.ts";
 import { type Completion, LostAnswer, type Provider, type Reply, type Request } from "./provider.ts";
 
 const LOOK_AGAIN_MS = 250;
+/** About a quarter of a million tokens, so only a server that ignores the limit on output gets there. */
+const LONGEST_REPLY = 1_000_000;
 
 export interface Meter extends Observed {
   readonly provider: Provider;
@@ -25,10 +27,18 @@ export async function meteredCall(meter: Meter, call: ModelCall, request: Reques
       throw error;
     });
     const charge = chargeFor(meter, reservation.most, completion, Date.now() - started);
+    if (lengthOf(completion.reply) > LONGEST_REPLY) {
+      await reservation.settle(charge);
+      throw new Refusal(`The model's reply has more than ${LONGEST_REPLY} characters, the limit.`);
+    }
     await reservation.settle(charge, completion.reply);
     observeCall(meter, completion, charge);
     return completion.reply;
   });
+}
+
+function lengthOf({ text, toolCalls }: Reply): number {
+  return text.length + JSON.stringify(toolCalls).length;
 }
 
 /** Encrypted reasoning is far longer than the tokens that it stands for, and the answer's schema is in the prompt. */

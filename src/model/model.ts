@@ -1,7 +1,8 @@
+import type { Checked } from "../domain/checked.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Model, Question } from "../domain/model.ts";
 import { inSpan } from "../telemetry/trace.ts";
-import { type Checked, jsonSchemaOf, objectIn, parseJson } from "./json.ts";
+import { jsonSchemaOf, objectIn, parseJson } from "./json.ts";
 import type { Meter } from "./metered.ts";
 import { renderPrompt } from "./prompts.ts";
 import type { JsonSchema, Message, Reply } from "./provider.ts";

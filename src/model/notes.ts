@@ -1,3 +1,4 @@
+import { startOf } from "../domain/cut.ts";
 import { Refusal } from "../domain/errors.ts";
 import { fenced } from "../domain/markdown.ts";
 import type { Model } from "../domain/model.ts";
@@ -26,5 +27,5 @@ async function notesIn(files: Snapshot): Promise<string | undefined> {
   const text = source?.text.replaceAll("\r\n", "\n").trim();
   if (!text) return undefined;
   const rest = text.length > MAX_CHARACTERS ? `\n\nThe rest of ${FILE} is left out for its length.` : "";
-  return `${INTRODUCTION}\n\n${fenced(text.slice(0, MAX_CHARACTERS), "markdown")}${rest}`;
+  return `${INTRODUCTION}\n\n${fenced(startOf(text, MAX_CHARACTERS), "markdown")}${rest}`;
 }

@@ -1,5 +1,6 @@
 import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { core, type tracing } from "@opentelemetry/sdk-node";
+import { basicAuthorization, withoutEndSlash } from "../domain/network.ts";
 
 const TIMEOUT_MS = 10_000;
 
@@ -14,13 +15,13 @@ export interface Langfuse {
 export function langfuseExporter({ url, publicKey, secretKey, fetch }: Langfuse): tracing.SpanExporter {
   const headers = {
     "content-type": "application/json",
-    authorization: `Basic ${Buffer.from(`${publicKey}:${secretKey}`).toString("base64")}`,
+    authorization: basicAuthorization(publicKey, secretKey),
     // Without it, traces may take ten minutes to show.
     "x-langfuse-ingestion-version": "4",
   };
 
   async function send(spans: tracing.ReadableSpan[]): Promise<void> {
-    const response = await fetch(`${url.replace(/\/$/, "")}/api/public/otel/v1/traces`, {
+    const response = await fetch(`${withoutEndSlash(url)}/api/public/otel/v1/traces`, {
       method: "POST",
       headers,
       body: new TextDecoder().decode(JsonTraceSerializer.serializeRequest(spans)),

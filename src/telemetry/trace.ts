@@ -4,6 +4,7 @@ import {
   createContextKey,
   propagation,
   ROOT_CONTEXT,
+  SpanKind,
   SpanStatusCode,
   trace,
 } from "@opentelemetry/api";
@@ -27,9 +28,9 @@ export function ticketInHand(): string | undefined {
   return inHand()?.ticket;
 }
 
-export function inSpan<T>(name: string, attributes: Attributes, work: () => Promise<T>): Promise<T> {
+export function inSpan<T>(name: string, attributes: Attributes, work: () => Promise<T>, kind?: SpanKind): Promise<T> {
   const within = context.active().setValue(IN_HAND, inHand() ?? {});
-  return trace.getTracer("aea").startActiveSpan(name, {}, within, async (span) => {
+  return trace.getTracer("aea").startActiveSpan(name, { kind }, within, async (span) => {
     annotate({ [TICKET]: ticketInHand(), ...attributes });
     try {
       return await work();
@@ -41,6 +42,29 @@ export function inSpan<T>(name: string, attributes: Attributes, work: () => Prom
       span.end();
     }
   });
+}
+
+/**
+ * A span for one HTTP request. It names the host alone, since a path or a query can be a credential. A request that is
+ * part of no trace, as the poller's are, begins none.
+ */
+export function inRequestSpan(
+  service: string,
+  method: string,
+  url: URL,
+  send: () => Promise<Response>,
+): Promise<Response> {
+  if (!trace.getActiveSpan()) return send();
+  const attributes = { "http.request.method": method, "server.address": url.hostname };
+  async function traced(): Promise<Response> {
+    const response = await send();
+    annotate({ "http.response.status_code": response.status });
+    // Other refusals are often expected, as when we look before we create.
+    if (response.status >= 500 || response.status === 429)
+      trace.getActiveSpan()?.setStatus({ code: SpanStatusCode.ERROR });
+    return response;
+  }
+  return inSpan(`${method} ${service}`, attributes, traced, SpanKind.CLIENT);
 }
 
 /** `aea.ticket` also goes to later spans and log lines, here and in the workers that continue the trace. */

@@ -2,6 +2,8 @@ import { context, metrics, propagation, trace } from "@opentelemetry/api";
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
 import { readEnvironment } from "../../src/cli/settings/environment.ts";
 import { traceTargets } from "../../src/cli/settings/traces.ts";
+import { patient } from "../../src/connectors/http/patience.ts";
+import { transport } from "../../src/connectors/http/transport.ts";
 import { createLog } from "../../src/telemetry/log.ts";
 import { scrubber } from "../../src/telemetry/scrub.ts";
 import { startTelemetry } from "../../src/telemetry/sdk.ts";
@@ -95,6 +97,32 @@ it("exports to OTLP and Langfuse at once, each with its own credentials, and no 
   expect(fuse.received()).not.toMatch(/the plans|Add the numbers/);
   expect(fuse.headers[0]).toMatchObject({ authorization: `Basic ${btoa("pk-lf-1:sk-lf-2")}` });
   expect(fuse.headers[0]).not.toHaveProperty("x-key");
+});
+
+it("has a span for each try of a request within a trace, with no path, query or credential", async () => {
+  const otlp = await collector();
+  const service = await startStandin((app) => void app.get("/hunter2", async () => ({})));
+  onTestFinished(service.close);
+  const send = patient(transport({}), "Jira", { firstPauseMs: 1 });
+  const ask = () => send(`${service.url}/hunter2?token=hunter2`, { headers: { authorization: "Bearer hunter2" } });
+  const telemetry = start(otlp.env);
+  await ask();
+  service.inject({ path: /./, effect: { status: 503 } });
+  await inSpan("classifier", {}, ask);
+  await telemetry.stop();
+
+  expect(otlp.spans.map((span) => otlp.pathTo(span).map(({ name }) => name))).toEqual([
+    ["classifier", "GET Jira"],
+    ["classifier", "GET Jira"],
+    ["classifier"],
+  ]);
+  expect(otlp.spans.slice(0, 2)).toMatchObject([{ status: { code: 2 } }, { status: { code: 0 } }]);
+  expect(attributesOf(otlp.spans, "GET Jira")).toEqual({
+    "http.request.method": "GET",
+    "server.address": "127.0.0.1",
+    "http.response.status_code": 503,
+  });
+  expect(JSON.stringify(otlp.spans)).not.toContain("hunter2");
 });
 
 it("exports text by opt-in, scrubbed, under the operator's name for the service", async () => {

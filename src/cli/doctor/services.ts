@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { createClient } from "../../connectors/http/client.ts";
-import { patient } from "../../connectors/http/patience.ts";
 import type { Fetch } from "../../connectors/http/transport.ts";
 import { diagnoseJenkins } from "../../connectors/jenkins/diagnose.ts";
 import type { JiraNeeds } from "../../connectors/jira/diagnose.ts";
 import { diagnoseSlack } from "../../connectors/slack/diagnose.ts";
 import type { ContextSource, SourceCache } from "../../domain/context-source.ts";
 import { type Diagnosis, diagnose } from "../../domain/diagnosis.ts";
+import { basicAuthorization } from "../../domain/network.ts";
 import type { Settings } from "../settings/settings.ts";
 
 const NO_CACHE: SourceCache = { remember: (_name, _lifeMs, _schema, make) => make() };
@@ -43,12 +43,11 @@ export async function* diagnoseOtherServices(
     );
   }
   const { LANGFUSE_HOST: url, LANGFUSE_PUBLIC_KEY: publicKey, LANGFUSE_SECRET_KEY: secretKey } = env;
-  if (url && publicKey) yield await diagnoseLangfuse(url, `${publicKey}:${secretKey}`, fetch);
+  if (url && publicKey) yield await diagnoseLangfuse(url, basicAuthorization(publicKey, secretKey ?? ""), fetch);
 }
 
-function diagnoseLangfuse(baseUrl: string, keys: string, fetch: Fetch): Promise<Diagnosis> {
-  const authorization = (): string => `Basic ${Buffer.from(keys).toString("base64")}`;
-  const client = createClient({ service: "Langfuse", baseUrl, fetch: patient(fetch, "Langfuse"), authorization });
+function diagnoseLangfuse(baseUrl: string, authorization: string, fetch: Fetch): Promise<Diagnosis> {
+  const client = createClient({ service: "Langfuse", baseUrl, authorization }, fetch);
   const Projects = z.object({ data: z.array(z.object({ name: z.string() })) });
   return diagnose("Langfuse", "Check LANGFUSE_HOST, LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.", async () => {
     const { data } = await client.json(Projects, "GET", "/api/public/projects");

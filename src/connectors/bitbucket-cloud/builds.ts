@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { CiRun } from "../../domain/forge.ts";
 import { jobName } from "../forge-text/bitbucket.ts";
 import { plainLog } from "../forge-text/log.ts";
+import { Time } from "../http/answer.ts";
 import { path, unless } from "../http/client.ts";
 import { listing, type Repository } from "./api.ts";
-import { Time } from "./schemas.ts";
 
 const Status = z.object({
   key: z.string(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Forge, ForgeHost, GitRemote } from "../../domain/forge.ts";
+import { basicAuthorization } from "../../domain/network.ts";
 import { createClient, path } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
 import { accounts } from "./accounts.ts";
 import type { Repository } from "./api.ts";
@@ -23,17 +23,12 @@ export interface BitbucketCloudSettings {
   readonly webhookSecret?: string;
 }
 
-const SERVICE = "Bitbucket Cloud";
 const MainBranch = z.object({ mainbranch: z.object({ name: z.string() }) });
 
 export function bitbucketCloudHost(settings: BitbucketCloudSettings, fetch: Fetch): ForgeHost {
   const { url, token, email } = settings;
-  const client = createClient({
-    service: SERVICE,
-    baseUrl: url,
-    fetch: patient(fetch, SERVICE),
-    authorization: () => (email ? basic(email, token) : `Bearer ${token}`),
-  });
+  const authorization = email ? basicAuthorization(email, token) : `Bearer ${token}`;
+  const client = createClient({ service: "Bitbucket Cloud", baseUrl: url, authorization }, fetch);
   const known = accounts(client, { isAccessToken: !email, accountId: settings.accountId });
   const pipelines = pipelineMemory();
 
@@ -70,15 +65,11 @@ function remote({ url, token, email }: BitbucketCloudSettings, repositoryPath: s
   return {
     url: siteOf(url) + repositoryPath,
     // Git does not take the e-mail address that the API wants.
-    authorization: basic(email ? "x-bitbucket-api-token-auth" : "x-token-auth", token),
+    authorization: basicAuthorization(email ? "x-bitbucket-api-token-auth" : "x-token-auth", token),
   };
 }
 
 function siteOf(api: string): string {
   const { origin } = new URL(api);
   return origin === "https://api.bitbucket.org" ? "https://bitbucket.org" : origin;
-}
-
-function basic(user: string, password: string): string {
-  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }

@@ -1,7 +1,6 @@
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
-import { pullTitle } from "../forge-text/bitbucket.ts";
-import { description } from "../forge-text/body.ts";
+import { description, pullTitle } from "../forge-text/body.ts";
 import { Rejection } from "../http/client.ts";
 import { personOf } from "./accounts.ts";
 import { listing, type Repository } from "./api.ts";

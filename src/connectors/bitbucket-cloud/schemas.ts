@@ -1,7 +1,5 @@
 import { z } from "zod";
-
-/** Bitbucket gives microseconds and an offset. */
-export const Time = z.iso.datetime({ offset: true }).transform((text) => new Date(text).toISOString());
+import { Time } from "../http/answer.ts";
 
 export const Account = z.object({
   type: z.string().optional(),

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { CiRun } from "../../domain/forge.ts";
 import { jobName } from "../forge-text/bitbucket.ts";
+import { Time } from "../http/answer.ts";
 import { type Client, path } from "../http/client.ts";
 import { listing } from "./api.ts";
-import { Time } from "./schemas.ts";
 
 const Status = z
   .object({

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Forge, ForgeHost } from "../../domain/forge.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
 import { createClient, path } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
+import { remembered } from "../http/remembered.ts";
 import type { Fetch } from "../http/transport.ts";
 import { mayWrite, ownName } from "./accounts.ts";
 import type { Repository } from "./api.ts";
@@ -19,21 +20,14 @@ export interface BitbucketDcSettings {
   readonly webhookSecret?: string;
 }
 
-const SERVICE = "Bitbucket Data Center";
 const Branch = z.object({ id: z.string() });
 
 export function bitbucketDcHost({ url, token, webhookSecret }: BitbucketDcSettings, fetch: Fetch): ForgeHost {
-  const site = url.replace(/\/+$/, "");
+  const site = withoutEndSlash(url);
   // Project and repository tokens work only as bearers, in git too.
   const authorization = `Bearer ${token}`;
-  const client = createClient({
-    service: SERVICE,
-    baseUrl: `${site}/rest`,
-    fetch: patient(fetch, SERVICE),
-    authorization: () => authorization,
-  });
-  let knownName: string | undefined;
-  const self = async (): Promise<string> => (knownName ??= await ownName(client));
+  const client = createClient({ service: "Bitbucket Data Center", baseUrl: `${site}/rest`, authorization }, fetch);
+  const self = remembered(() => ownName(client));
 
   function repository(name: string): Forge {
     const [project = "", slug = ""] = name.split("/");

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
-import { pullTitle } from "../forge-text/bitbucket.ts";
-import { description } from "../forge-text/body.ts";
+import { description, pullTitle } from "../forge-text/body.ts";
 import { isNamed, personOf } from "./accounts.ts";
 import { isConflict, listing, onLatestVersion, type Repository } from "./api.ts";
 import { Pull, User } from "./schemas.ts";

@@ -1,16 +1,10 @@
 import { z } from "zod";
-
-/** Milliseconds, or in some versions a string. */
-export const Time = z
-  .union([z.number(), z.string()])
-  .pipe(z.coerce.date())
-  .transform((date) => date.toISOString());
+import { Time } from "../http/answer.ts";
 
 export const User = z.object({
   name: z.string(),
   displayName: z.string().nullish(),
   type: z.string().optional(),
-  active: z.boolean().optional(),
 });
 export type User = z.infer<typeof User>;
 

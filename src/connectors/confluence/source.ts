@@ -2,8 +2,8 @@ import { decodeHTML } from "entities";
 import { z } from "zod";
 import { type ContextSource, type Topic, withoutOperators } from "../../domain/context-source.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { basicAuthorization, withoutEndSlash } from "../../domain/network.ts";
 import { createClient } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
 
 export interface ConfluenceSettings {
@@ -34,13 +34,10 @@ const user = z.object({ type: z.string() });
 
 export function confluenceSource(settings: ConfluenceSettings, fetch: Fetch): ContextSource {
   const { url, apiUrl, email, token, spaces } = settings;
-  const site = url.replace(/\/+$/, "");
-  const client = createClient({
-    service: "Confluence",
-    baseUrl: `${apiUrl?.replace(/\/+$/, "") ?? site}/rest/api`,
-    fetch: patient(fetch, "Confluence"),
-    authorization: () => (email ? `Basic ${Buffer.from(`${email}:${token}`).toString("base64")}` : `Bearer ${token}`),
-  });
+  const site = withoutEndSlash(url);
+  const baseUrl = `${withoutEndSlash(apiUrl ?? url)}/rest/api`;
+  const authorization = email ? basicAuthorization(email, token) : `Bearer ${token}`;
+  const client = createClient({ service: "Confluence", baseUrl, authorization }, fetch);
 
   return {
     name: "Confluence",

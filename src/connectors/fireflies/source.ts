@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { ContextSource, Finding } from "../../domain/context-source.ts";
 import { digest } from "../../domain/digest.ts";
 import { messageOf, Refusal } from "../../domain/errors.ts";
+import { Time } from "../http/answer.ts";
 import { createClient } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
 
 export interface FirefliesSettings {
@@ -26,7 +26,7 @@ const QUERY = `query RecentMeetings($fromDate: DateTime) {
 /** A meeting that is still being processed has no summary and no sentences. */
 const transcript = z.object({
   title: z.string().nullish(),
-  date: z.number().nullish(),
+  date: Time.nullish(),
   transcript_url: z.string().nullish(),
   summary: z.object({ overview: z.string().nullish(), action_items: z.string().nullish() }).nullish(),
   sentences: z.array(z.object({ speaker_name: z.string().nullish(), text: z.string().nullish() })).nullish(),
@@ -41,12 +41,11 @@ const listing = z.union([z.object({ transcripts: z.array(transcript) }), z.objec
 
 /** Gives every recent meeting, whatever the topic, so no ticket's words are sent to Fireflies. */
 export function firefliesSource({ url, token }: FirefliesSettings, fetch: Fetch): ContextSource {
-  const client = createClient({
-    service: "Fireflies",
-    baseUrl: url,
-    fetch: patient(fetch, "Fireflies", { tries: 1, timeoutMs: 60_000 }),
-    authorization: () => `Bearer ${token}`,
-  });
+  const patience = { tries: 1, timeoutMs: 60_000 };
+  const client = createClient(
+    { service: "Fireflies", baseUrl: url, authorization: `Bearer ${token}`, patience },
+    fetch,
+  );
 
   /** A failure is kept for the hour too, since it counts against the allowance. */
   async function list(): Promise<z.infer<typeof listing>> {
@@ -72,7 +71,7 @@ export function firefliesSource({ url, token }: FirefliesSettings, fetch: Fetch)
 }
 
 function toFinding({ title, date, transcript_url, summary, sentences }: Transcript): Finding {
-  const day = date && new Date(date).toISOString().slice(0, 10);
+  const day = date?.slice(0, 10);
   const notes = [summary?.overview, summary?.action_items].flatMap(
     (text) => text?.replaceAll("**", "").split("\n") ?? [],
   );

@@ -1,6 +1,6 @@
 // What the two Bitbuckets, which share no field names, have in common: things that they can only say in words.
 import type { Comment, CommentDraft } from "../../domain/comment.ts";
-import { defuse } from "../../domain/defuse.ts";
+import { oneLine } from "../../domain/cut.ts";
 import type { Thread } from "../../domain/forge.ts";
 import { blocks, literal, type Markdown } from "../../domain/markdown.ts";
 import type { Person } from "../../domain/person.ts";
@@ -8,14 +8,9 @@ import { blocksOf } from "./blocks.ts";
 import { incoming, outgoing } from "./body.ts";
 import { outsideCode } from "./spans.ts";
 
-const TITLE_LIMIT = 255;
 const QUOTE_LIMIT = 200;
 /** Cloud's `@{id}`; Data Center's `@"any name"` and `@name`. */
 const MENTION = /(?<![\w@])@(?:\{\{?([\w:-]+)\}?\}|"([^"\n]{1,255})"|([\w.-]*\w))/g;
-
-export function pullTitle(title: string): string {
-  return shortened(defuse(title.replace(/\s+/g, " ").trim()), TITLE_LIMIT);
-}
 
 /** Reads a mention of any of `ownNames` as `@aea`, and keeps the mark only if we wrote the comment. */
 export function readComment(written: Omit<Comment, "mark">, ownNames: readonly string[]): Comment {
@@ -71,7 +66,7 @@ export function referringTo(thread: Thread, { mark, body }: CommentDraft): Comme
   const name = literal(first?.author.name ?? "");
   const subject =
     thread.kind === "task"
-      ? `> Task from ${name}: ${literal(shortened(first?.body ?? "", QUOTE_LIMIT))}`
+      ? `> Task from ${name}: ${literal(oneLine(first?.body ?? "", QUOTE_LIMIT))}`
       : `> ${name} requested changes.`;
   return { mark, body: blocks(subject, body) };
 }
@@ -93,12 +88,4 @@ export function jobName(statusName: string, branch?: string | null): string {
   const last = steps.at(-1) ?? "";
   const isBranch = /^PR-\d+(?:-head|-merge)?$/.test(last) || last === branch?.replace(/^refs\/heads\//, "");
   return (isBranch && steps.length > 1 ? steps.slice(0, -1) : steps).join(" » ");
-}
-
-function shortened(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  // Ends between words, since half a number is a wrong one.
-  const start = text.slice(0, limit - 1);
-  const end = start.lastIndexOf(" ");
-  return `${end > limit / 2 ? start.slice(0, end) : start.replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -1,3 +1,4 @@
+import { oneLine, startOf } from "../../domain/cut.ts";
 import { BREAK, defuse } from "../../domain/defuse.ts";
 import { blocks, type Markdown, withoutAutolink } from "../../domain/markdown.ts";
 import { blocksOf } from "./blocks.ts";
@@ -6,6 +7,8 @@ import { visible } from "./visible.ts";
 
 // Bitbucket shows an HTML comment as text. An unused link definition is hidden everywhere.
 const MARK_LINE = /(?:^|\n)\[aea-mark\]: aea:([\w:.-]{1,200})$/;
+/** GitHub takes one more, and the others this many. */
+const TITLE_LIMIT = 255;
 const CUT_NOTE = "*The rest is cut: it is longer than this forge allows.*";
 
 const WEB_ADDRESS = /((?<![a-z\d])https?:\/\/[a-z\d](?:[^\s<>()[\]\\"*]|\([\w.,%-]{0,200}\))*)/i;
@@ -23,9 +26,13 @@ export function outgoing(body: Markdown, { limit, mark }: { limit: number; mark?
   // A cut may turn code into prose, which is then disarmed and grows.
   for (let room = limit; text.length > limit && room > 0; ) {
     room = Math.max(0, room === limit ? limit - blocks("…", CUT_NOTE, markLine).length : room - (text.length - limit));
-    text = blocks(disarmed(head(harmless, room)), CUT_NOTE, markLine);
+    text = blocks(disarmed(startOf(harmless, room)), CUT_NOTE, markLine);
   }
   return text;
+}
+
+export function pullTitle(title: string): string {
+  return oneLine(defuse(title), TITLE_LIMIT);
 }
 
 /** A pull request's description. */
@@ -59,11 +66,4 @@ function disarmedProse(prose: string, isBeforeSpan = false): string {
     .split(WEB_ADDRESS)
     .map((part, index) => (index % 2 === 1 ? part : defuse(part)))
     .join("");
-}
-
-/** Ends at a line's end or else at a space, where one is near, so that no number loses its last digits. */
-function head(text: string, room: number): string {
-  const start = text.slice(0, room + 1);
-  const end = [start.lastIndexOf("\n"), start.lastIndexOf(" ")].find((index) => index > room / 2) ?? room;
-  return text.slice(0, end).replace(/[\ud800-\udbff]$/, "");
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { grantsWrite, WRITE_LEVELS } from "../github-dialect/accounts.ts";
+import { Access, grantsWrite, WRITE_LEVELS } from "../github-dialect/accounts.ts";
 import { type Client, path, unless } from "../http/client.ts";
 
 const Team = z.object({
@@ -10,9 +10,7 @@ const Team = z.object({
 
 /** Undefined where we may not ask: that takes an administrator of the repository and, for a team, one of its members. */
 export async function mayWrite(server: Client, repository: Client, login: string): Promise<boolean | undefined> {
-  const direct = await grantsWrite((Access) =>
-    repository.json(Access, "GET", path`/collaborators/${login}/permission`),
-  );
+  const direct = await grantsWrite(repository.json(Access, "GET", path`/collaborators/${login}/permission`));
   if (direct !== false) return direct;
 
   // That answer leaves out the teams whose access is set unit by unit. 405: the owner is no organisation.

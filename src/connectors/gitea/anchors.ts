@@ -34,14 +34,9 @@ export function anchorFinder(api: Api, head: string): (comment: CodeComment, com
 
 /** One character for each byte, so that lines in any encoding compare exactly. */
 async function readLines(api: Api, commit: string, file: string): Promise<string[]> {
-  const target = `/raw${file
-    .split("/")
-    .map((part) => path`/${part}`)
-    .join("")}`;
-  const response = await unless([404], api.send("GET", target, { query: { ref: commit } }));
-  return response
-    ? Buffer.from(await response.arrayBuffer())
-        .toString("latin1")
-        .split("\n")
-    : [];
+  const segments = file.split("/").map((part) => path`/${part}`);
+  const response = await unless([404], api.send("GET", `/raw${segments.join("")}`, { query: { ref: commit } }));
+  if (!response) return [];
+  const bytes = Buffer.from(await response.arrayBuffer());
+  return bytes.toString("latin1").split("\n");
 }

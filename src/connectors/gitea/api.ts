@@ -1,6 +1,6 @@
-import { type ZodType, z } from "zod";
-import { Unavailable } from "../../domain/errors.ts";
+import type { ZodType } from "zod";
 import type { RepositoryName } from "../github-dialect/repository.ts";
+import { answerOf } from "../http/answer.ts";
 import { type Call, type Client, path } from "../http/client.ts";
 import { allPages } from "../http/paging.ts";
 
@@ -21,8 +21,7 @@ export function repositoryApi(client: Client, { owner, repo }: RepositoryName, p
       allPages(async (page: number = 1) => {
         const limit = await pageSize();
         const response = await client.send("GET", base + target, { query: { ...query, limit, page } });
-        const { data: items, error } = schema.safeParse(await response.json().catch(() => undefined));
-        if (error) throw new Unavailable(`Gitea gave an odd answer to GET ${base}${target}: ${z.prettifyError(error)}`);
+        const items = answerOf("Gitea", `GET ${base}${target}`, schema, await response.json().catch(() => undefined));
         const total = response.headers.get("x-total-count");
         const hasMore = total === null ? items.length >= limit : page * limit < Number(total);
         return { items, next: hasMore && !items.some(wanted) ? page + 1 : null };

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { ForgeHost } from "../../domain/forge.ts";
-import { remembered } from "../github-dialect/remembered.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
 import { gitRemote, parseRepositoryName } from "../github-dialect/repository.ts";
 import { createClient } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
+import { remembered } from "../http/remembered.ts";
 import type { Fetch } from "../http/transport.ts";
 import { mayWrite } from "./access.ts";
 import { repositoryApi } from "./api.ts";
@@ -23,13 +23,8 @@ const User = z.object({ login: z.string() });
 const Limits = z.object({ max_response_items: z.number() });
 
 export function giteaHost({ url, token, webhookSecret }: GiteaSettings, fetch: Fetch): ForgeHost {
-  const root = url.replace(/\/+$/, "");
-  const client = createClient({
-    service: "Gitea",
-    baseUrl: `${root}/api/v1`,
-    fetch: patient(fetch, "Gitea"),
-    authorization: () => `token ${token}`,
-  });
+  const root = withoutEndSlash(url);
+  const client = createClient({ service: "Gitea", baseUrl: `${root}/api/v1`, authorization: `token ${token}` }, fetch);
   const self = remembered(async () => (await client.json(User, "GET", "/user")).login);
   const pageSize = remembered(async () => (await client.json(Limits, "GET", "/settings/api")).max_response_items);
 

@@ -1,14 +1,13 @@
 import { z } from "zod";
 import type { Forge, PullRequest } from "../../domain/forge.ts";
-import { description } from "../forge-text/body.ts";
+import { description, pullTitle } from "../forge-text/body.ts";
 import type { Self } from "../github-dialect/accounts.ts";
-import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong, titleOf } from "../github-dialect/pulls.ts";
+import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong } from "../github-dialect/pulls.ts";
 import { path, Rejection, unless } from "../http/client.ts";
 import type { Api } from "./api.ts";
 
 /** Gitea sets none. This one keeps its pages readable. */
 export const BODY_LIMIT = 65_536;
-const TITLE_LIMIT = 255;
 /** A draft is a pull request whose title starts so. */
 const DRAFT_PREFIX = "WIP: ";
 const ANY_DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
@@ -89,5 +88,5 @@ export function pullsOf(api: Api, self: Self): Pick<Forge, Exclude<PullMethods, 
 }
 
 function titleFor(title: string, isDraft: boolean): string {
-  return titleOf((isDraft ? DRAFT_PREFIX : "") + title.trim().replace(ANY_DRAFT_PREFIX, ""), TITLE_LIMIT);
+  return pullTitle((isDraft ? DRAFT_PREFIX : "") + title.trim().replace(ANY_DRAFT_PREFIX, ""));
 }

@@ -12,8 +12,8 @@ import {
   Remark,
   reviewThreads,
   type ThreadMethods,
-  Time,
 } from "../github-dialect/comments.ts";
+import { Time } from "../http/answer.ts";
 import { path, unless } from "../http/client.ts";
 import { anchorFinder } from "./anchors.ts";
 import type { Api } from "./api.ts";

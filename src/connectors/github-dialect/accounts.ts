@@ -16,15 +16,10 @@ export function personOf(account: z.infer<typeof Account>, self: string): Person
 
 export const WRITE_LEVELS: ReadonlySet<string> = new Set(["owner", "admin", "write"]);
 
-const Access = z.object({ permission: z.string() });
+export const Access = z.object({ permission: z.string() });
 
 /** 404 means that there is no such account, and 403 that we may not ask. Anyone has `read` on a public repository. */
-export function grantsWrite(
-  ask: (schema: typeof Access) => Promise<z.infer<typeof Access>>,
-): Promise<boolean | undefined> {
-  const answer = unless([404], ask(Access));
-  return unless(
-    [403],
-    answer.then((access) => WRITE_LEVELS.has(access?.permission ?? "")),
-  );
+export function grantsWrite(request: Promise<z.infer<typeof Access>>): Promise<boolean | undefined> {
+  const granted = unless([404], request).then((access) => WRITE_LEVELS.has(access?.permission ?? ""));
+  return unless([403], granted);
 }

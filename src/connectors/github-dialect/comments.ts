@@ -4,11 +4,10 @@ import { Refusal } from "../../domain/errors.ts";
 import type { Thread } from "../../domain/forge.ts";
 import { link } from "../../domain/markdown.ts";
 import { incoming, outgoing } from "../forge-text/body.ts";
+import { Time } from "../http/answer.ts";
 import { Account, personOf } from "./accounts.ts";
 
 export type ThreadMethods = "threads" | "comment" | "deleteComment" | "resolve";
-
-export const Time = z.iso.datetime({ offset: true }).transform((time) => new Date(time).toISOString());
 
 export const Remark = z.object({ id: z.number(), user: Account, body: z.string(), created_at: Time, updated_at: Time });
 

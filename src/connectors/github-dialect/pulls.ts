@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { defuse } from "../../domain/defuse.ts";
 import type { Forge, PullRequest } from "../../domain/forge.ts";
 import { Account, personOf } from "./accounts.ts";
 import type { CiMethods } from "./ci.ts";
@@ -36,11 +35,6 @@ export function pullOf(pull: z.infer<typeof Pull>, self: string): PullRequest {
 /** A fork can have a branch of the same name. */
 export function isFromBranch(pull: z.infer<typeof Pull>, branch: string): boolean {
   return pull.head.ref === branch && pull.head.repo?.id === pull.base.repo?.id;
-}
-
-export function titleOf(text: string, limit: number): string {
-  const characters = [...defuse(text.replace(/\s+/g, " ").trim())];
-  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
 /** One bad name fails a whole request, so each is asked for alone. A reviewer is a login or `ORGANISATION/TEAM`. */

@@ -1,5 +1,6 @@
 import { Refusal } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
+import { basicAuthorization } from "../../domain/network.ts";
 
 // This folder holds the part of GitHub's API that Gitea copies.
 
@@ -15,5 +16,5 @@ export function parseRepositoryName(name: string): RepositoryName {
 }
 
 export function gitRemote(webUrl: string, user: string, token: string): GitRemote {
-  return { url: `${webUrl}.git`, authorization: `Basic ${Buffer.from(`${user}:${token}`).toString("base64")}` };
+  return { url: `${webUrl}.git`, authorization: basicAuthorization(user, token) };
 }

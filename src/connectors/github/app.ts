@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
 import { path } from "../http/client.ts";
 import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
@@ -42,7 +43,7 @@ export interface AppPlan {
 /** What a browser must post, as the field `manifest`, and where. GitHub then sends it to `redirectUrl` with a code. */
 export function appForm(plan: AppPlan, redirectUrl: string, state: string): { action: string; manifest: object } {
   const { organisation, webhookUrl } = plan;
-  const site = plan.url.replace(/\/+$/, "");
+  const site = withoutEndSlash(plan.url);
   const owner = organisation ? path`/organizations/${organisation}` : "";
   return {
     action: site + owner + path`/settings/apps/new?state=${state}`,
@@ -66,7 +67,6 @@ export async function redeemAppCode(url: string, code: string, fetch: Fetch): Pr
   const response = await patient(fetch, "GitHub")(restUrl(url) + path`/app-manifests/${code}/conversions`, {
     method: "POST",
     headers: { accept: "application/vnd.github+json" },
-    redirect: "manual",
   });
   if (response.ok) return checked(MadeApp, await response.json(), "the App's code");
   throw new Refusal(`GitHub answered ${response.status} to the App's code. Delete the App there, and start again.`);

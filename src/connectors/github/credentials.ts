@@ -2,11 +2,11 @@ import { createPrivateKey } from "node:crypto";
 import { type ZodType, z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Self } from "../github-dialect/accounts.ts";
-import { Time } from "../github-dialect/comments.ts";
-import { remembered } from "../github-dialect/remembered.ts";
 import type { RepositoryName } from "../github-dialect/repository.ts";
+import { Time } from "../http/answer.ts";
 import { unless } from "../http/client.ts";
 import { patient } from "../http/patience.ts";
+import { remembered } from "../http/remembered.ts";
 import type { Fetch } from "../http/transport.ts";
 import { checked, connectOctokit, type Octokit } from "./octokit.ts";
 

@@ -1,4 +1,5 @@
 import type { Forge, ForgeHost } from "../../domain/forge.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
 import { gitRemote, parseRepositoryName } from "../github-dialect/repository.ts";
 import type { Fetch } from "../http/transport.ts";
 import { repositoryApi } from "./api.ts";
@@ -22,7 +23,7 @@ export function githubHost(settings: GitHubSettings, fetch: Fetch): ForgeHost {
     const repository = parseRepositoryName(name);
     const credential = forRepository(repository);
     const api = repositoryApi(repository, credential);
-    const webUrl = `${settings.url.replace(/\/+$/, "")}/${name}`;
+    const webUrl = `${withoutEndSlash(settings.url)}/${name}`;
     return {
       remote: async () => gitRemote(webUrl, "x-access-token", (await credential.session()).token),
       rawUrl: (commit, file) => `${webUrl}/raw/${commit}/${file}`,

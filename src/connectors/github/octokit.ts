@@ -1,7 +1,8 @@
 import type { Probot, ProbotOctokit } from "probot";
-import { type ZodType, z } from "zod";
-import { Unavailable } from "../../domain/errors.ts";
-import { Rejection } from "../http/client.ts";
+import type { ZodType } from "zod";
+import { Refusal, Unavailable } from "../../domain/errors.ts";
+import { answerOf } from "../http/answer.ts";
+import { Rejection, redirection } from "../http/client.ts";
 import type { Fetch } from "../http/transport.ts";
 
 export type Octokit = ProbotOctokit;
@@ -30,19 +31,24 @@ export async function connectOctokit(webUrl: string, identity: Identity, fetch: 
     Octokit: ProbotOctokit.defaults((options: object) => ({ ...options, retry: off, throttle: off })),
   });
   const octokit = await probot.auth();
+
+  function rejection(request: { method: string; url: string }, status: number, reason: string): Rejection {
+    return new Rejection("GitHub", `${request.method} ${new URL(request.url).pathname}`, status, reason);
+  }
   octokit.hook.error("request", (error, options) => {
     // Octokit's own errors hold the request's headers and body, so none is passed on.
-    if (error.cause instanceof Unavailable) throw error.cause;
+    if (error.cause instanceof Unavailable || error.cause instanceof Refusal) throw error.cause;
     if (!("response" in error) || !error.response) throw new Unavailable(`GitHub did not answer: ${error.message}`);
-    const { method, url } = octokit.request.endpoint.parse(options);
-    throw new Rejection("GitHub", `${method} ${new URL(url).pathname}`, error.response.status, error.message);
+    throw rejection(octokit.request.endpoint.parse(options), error.response.status, error.message);
+  });
+  // A write follows no redirect, and Octokit takes whatever is below 400 for success.
+  octokit.hook.after("request", ({ status, headers }, options) => {
+    if (status < 300) return;
+    throw rejection(octokit.request.endpoint.parse(options), status, redirection(status, headers.location) ?? "");
   });
   return octokit;
 }
 
-/** A partial answer in an outage is no ground to act on. */
 export function checked<T>(schema: ZodType<T>, answer: unknown, request: string): T {
-  const result = schema.safeParse(answer);
-  if (result.success) return result.data;
-  throw new Unavailable(`GitHub gave an odd answer to ${request}: ${z.prettifyError(result.error)}`);
+  return answerOf("GitHub", request, schema, answer);
 }

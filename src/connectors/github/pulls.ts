@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
-import { description } from "../forge-text/body.ts";
-import { grantsWrite, type Self } from "../github-dialect/accounts.ts";
-import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong, titleOf } from "../github-dialect/pulls.ts";
+import { description, pullTitle } from "../forge-text/body.ts";
+import { Access, grantsWrite, type Self } from "../github-dialect/accounts.ts";
+import { isFromBranch, Pull, type PullMethods, pullOf, refusedAmong } from "../github-dialect/pulls.ts";
 import { Rejection, unless } from "../http/client.ts";
 import { type Api, connection } from "./api.ts";
 
 export const BODY_LIMIT = 65_536;
-const TITLE_LIMIT = 256;
 
 // `updatedAt` counts whole seconds, so the totals tell apart what happens within one. A reply is a review.
 const OPEN_PULLS = `query OpenPulls($owner: String!, $repo: String!, $after: String) {
@@ -87,13 +86,13 @@ export function pullsOf(api: Api, self: Self): Pick<Forge, PullMethods> {
         return answer !== undefined && (asked.reviewers ?? []).every((login) => logins?.includes(login));
       }),
 
-    mayWrite: ({ id }) => grantsWrite((Access) => api.json(Access, "GET", "/collaborators/{id}/permission", { id })),
+    mayWrite: ({ id }) => grantsWrite(api.json(Access, "GET", "/collaborators/{id}/permission", { id })),
   };
 }
 
 function wording({ title, body, pictures }: Partial<PullDraft>): { title?: string; body?: string } {
   return {
-    ...(title !== undefined && { title: titleOf(title, TITLE_LIMIT) }),
+    ...(title !== undefined && { title: pullTitle(title) }),
     ...(body !== undefined && { body: description(body, pictures, BODY_LIMIT) }),
   };
 }

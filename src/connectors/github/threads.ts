@@ -12,8 +12,8 @@ import {
   Remark,
   reviewThreads,
   type ThreadMethods,
-  Time,
 } from "../github-dialect/comments.ts";
+import { Time } from "../http/answer.ts";
 import { unless } from "../http/client.ts";
 import { type Api, connection } from "./api.ts";
 import { BODY_LIMIT } from "./pulls.ts";

@@ -1,6 +1,12 @@
-import { type ZodType, z } from "zod";
-import { Refusal, Unavailable } from "../../domain/errors.ts";
+import type { ZodType } from "zod";
+import { oneLine } from "../../domain/cut.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
+import { answerOf } from "./answer.ts";
+import { type Patience, patient } from "./patience.ts";
 import type { Fetch } from "./transport.ts";
+
+const LONGEST_QUOTE = 300;
 
 /** The service understood the request and said no. */
 export class Rejection extends Refusal {
@@ -10,7 +16,9 @@ export class Rejection extends Refusal {
 
   constructor(service: string, request: string, status: number, body: string) {
     const advice = status === 401 || status === 403 ? " Check the credential and its permissions." : "";
-    super(`${service} answered ${status} to ${request}: ${body.replace(/\s+/g, " ").slice(0, 300)}${advice}`);
+    super(
+      `${service} answered ${status} to ${request}: ${oneLine(body.slice(0, 100 * LONGEST_QUOTE), LONGEST_QUOTE)}${advice}`,
+    );
     this.status = status;
     this.body = body;
   }
@@ -25,7 +33,7 @@ export interface Call {
   readonly redirect?: "manual";
 }
 
-export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+export type Method = "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 /** `target` is a path below the base URL, or a whole URL on the same server. Any answer but 2xx is a `Rejection`. */
 export interface Client {
@@ -36,14 +44,16 @@ export interface Client {
 export interface ClientOptions {
   readonly service: string;
   readonly baseUrl: string;
-  /** From `patient`. */
-  readonly fetch: Fetch;
-  authorization(): string | Promise<string>;
+  /** The value of the header. */
+  readonly authorization: string;
+  readonly patience?: Partial<Patience>;
 }
 
-export function createClient({ service, baseUrl, fetch, authorization }: ClientOptions): Client {
+export function createClient({ service, baseUrl, authorization, patience }: ClientOptions, transport: Fetch): Client {
+  const fetch = patient(transport, service, patience);
+
   function urlOf(target: string, query: Call["query"] = {}): URL {
-    const url = new URL(URL.canParse(target) ? target : baseUrl.replace(/\/+$/, "") + target);
+    const url = new URL(URL.canParse(target) ? target : withoutEndSlash(baseUrl) + target);
     if (url.origin !== new URL(baseUrl).origin) {
       throw new Refusal(`${service} pointed at ${url.origin}, which is not its configured address.`);
     }
@@ -57,20 +67,17 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
     const url = urlOf(target, call.query);
     const response = await fetch(url, {
       method,
-      // A redirect may turn a write into a read, which then looks like success.
-      redirect: call.redirect ?? (method === "GET" ? "follow" : "manual"),
+      redirect: call.redirect,
       headers: {
         accept: "application/json",
-        authorization: await authorization(),
-        ...(method !== "GET" && { "content-type": "application/json" }),
+        authorization,
+        ...(method !== "GET" && method !== "HEAD" && { "content-type": "application/json" }),
         ...call.headers,
       },
       body: call.body === undefined || call.body instanceof Uint8Array ? call.body : JSON.stringify(call.body),
     });
     if (response.ok) return response;
-    // The query of a redirect's target may be a credential.
-    const movedTo = response.headers.get("location")?.split("?")[0];
-    const reason = movedTo && response.status < 400 ? `it redirects to ${movedTo}` : await response.text();
+    const reason = redirection(response.status, response.headers.get("location")) ?? (await response.text());
     throw new Rejection(service, `${method} ${url.pathname}`, response.status, reason);
   }
 
@@ -78,12 +85,14 @@ export function createClient({ service, baseUrl, fetch, authorization }: ClientO
     send,
     async json(schema, method, target, call) {
       const response = await send(method, target, call);
-      const answer = schema.safeParse(await response.json().catch(() => undefined));
-      if (answer.success) return answer.data;
-      // Services in an outage have given partial answers, and acting on one is worse than waiting.
-      throw new Unavailable(`${service} gave an odd answer to ${method} ${target}: ${z.prettifyError(answer.error)}`);
+      return answerOf(service, `${method} ${target}`, schema, await response.json().catch(() => undefined));
     },
   };
+}
+
+/** Why an answer that redirects was not taken. The target's query is left out, since it may be a credential. */
+export function redirection(status: number, location: string | null | undefined): string | undefined {
+  return location && status < 400 ? `it redirects to ${location.split("?")[0]}` : undefined;
 }
 
 /** A path template whose values stay single segments. */

@@ -1,20 +1,13 @@
 import { Refusal } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import { createClient } from "./client.ts";
-import { patient } from "./patience.ts";
 import type { Fetch } from "./transport.ts";
 
 const SERVICE = "git-receive-pack";
 
 /** Makes the first request of a push, which only reads, and which a forge answers only for those who may write. */
 export async function confirmPushAccess({ url, authorization }: GitRemote, fetch: Fetch): Promise<void> {
-  const service = "The forge";
-  const client = createClient({
-    service,
-    baseUrl: url,
-    fetch: patient(fetch, service),
-    authorization: () => authorization,
-  });
+  const client = createClient({ service: "The forge", baseUrl: url, authorization }, fetch);
   const call = { query: { service: SERVICE }, headers: { accept: "*/*" }, redirect: "manual" } as const;
   const { headers } = await client.send("GET", "/info/refs", call);
   if (!headers.get("content-type")?.includes(SERVICE)) throw new Refusal(`${url} does not answer as git does.`);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
+import { codeOf, messageOf, Refusal, rootCause, Unavailable } from "../../domain/errors.ts";
 import { count } from "../../telemetry/metrics.ts";
+import { inRequestSpan } from "../../telemetry/trace.ts";
 import type { Fetch } from "./transport.ts";
 
 export interface Patience {
@@ -18,20 +19,22 @@ const REPEATABLE = new Set(["GET", "HEAD", "PUT", "DELETE"]);
 type Attempt = { response: Response } | { failure: Unavailable; rationed: boolean };
 
 /**
- * Adds time-outs, retries and rate limits to `fetch`, for one credential on one service. It throws `Unavailable` for
- * whatever may work later. A POST that failed may still have been carried out, so only a rate limit repeats it.
+ * Adds time-outs, retries, rate limits and spans to `fetch`, for one credential on one service. It throws `Unavailable`
+ * for whatever may work later. A POST that failed may still have been carried out, so only a rate limit repeats it.
  */
 export function patient(fetch: Fetch, service: string, patience: Partial<Patience> = {}): Fetch {
   const { timeoutMs, tries, firstPauseMs, longestPauseMs } = { ...USUAL, ...patience };
   let quietUntil = 0;
 
-  async function attempt(input: Parameters<Fetch>[0], init: RequestInit | undefined): Promise<Attempt> {
+  async function attempt(url: URL, init: RequestInit & { method: string }): Promise<Attempt> {
     // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(new Error(`nothing came in ${timeoutMs / 1000} s`)), timeoutMs);
     try {
-      const signal = AbortSignal.any([deadline.signal, ...(init?.signal ? [init.signal] : [])]);
-      const response = await whole(await fetch(input, { ...init, signal }));
+      const signal = AbortSignal.any([deadline.signal, ...(init.signal ? [init.signal] : [])]);
+      const response = await inRequestSpan(service, init.method, url, async () =>
+        whole(await fetch(url, { ...init, signal })),
+      );
       count("aea_service_calls", { service, status: response.status });
       const rationed = await isRationed(response);
       if (!rationed && response.status < 500 && response.status !== 408) return { response };
@@ -39,7 +42,7 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
       const problem = rationed ? "is limiting our requests" : `answered ${response.status}`;
       return { rationed, failure: new Unavailable(`${service} ${problem}.`, { retryAfterMs }) };
     } catch (cause) {
-      init?.signal?.throwIfAborted();
+      init.signal?.throwIfAborted();
       count("aea_service_calls", { service, status: "none" });
       return { rationed: false, failure: noAnswer(service, cause) };
     } finally {
@@ -48,31 +51,32 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
   }
 
   return async (input, init) => {
-    const method = init?.method ?? "GET";
+    const url = new URL(input instanceof Request ? input.url : input);
+    const method = init?.method?.toUpperCase() ?? "GET";
+    // A redirect would take a write's body elsewhere, or turn it into a read, which then looks like success.
+    const redirect = method === "GET" || method === "HEAD" ? init?.redirect : "manual";
     for (let tried = 1; ; tried++) {
       const quiet = quietUntil - Date.now();
       if (quiet > longestPauseMs)
         throw new Unavailable(`${service} is limiting our requests.`, { retryAfterMs: quiet });
       if (quiet > 0) await sleep(quiet);
 
-      const result = await attempt(input, init);
+      const result = await attempt(url, { ...init, method, redirect });
       if ("response" in result) return result.response;
       // A stated wait of nothing is no reason to hammer: Data Center states it on every answer.
       const pause = result.failure.retryAfterMs || firstPauseMs * 2 ** (tried - 1);
       if (result.rationed) quietUntil = Date.now() + pause;
-      const repeatable = result.rationed || REPEATABLE.has(method.toUpperCase());
+      const repeatable = result.rationed || REPEATABLE.has(method);
       if (!repeatable || tried >= tries || pause > longestPauseMs) throw result.failure;
       await sleep(pause);
     }
   };
 }
 
-/** `fetch` says only that it failed, and keeps the reason in `cause`. */
 function noAnswer(service: string, error: unknown): Unavailable {
-  const reason = error instanceof Error && error.cause ? error.cause : error;
-  const code = reason instanceof Error && "code" in reason ? String(reason.code) : "";
-  if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE")
-    throw new Refusal(`${service} sent an answer that is too large to read.`);
+  if (error instanceof Refusal) throw new Refusal(`${service} sent too much. ${error.message}`);
+  const reason = rootCause(error);
+  const code = codeOf(reason);
   const advice = /CERT|UNABLE_TO_VERIFY/.test(code)
     ? ". If a private authority signs its certificate, trust that authority."
     : "";

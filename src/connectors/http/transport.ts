@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { rootCertificates } from "node:tls";
 import { EnvHttpProxyAgent, fetch } from "undici";
+import { Refusal } from "../../domain/errors.ts";
 import type { Network } from "../../domain/network.ts";
 
 export type Fetch = typeof globalThis.fetch;
 
-const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
+const MAX_ANSWER_MB = 64;
 
 /** `fetch` through the installation's proxy, trusting its authorities. Time-outs are the caller's to set. */
 export function transport(network: Network): Fetch {
@@ -20,9 +21,22 @@ export function transport(network: Network): Fetch {
     proxyTls: tls,
     headersTimeout: 0,
     bodyTimeout: 0,
-    maxResponseSize: MAX_RESPONSE_BYTES,
   });
   // undici's own types and Node's copy of them describe the same objects.
   const send = fetch as unknown as (input: unknown, init: unknown) => Promise<Response>;
-  return (input, init) => send(input, { ...init, dispatcher });
+  return async (input, init) => limited(await send(input, { ...init, dispatcher }));
+}
+
+/** undici's own limit counts the bytes on the wire, and a compressed answer can unpack to a thousand times as many. */
+function limited(response: Response): Response {
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      bytes += chunk.length;
+      if (bytes > MAX_ANSWER_MB * 2 ** 20) throw new Refusal(`The answer is over ${MAX_ANSWER_MB} MB, the limit.`);
+      controller.enqueue(chunk);
+    },
+  });
+  const { body, status, headers } = response;
+  return body ? new Response(body.pipeThrough(counter), { status, headers }) : response;
 }

@@ -1,20 +1,12 @@
 import { z } from "zod";
 import { type Diagnosis, diagnose } from "../../domain/diagnosis.ts";
-import { createClient } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
-import { authorizationOf, type JenkinsSettings } from "./server.ts";
+import { type JenkinsSettings, jenkinsClient } from "./server.ts";
 
 const Jobs = z.object({ jobs: z.array(z.unknown()) });
 
 export function diagnoseJenkins(settings: JenkinsSettings, fetch: Fetch): Promise<Diagnosis> {
-  const authorization = (): string => authorizationOf(settings);
-  const client = createClient({
-    service: "Jenkins",
-    baseUrl: settings.url,
-    fetch: patient(fetch, "Jenkins"),
-    authorization,
-  });
+  const client = jenkinsClient(settings, fetch);
   const mend = "Check JENKINS_URL, JENKINS_USER and JENKINS_TOKEN. The user needs Overall/Read.";
   return diagnose("Jenkins", mend, async () => {
     const query = { tree: "jobs[name]" };

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { CiRun, CiServer } from "../../domain/forge.ts";
+import { basicAuthorization, withoutEndSlash } from "../../domain/network.ts";
 import { plainLog } from "../forge-text/log.ts";
-import { type Call, createClient, unless } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
+import { type Call, type Client, createClient, unless } from "../http/client.ts";
 import type { Fetch } from "../http/transport.ts";
 
 export interface JenkinsSettings {
@@ -21,21 +21,19 @@ const BUILD_PATH = /^(?:\/view\/[^/]+)*((?:\/job\/[^/]+)+)((?:\/[^/=]+=[^/]*)?\/
 const Parameter = z.object({ name: z.string(), value: z.unknown().optional() });
 const Build = z.object({ actions: z.array(z.object({ parameters: z.array(Parameter).optional() }).nullable()) });
 
-export function authorizationOf({ user, token }: JenkinsSettings): string {
-  return `Basic ${Buffer.from(`${user}:${token}`).toString("base64")}`;
+export function jenkinsClient({ url, user, token }: JenkinsSettings, fetch: Fetch): Client {
+  return createClient({ service: "Jenkins", baseUrl: url, authorization: basicAuthorization(user, token) }, fetch);
 }
 
 export function jenkinsServer(settings: JenkinsSettings, fetch: Fetch): CiServer {
   const { url } = settings;
-  const authorization = authorizationOf(settings);
-  const send = patient(fetch, "Jenkins");
-  const client = createClient({ service: "Jenkins", baseUrl: url, fetch: send, authorization: () => authorization });
+  const client = jenkinsClient(settings, fetch);
 
   async function endOfLog(build: string): Promise<Response> {
     // A log can be larger than any answer may be, and Jenkins takes no Range header.
     const progressive = `${build}/logText/progressiveText`;
-    const probe = await send(url.replace(/\/+$/, "") + progressive, { method: "HEAD", headers: { authorization } });
-    const start = Number(probe.headers.get("x-text-size")) - LOG_BYTES;
+    const probe = await unless([400, 404, 405], client.send("HEAD", progressive, { headers: TEXT }));
+    const start = Number(probe?.headers.get("x-text-size")) - LOG_BYTES;
     if (start > 0) return client.send("GET", progressive, { headers: TEXT, query: { start } });
     return client.send("GET", `${build}/consoleText`, { headers: TEXT });
   }
@@ -69,7 +67,7 @@ export function jenkinsServer(settings: JenkinsSettings, fetch: Fetch): CiServer
 function locate(jenkinsUrl: string, run: CiRun): { job: string; build: string } | undefined {
   if (!run.url || !URL.canParse(run.url)) return undefined;
   const [jenkins, link] = [new URL(jenkinsUrl), new URL(run.url)];
-  const root = jenkins.pathname.replace(/\/+$/, "");
+  const root = withoutEndSlash(jenkins.pathname);
   if (link.origin !== jenkins.origin || !link.pathname.startsWith(root)) return undefined;
   // Stays encoded as it is: a multibranch job has the branch `aea/KEY` as `aea%252FKEY`.
   const [, job, rest] = BUILD_PATH.exec(link.pathname.slice(root.length)) ?? [];

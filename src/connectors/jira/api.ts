@@ -1,6 +1,6 @@
 import { Refusal } from "../../domain/errors.ts";
+import { basicAuthorization, withoutEndSlash } from "../../domain/network.ts";
 import { type Client, createClient, unless } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
 import { accountOf, userSchema } from "./issue.ts";
 
@@ -29,15 +29,10 @@ export interface Api extends Client {
 
 export function jiraApi(settings: JiraSettings, fetch: Fetch): Api {
   const isCloud = settings.kind === "cloud";
-  const client = createClient({
-    service: "Jira",
-    baseUrl: `${(settings.apiUrl ?? settings.url).replace(/\/+$/, "")}/rest/api/${isCloud ? 3 : 2}`,
-    fetch: patient(fetch, "Jira"),
-    authorization: () =>
-      isCloud
-        ? `Basic ${Buffer.from(`${settings.email}:${settings.token}`).toString("base64")}`
-        : `Bearer ${settings.token}`,
-  });
+  const { url, apiUrl = url, email = "", token } = settings;
+  const baseUrl = `${withoutEndSlash(apiUrl)}/rest/api/${isCloud ? 3 : 2}`;
+  const authorization = isCloud ? basicAuthorization(email, token) : `Bearer ${token}`;
+  const client = createClient({ service: "Jira", baseUrl, authorization }, fetch);
   let selfId: string | undefined;
 
   async function askWhoWeAre(): Promise<string> {
@@ -50,7 +45,7 @@ export function jiraApi(settings: JiraSettings, fetch: Fetch): Api {
   return {
     ...client,
     isCloud,
-    siteUrl: settings.url.replace(/\/+$/, ""),
+    siteUrl: withoutEndSlash(url),
     self: async () => selfId ?? askWhoWeAre(),
     confirmToken: async () => void (await askWhoWeAre()),
     async unlessGone(request) {

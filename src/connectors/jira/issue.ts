@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { Comment } from "../../domain/comment.ts";
 import { Refusal } from "../../domain/errors.ts";
+import type { Markdown } from "../../domain/markdown.ts";
 import type { Person } from "../../domain/person.ts";
 import { type Attachment, type EarlierDescription, MAX_ATTACHMENT_BYTES, type Ticket } from "../../domain/ticket.ts";
+import { Time } from "../http/answer.ts";
 import { visible } from "./markup/hidden.ts";
 import type { NameOf } from "./markup/inline-to-markdown.ts";
 import { toMarkdown } from "./markup/read.ts";
@@ -11,12 +13,6 @@ export const ISSUE_KEY = /^[A-Z][A-Z0-9_]{0,254}-\d{1,18}$/i;
 
 /** Automation sends numbers where the REST API and webhooks send strings. */
 export const idSchema = z.union([z.string(), z.number()]).transform(String);
-
-/** Jira's offsets have no colon, and Automation sends milliseconds. */
-const instant = z
-  .union([z.string(), z.number()])
-  .pipe(z.coerce.date())
-  .transform((date) => date.toISOString());
 
 export const userSchema = z.object({
   accountId: z.string().nullish(),
@@ -29,8 +25,8 @@ export const commentSchema = z.object({
   id: idSchema.optional(),
   author: userSchema.nullish(),
   body: z.unknown().optional(),
-  created: instant.nullish(),
-  updated: instant.nullish(),
+  created: Time.nullish(),
+  updated: Time.nullish(),
   visibility: z.object({}).nullish(),
   jsdPublic: z.boolean().nullish(),
   properties: z.array(z.object({ key: z.string(), value: z.unknown() })).nullish(),
@@ -38,7 +34,7 @@ export const commentSchema = z.object({
 
 export const historySchema = z.object({
   author: userSchema.nullish(),
-  created: instant,
+  created: Time,
   items: z.array(
     z.object({
       field: z.string(),
@@ -55,7 +51,7 @@ export const attachmentSchema = z.object({
   filename: z.string(),
   size: z.number().default(0),
   content: z.string().optional(),
-  created: instant.nullish(),
+  created: Time.nullish(),
   author: userSchema.nullish(),
 });
 
@@ -163,9 +159,19 @@ function mentionNames(users: readonly User[], selfId: string | undefined): NameO
 
 function earlierDescriptions(histories: readonly History[], nameOf: NameOf): EarlierDescription[] {
   return changesTo("description", histories).map(({ from, at }) => ({
-    text: toMarkdown(from, nameOf),
+    text: formerText(from, nameOf),
     replacedAt: at,
   }));
+}
+
+/** Nobody can edit a ticket's history, so a description that was refused must not stop the one that replaced it. */
+function formerText(body: string, nameOf: NameOf): Markdown {
+  try {
+    return toMarkdown(body, nameOf);
+  } catch (error) {
+    if (error instanceof Refusal) return "";
+    throw error;
+  }
 }
 
 function toComment(comment: JiraComment, index: number, nameOf: NameOf, selfId: string | undefined): Comment {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { oneLine } from "../../domain/cut.ts";
 import type { Person } from "../../domain/person.ts";
 import type { Tracker } from "../../domain/tracker.ts";
 import { path } from "../http/client.ts";
@@ -38,7 +39,7 @@ export function jiraTracker(settings: JiraSettings, fetch: Fetch): Tracker {
     async link(key, { url, title }) {
       // Jira updates the link that has this id. It and the title may have 255 characters.
       const globalId = `aea:${createHash("sha256").update(url).digest("hex")}`;
-      const object = { url, title: title.slice(0, 255).replace(/\p{Cs}$/u, "") };
+      const object = { url, title: oneLine(title, 255) };
       await api.send("POST", path`/issue/${key}/remotelink`, { body: { globalId, object } });
     },
     transition: (key, names) => transition(api, key, names),

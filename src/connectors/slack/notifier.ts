@@ -1,3 +1,4 @@
+import { startOf } from "../../domain/cut.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Notifier } from "../../domain/notifier.ts";
 import { patient } from "../http/patience.ts";
@@ -25,7 +26,7 @@ export function slackNotifier(url: string, fetch: Fetch): Notifier {
 
 export function post(send: Fetch, url: string, message: object): Promise<Response> {
   const headers = { "content-type": "application/json" };
-  return send(url, { method: "POST", headers, body: JSON.stringify(message), redirect: "manual" });
+  return send(url, { method: "POST", headers, body: JSON.stringify(message) });
 }
 
 export async function refusalOf(response: Response): Promise<Refusal> {
@@ -51,10 +52,10 @@ function messageFor({ headline, detail = "", url = "" }: Notice): object {
   };
 }
 
-/** The limit counts the escaped text, and the cut splits neither an entity nor a character. */
+/** The limit counts the escaped text, and the cut splits no entity. */
 function clipped(text: string, limit: number): string {
   const whole = escaped(text.trim());
-  return whole.length <= limit ? whole : `${whole.slice(0, limit - 1).replace(/&\w*$|\p{Cs}$/u, "")}…`;
+  return whole.length <= limit ? whole : `${startOf(whole, limit - 1).replace(/&\w*$/, "")}…`;
 }
 
 function escaped(text: string): string {

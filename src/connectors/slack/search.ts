@@ -2,7 +2,6 @@ import { z } from "zod";
 import { type ContextSource, type Finding, withoutOperators } from "../../domain/context-source.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { createClient } from "../http/client.ts";
-import { patient } from "../http/patience.ts";
 import type { Fetch } from "../http/transport.ts";
 
 export interface SlackSearchSettings {
@@ -39,8 +38,7 @@ const answer = z.discriminatedUnion("ok", [
 ]);
 
 export function slackSource({ url, token, channels }: SlackSearchSettings, fetch: Fetch): ContextSource {
-  const authorization = (): string => `Bearer ${token}`;
-  const client = createClient({ service: "Slack", baseUrl: url, fetch: patient(fetch, "Slack"), authorization });
+  const client = createClient({ service: "Slack", baseUrl: url, authorization: `Bearer ${token}` }, fetch);
 
   async function matches(query: string): Promise<Match[]> {
     const found = await client.json(answer, "GET", "/search.messages", { query: { query, count: MESSAGES } });

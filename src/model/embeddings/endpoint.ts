@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { oneLine } from "../../domain/cut.ts";
 import type { Embedder } from "../../domain/embedder.ts";
-import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
+import { messageOf, Refusal, rootCause, Unavailable } from "../../domain/errors.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
 
 export interface EndpointSettings {
@@ -20,7 +22,7 @@ const answerSchema = z.object({
 /** OpenAI's `POST /embeddings`, which Ollama, vLLM and llama.cpp also serve. */
 export function endpointEmbedder(settings: EndpointSettings, fetch: typeof globalThis.fetch, scrub: Scrub): Embedder {
   const { apiKey, model } = settings;
-  const url = `${settings.url.replace(/\/+$/, "")}/embeddings`;
+  const url = `${withoutEndSlash(settings.url)}/embeddings`;
 
   async function post(input: readonly string[]): Promise<{ status: number; body: string }> {
     try {
@@ -28,11 +30,16 @@ export function endpointEmbedder(settings: EndpointSettings, fetch: typeof globa
         method: "POST",
         headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
         body: JSON.stringify({ model, input, encoding_format: "float" }),
+        // The body is the repository's code.
+        redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       return { status: response.status, body: await response.text() };
     } catch (cause) {
-      throw new Unavailable(`The embedding service could not be reached: ${scrub(messageOf(cause))}`, { cause });
+      if (cause instanceof Refusal) throw new Refusal(`The embedding service sent too much. ${cause.message}`);
+      throw new Unavailable(`The embedding service could not be reached: ${scrub(messageOf(rootCause(cause)))}`, {
+        cause,
+      });
     }
   }
 
@@ -41,7 +48,7 @@ export function endpointEmbedder(settings: EndpointSettings, fetch: typeof globa
     async embed(texts) {
       const { status, body } = await post(texts.map(scrub));
       if (status === 200) return vectorsIn(body, texts.length);
-      const said = `The embedding service answered ${status}: ${scrub(body).slice(0, QUOTED_CHARACTERS)}`;
+      const said = `The embedding service answered ${status}: ${oneLine(scrub(body), QUOTED_CHARACTERS)}`;
       throw status >= 500 || status === 408 || status === 429 ? new Unavailable(said) : new Refusal(said);
     },
   };

@@ -1,5 +1,5 @@
 import { APIConnectionError, APIError } from "openai";
-import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
+import { codeOf, messageOf, Refusal, rootCause, Unavailable } from "../../domain/errors.ts";
 import { scrubber } from "../../telemetry/scrub.ts";
 import type { Profile } from "../profile.ts";
 import { LostAnswer } from "../provider.ts";
@@ -10,11 +10,12 @@ const HUNG_UP = ["UND_ERR_SOCKET", "ECONNRESET"];
 
 /** What the SDK threw, as something to give up on or to try again. */
 export function failureOf(cause: unknown, profile: Profile): Refusal | Unavailable {
-  const reason = innermost(cause);
+  if (cause instanceof Refusal) return new Refusal(`The model's service sent too much. ${cause.message}`);
+  const reason = rootCause(cause);
   // A proxy may answer with a whole page, and a server may repeat the key that it was sent.
   const quote = scrubber([profile.apiKey ?? ""])(messageOf(reason)).slice(0, LONGEST_QUOTE);
   if (!(cause instanceof APIError) || cause.status === undefined) {
-    const code = reason instanceof Error && "code" in reason ? String(reason.code) : "";
+    const code = codeOf(reason);
     const neverArrived = cause instanceof APIConnectionError && !HUNG_UP.includes(code);
     const said = `The model's service did not answer: ${quote || code}`;
     return neverArrived ? new Unavailable(said, { cause }) : new LostAnswer(said, { cause });
@@ -39,9 +40,4 @@ function meaningOf({ status = 0, type, code, param }: APIError, { model, api }: 
   if (status === 401 || status === 403) return "The model's service refused the API key. Check the key.";
   if (status === 404) return `The service does not know ${model}. Check the model's name and URL.`;
   return "The model's service refused the request.";
-}
-
-/** `fetch` says only that it failed, and keeps the reason in `cause`. */
-function innermost(error: unknown): unknown {
-  return error instanceof Error && error.cause ? innermost(error.cause) : error;
 }

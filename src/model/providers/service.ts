@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import OpenAI, { APIError } from "openai";
 import type { ZodType } from "zod";
+import { check } from "../../domain/checked.ts";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
+import { MAX_DEPTH } from "../json.ts";
 import type { Profile } from "../profile.ts";
 import { LostAnswer } from "../provider.ts";
 import { failureOf } from "./failures.ts";
@@ -34,9 +36,11 @@ export function serviceAt(profile: Profile, fetch: typeof globalThis.fetch): Ser
     const signal = AbortSignal.timeout(ms);
     for (let tried = 1; ; tried++) {
       try {
-        const answer = schema.safeParse(await send(client, { signal }));
-        if (answer.success) return answer.data;
-        throw new LostAnswer("The model's service gave an answer that cannot be read. Check the model's URL.");
+        const answer = check(schema, await send(client, { signal }), MAX_DEPTH);
+        if ("value" in answer) return answer.value;
+        throw new LostAnswer(
+          `The model's service gave an answer that cannot be read. Check the model's URL. ${answer.complaint}`,
+        );
       } catch (error) {
         if (error instanceof LostAnswer) throw error;
         if (signal.aborted) throw new LostAnswer(`The model had not answered after ${Math.ceil(ms / 1000)} s.`);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../json.ts";
 import type { ToolCall } from "../provider.ts";
 
 export const tokens = z.int().min(0);
@@ -14,11 +15,8 @@ export const cacheDetails = z
 
 /** A call's arguments, to send back. Servers parse them again, and refuse a whole conversation over broken ones. */
 export function inputOf(call: ToolCall): Record<string, unknown> {
-  try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(call.arguments));
-  } catch {
-    return {};
-  }
+  const input = parseJson(z.record(z.string(), z.unknown()), call.arguments);
+  return "value" in input ? input.value : {};
 }
 
 /** The items of one kind in a list that has several kinds, and may gain more. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { jobName, pullTitle, readComment } from "../../../src/connectors/forge-text/bitbucket.ts";
+import { jobName, readComment } from "../../../src/connectors/forge-text/bitbucket.ts";
 
 test.each([
   ["Pipeline #4 for aea/MAT-1", undefined, "Pipeline"],
@@ -19,8 +19,4 @@ test.each([
 ])("%j reads as %j", (body, expected) => {
   const author = { id: "kim", name: "Kim", kind: "person" } as const;
   expect(readComment({ id: "1", author, body, at: "" }, ["aea-bot"]).body).toBe(expected);
-});
-
-test("a long title loses whole words, never digits", () => {
-  expect(pullTitle("fy 355000 ".repeat(40))).toMatch(/^(fy 355000 )+fy…$/);
 });

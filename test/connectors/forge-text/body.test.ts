@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { describe, expect, test } from "vitest";
-import { incoming, outgoing } from "../../../src/connectors/forge-text/body.ts";
+import { incoming, outgoing, pullTitle } from "../../../src/connectors/forge-text/body.ts";
 import { BREAK } from "../../../src/domain/defuse.ts";
 
 const html = (markdown: string) => marked.parse(markdown, { async: false });
@@ -80,6 +80,11 @@ describe("outgoing", () => {
     });
     fc.assert(property, { numRuns: 2000, seed: 1 });
   });
+});
+
+test("a long title loses whole words, never digits", () => {
+  expect(pullTitle("fy 355000 ".repeat(40))).toMatch(/^(fy 355000 )+fy…$/);
+  expect(pullTitle(`${"강".repeat(250)}=355000`)).toBe(`${"강".repeat(250)}=…`);
 });
 
 describe("incoming", () => {

@@ -7,7 +7,7 @@ import { Refusal, Unavailable } from "../../../src/domain/errors.ts";
 import { answer, scripted } from "./servers.ts";
 
 const clientOf = (baseUrl: string) =>
-  createClient({ service: "Service", baseUrl, fetch: transport({}), authorization: () => "Bearer secret" });
+  createClient({ service: "Service", baseUrl, authorization: "Bearer secret" }, transport({}));
 
 it("keeps values as values in the path and the query", async () => {
   const server = await scripted(answer(200));

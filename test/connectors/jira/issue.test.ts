@@ -39,3 +39,11 @@ it("reads a change that has no `toString` of its own", () => {
   const ticket = toTicket(issueSchema.parse({ key: "MAT-1", fields: { summary: "s" }, changelog }));
   expect(ticket.earlierDescriptions).toEqual([{ text: "**old**", replacedAt: "1970-01-01T00:00:00.000Z" }]);
 });
+
+it("reads a ticket whose earlier description was refused", () => {
+  const changelog = { histories: [{ created: 0, items: [{ field: "description", fromString: "|a".repeat(201) }] }] };
+  const ticket = toTicket(
+    issueSchema.parse({ key: "MAT-1", fields: { summary: "s", description: "Split" }, changelog }),
+  );
+  expect(ticket).toMatchObject({ description: "Split", earlierDescriptions: [{ text: "" }] });
+});

@@ -1,3 +1,4 @@
+import { startOf } from "../../../domain/cut.ts";
 import type { Markdown } from "../../../domain/markdown.ts";
 import type { AdfNode } from "./adf.ts";
 import { adfToWiki } from "./adf-to-wiki.ts";
@@ -32,11 +33,4 @@ function fitted<Body>(markdown: Markdown, write: (blocks: readonly AdfNode[]) =>
     else tooLong = middle;
   }
   return cutAt(fitting);
-}
-
-/** Ends with a whole line or, in a very long one, a whole word: half a number would read as another number. */
-function startOf(text: string, length: number): string {
-  const ends = [text.lastIndexOf("\n", length), text.lastIndexOf(" ", length)];
-  const end = ends.find((candidate) => candidate > length / 2);
-  return end === undefined ? text.slice(0, length).replace(/\p{Cs}$/u, "") : text.slice(0, end);
 }

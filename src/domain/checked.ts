@@ -1,0 +1,18 @@
+import { type ZodType, z } from "zod";
+
+export type Checked<T> = { readonly value: T } | { readonly complaint: string };
+
+const MOST_FAULTS_NAMED = 20;
+
+/** Checks parsed JSON from outside. Its depth comes first, since a schema and `JSON.stringify` both recurse. */
+export function check<T>(schema: ZodType<T>, json: unknown, maxDepth: number): Checked<T> {
+  if (isDeeperThan(json, maxDepth)) return { complaint: `It is nested more than ${maxDepth} levels deep.` };
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return { value: parsed.data };
+  return { complaint: z.prettifyError({ issues: parsed.error.issues.slice(0, MOST_FAULTS_NAMED) }) };
+}
+
+export function isDeeperThan(json: unknown, depth: number): boolean {
+  if (typeof json !== "object" || json === null) return false;
+  return depth === 0 || Object.values(json).some((inner) => isDeeperThan(inner, depth - 1));
+}

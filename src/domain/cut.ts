@@ -1,0 +1,19 @@
+const IN_A_NUMBER = /[\d.,eE+−^-]/;
+
+/** At most `length` characters. It ends at a line's end or a space if one is near, and never within a number. */
+export function startOf(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const gap = [text.lastIndexOf("\n", length), text.lastIndexOf(" ", length)].find((index) => index > length / 2);
+  if (gap !== undefined) return text.slice(0, gap);
+
+  // Half a number would read as another number.
+  let end = length;
+  while (end > 0 && IN_A_NUMBER.test(text.charAt(end)) && IN_A_NUMBER.test(text.charAt(end - 1))) end--;
+  return /\d/.test(text.slice(end, length)) ? text.slice(0, end) : text.slice(0, length).replace(/\p{Cs}$/u, "");
+}
+
+/** One line of at most `limit` characters, which ends in an ellipsis if it was cut. */
+export function oneLine(text: string, limit: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length <= limit ? line : `${startOf(line, limit - 1)}…`;
+}
