@@ -52,10 +52,9 @@ export interface Editor {
   remove(path: string): Promise<void>;
 }
 
-/** A private checkout. Reads see the edits made so far. */
+/** A commit's files with private edits, which are held in memory. Reads see the edits made so far. */
 export interface Workspace extends Snapshot, Editor {
-  readonly root: string;
-  /** The files as they were checked out. */
+  /** The files before any edit. */
   readonly original: Snapshot;
   change(): Promise<Change>;
 }

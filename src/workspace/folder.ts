@@ -1,25 +1,31 @@
-import { execFile } from "node:child_process";
-import type { Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { promisify } from "node:util";
-import { messageOf, Refusal } from "../domain/errors.ts";
+import { Refusal } from "../domain/errors.ts";
 import type { RawFiles } from "../domain/workspace.ts";
 import { entryAt, repositoryPath, unlessMissing } from "./edit/paths.ts";
+import { fieldsOf } from "./git/paths.ts";
+import { asUserIn, reasonIn, tryGit } from "./git/process.ts";
 
 /** The regular files under `root`. A path that leads outside it or into `.git` is a `Refusal`; a symlink is no file. */
 export function folderFiles(root: string, list: () => Promise<readonly string[]>): RawFiles {
-  async function fileAt(path: string): Promise<Stats | undefined> {
-    const entry = await entryAt(root, repositoryPath(path)).catch((error: unknown) => {
+  async function fileAt(given: string): Promise<string | undefined> {
+    const path = repositoryPath(given);
+    const entry = await entryAt(root, path).catch((error: unknown) => {
       if (error instanceof Refusal && !error.cause) return undefined;
       throw error;
     });
-    return entry?.isFile() ? entry : undefined;
+    return entry?.kind === "file" ? join(root, path) : undefined;
   }
   return {
     list,
-    size: async (path) => (await fileAt(path))?.size,
-    bytes: async (path) => (await fileAt(path)) && readFile(join(root, repositoryPath(path))).catch(unlessMissing),
+    async size(path) {
+      const file = await fileAt(path);
+      return file === undefined ? undefined : (await stat(file).catch(unlessMissing))?.size;
+    },
+    async bytes(path) {
+      const file = await fileAt(path);
+      return file === undefined ? undefined : readFile(file).catch(unlessMissing);
+    },
   };
 }
 
@@ -32,14 +38,10 @@ export async function userCheckout(dir: string): Promise<{ root: string; files: 
 }
 
 async function listedByGit(root: string): Promise<string[]> {
-  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  try {
-    const { stdout } = await promisify(execFile)("git", ["-C", root, ...args], { maxBuffer: 2 ** 30 });
-    return [...new Set(stdout.split("\0"))].filter((path) => !/^$|[\p{Cc}\\]/u.test(path)).sort();
-  } catch (error) {
-    const cause = messageOf(error).trim().split("\n").at(-1);
-    throw new Refusal(`git could not list the files in ${root} (${cause}). Give a git repository.`);
-  }
+  const result = await tryGit(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], asUserIn(root));
+  if (result.status !== 0)
+    throw new Refusal(`git could not list the files in ${root} (${reasonIn(result.stderr)}). Give a git repository.`);
+  return [...new Set(fieldsOf(result.stdout))].filter((path) => !/[\p{Cc}\p{Cs}\\]/u.test(path)).sort();
 }
 
 /** Git also lists symlinks, submodules and files that were deleted from disk. */

@@ -2,8 +2,10 @@ import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { messageOf, Refusal } from "../../domain/errors.ts";
 import { type Modification, modificationSchema } from "../../domain/workspace.ts";
-import { editorIn } from "../../workspace/edit/editor.ts";
+import { editorOn } from "../../workspace/edit/editor.ts";
+import { folderStorage } from "../../workspace/edit/folder-storage.ts";
 import { userCheckout } from "../../workspace/folder.ts";
+import { sourcesIn } from "../../workspace/text/snapshot.ts";
 
 const batchSchema = z.object({ modifications: z.array(modificationSchema) });
 
@@ -11,7 +13,7 @@ export async function edit(file: string, options: { repo: string }): Promise<voi
   const modifications = await modificationsIn(file);
   const { root, files } = await userCheckout(options.repo);
   try {
-    await editorIn(root, files, "checked-out").apply(modifications);
+    await editorOn(folderStorage(root), sourcesIn(files, "checked-out")).apply(modifications);
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`${error.message}\nNo file was changed.`) : error;
   }

@@ -1,12 +1,11 @@
 import { Refusal } from "../../domain/errors.ts";
-import type { Editor, Modification, RawFiles, Splice } from "../../domain/workspace.ts";
-import type { Form } from "../text/detect.ts";
-import { type Sources, sourcesIn } from "../text/snapshot.ts";
+import type { Editor, Modification, Splice } from "../../domain/workspace.ts";
+import type { Sources } from "../text/snapshot.ts";
 import { editedFile, newFile } from "./file.ts";
-import { entryAt, repositoryPath } from "./paths.ts";
+import { repositoryPath } from "./paths.ts";
 import { placerIn } from "./place.ts";
 import type { Edit } from "./rewrite.ts";
-import { type FileWrite, removeFile, writeAll } from "./write.ts";
+import type { Entry, FileWrite, Storage } from "./storage.ts";
 
 /** An item of a batch, and what a refusal calls it. */
 type Named<T> = T & { readonly name: string };
@@ -14,9 +13,8 @@ type Plan<T> = (sources: Sources, path: string, items: readonly Named<T>[]) => P
 
 const MAX_REPORTED_FAULTS = 5;
 
-/** Edits the files under `root`, which `files` reads. Each batch is worked out in memory, then written whole. */
-export function editorIn(root: string, files: RawFiles, form: Form): Editor {
-  const sources = sourcesIn(files, form);
+/** Edits the files in `storage`, which `sources` reads. Each batch is worked out in memory, then written whole. */
+export function editorOn(storage: Storage, sources: Sources): Editor {
   let lastBatch: Promise<unknown> = Promise.resolve();
 
   // Batches take turns, or the later write of two would undo the earlier.
@@ -28,18 +26,24 @@ export function editorIn(root: string, files: RawFiles, form: Form): Editor {
 
   function run<T extends { path: string }>(noun: string, batch: readonly T[], plan: Plan<T>): Promise<void> {
     const named = batch.map((item, index) => ({ ...item, name: `${noun} ${index + 1}` }));
-    return inTurn(async () => writeAll(root, await planAll(root, sources, named, plan)));
+    return inTurn(async () => storage.write(await planAll(storage, sources, named, plan)));
+  }
+
+  async function remove(path: string): Promise<void> {
+    const entry = await storage.entryAt(path);
+    if (entry?.kind !== "file") throw new Refusal(`${path} ${entry ? "is not a regular file" : "does not exist"}.`);
+    await storage.remove(path);
   }
 
   return {
     apply: (modifications) => run("modification", modifications, modified),
     splice: (splices) => run("splice", splices, spliced),
-    remove: (path) => inTurn(() => removeFile(root, repositoryPath(path))),
+    remove: (path) => inTurn(() => remove(repositoryPath(path))),
   };
 }
 
 async function planAll<T extends { path: string }>(
-  root: string,
+  storage: Storage,
   sources: Sources,
   batch: readonly Named<T>[],
   plan: Plan<T>,
@@ -50,8 +54,8 @@ async function planAll<T extends { path: string }>(
     if (!byPath.get(path)?.push(item)) byPath.set(path, [item]);
   }
   const writes = await allOrFaults([...byPath], async ([path, items]) => {
-    const entry = await entryAt(root, path);
-    if (entry && !entry.isFile()) throw new Refusal(`${path} is not a regular file.`);
+    const entry = await storage.entryAt(path);
+    if (entry && entry.kind !== "file") throw new Refusal(`${path} is not a regular file.`);
     return { path, entry, bytes: await plan(sources, path, items) };
   });
   refuseAliases(writes);
@@ -100,10 +104,10 @@ async function allOrFaults<T, R>(items: readonly T[], attempt: (item: T) => R | 
 }
 
 /** Windows and macOS ignore letter case, so two spellings may be one file. */
-function refuseAliases(writes: readonly FileWrite[]): void {
+function refuseAliases(writes: readonly { path: string; entry: Entry | undefined }[]): void {
   const seen = new Map<string, string>();
   for (const { path, entry } of writes) {
-    const identity = `${entry?.ino}:${path.toLowerCase()}`;
+    const identity = `${entry?.identity}:${path.toLowerCase()}`;
     const alias = seen.get(identity);
     if (alias) throw new Refusal(`${alias} and ${path} differ only in letter case. Use one spelling.`);
     seen.set(identity, path);

@@ -1,7 +1,7 @@
 import { Refusal } from "../../domain/errors.ts";
 import { newFileEncoding, newLineEnd, type Setting } from "../text/detect.ts";
 import { MAX_SOURCE_BYTES, tooBig } from "../text/limits.ts";
-import { fileBytes, type Source, type Sources } from "../text/snapshot.ts";
+import { fileBytes, openSource, type Source, type Sources } from "../text/snapshot.ts";
 import { sniff } from "../text/sniff.ts";
 import { restore, wholeLines } from "../text/whole-lines.ts";
 import { type Edit, rewrite, type Target } from "./rewrite.ts";
@@ -10,13 +10,14 @@ import { type Edit, rewrite, type Target } from "./rewrite.ts";
 type EditsOf = (target: Target, length: number) => Promise<readonly Edit[]>;
 
 export async function editedFile(sources: Sources, path: string, editsOf: EditsOf): Promise<Buffer> {
-  const source = await sources.open(path);
+  const source = await openSource(sources, path);
   if (!source) throw new Refusal(`${path} does not exist. Check the path, or create the file.`);
   return bytesAfter(source, await sources.settingOf(path), editsOf);
 }
 
 export async function newFile(sources: Sources, path: string, content: string): Promise<Buffer> {
-  if (await sources.open(path)) throw new Refusal(`${path} exists already. Change it with replace, insert or delete.`);
+  if (await openSource(sources, path))
+    throw new Refusal(`${path} exists already. Change it with replace, insert or delete.`);
   const setting = await sources.settingOf(path);
   const empty = { text: "", bytes: Buffer.alloc(0), ...(await newFileEncoding(setting)) };
   return bytesAfter(empty, setting, async () => [{ start: 0, end: 0, text: content.replace(/^\uFEFF/, "") }]);

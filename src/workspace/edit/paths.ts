@@ -2,14 +2,17 @@ import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { Refusal } from "../../domain/errors.ts";
+import type { Entry } from "./storage.ts";
 
 /** Windows also opens `.git` by its short name, with dots or spaces after it, or with a stream's name. */
 const GIT_FOLDER = /^(\.git|git~\d+)[. ]*(:.*)?$/i;
 /** macOS leaves these out when it compares names. */
 const INVISIBLE = /\u200c|\u200d|[\u200e\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+const LONGEST_PATH = 4000;
 
 /** A path as the repository lists it. One that leads out of the working tree by its spelling alone is a `Refusal`. */
 export function repositoryPath(given: string): string {
+  if (Buffer.byteLength(given) > LONGEST_PATH) throw new Refusal(`A path may have at most ${LONGEST_PATH} bytes.`);
   if (/\p{Cc}/u.test(given)) throw new Refusal(`The path ${JSON.stringify(given)} holds a control character.`);
   const path = posix.normalize(given.replaceAll("\\", "/"));
   const names = path.split("/");
@@ -21,21 +24,38 @@ export function repositoryPath(given: string): string {
   return path;
 }
 
-/** What is at a path, or undefined. A symbolic link is never followed: one anywhere on the way is a `Refusal`. */
-export async function entryAt(root: string, path: string): Promise<Stats | undefined> {
-  let entry: Stats | undefined;
+/** What `lookAt` finds at a path. A symbolic link is never followed: one anywhere on the way is a `Refusal`. */
+export async function walkTo(
+  path: string,
+  lookAt: (path: string) => Promise<Entry | undefined>,
+): Promise<Entry | undefined> {
+  let entry: Entry | undefined;
   let walked = "";
   for (const name of path.split("/")) {
-    if (entry && !entry.isDirectory()) throw new Refusal(`${path} cannot exist, because ${walked} is a file.`);
+    if (entry && entry.kind !== "folder") throw new Refusal(`${path} cannot exist, because ${walked} is no folder.`);
     walked = posix.join(walked, name);
-    entry = await lstat(join(root, walked)).catch(unlessMissing);
+    entry = await lookAt(walked);
     if (!entry) return undefined;
-    if (entry.isSymbolicLink()) {
+    if (entry.kind === "link") {
       const link = walked === path ? "is a symbolic link" : `is behind the symbolic link ${walked}`;
       throw new Refusal(`${path} ${link}, which may lead outside the repository. Give the file's own path.`);
     }
   }
   return entry;
+}
+
+/** What is at a path under `root`, or undefined. */
+export function entryAt(root: string, path: string): Promise<Entry | undefined> {
+  return walkTo(path, async (walked) => {
+    const stats = await lstat(join(root, walked)).catch(unlessMissing);
+    return stats && { kind: kindOf(stats), identity: String(stats.ino) };
+  });
+}
+
+function kindOf(stats: Stats): Entry["kind"] {
+  if (stats.isFile()) return "file";
+  if (stats.isDirectory()) return "folder";
+  return stats.isSymbolicLink() ? "link" : "other";
 }
 
 export function unlessMissing(error: NodeJS.ErrnoException): undefined {

@@ -5,6 +5,8 @@ import { recent } from "./recent.ts";
 export interface Blobs {
   size(id: string): Promise<number>;
   bytes(id: string): Promise<Uint8Array>;
+  /** The id of the commit or tree that an id leads to, or undefined if the store has none. */
+  peel(id: string, type: "commit" | "tree"): Promise<string | undefined>;
   /** Ends git at once. Otherwise it ends when nothing has been asked for a moment. */
   close(): Promise<void>;
 }
@@ -13,20 +15,27 @@ const IDLE_MS = 1000;
 const CACHED_BYTES = 32 * 2 ** 20;
 const ENTRY_OVERHEAD = 500;
 
-/** Reads any number of blobs through one `git cat-file`, started when it is needed. */
+/** Reads any number of objects through one `git cat-file`, started when it is needed. */
 export function openBlobs(options: GitOptions): Blobs {
   const cache = recent<Buffer>(CACHED_BYTES, (bytes) => bytes.length + ENTRY_OVERHEAD);
   let session: Session | undefined;
 
-  function ask(command: Command, id: string): Promise<Answer> {
+  function ask(command: Command, name: string): Promise<Answer | undefined> {
     if (!session?.isOpen()) session = startSession(options);
-    return session.ask(command, id);
+    return session.ask(command, name);
+  }
+
+  async function askForBlob(command: Command, id: string): Promise<Answer> {
+    const answer = await ask(command, id);
+    if (!answer) throw missingBlob(id);
+    return answer;
   }
 
   return {
-    size: async (id) => (await ask("info", id)).size,
+    size: async (id) => (await askForBlob("info", id)).size,
     // A copy, so that what one caller does to its bytes reaches no other.
-    bytes: async (id) => Buffer.from(await cache(id, async () => (await ask("contents", id)).bytes)),
+    bytes: async (id) => Buffer.from(await cache(id, async () => (await askForBlob("contents", id)).bytes)),
+    peel: async (id, type) => (await ask("info", `${id}^{${type}}`))?.id,
     close: async () => session?.close(),
   };
 }
@@ -34,12 +43,14 @@ export function openBlobs(options: GitOptions): Blobs {
 type Command = "info" | "contents";
 
 interface Answer {
+  readonly id: string;
   readonly size: number;
   readonly bytes: Buffer;
 }
 
 interface Session {
-  ask(command: Command, id: string): Promise<Answer>;
+  /** Undefined for an object that the store lacks. */
+  ask(command: Command, name: string): Promise<Answer | undefined>;
   isOpen(): boolean;
   close(): Promise<void>;
 }
@@ -57,21 +68,22 @@ function startSession(options: GitOptions): Session {
   // Git still answers what it was asked before its input ended.
   const idle = setTimeout(() => child.stdin.end(), IDLE_MS).unref();
 
-  async function readAnswer(command: Command, id: string): Promise<Answer> {
+  async function readAnswer(command: Command): Promise<Answer | undefined> {
     const header = await output.line();
     if (header === undefined) throw await ended;
-    const size = Number(header.split(" ")[2]);
-    if (Number.isNaN(size)) throw missingBlob(id);
+    const [id = "", , length] = header.split(" ");
+    if (length === undefined) return undefined;
+    const size = Number(length);
     const body = await output.take(command === "contents" ? size + 1 : 0);
     if (body === undefined) throw await ended;
-    return { size, bytes: body.subarray(0, size) };
+    return { id, size, bytes: body.subarray(0, size) };
   }
 
   return {
-    ask(command, id) {
+    ask(command, name) {
       idle.refresh();
-      child.stdin.write(`${command} ${id}\n`);
-      const answer = previous.then(() => readAnswer(command, id));
+      child.stdin.write(`${command} ${name}\n`);
+      const answer = previous.then(() => readAnswer(command));
       previous = answer.catch(() => {});
       return answer;
     },

@@ -1,4 +1,4 @@
-import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, stat, utimes, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OBJECT_ID } from "./objects.ts";
@@ -23,6 +23,15 @@ export async function prepareKept(dir: string): Promise<void> {
 /** Only for a commit whose whole history is in the store. */
 export function keep(dir: string, commit: string): Promise<void> {
   return writeFile(join(keptIn(dir), commit), `${commit}\n`);
+}
+
+/** Whether the commit was kept. If so, it counts as seen again. */
+export function renew(dir: string, commit: string): Promise<boolean> {
+  const now = new Date();
+  return utimes(join(keptIn(dir), commit), now, now).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** A scratch git folder that knows the kept commits, so that the forge sends only what is new. */

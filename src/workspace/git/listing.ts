@@ -8,7 +8,7 @@ import type { ChangedFile, TreeEntry } from "./repository.ts";
 export type Listing = ReadonlyMap<string, TreeEntry>;
 
 export const SUBMODULE = "160000";
-export const ABSENT = "000000";
+const ABSENT = "000000";
 
 export function isRegular(mode: string): boolean {
   return mode.startsWith("100");
@@ -31,16 +31,16 @@ export function regularPaths(listing: Listing): string[] {
   return [...listing].filter(([, entry]) => isRegular(entry.mode)).map(([path]) => path);
 }
 
-export function storedFiles(listing: () => Promise<Listing>, blobs: Blobs): RawFiles {
-  async function fileAt(path: string): Promise<TreeEntry | undefined> {
-    const entry = (await listing()).get(path);
+export function storedFiles(listing: Listing, blobs: Blobs): RawFiles {
+  function fileAt(path: string): TreeEntry | undefined {
+    const entry = listing.get(path);
     return entry && isRegular(entry.mode) ? entry : undefined;
   }
   return {
-    list: async () => regularPaths(await listing()),
-    size: async (path) => (await fileAt(path))?.size,
+    list: async () => regularPaths(listing),
+    size: async (path) => fileAt(path)?.size,
     async bytes(path) {
-      const entry = await fileAt(path);
+      const entry = fileAt(path);
       return entry && blobs.bytes(entry.blob);
     },
   };

@@ -4,15 +4,9 @@ import { join, resolve } from "node:path";
 import { Refusal } from "../../domain/errors.ts";
 import { branchRef } from "./branch-name.ts";
 import { openObjects } from "./objects.ts";
-import { failure, type GitOptions, inherited, tryGit } from "./process.ts";
+import { asUserIn, failure, type GitOptions, inherited, tryGit } from "./process.ts";
 import type { Identity, LocalRepository } from "./repository.ts";
 import { type Store, withScratch } from "./store.ts";
-
-/** Where git finds the user's own config, with `safe.directory` and their identity. */
-const CONFIG_VARIABLES = [
-  ...["HOME", "XDG_CONFIG_HOME", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "SUDO_UID"],
-  ...["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"],
-];
 
 /** `dir` is any folder of a clone or of a linked work tree. The clone gains objects, and branches if asked; no more. */
 export async function withLocalRepository<T>(
@@ -20,7 +14,7 @@ export async function withLocalRepository<T>(
   use: (repository: LocalRepository) => Promise<T>,
 ): Promise<T> {
   const cwd = resolve(dir);
-  const user: GitOptions = { cwd, env: inherited(CONFIG_VARIABLES) };
+  const user = asUserIn(cwd);
   if (!existsSync(join(cwd, "/"))) throw new Refusal(`${dir} is not a folder. Name the folder of a git repository.`);
   const [{ commonDir, format }, settings] = await Promise.all([locate(dir, user), readSettings(user)]);
   const store: Store = {
@@ -33,13 +27,12 @@ export async function withLocalRepository<T>(
   return withScratch(store, async (gitDir) => {
     // Without this list, git would look for the parents that a shallow clone lacks.
     if (existsSync(join(commonDir, "shallow"))) await copyFile(join(commonDir, "shallow"), join(gitDir, "shallow"));
-    const names = { ...user, config: { "core.hooksPath": join(gitDir, "none"), "core.fsmonitor": "false" } };
-    const { repository, close } = openObjects(store, gitDir, names);
+    const { repository, close } = openObjects(store, gitDir, user);
     try {
       return await use({
         ...repository,
         identity: async () => identityIn(settings),
-        createBranch: async (name, commit) => createBranch(names, branchRef(name), commit),
+        createBranch: async (name, commit) => createBranch(user, branchRef(name), commit),
       });
     } finally {
       await close();
@@ -76,10 +69,10 @@ function identityIn(settings: ReadonlyMap<string, string>): Identity | undefined
   return name && email ? { name, email } : undefined;
 }
 
-async function createBranch(names: GitOptions, ref: string, commit: string): Promise<boolean> {
+async function createBranch(user: GitOptions, ref: string, commit: string): Promise<boolean> {
   // The empty old value means that the branch must not exist yet.
-  const result = await tryGit(["update-ref", "-m", "aea: created", "--", ref, commit, ""], names);
+  const result = await tryGit(["update-ref", "-m", "aea: created", "--", ref, commit, ""], user);
   if (result.status === 0) return true;
-  if ((await tryGit(["show-ref", "--verify", "--quiet", ref], names)).status === 0) return false;
+  if ((await tryGit(["show-ref", "--verify", "--quiet", ref], user)).status === 0) return false;
   throw failure("The branch could not be created", result);
 }

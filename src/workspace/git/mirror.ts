@@ -5,12 +5,12 @@ import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import type { Network } from "../../domain/network.ts";
 import { branchRef } from "./branch-name.ts";
-import { keep, prepareKept, tidy, withKept } from "./kept.ts";
+import { keep, prepareKept, renew, tidy, withKept } from "./kept.ts";
 import { openObjects } from "./objects.ts";
 import { type GitResult, idIn, tryGit } from "./process.ts";
 import { type Connection, connect } from "./remote.ts";
 import type { Mirror } from "./repository.ts";
-import { layOut, optionsFor, type Store } from "./store.ts";
+import { layOut, optionsFor, type Store, withScratch } from "./store.ts";
 
 export interface MirrorOptions {
   readonly dir: string;
@@ -20,7 +20,7 @@ export interface MirrorOptions {
   readonly silenceSeconds?: number;
 }
 
-/** Git in a scratch folder, connected to the forge. */
+/** Git in a folder of our own, connected to the forge. */
 interface Link extends Connection {
   readonly gitDir: string;
   run(args: readonly string[]): Promise<GitResult>;
@@ -37,28 +37,42 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
   const dir = resolve(place.dir);
   const store = await prepareStore(dir);
   const { repository } = openObjects(store, dir, optionsFor(store, dir));
-  let lastFetch: Promise<unknown> = Promise.resolve();
+  let lastDownload: Promise<unknown> = Promise.resolve();
 
-  function withLink<T>(use: (link: Link) => Promise<T>): Promise<T> {
-    return withKept(store, dir, async (gitDir) => {
-      const connection = await connect(await remote(), network, gitDir, silenceSeconds);
-      const options = optionsFor(store, gitDir, {
-        ...connection.options,
-        // Passes over a kept commit that the store has lost, which is then fetched again.
-        env: { ...connection.options.env, GIT_REF_PARANOIA: "0" },
-        config: { ...connection.options.config, ...TRANSFER_CONFIG },
-      });
-      return use({ ...connection, gitDir, run: (args) => tryGit(args, options) });
+  async function linkIn(gitDir: string): Promise<Link> {
+    const connection = await connect(await remote(), network, gitDir, silenceSeconds);
+    const options = optionsFor(store, gitDir, {
+      ...connection.options,
+      // Passes over a kept commit that the store has lost, which is then fetched again.
+      env: { ...connection.options.env, GIT_REF_PARANOIA: "0" },
+      config: { ...connection.options.config, ...TRANSFER_CONFIG },
     });
+    return { ...connection, gitDir, run: (args) => tryGit(args, options) };
   }
 
+  async function has(commit: string): Promise<boolean> {
+    return (await renew(dir, commit)) && (await repository.resolve(commit)) !== undefined;
+  }
+
+  /** One at a time, or jobs that start together would each download the same history. */
+  function download(ref: string, commit: string): Promise<string | undefined> {
+    const downloading = lastDownload.then(async () => {
+      if (await has(commit)) return commit;
+      const head = await withKept(store, dir, async (gitDir) => fetchHead(await linkIn(gitDir), ref));
+      if (head) await keep(dir, head);
+      return head;
+    });
+    lastDownload = downloading.catch(() => {});
+    return downloading;
+  }
+
+  /** Mostly nothing is new, and then one question to the forge is all that it costs. */
   async function fetch(branches: readonly string[]): Promise<(string | undefined)[]> {
     const refs = branches.map(branchRef);
-    // One at a time, or jobs that start together would each download the same history.
-    const fetching = lastFetch.then(() => withLink((link) => fetchHeads(link, [...new Set(refs)])));
-    lastFetch = fetching.catch(() => {});
-    const heads = await fetching;
-    await Promise.all([...heads.values()].map((commit) => keep(dir, commit)));
+    if (refs.length === 0) return [];
+    const listed = await listHeads(await linkIn(dir), refs);
+    const heads = new Map<string, string | undefined>();
+    for (const [ref, commit] of listed) heads.set(ref, (await has(commit)) ? commit : await download(ref, commit));
     // Housekeeping that fails costs disk space until the next hour, and must not cost the job.
     await tidy(store, dir).catch(() => {});
     return refs.map((ref) => heads.get(ref));
@@ -68,7 +82,7 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
     const ref = branchRef(branch);
     const commit = await repository.resolve(name);
     if (commit === undefined) throw new Refusal(`The mirror has no commit ${JSON.stringify(name)} to push.`);
-    const rejection = await withLink((link) => pushCommit(link, commit, ref));
+    const rejection = await withScratch(store, async (gitDir) => pushCommit(await linkIn(gitDir), commit, ref));
     if (rejection === undefined) {
       await keep(dir, commit);
       return "pushed";
@@ -91,20 +105,21 @@ async function prepareStore(dir: string): Promise<Store> {
   return { objects, format: "sha1", scratchPrefix };
 }
 
-async function fetchHeads(link: Link, refs: readonly string[]): Promise<ReadonlyMap<string, string>> {
-  if (refs.length === 0) return new Map();
+/** Those of the refs that the forge has, with their commits. */
+async function listHeads(link: Link, refs: readonly string[]): Promise<[ref: string, commit: string][]> {
+  const result = await link.run(["ls-remote", "--heads", "--", link.url, ...refs]);
+  if (result.status !== 0) throw link.failure("Could not fetch from", result);
+  const rows = result.stdout.toString().matchAll(/^([0-9a-f]+)\t([^\n]+)/gm);
+  return [...rows].flatMap(([, commit = "", ref = ""]) => (refs.includes(ref) ? [[ref, commit]] : []));
+}
+
+/** The branch may have moved, or gone, since it was listed. */
+async function fetchHead(link: Link, ref: string): Promise<string | undefined> {
   const flags = ["--quiet", "--no-tags", "--no-auto-maintenance", "--no-write-fetch-head"];
-  const specs = refs.map((ref, index) => `${ref}:refs/fetched/${index}`);
-  const result = await link.run(["fetch", ...flags, "--", link.url, ...specs]);
-  if (result.status === 0) {
-    const heads = refs.map(async (ref, index) => {
-      return [ref, idIn(await readFile(join(link.gitDir, "refs", "fetched", String(index))))] as const;
-    });
-    return new Map(await Promise.all(heads));
-  }
-  const present = refs.filter((ref) => !result.stderr.includes(`couldn't find remote ref ${ref}\n`));
-  if (present.length === refs.length) throw link.failure("Could not fetch from", result);
-  return fetchHeads(link, present);
+  const result = await link.run(["fetch", ...flags, "--", link.url, `${ref}:refs/fetched`]);
+  if (result.status === 0) return idIn(await readFile(join(link.gitDir, "refs", "fetched")));
+  if (result.stderr.includes(`couldn't find remote ref ${ref}\n`)) return undefined;
+  throw link.failure("Could not fetch from", result);
 }
 
 /** The forge's words for its own trouble, as against its rules. */

@@ -1,29 +1,31 @@
 import { createHash } from "node:crypto";
 import { Refusal } from "../../domain/errors.ts";
-import type { Snapshot } from "../../domain/workspace.ts";
-import { lastUsed } from "../text/last-used.ts";
+import type { Change, Snapshot } from "../../domain/workspace.ts";
 import { oncePerKey } from "../text/once.ts";
-import { snapshotOf } from "../text/snapshot.ts";
 import { openBlobs } from "./blobs.ts";
+import { withBuildTree } from "./build-tree.ts";
 import { commit, forgeMerge, log, mergeBase } from "./commits.ts";
 import { history } from "./history.ts";
-import { changedFiles, isRegular, type Listing, listTree, renames, storedFiles } from "./listing.ts";
+import { changedFiles, isRegular, renames } from "./listing.ts";
 import { failure, type GitOptions, idIn, tryGit } from "./process.ts";
 import { recent } from "./recent.ts";
-import type { ChangedFile, Repository } from "./repository.ts";
+import type { ChangedFile, Repository, TreeEdit } from "./repository.ts";
 import { optionsFor, type Store } from "./store.ts";
-import { applyChange, changeBetween, editTree } from "./trees.ts";
-import { withWorkTree } from "./work-tree.ts";
-import { workspaceIn } from "./workspace.ts";
+import { storedTrees } from "./stored-trees.ts";
+import { applyChange, editTree, patchBetween } from "./trees.ts";
+import { workspaceOn } from "./workspace.ts";
 
-const CACHED_PATHS = 300_000;
-const CACHED_TREES = 100;
-const CACHED_SNAPSHOTS = 4;
+const CACHED_IDS = 500;
 const CACHED_CHANGED_FILES = 1000;
+const CACHED_PATCH_CHARACTERS = 2_000_000;
+const PATCH_OVERHEAD = 500;
 
 export const OBJECT_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
 
-/** What a local repository and a mirror share. `names` says where branches, tags and `HEAD` are looked up. */
+/**
+ * What a local repository and a mirror share. `names` says where branches, tags and `HEAD` are looked up.
+ * Results are remembered by the ids of trees, so a commit shares them with the tree that it was made of.
+ */
 export function openObjects(
   store: Store,
   gitDir: string,
@@ -31,65 +33,93 @@ export function openObjects(
 ): { repository: Repository; close(): Promise<void> } {
   const options = optionsFor(store, gitDir);
   const blobs = openBlobs(options);
-  const listings = recent<Listing>(CACHED_PATHS, (listing) => listing.size + 1);
-  const trees = recent<string>(CACHED_TREES, () => 1);
-  const snapshots = lastUsed<Snapshot>(CACHED_SNAPSHOTS, () => 1);
+  const openTree = storedTrees(options, blobs);
+  const treeIds = recent<string>(CACHED_IDS, () => 1);
+  const patchedTrees = recent<string>(CACHED_IDS, () => 1);
+  const patches = recent<string>(CACHED_PATCH_CHARACTERS, (patch) => patch.length + PATCH_OVERHEAD);
   const changes = recent<ChangedFile[]>(CACHED_CHANGED_FILES, (files) => files.length + 1);
 
   /** Nothing but ids goes on to git's argument lists. */
   async function idOf(name: string): Promise<string> {
-    const id = OBJECT_ID.test(name) ? name : await lookUp(names, name);
-    if (id === undefined) throw new Refusal(`The repository has no commit named ${JSON.stringify(name)}.`);
-    return id;
+    return found(name, OBJECT_ID.test(name) ? name : await lookUp(names, name));
   }
 
-  function listingOf(id: string): Promise<Listing> {
-    return listings(id, () => listTree(options, id));
+  async function treeIdOf(name: string): Promise<string> {
+    const id = await idOf(name);
+    return treeIds(id, async () => found(name, await blobs.peel(id, "tree")));
   }
 
-  /** What an id names never changes, so the classifier, the expert and the gate share what is learnt of it. */
   function snapshot(treeish: string): Snapshot {
-    const known = snapshots.get(treeish);
-    if (known) return known;
-    const listing = oncePerKey(async () => listingOf(await idOf(treeish)));
-    const opened = snapshotOf(storedFiles(listing, blobs), "stored");
-    return OBJECT_ID.test(treeish) ? snapshots.add(treeish, opened) : opened;
+    const opened = oncePerKey(async () => (await openTree(await treeIdOf(treeish))).snapshot);
+    return {
+      list: async () => (await opened()).list(),
+      size: async (path) => (await opened()).size?.(path),
+      bytes: async (path) => (await opened()).bytes(path),
+      read: async (path) => (await opened()).read(path),
+    };
+  }
+
+  async function edited(treeish: string, edits: readonly TreeEdit[]): Promise<string> {
+    const tree = await treeIdOf(treeish);
+    return edits.length === 0 ? tree : editTree(options, tree, edits);
+  }
+
+  async function changeBetween(name: string, treeish: string): Promise<Change> {
+    const base = await idOf(name);
+    const [from, to] = [await treeIdOf(base), await treeIdOf(treeish)];
+    const patch = from === to ? "" : await patches(`${from} ${to}`, () => patchBetween(options, from, to));
+    // This process knows what the patch leads to, and need never apply it.
+    await patchedTrees(patchKey(from, patch), async () => to);
+    return { base, patch };
   }
 
   const repository: Repository = {
-    resolve: (revision) => lookUp(names, `${revision}^{commit}`),
+    resolve: (name) => (OBJECT_ID.test(name) ? blobs.peel(name, "commit") : lookUp(names, `${name}^{commit}`)),
     snapshot,
-    files: async (treeish) =>
-      new Map([...(await listingOf(await idOf(treeish)))].filter(([, { mode }]) => isRegular(mode))),
-    async withWorkspace(name, use) {
-      const id = await idOf(name);
-      const listing = await listingOf(id);
-      return withWorkTree(store, id, "stored", (workTree) =>
-        use(workspaceIn(workTree, { commit: id, listing, snapshot: snapshot(id) })),
-      );
+    async files(treeish) {
+      const { listing } = await openTree(await treeIdOf(treeish));
+      return new Map([...listing].filter(([, { mode }]) => isRegular(mode)));
     },
-    withBuildTree: async (treeish, use) =>
-      withWorkTree(store, await idOf(treeish), "converted", ({ root }) => use(root)),
+    async withWorkspace(name, use) {
+      const base = await idOf(name);
+      const origin = await openTree(await treeIdOf(base));
+      return use(workspaceOn(origin, async (edits) => changeBetween(base, await edited(base, edits))));
+    },
+    withBuildTree: async (treeish, use) => withBuildTree(store, await idOf(treeish), use),
     async treeOf({ base: name, patch }) {
       const base = await idOf(name);
-      const key = createHash("sha256").update(`${base} ${patch}`).digest("hex");
-      return trees(key, () => applyChange(store, { base, patch }));
+      const tree = await treeIdOf(base);
+      return patch === "" ? tree : patchedTrees(patchKey(tree, patch), () => applyChange(store, { base, patch }));
     },
-    changeBetween: async (base, treeish) => changeBetween(options, await idOf(base), await idOf(treeish)),
+    changeBetween,
     async changedFiles(fromName, toName) {
-      const [from, to] = [await idOf(fromName), await idOf(toName)];
+      const [from, to] = [await treeIdOf(fromName), await treeIdOf(toName)];
       return [...(await changes(`${from} ${to}`, () => changedFiles(options, blobs, from, to)))];
     },
     renames: async (from, to) => renames(options, await idOf(from), await idOf(to)),
-    editTree: async (treeish, edits) => editTree(store, await idOf(treeish), edits),
+    editTree: edited,
     commit: async (draft) =>
       commit(options, { ...draft, tree: await idOf(draft.tree), parents: await Promise.all(draft.parents.map(idOf)) }),
     log: async (from, to) => log(options, await idOf(from), await idOf(to)),
     history: async (name, paths, limit) => history(options, await idOf(name), paths, limit),
     forgeMerge: async (one, other) => forgeMerge(options, await idOf(one), await idOf(other)),
-    mergeBase: async (one, other) => mergeBase(options, await idOf(one), await idOf(other)),
+    async mergeBase(oneName, otherName) {
+      const [one, other] = [await idOf(oneName), await idOf(otherName)];
+      // The usual cases, a new branch and its first commit, need no process.
+      const isShared = one === other || (await blobs.peel(`${one}^`, "commit")) === other;
+      return (isShared && (await blobs.peel(other, "commit"))) || mergeBase(options, one, other);
+    },
   };
   return { repository, close: blobs.close };
+}
+
+function found(name: string, id: string | undefined): string {
+  if (id === undefined) throw new Refusal(`The repository has no commit named ${JSON.stringify(name)}.`);
+  return id;
+}
+
+function patchKey(tree: string, patch: string): string {
+  return createHash("sha256").update(`${tree} ${patch}`).digest("hex");
 }
 
 async function lookUp(names: GitOptions, name: string): Promise<string | undefined> {

@@ -1,10 +1,13 @@
 // Not execa: importing it takes a quarter of the time that `aea run` may have.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { devNull } from "node:os";
+import { dirname } from "node:path";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 export interface GitOptions {
+  /** An absolute path. */
   readonly cwd?: string;
   readonly env?: Variables;
   /** Passed in the environment, so that a value shows in no process list and lands in no file. */
@@ -25,6 +28,12 @@ const TIMEOUT_MS = 10 * 60_000;
 /** What any program needs in order to start, on Unix and on Windows. */
 const ESSENTIALS = ["PATH", "PATHEXT", "SystemRoot", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TZ"];
 
+/** Where git finds the user's own config, with `safe.directory` and their identity. */
+const USER_CONFIG = [
+  ...["HOME", "XDG_CONFIG_HOME", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "SUDO_UID"],
+  ...["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"],
+];
+
 const ALWAYS = {
   LC_ALL: "C",
   GIT_ATTR_NOSYSTEM: "1",
@@ -39,9 +48,17 @@ export function inherited(names: readonly string[]): Variables {
   return Object.fromEntries(names.map((name) => [name, process.env[name]]));
 }
 
+/** How to run git in a person's clone, under their own config but with none of the programs that it may name. */
+export function asUserIn(cwd: string): GitOptions {
+  return { cwd, env: inherited(USER_CONFIG), config: { "core.hooksPath": devNull, "core.fsmonitor": "false" } };
+}
+
 export function startGit(args: readonly string[], options: GitOptions): ChildProcessWithoutNullStreams {
   const env = { ...inherited(ESSENTIALS), ...ALWAYS, ...options.env, ...configVariables(options.config ?? {}) };
-  return spawn("git", args, { cwd: options.cwd, env, windowsHide: true });
+  const inFolder = options.cwd === undefined ? [] : ["-C", options.cwd];
+  // Windows looks for a program in the child's folder first, as Unix does if PATH has a relative entry.
+  // So git starts in a folder that no repository can write to, and moves by itself.
+  return spawn("git", [...inFolder, ...args], { cwd: dirname(process.execPath), env, windowsHide: true });
 }
 
 function configVariables(config: Variables): Variables {

@@ -1,10 +1,11 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import type { Network } from "../../domain/network.ts";
 import { failure, type GitOptions, type GitResult, reasonIn, type Variables } from "./process.ts";
+import { writeWhole } from "./store.ts";
 
 /** How one git command reaches a forge. */
 export interface Connection {
@@ -17,7 +18,7 @@ export interface Connection {
 
 const TRANSFER_TIMEOUT_MS = 60 * 60_000;
 
-/** `gitDir` is a scratch folder. `silenceSeconds` is how long the server may send nothing. */
+/** `gitDir` is a git folder of our own. `silenceSeconds` is how long the server may send nothing. */
 export async function connect(
   remote: GitRemote,
   network: Network,
@@ -68,7 +69,7 @@ async function trusting(caFile: string, gitDir: string): Promise<Variables> {
     throw new Refusal(`The file of certificate authorities cannot be read: ${messageOf(error)}`);
   });
   const bundle = join(gitDir, "authorities.pem");
-  await writeFile(bundle, [...rootCertificates, own].join("\n"));
+  await writeWhole(bundle, [...rootCertificates, own].join("\n"));
   return { "http.sslCAInfo": bundle, "http.proxySSLCAInfo": bundle, "http.schannelUseSSLCAInfo": "true" };
 }
 

@@ -8,9 +8,9 @@ export interface Repository {
   snapshot(treeish: string): Snapshot;
   /** The regular files, by path. */
   files(treeish: string): Promise<ReadonlyMap<string, TreeEntry>>;
-  /** A fresh work tree holding the blobs' own bytes, removed when `use` ends. Git's own folder is outside it. */
+  /** The blobs' own bytes, to be edited. */
   withWorkspace<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T>;
-  /** Like `withWorkspace`, but with `eol` and `working-tree-encoding` applied, as a build expects. Nothing is read back. */
+  /** A fresh folder with `eol` and `working-tree-encoding` applied, as a build expects. It is removed, unread, when `use` ends. */
   withBuildTree<T>(treeish: string, use: (root: string) => Promise<T>): Promise<T>;
   /** The tree that a change makes. A patch that does not apply is a `Refusal`. */
   treeOf(change: Change): Promise<string>;

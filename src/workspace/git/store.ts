@@ -34,7 +34,7 @@ export function attributesFile(gitDir: string): string {
   return join(gitDir, "info", "attributes");
 }
 
-async function writeWhole(path: string, content: string): Promise<void> {
+export async function writeWhole(path: string, content: string): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
   await writeFile(draft, content);
   await rename(draft, path);

@@ -1,56 +1,50 @@
 import type { Change } from "../../domain/workspace.ts";
 import { WITH_SUBMODULES } from "./listing.ts";
-import { joinFields } from "./paths.ts";
+import { bytesOf } from "./paths.ts";
 import { failure, type GitOptions, git, idIn, tryGit } from "./process.ts";
 import type { TreeEdit } from "./repository.ts";
 import { optionsFor, type Store, withScratch } from "./store.ts";
 
-export const AS_PATCH = ["--patch", "--binary", "--full-index", "--no-renames", ...WITH_SUBMODULES];
-
-export async function changeBetween(options: GitOptions, base: string, tree: string): Promise<Change> {
-  const patch = await git(["diff-tree", "-r", ...AS_PATCH, base, tree], options);
-  return { base, patch: patch.toString("base64") };
+/** As `Change.patch` holds it. */
+export async function patchBetween(options: GitOptions, from: string, to: string): Promise<string> {
+  const flags = ["-r", "--patch", "--binary", "--full-index", "--no-renames", ...WITH_SUBMODULES];
+  return (await git(["diff-tree", ...flags, from, to], options)).toString("base64");
 }
 
 export function applyChange(store: Store, { base, patch }: Change): Promise<string> {
-  return rewriteTree(store, base, async (options) => {
-    if (patch === "") return;
+  return withScratch(store, async (gitDir) => {
+    const options = optionsFor(store, gitDir);
+    await git(["read-tree", base], options);
     const input = Buffer.from(patch, "base64");
     const result = await tryGit(["apply", "--cached", "--whitespace=nowarn"], { ...options, input });
     if (result.status !== 0) throw failure(`The change does not apply to ${base.slice(0, 12)}`, result);
-  });
-}
-
-export function editTree(store: Store, tree: string, edits: readonly TreeEdit[]): Promise<string> {
-  return rewriteTree(store, tree, async (options) => {
-    const lines = edits.filter((edit) => !edit.content).map((edit) => removalLine(store, edit.path));
-    for (const { path, content } of edits) {
-      if (content) lines.push(`${content.mode} ${await storedBlob(options, content.blob)}\t${path}`);
-    }
-    await updateIndex(options, lines);
-  });
-}
-
-async function storedBlob(options: GitOptions, blob: string | Uint8Array): Promise<string> {
-  if (typeof blob === "string") return blob;
-  return idIn(await git(["hash-object", "-w", "--stdin"], { ...options, input: blob }));
-}
-
-function removalLine(store: Store, path: string): string {
-  return `0 ${"0".repeat(store.format === "sha1" ? 40 : 64)}\t${path}`;
-}
-
-async function updateIndex(options: GitOptions, lines: readonly string[]): Promise<void> {
-  const result = await tryGit(["update-index", "-z", "--index-info"], { ...options, input: joinFields(lines) });
-  // Of a path that it will not hold, git only warns.
-  if (result.status !== 0 || result.stderr !== "") throw failure("The tree could not be written", result);
-}
-
-function rewriteTree(store: Store, tree: string, change: (options: GitOptions) => Promise<void>): Promise<string> {
-  return withScratch(store, async (gitDir) => {
-    const options = optionsFor(store, gitDir);
-    await git(["read-tree", tree], options);
-    await change(options);
     return idIn(await git(["write-tree"], options));
   });
+}
+
+/**
+ * One git process, with no index, so the cost follows the edits and not the size of the tree. It builds trees only
+ * within a commit. The last `reset` leaves that commit without a ref, for git to collect.
+ */
+export async function editTree(options: GitOptions, tree: string, edits: readonly TreeEdit[]): Promise<string> {
+  const removalsFirst = edits.toSorted((one, other) => Number(Boolean(one.content)) - Number(Boolean(other.content)));
+  const input = Buffer.concat([
+    Buffer.from(`commit refs/draft\ncommitter AEA <> 0 +0000\ndata 0\nM 040000 ${tree} ""\n`),
+    ...removalsFirst.flatMap(importCommand),
+    Buffer.from('ls ""\n\nreset refs/draft\n\ndone\n'),
+  ]);
+  // Git writes a pack, and unpacks it at once unless it is large. Like any other new object, it is not synced.
+  const config = { ...options.config, "pack.compression": "0", "core.fsync": "none" };
+  const result = await tryGit(["fast-import", "--quiet", "--done", "--depth=0"], { ...options, config, input });
+  const id = /^040000 tree (\w+)/.exec(result.stdout.toString())?.[1];
+  if (result.status !== 0 || id === undefined) throw failure("The tree could not be written", result);
+  return id;
+}
+
+function importCommand({ path, content }: TreeEdit): Uint8Array[] {
+  const quoted = `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  if (!content) return [bytesOf(`D ${quoted}\n`)];
+  const { mode, blob } = content;
+  if (typeof blob === "string") return [bytesOf(`M ${mode} ${blob} ${quoted}\n`)];
+  return [bytesOf(`M ${mode} inline ${quoted}\ndata ${blob.length}\n`), blob, Buffer.from("\n")];
 }

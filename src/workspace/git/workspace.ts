@@ -1,49 +1,105 @@
-import type { Snapshot, Workspace } from "../../domain/workspace.ts";
-import { editorIn } from "../edit/editor.ts";
-import { repositoryPath } from "../edit/paths.ts";
-import { folderFiles } from "../folder.ts";
-import { snapshotOf } from "../text/snapshot.ts";
-import { differences, patchOf } from "./capture.ts";
-import { type Listing, regularPaths } from "./listing.ts";
+import { Refusal } from "../../domain/errors.ts";
+import type { Change, RawFiles, Snapshot, Workspace } from "../../domain/workspace.ts";
+import { editorOn } from "../edit/editor.ts";
+import { repositoryPath, walkTo } from "../edit/paths.ts";
+import type { Entry, FileWrite } from "../edit/storage.ts";
+import { readText, type Sources } from "../text/snapshot.ts";
+import { isRegular, type Listing, regularPaths, SUBMODULE } from "./listing.ts";
 import { foldersOf } from "./paths.ts";
-import type { WorkTree } from "./work-tree.ts";
+import type { TreeEdit } from "./repository.ts";
 
-export interface Origin {
-  readonly commit: string;
+/** The tree that a workspace starts from. Its settings and habits hold for the edited files too. */
+export interface Origin extends Pick<Sources, "settingOf"> {
   readonly listing: Listing;
   readonly snapshot: Snapshot;
 }
 
-export function workspaceIn(workTree: WorkTree, origin: Origin): Workspace {
-  const { root } = workTree;
-  const created = new Set<string>();
-  const files = folderFiles(root, list);
-  const editor = editorIn(root, files, "stored");
+/** The bytes of each file that was written, and undefined for each that was removed. */
+type Written = ReadonlyMap<string, Uint8Array | undefined>;
 
-  async function list(): Promise<string[]> {
-    const changed = await differences(workTree, origin.listing, created);
-    // Git looks through a folder that has become a symlink, and may take the files behind it for untouched.
-    const isUntouched = (path: string): boolean =>
-      !changed.has(path) && foldersOf(path).every((folder) => !changed.get(folder));
-    const untouched = regularPaths(origin.listing).filter(isUntouched);
-    return [...untouched, ...[...changed.keys()].filter((path) => changed.get(path)?.isFile())].sort();
+type Reader<T> = (path: string) => T | Promise<T>;
+
+const MAX_CHANGE_MEGABYTES = 100;
+const LONGEST_NAME = 255;
+
+/** Nothing is checked out: the edits stay in memory until `record` makes a change of them. */
+export function workspaceOn(origin: Origin, record: (edits: readonly TreeEdit[]) => Promise<Change>): Workspace {
+  const { listing, snapshot: original, settingOf } = origin;
+  let written: Written = new Map();
+
+  const files: RawFiles = {
+    list: async () => pathsIn(regularPaths(listing), written).sort(),
+    size: (given) => either(given, (path) => written.get(path)?.length, original.size),
+    bytes: (given) => either(given, (path) => copyOf(written.get(path)), original.bytes),
+  };
+  const sources = { files, settingOf };
+
+  async function either<T>(given: string, edited: Reader<T>, stored: Reader<T> | undefined): Promise<T | undefined> {
+    const path = listing.has(given) ? given : repositoryPath(given);
+    return written.has(path) ? edited(path) : stored?.(path);
   }
 
-  return {
-    ...snapshotOf(files, "stored"),
-    root,
-    original: origin.snapshot,
-    splice: (splices) => editor.splice(splices),
-    remove: (path) => editor.remove(path),
-    async apply(modifications) {
-      await editor.apply(modifications);
-      for (const { path, action } of modifications) {
-        if (action === "create") created.add(repositoryPath(path));
-      }
-    },
-    async change() {
-      const patch = await patchOf(workTree, origin.commit, await differences(workTree, origin.listing, created));
-      return { base: origin.commit, patch: patch.toString("base64") };
+  async function write(writes: readonly FileWrite[]): Promise<void> {
+    const next = new Map([...written, ...writes.map(({ path, bytes }) => [path, bytes] as const)]);
+    for (const { path } of writes) if (!listing.has(path)) refuseNewPath(path, next);
+    refuseIfHuge(next);
+    written = next;
+  }
+
+  const storage = {
+    entryAt: (path: string) => walkTo(path, async (walked) => entryIn(listing, written, walked)),
+    write,
+    async remove(path: string): Promise<void> {
+      written = new Map([...written, [path, undefined]]);
     },
   };
+
+  return {
+    ...files,
+    ...editorOn(storage, sources),
+    original,
+    read: (given) => either(given, (path) => readText(sources, path), original.read),
+    change: () => record([...written].map(([path, blob]) => editOf(path, blob, listing))),
+  };
+}
+
+function copyOf(bytes: Uint8Array | undefined): Uint8Array | undefined {
+  return bytes && Buffer.from(bytes);
+}
+
+function pathsIn(stored: Iterable<string>, written: Written): string[] {
+  return [...new Set([...stored, ...written.keys()])].filter((path) => !written.has(path) || written.get(path));
+}
+
+function entryIn(listing: Listing, written: Written, path: string): Entry | undefined {
+  const mode = written.has(path) ? undefined : listing.get(path)?.mode;
+  if (written.get(path) || (mode && isRegular(mode))) return { kind: "file", identity: path };
+  if (mode) return { kind: mode === SUBMODULE ? "other" : "link", identity: path };
+  const prefix = `${path}/`;
+  for (const paths of [written.keys(), listing.keys()]) {
+    for (const other of paths) {
+      if (other.startsWith(prefix) && (!written.has(other) || written.get(other)))
+        return { kind: "folder", identity: path };
+    }
+  }
+  return undefined;
+}
+
+/** Git would store these, and nobody could check them out. */
+function refuseNewPath(path: string, written: Written): void {
+  const file = foldersOf(path).find((folder) => written.get(folder));
+  if (file !== undefined) throw new Refusal(`${path} cannot exist, because ${file} is no folder.`);
+  if (/\p{Cs}/u.test(path)) throw new Refusal(`The path ${JSON.stringify(path)} holds half a character.`);
+  if (path.split("/").some((name) => Buffer.byteLength(name) > LONGEST_NAME))
+    throw new Refusal(`${path} holds a name of more than ${LONGEST_NAME} bytes.`);
+}
+
+function refuseIfHuge(written: Written): void {
+  const bytes = [...written.values()].reduce((sum, file) => sum + (file?.length ?? 0), 0);
+  if (bytes > MAX_CHANGE_MEGABYTES * 2 ** 20)
+    throw new Refusal(`The changed files would hold more than ${MAX_CHANGE_MEGABYTES} MB. Split the work.`);
+}
+
+function editOf(path: string, blob: Uint8Array | undefined, listing: Listing): TreeEdit {
+  return blob ? { path, content: { mode: listing.get(path)?.mode ?? "100644", blob } } : { path };
 }

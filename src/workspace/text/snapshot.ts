@@ -15,52 +15,49 @@ export interface Source extends Passage {
   readonly bom: boolean;
 }
 
+/** Files, with what tells their encodings. */
 export interface Sources {
-  open(path: string): Promise<Source | undefined>;
+  readonly files: RawFiles;
   settingOf(path: string): Promise<Setting>;
 }
 
 const KEPT_BYTES = 4 * 2 ** 20;
 const decoded = byContent<string>(KEPT_BYTES);
 
-/** A file is read afresh each time. What the repository states, and its habits, are learnt once. */
+/** What the repository states, and its habits, are learnt once. */
+export function sourcesIn(files: RawFiles, form: Form): Sources {
+  const statedOf = statementsIn(files);
+  const neighbours = neighboursIn(files);
+  return { files, settingOf: async (path) => ({ path, form, neighbours, stated: await statedOf(path) }) };
+}
+
+/** A file is read afresh each time. */
 export function snapshotOf(files: RawFiles, form: Form): Snapshot {
   const sources = sourcesIn(files, form);
   return {
     list: () => files.list(),
     bytes: (path) => files.bytes(path),
     size: files.size?.bind(files),
-    async read(path): Promise<SourceText | undefined> {
-      const source = await sources.open(path);
-      if (!source) return undefined;
-      const { text, encoding, bom } = source;
-      return { text, encoding, bom, lineEnds: lineEndsOf(text) };
-    },
+    read: (path) => readText(sources, path),
   };
 }
 
-export function sourcesIn(files: RawFiles, form: Form): Sources {
-  const statedOf = statementsIn(files);
-  const neighbours = neighboursIn(files);
-  const settingOf = async (path: string): Promise<Setting> => ({
-    path,
-    form,
-    neighbours,
-    stated: await statedOf(path),
-  });
+export async function readText(sources: Sources, path: string): Promise<SourceText | undefined> {
+  const source = await openSource(sources, path);
+  if (!source) return undefined;
+  const { text, encoding, bom } = source;
+  return { text, encoding, bom, lineEnds: lineEndsOf(text) };
+}
 
-  async function open(path: string): Promise<Source | undefined> {
-    const whole = await bytesOrRefusal(MAX_SOURCE_BYTES, files, path);
-    if (!whole) return undefined;
-    const sniffed = sniff(whole);
-    if (sniffed.kind === "binary") throw new Refusal(`${path} is a binary file, so it is neither read nor edited.`);
-    const encoding = await detectEncoding(whole, sniffed, await settingOf(path));
-    const bom = sniffed.kind === "marked" && sniffed.bom;
-    const bytes = whole.subarray(bom ? bomOf(encoding).length : 0);
-    return { text: textOf(bytes, encoding), bytes, encoding, bom };
-  }
-
-  return { open, settingOf };
+export async function openSource({ files, settingOf }: Sources, path: string): Promise<Source | undefined> {
+  const whole = await bytesOrRefusal(MAX_SOURCE_BYTES, files, path);
+  if (!whole) return undefined;
+  const sniffed = sniff(whole);
+  if (sniffed.kind === "binary") throw new Refusal(`${path} is a binary file, so it is neither read nor edited.`);
+  const encoding = await detectEncoding(whole, sniffed, await settingOf(path));
+  const bom = sniffed.kind === "marked" && sniffed.bom;
+  const bytes = whole.subarray(bom ? bomOf(encoding).length : 0);
+  return { text: textOf(bytes, encoding), bytes, encoding, bom };
 }
 
 /** Node decodes UTF-8 itself. Any other encoding takes far longer to decode than to recognise. */

@@ -246,7 +246,7 @@ describe("refusals", () => {
     [[replace("40", "", { new_content: null })], "no new_content"],
     [[create("a.cpp", "x")], "exists already"],
     [[create("n.c", "x"), create("N.c", "x")], "letter case"],
-    [[create("a.cpp/b", "x")], "a.cpp is a file"],
+    [[create("a.cpp/b", "x")], "a.cpp is no folder"],
     [[replace("x", "y", { path: "absent.cpp" })], "absent.cpp does not exist"],
   ])("leave every file alone (%#)", async (modifications, message) => {
     const repo = onDisk({ "a.cpp": source, "b.cpp": "b\n" });

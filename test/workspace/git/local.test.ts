@@ -17,7 +17,7 @@ afterEach(() => vi.unstubAllEnvs());
 async function editOntoBranch(repository: LocalRepository, signing?: CommitDraft["signing"]) {
   const base = (await repository.resolve("HEAD")) ?? "";
   const change = await repository.withWorkspace(base, async (workspace) => {
-    writeFiles(workspace.root, { "src/a.txt": "new\n" });
+    await workspace.apply([{ path: "src/a.txt", action: "replace", old_content: "old", new_content: "new" }]);
     return workspace.change();
   });
   const tree = await repository.treeOf(change);

@@ -1,14 +1,4 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Refusal } from "../../../src/domain/errors.ts";
@@ -25,7 +15,8 @@ function afterEdit(dir: string, edit: (workspace: Workspace) => unknown) {
       return workspace.change();
     });
     const tree = await repository.treeOf(change);
-    expect(await repository.changeBetween(change.base, tree)).toEqual(change);
+    // Another process has only the patch to go by.
+    expect(await withLocalRepository(dir, ({ treeOf }) => treeOf(change))).toBe(tree);
     const summary = git(dir, "-c", "core.quotePath=false", "diff-tree", "-r", "--name-status", "HEAD", tree);
     return { tree, change, summary: summary.replaceAll("\t", " ").split("\n").filter(Boolean) };
   });
@@ -48,7 +39,7 @@ describe("a workspace holds the blobs' own bytes", () => {
     git(dir, "add", ".gitattributes");
     git(dir, "commit", "-qm", "State attributes");
     const { tree, summary } = await afterEdit(dir, async (workspace) => {
-      expect(readFileSync(join(workspace.root, "other.rc"), "utf8")).toBe(stored);
+      expect((await workspace.read("other.rc"))?.text).toBe(stored);
       await workspace.splice([{ path: "edited.rc", start: 0, end: 3, text: "ONE" }]);
     });
     expect(summary).toEqual(["M edited.rc"]);
@@ -67,123 +58,105 @@ describe("a workspace holds the blobs' own bytes", () => {
   });
 });
 
+const creation = (path: string, new_content = "x\n") => ({ path, action: "create" as const, new_content });
+
 describe("change()", () => {
   test("is empty when nothing differs, also after an edit was undone", async () => {
-    const { change } = await afterEdit(initRepo(scratch(), { a: "1" }), async (workspace) => {
-      writeFiles(workspace.root, { a: "2", b: "" });
-      expect((await workspace.change()).patch).not.toBe("");
-      writeFiles(workspace.root, { a: "1" });
-      rmSync(join(workspace.root, "b"));
+    const { change } = await afterEdit(initRepo(scratch(), { a: "1" }), async ({ apply, splice, remove, change }) => {
+      await apply([creation("b")]);
+      await splice([{ path: "a", start: 0, end: 1, text: "2" }]);
+      expect((await change()).patch).not.toBe("");
+      await splice([{ path: "a", start: 0, end: 1, text: "1" }]);
+      await remove("b");
     });
     expect(change.patch).toBe("");
   });
 
-  test("captures whatever is in the tree, whoever wrote it", async () => {
-    const binary = Buffer.from([0, 255, 13, 10]);
-    const dir = initRepo(scratch(), {
-      same: "1",
-      gone: "",
-      binary,
-      run: "",
-      "was/folder": "",
-      "was-file": "",
-      link: "",
-    });
-    const { tree, summary } = await afterEdit(dir, async ({ root, list, original }) => {
-      for (const path of ["gone", "was", "was-file", "link"]) rmSync(join(root, path), { recursive: true });
-      writeFiles(root, { same: "2", binary: binary.toReversed(), was: "", "was-file/-새 :파일*": "x \r\n" });
-      chmodSync(join(root, "run"), 0o755);
-      symlinkSync("same", join(root, "link"));
-      expect(await list()).toEqual(["binary", "run", "same", "was", "was-file/-새 :파일*"]);
+  test("holds edits, removals and new files, also where a file and a folder change places", async () => {
+    const dir = initRepo(scratch(), { same: "1", gone: "", "was/folder": "", "was-file": "" });
+    const odd = 'was-file/-새 :"파일*';
+    const { summary } = await afterEdit(dir, async ({ apply, splice, remove, list, read, size, original }) => {
+      for (const path of ["gone", "was/folder", "was-file"]) await remove(path);
+      await apply([creation("was"), creation(odd)]);
+      await splice([{ path: "./same", start: 0, end: 1, text: "22" }]);
+      expect(await list()).toEqual(["same", "was", odd]);
+      expect([(await read("./same"))?.text, await size?.("same"), await read("gone")]).toEqual(["22", 2, undefined]);
       expect((await original.read("same"))?.text).toBe("1");
     });
     expect(summary).toEqual([
-      ...["M binary", "D gone", "T link", "M run", "M same"],
-      ...["A was", "D was-file", "A was-file/-새 :파일*", "D was/folder"],
+      ...["D gone", "M same", "A was", "D was-file"],
+      ...[`A ${JSON.stringify(odd)}`, "D was/folder"],
     ]);
-    expect(gitBytes(dir, "cat-file", "blob", `${tree}:binary`)).toEqual(Buffer.from([10, 13, 255, 0]));
   });
 
-  test("refuses more than 100 MB, naming the largest file", async () => {
-    const huge = afterEdit(initRepo(scratch(), {}), ({ root }) => {
-      writeFiles(root, { a: "small", core: "" });
-      truncateSync(join(root, "core"), 2 ** 27);
-    });
-    await expect(huge).rejects.toThrow("more than 100 MB, and the largest is core.");
+  test("holds an ignored file that the editor created", async () => {
+    const dir = initRepo(scratch(), { ".gitignore": "out/\n" });
+    expect((await afterEdit(dir, ({ apply }) => apply([creation("out/wanted")]))).summary).toEqual(["A out/wanted"]);
   });
 
-  test("leaves out ignored files, unless they are tracked or the editor created them", async () => {
-    const dir = initRepo(scratch(), { "out/tracked": "" });
-    commitFiles(dir, { ".gitignore": "out/\n" });
-    const { summary } = await afterEdit(dir, async (workspace) => {
-      writeFiles(workspace.root, { "out/tracked": "x", "out/built.o": "" });
-      await workspace.apply([{ path: "./out/wanted", action: "create", new_content: "x\n" }]);
-      expect(await workspace.list()).toEqual([".gitignore", "out/tracked", "out/wanted"]);
-    });
-    expect(summary).toEqual(["M out/tracked", "A out/wanted"]);
-  });
-
-  test("keeps modes, symlinks and submodules, and runs nothing of a repository made inside", async () => {
-    const outside = scratch();
+  test("keeps modes, symlinks and submodules", async () => {
     const dir = initRepo(scratch(), { "run.sh": "one\n" });
     chmodSync(join(dir, "run.sh"), 0o755);
-    symlinkSync(outside, join(dir, "link"));
+    symlinkSync("run.sh", join(dir, "link"));
     git(dir, "add", "-A");
     git(dir, "update-index", "--add", "--cacheinfo", `160000,${git(dir, "rev-parse", "HEAD")},module`);
     git(dir, "commit", "-qm", "Add a link and a module");
-    const { tree, summary } = await afterEdit(dir, async ({ root, splice, list, original }) => {
-      for (const name of ["module", "cloned"]) {
-        mkdirSync(join(root, name), { recursive: true });
-        git(initRepo(join(root, name), { a: "" }), "config", "core.fsmonitor", `touch ${outside}/ran`);
-      }
+    const { tree, summary } = await afterEdit(dir, async ({ splice, list, original }) => {
       await splice([{ path: "run.sh", start: 0, end: 3, text: "two" }]);
       expect([await list(), await original.list()]).toEqual([["run.sh"], ["run.sh"]]);
-      expect(await original.bytes("link")).toBeUndefined();
     });
     expect(summary).toEqual(["M run.sh"]);
     expect(git(dir, "ls-tree", tree, "run.sh")).toMatch(/^100755/);
-    expect(readdirSync(outside)).toEqual([]);
-  });
-
-  test("reads nothing through a folder that has become a symlink", async () => {
-    const outside = scratch();
-    writeFiles(outside, { a: "dummy-secret", b: "same" });
-    const { summary } = await afterEdit(
-      initRepo(scratch(), { "dir/a": "", "dir/b": "same" }),
-      async ({ root, list }) => {
-        rmSync(join(root, "dir"), { recursive: true });
-        symlinkSync(outside, join(root, "dir"));
-        expect(await list()).toEqual([]);
-      },
-    );
-    expect(summary).toEqual(["A dir", "D dir/a", "D dir/b"]);
   });
 
   test.skipIf(process.platform !== "linux")("keeps a file name that is in a code page", async () => {
-    const inCp949 = (root: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from([0xb0, 0xad])]);
     const dir = initRepo(scratch(), {});
-    writeFileSync(inCp949(dir), "old");
+    writeFileSync(Buffer.concat([Buffer.from(`${dir}/`), Buffer.from([0xb0, 0xad])]), "old");
     commitFiles(dir, {});
-    const { tree } = await afterEdit(dir, ({ root }) => writeFileSync(inCp949(root), "new"));
+    const { tree } = await afterEdit(dir, async ({ list, splice }) =>
+      splice((await list()).map((path) => ({ path, start: 0, end: 3, text: "new" }))),
+    );
     expect(git(dir, "-c", "core.quotePath", "diff", "--name-status", "HEAD", tree)).toBe('M\t"\\260\\255"');
   });
 });
 
-test("a work tree holds no git folder, and is removed even after an error", async () => {
-  let folder = "";
-  const failing = afterEdit(initRepo(scratch(), { "dir/a": "" }), ({ root }) => {
-    folder = dirname(root);
-    expect(readdirSync(root)).toEqual(["dir"]);
-    chmodSync(join(root, "dir"), 0o555);
-    throw new Error("given up");
+test("a workspace refuses what no checkout could hold, and keeps none of the batch", async () => {
+  const { summary } = await afterEdit(initRepo(scratch(), { "dir/a": "" }), async ({ apply }) => {
+    const refused = (...paths: string[]) => expect(apply(["fine", ...paths].map((path) => creation(path)))).rejects;
+    await refused("dir").toThrow("dir is not a regular file");
+    await refused("dir/a/b").toThrow("dir/a is no folder");
+    await refused("new/below", "new").toThrow("new is no folder");
+    await refused("x".repeat(256)).toThrow("more than 255 bytes");
+    await refused("x/".repeat(2001)).toThrow("at most 4000 bytes");
+    // As bytes, this would be ".git/config".
+    await refused(".\udc67it/config").toThrow("half a character");
   });
+  expect(summary).toEqual([]);
+});
+
+test("a workspace holds at most 100 MB of changed files", async () => {
+  const large = `${"x".repeat(2 ** 20 - 1)}\n`.repeat(18);
+  const batch = ["a", "b", "c", "d", "e", "f"].map((path) => creation(path, large));
+  await expect(afterEdit(initRepo(scratch(), {}), ({ apply }) => apply(batch))).rejects.toThrow("more than 100 MB");
+});
+
+test("a build tree holds no git folder, and is removed even after an error", async () => {
+  let folder = "";
+  const failing = withLocalRepository(initRepo(scratch(), { "dir/a": "" }), ({ withBuildTree }) =>
+    withBuildTree("HEAD", async (root) => {
+      folder = dirname(root);
+      expect(readdirSync(root)).toEqual(["dir"]);
+      chmodSync(join(root, "dir"), 0o555);
+      throw new Error("given up");
+    }),
+  );
   await expect(failing).rejects.toThrow("given up");
   expect(existsSync(folder)).toBe(false);
 });
 
 test("a patch that does not apply, or that leaves the tree, is refused", async () => {
   const dir = initRepo(scratch(), { a: "1\n" });
-  const { change } = await afterEdit(dir, ({ root }) => writeFiles(root, { a: "2\n" }));
+  const { change } = await afterEdit(dir, ({ splice }) => splice([{ path: "a", start: 0, end: 1, text: "2" }]));
   const base = commitFiles(dir, { a: "3\n" });
   const creating = (path: string) =>
     btoa(`diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+x\n`);

@@ -2,10 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import iconv from "iconv-lite";
 import type { Modification, RawFiles } from "../../../src/domain/workspace.ts";
-import { editorIn } from "../../../src/workspace/edit/editor.ts";
+import { editorOn } from "../../../src/workspace/edit/editor.ts";
+import { folderStorage } from "../../../src/workspace/edit/folder-storage.ts";
 import { folderFiles } from "../../../src/workspace/folder.ts";
 import type { Form } from "../../../src/workspace/text/detect.ts";
-import { snapshotOf } from "../../../src/workspace/text/snapshot.ts";
+import { snapshotOf, sourcesIn } from "../../../src/workspace/text/snapshot.ts";
 import { type Files, writeFiles } from "../../support/git.ts";
 import { scratch } from "../../support/scratch.ts";
 
@@ -37,7 +38,7 @@ export function onDisk(initial: Files, form: Form = "checked-out") {
       .sort();
   const files = folderFiles(root, async () => list());
   const bytes = (path = "a.cpp") => readFileSync(join(root, path));
-  return { root, files, list, bytes, ...editorIn(root, files, form) };
+  return { root, files, list, bytes, ...editorOn(folderStorage(root), sourcesIn(files, form)) };
 }
 
 const modification =

@@ -1,16 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Stats } from "node:fs";
-import { chmod, chown, copyFile, mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { chmod, chown, copyFile, lstat, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isMachineTrouble, messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
-import { entryAt } from "./paths.ts";
-
-export interface FileWrite {
-  readonly path: string;
-  readonly bytes: Uint8Array;
-  /** The file that is there now, if any. */
-  readonly entry: Stats | undefined;
-}
+import { entryAt, unlessMissing } from "./paths.ts";
+import type { FileWrite, Storage } from "./storage.ts";
 
 interface Staged {
   readonly path: string;
@@ -19,11 +12,22 @@ interface Staged {
   readonly backup: string | undefined;
 }
 
+export function folderStorage(root: string): Storage {
+  return {
+    entryAt: (path) => entryAt(root, path),
+    write: (writes) => writeAll(root, writes),
+    remove: (path) =>
+      rm(join(root, path)).catch((error: unknown) => {
+        throw failure(`${path} could not be removed`, error);
+      }),
+  };
+}
+
 /**
  * Writes all the files or none. Everything that needs room on the disk is written beside its target first;
  * only renames follow, and those are undone if one fails.
  */
-export async function writeAll(root: string, writes: readonly FileWrite[]): Promise<void> {
+async function writeAll(root: string, writes: readonly FileWrite[]): Promise<void> {
   const leftovers: string[] = [];
   const newFolders: string[] = [];
   const replaced: Staged[] = [];
@@ -50,24 +54,17 @@ export async function writeAll(root: string, writes: readonly FileWrite[]): Prom
   }
 }
 
-export async function removeFile(root: string, path: string): Promise<void> {
-  const entry = await entryAt(root, path);
-  if (!entry?.isFile()) throw new Refusal(`${path} ${entry ? "is not a regular file" : "does not exist"}.`);
-  await rm(join(root, path)).catch((error: unknown) => {
-    throw failure(`${path} could not be removed`, error);
-  });
-}
-
 function failure(what: string, cause: unknown): Error {
   return new (isMachineTrouble(cause) ? Unavailable : Refusal)(`${what} (${messageOf(cause)}).`, { cause });
 }
 
-async function stage(root: string, { path, bytes, entry }: FileWrite, leftovers: string[]): Promise<Staged> {
+async function stage(root: string, { path, bytes }: FileWrite, leftovers: string[]): Promise<Staged> {
   const target = join(root, path);
   const draft = join(dirname(target), `.aea-${randomUUID()}`);
   const backup = `${draft}.old`;
   leftovers.push(draft, backup);
   await writeFile(draft, bytes, { flag: "wx" });
+  const entry = await lstat(target).catch(unlessMissing);
   if (!entry) return { path, target, draft, backup: undefined };
 
   await copyFile(target, backup);
