@@ -15,6 +15,7 @@ const DIST = join(ROOT, "dist");
 const PROGRAMS = {
   "cli/threads/worker": "src/workspace/search/threads/worker.ts",
   "cli/local-worker": "src/model/embeddings/local-worker.ts",
+  "cli/pdf-process": "src/agents/cpp-sdb/spec/documents/pdf-process.ts",
   "cli/main": "src/cli/main.ts",
 };
 

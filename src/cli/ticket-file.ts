@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { visible as withoutHiddenMarkdown } from "../connectors/forge-text/visible.ts";
 import { commentSchema, issueSchema, toTicket } from "../connectors/jira/issue.ts";
@@ -12,6 +13,10 @@ import { filesNamedIn, localAttachments, type NamedFile } from "./ticket-attachm
 
 /** That of a webhook's body. */
 const MAX_FILE_BYTES = 25 * 1024 * 1024;
+/** Parsed, each takes up to fifty times the memory of its text. */
+const MAX_JSON_VALUES = 200_000;
+const MAX_JSON_DEPTH = 200;
+const PROBLEMS_SHOWN = 5;
 const TITLE = /^(?:#+\s+)?(?:\[([A-Z][A-Z\d_]*-\d+)\]:?|([A-Z][A-Z\d_]*-\d+)\s*[:：])?(.*)$/;
 
 const fileIssue = issueSchema.partial({ key: true });
@@ -42,8 +47,10 @@ export async function readTicketFile(
 
 async function readText(path: string): Promise<string> {
   try {
-    if ((await stat(path)).size > MAX_FILE_BYTES) throw new Error(`it is over ${MAX_FILE_BYTES / 2 ** 20} MB`);
-    return new TextDecoder().decode(await readFile(path));
+    // A pipe has no size to ask for.
+    const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
+    if (bytes.length > MAX_FILE_BYTES) throw new Error(`it is over ${MAX_FILE_BYTES / 2 ** 20} MB`);
+    return new TextDecoder().decode(bytes);
   } catch (error) {
     throw new Refusal(`Cannot read the ticket file ${path}: ${messageOf(error)}`);
   }
@@ -66,6 +73,7 @@ function fromJson(path: string, text: string): Reading {
 }
 
 function parseJson(path: string, text: string): unknown {
+  refuseIfTooIntricate(path, text);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -73,11 +81,26 @@ function parseJson(path: string, text: string): unknown {
   }
 }
 
+function refuseIfTooIntricate(path: string, json: string): void {
+  let [values, depth, isInString] = [0, 0, false];
+  for (let at = 0; at < json.length; at++) {
+    const character = json.charAt(at);
+    if (character === '"') isInString = !isInString;
+    else if (character === "\\") at++;
+    else if (isInString) continue;
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > MAX_JSON_DEPTH)
+      throw new Refusal(`${path} is nested more than ${MAX_JSON_DEPTH} deep.`);
+    else if ("[{,".includes(character) && ++values > MAX_JSON_VALUES)
+      throw new Refusal(`${path} holds more than ${MAX_JSON_VALUES} JSON values. Keep only the issue's own fields.`);
+  }
+}
+
 function parseAs<T>(schema: z.ZodType<T>, json: unknown, path: string): T {
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
   throw new Refusal(
-    `${path} is not a Jira issue. The least that it needs is {"fields": {"summary": "…"}}.\n${z.prettifyError(parsed.error)}`,
+    `${path} is not a Jira issue. The least that it needs is {"fields": {"summary": "…"}}.\n${z.prettifyError({ issues: parsed.error.issues.slice(0, PROBLEMS_SHOWN) })}`,
   );
 }
 

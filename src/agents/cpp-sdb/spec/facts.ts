@@ -1,10 +1,11 @@
 import { Refusal } from "../../../domain/errors.ts";
 import type { Words } from "../../../domain/language.ts";
+import { cellsSpanned, limitCells } from "./documents/limits.ts";
 import { blocksOf } from "./documents/markdown.ts";
 import { nameKey } from "./notation/characters.ts";
 import type { Shape } from "./shape.ts";
 import type { Source } from "./sources.ts";
-import { statementsIn } from "./statements/document.ts";
+import { limitValues, statementsIn } from "./statements/document.ts";
 import type { Statement } from "./statements/statement.ts";
 import { type Vocabulary, vocabularyOf } from "./statements/vocabulary.ts";
 
@@ -15,8 +16,6 @@ export interface Origin {
   readonly source: Source;
   readonly at: number;
 }
-
-const MOST_FACTS = 5000;
 
 export function only<Kind extends Statement["kind"]>(kind: Kind, facts: readonly Fact[]): Fact<Kind>[] {
   return facts.filter((fact): fact is Fact & Fact<Kind> => fact.kind === kind);
@@ -40,23 +39,33 @@ export function grouped<Key, Member>(members: readonly Member[], keyOf: (member:
 /** Reads twice: the items' names, once known, help to read headings and sentences. Oldest first. */
 export function factsOf(sources: readonly Source[], shape: Shape, t: Words): { facts: Fact[]; vocabulary: Vocabulary } {
   const nameless = vocabularyOf(shape);
-  const names = sources.flatMap((source) => statementsIn(source.blocks, nameless)).flatMap(namesIn);
-  const vocabulary = vocabularyOf(shape, names);
-  const isDiscussed = sources.length > 1;
-  const facts = sources.flatMap((source) => {
-    const statements = ownStatements(source, vocabulary);
-    const since = isDiscussed ? datesOf(statements, source, vocabulary) : new Map<Statement, number>();
-    return statements.map((statement) => ({ ...statement, source, at: since.get(statement) ?? source.at }));
-  });
-  if (facts.filter(({ kind }) => kind !== "unused").length > MOST_FACTS) {
-    throw new Refusal(
-      t({
-        en: `The ticket and its attachments give more than ${MOST_FACTS} values. Split the ticket.`,
-        ko: `티켓과 첨부 파일의 값이 ${MOST_FACTS}개가 넘습니다. 티켓을 나눠 주세요.`,
-      }),
-    );
-  }
+  const names = counted(
+    sources,
+    (source) => statementsIn(source.blocks, nameless, t).filter((statement) => namesIn(statement).length > 0),
+    t,
+  );
+  const vocabulary = vocabularyOf(shape, names.flatMap(namesIn));
+  const dated = (source: Source): Fact[] => {
+    const statements = ownStatements(source, vocabulary, t);
+    const since = sources.length > 1 ? datesOf(statements, source, vocabulary, t) : undefined;
+    return statements.map((statement) => ({ ...statement, source, at: since?.get(statement) ?? source.at }));
+  };
+  const facts = counted(sources, dated, t);
   return { facts: facts.sort((one, other) => one.at - other.at), vocabulary };
+}
+
+function counted<Read extends Statement>(
+  sources: readonly Source[],
+  read: (source: Source) => Read[],
+  t: Words,
+): Read[] {
+  let count = 0;
+  return sources.flatMap((source) => {
+    const statements = read(source);
+    count += statements.filter(({ kind }) => kind !== "unused").length;
+    limitValues(count, t);
+    return statements;
+  });
 }
 
 function namesIn(statement: Statement): readonly string[] {
@@ -64,11 +73,11 @@ function namesIn(statement: Statement): readonly string[] {
   return statement.kind === "value" && statement.item !== undefined ? [statement.item] : [];
 }
 
-function ownStatements(source: Source, vocabulary: Vocabulary): Statement[] {
-  const all = statementsIn(source.blocks, vocabulary);
+function ownStatements(source: Source, vocabulary: Vocabulary, t: Words): Statement[] {
+  const all = statementsIn(source.blocks, vocabulary, t);
   const own = all.filter((statement) => !isMention(statement));
   const quoted =
-    own.length > 0 ? undefined : statementsIn(source.quoted ?? [], vocabulary).find(({ kind }) => kind === "value");
+    own.length > 0 ? undefined : statementsIn(source.quoted ?? [], vocabulary, t).find(({ kind }) => kind === "value");
   if (quoted?.kind === "value") return [{ kind: "unread", text: `> ${quoted.key} ${quoted.text}`, seems: "remark" }];
   // A name is an answer only where it is all that a comment says; elsewhere it is a heading.
   const isAnswer = source.kind === "comment" && own.length === 1;
@@ -81,15 +90,37 @@ function isMention(statement: Statement): boolean {
 }
 
 /** A statement of the description dates from the last edit before which it was not there. */
-function datesOf(statements: readonly Statement[], source: Source, vocabulary: Vocabulary): Map<Statement, number> {
+function datesOf(
+  statements: readonly Statement[],
+  source: Source,
+  vocabulary: Vocabulary,
+  t: Words,
+): Map<Statement, number> {
   const dates = new Map<Statement, number>();
-  for (const { text, replacedAt } of source.earlier ?? []) {
-    const before = new Set(statementsIn(blocksOf(text), vocabulary).map(gist));
-    for (const statement of statements) {
-      if (!dates.has(statement) && !before.has(gist(statement))) dates.set(statement, replacedAt);
+  if (!source.earlier) return dates;
+  const undated = grouped(statements, gist);
+  for (const { text, replacedAt } of source.earlier) {
+    const before = gistsOf(text, vocabulary, t);
+    for (const [key, alike] of undated) {
+      if (before.has(key)) continue;
+      for (const statement of alike) dates.set(statement, replacedAt);
+      undated.delete(key);
     }
+    if (undated.size === 0) break;
   }
   return dates;
+}
+
+/** An earlier text that was past a limit gave nothing, and must not stand in the way of the edit that cut it down. */
+function gistsOf(text: string, vocabulary: Vocabulary, t: Words): Set<string> {
+  try {
+    const blocks = blocksOf(text);
+    limitCells(cellsSpanned(blocks), t);
+    return new Set(statementsIn(blocks, vocabulary, t).map(gist));
+  } catch (error) {
+    if (error instanceof Refusal) return new Set();
+    throw error;
+  }
 }
 
 /** The same when only the layout was edited. */

@@ -4,7 +4,8 @@ import type { Words } from "../../../domain/language.ts";
 import { code, literal, type Markdown } from "../../../domain/markdown.ts";
 import type { Attachment, Ticket } from "../../../domain/ticket.ts";
 import { readAttachment } from "./documents/attachment.ts";
-import { type Block, MOST_CHARACTERS } from "./documents/block.ts";
+import type { Block } from "./documents/block.ts";
+import { cellsSpanned, MOST_CELLS, MOST_CHARACTERS } from "./documents/limits.ts";
 import { blocksOf, splitQuotes } from "./documents/markdown.ts";
 
 /** One place where a ticket can give values. */
@@ -30,6 +31,14 @@ export async function sourcesOf(
   t: Words,
 ): Promise<{ sources: Source[]; skipped: Markdown[] }> {
   const sources = writtenSources(task.ticket, t);
+  if (cellsSpanned(sources.flatMap(({ blocks, quoted = [] }) => [...blocks, ...quoted])) > MOST_CELLS) {
+    throw new Refusal(
+      t({
+        en: `The ticket's tables span more than ${MOST_CELLS} cells. Put the values in a new ticket.`,
+        ko: `티켓의 표에 셀이 ${MOST_CELLS}개가 넘습니다. 값을 새 티켓에 적어 주세요.`,
+      }),
+    );
+  }
   const skipped: Markdown[] = [];
   const attachments = task.ticket.attachments.toSorted((one, other) => timeOf(one) - timeOf(other));
   let at = 0;

@@ -1,3 +1,4 @@
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { readSpecification } from "../../../../src/agents/cpp-sdb/spec/read.ts";
 import { Unavailable } from "../../../../src/domain/errors.ts";
@@ -124,12 +125,37 @@ test.each([
   ["scan.pdf", pdf([]), /scan.pdf.*no text/],
   ["broken.pdf", "%PDF-1.4", /broken.pdf.*damaged/],
   ["locked.xlsx", "\xd0\xcf\x11\xe0", /locked.xlsx.*password/],
-  ["bomb.xlsx", workbook([], { "xl/big.xml": " ".repeat(21 * 2 ** 20) }), /bomb.xlsx.*more than 20 MB/],
-  ["vast.xlsx", sheet([['<c t="n"><v>1</v></c><c r="XFD1048576"><v>1</v></c>']]), /vast.xlsx.*cells/],
-  ["large.csv", new Uint8Array(11 * 2 ** 20), /large.csv.*larger than 10 MB/],
+  ["cp949.txt", Buffer.from([0xb0, 0xad, 0xc1, 0xbe]), /cp949.txt.*not UTF-8/],
   ["old.xls", "", /old.xls.*only xlsx/],
 ])("%s is asked about", async (name, content, question) => {
   expect(await asked("", { files: [{ name, content }] })).toMatch(question);
+});
+
+/** The workbook with each of its XML files rewritten. */
+function respelt(bytes: Uint8Array, edit: (xml: string, path: string) => string) {
+  const parts = Object.entries(unzipSync(bytes)).map(([path, xml]) => [path, strToU8(edit(strFromU8(xml), path))]);
+  return zipSync(Object.fromEntries(parts));
+}
+
+test.each<[string, (xml: string, path: string) => string]>([
+  ["with namespace prefixes", (xml) => xml.replace(/<(\/?)(?=[a-z])/g, "<$1x:").replace("xmlns=", "xmlns:x=")],
+  ["with single quotes and spaces", (xml) => xml.replace(/="([^"]*)"/g, " = '$1'")],
+  ["with comments", (xml) => xml.replace("<fonts>", "<!-- <fonts></fonts> --><fonts>")],
+  [
+    "with formatting to the last cell",
+    (xml) => xml.replace("</sheetData>", '<row r="1048576"><c r="XFD1048576" s="1"></c></row>$&'),
+  ],
+  [
+    "with a chart for a sheet",
+    (xml) =>
+      xml
+        .replace("<sheets>", '$&<sheet name="Chart" sheetId="9" r:id="chart"/>')
+        .replace("<Relationships>", '$&<Relationship Id="chart" Type="chartsheet" Target="chartsheets/sheet1.xml"/>'),
+  ],
+])("a workbook %s is read, and its struck-out row is not", async (_, edit) => {
+  const struck = ["S355", "16~40", 345, 470].map((text) => `<c s="2" t="inlineStr"><is><t>${text}</t></is></c>`);
+  const content = respelt(sheet([...ALL, struck]), edit);
+  expect((await accepted("", { files: [{ name: "a.xlsx", content }] })).strengths).toBe(STRENGTHS);
 });
 
 test("a file that cannot be used is named, and stops nothing", async () => {

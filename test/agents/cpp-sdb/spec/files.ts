@@ -65,13 +65,24 @@ export function pdf(rows: string[][]) {
       }),
     )
     .join("\n");
+  return pdfOf(content);
+}
+
+/** Every page draws `content`. `filter` is what that is compressed with, and `forms` are drawn as `/X0 Do` and so on. */
+export function pdfOf(content: string | Buffer, { pages = 1, filter = "", forms = [] as string[] } = {}) {
+  const stream = (entries: string, data: string | Buffer) =>
+    `<<${entries}/Length ${data.length}>>\nstream\n${data.toString("latin1")}\nendstream`;
+  const named = forms.map((_, at) => `/X${at} ${5 + pages + at} 0 R`).join("");
+  const resources = `/Resources<</Font<</F 4 0 R>>/XObject<<${named}>>>>`;
+  const kids = Array.from({ length: pages }, (_, at) => `${5 + at} 0 R`);
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
-    "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-    "<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-    `<</Length ${content.length}>>\nstream\n${content}\nendstream`,
+    `<</Type/Pages/Kids[${kids.join(" ")}]/Count ${pages}>>`,
+    stream(filter && `/Filter${filter}`, content),
     "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ...kids.map(() => `<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 842]/Contents 3 0 R${resources}>>`),
+    ...forms.map((form) => stream(`/Subtype/Form/BBox[0 0 842 842]${resources}`, form)),
   ];
   const body = objects.map((object, at) => `${at + 1} 0 obj\n${object}\nendobj\n`).join("");
-  return strToU8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
+  return Buffer.from(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`, "latin1");
 }

@@ -103,3 +103,13 @@ test("a condition in the description is flagged", async () => {
   const { alerts } = await accepted(`${CLEAN}\nFor hollow sections Fy of S355 drops to 335.`);
   expect(alerts).toEqual([expect.stringContaining("hollow sections")]);
 });
+
+test("values between two rows of thicknesses are given to neither", async () => {
+  const table = "S235\n\n|t|≤ 16|\n|Fy|235|\n|Fu|360|\n|t|≤ 40|\n\nS355: t ≤ 16: Fy = 355, Fu = 470";
+  expect(await asked(HEAD + COMMON + table)).toMatch(/≤ 40.*not understood/);
+});
+
+test("a row that ends before its thickness has a blank one", async () => {
+  const table = "|Grade|Fy|Fu|Thickness|\n|S235|235|360|t ≤ 16|\n|S355|355|470|";
+  expect(await asked(HEAD + COMMON + table)).toMatch(/S355.*no thickness/);
+});

@@ -1,18 +1,19 @@
-import { messageOf, Refusal } from "../../../../domain/errors.ts";
+import { messageOf, Refusal, Unavailable } from "../../../../domain/errors.ts";
 import type { Task } from "../../../../domain/expert.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { type Attachment, MAX_ATTACHMENT_BYTES } from "../../../../domain/ticket.ts";
 import type { Contents } from "./block.ts";
+import { cellsSpanned, limitCells, limitCharacters } from "./limits.ts";
 import { blocksOf } from "./markdown.ts";
 
 type Reader = (bytes: Uint8Array, t: Words) => Promise<Contents>;
 
 const workbook: Reader = async (bytes, t) => (await import("./workbook.ts")).workbookContents(bytes, t);
 const separated: Reader = async (bytes, t) => ({
-  blocks: (await import("./csv.ts")).csvBlocks(new TextDecoder().decode(bytes), t),
+  blocks: (await import("./csv.ts")).csvBlocks(decoded(bytes, t), t),
 });
 const pdf: Reader = async (bytes, t) => ({ blocks: await (await import("./pdf.ts")).pdfBlocks(bytes, t) });
-const text: Reader = async (bytes) => ({ blocks: blocksOf(new TextDecoder().decode(bytes)) });
+const text: Reader = async (bytes, t) => ({ blocks: blocksOf(decoded(bytes, t)) });
 
 const READERS = new Map(
   Object.entries({ xlsx: workbook, xlsm: workbook, csv: separated, tsv: separated, pdf, md: text, txt: text }),
@@ -43,10 +44,25 @@ export async function readAttachment(
   if (bytes instanceof Refusal) return { problem: bytes.message.replace(/\.$/, "") };
   if (bytes.length > MAX_ATTACHMENT_BYTES) return tooLarge;
   try {
-    return await read(bytes, t);
+    const contents = await read(bytes, t);
+    limitCells(cellsSpanned(contents.blocks), t);
+    return contents;
   } catch (error) {
+    if (error instanceof Unavailable) throw error;
     if (error instanceof Refusal) return { problem: error.message };
     const cause = messageOf(error).slice(0, 100);
     return { problem: t({ en: `it is damaged or locked (${cause})`, ko: `손상되었거나 잠겨 있습니다 (${cause})` }) };
   }
+}
+
+function decoded(bytes: Uint8Array, t: Words): string {
+  const text = new TextDecoder().decode(bytes);
+  limitCharacters(text.length, t);
+  if (!/[\0\ufffd]/.test(text)) return text;
+  throw new Refusal(
+    t({
+      en: "it is not UTF-8; save it as UTF-8 (in Excel, as CSV UTF-8 or xlsx)",
+      ko: "UTF-8이 아닙니다. UTF-8로 저장해 주세요 (엑셀에서는 CSV UTF-8이나 xlsx)",
+    }),
+  );
 }

@@ -27,6 +27,3 @@ export function textOf(blocks: readonly Block[]): string {
     .flatMap((block) => (block.kind === "line" ? [block.text] : block.rows.map((row) => row.join(" | "))))
     .join("\n");
 }
-
-export const MOST_CELLS = 200_000;
-export const MOST_CHARACTERS = 1_000_000;

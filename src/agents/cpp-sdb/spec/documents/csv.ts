@@ -1,31 +1,26 @@
 import { parse } from "csv-parse/sync";
-import { Refusal } from "../../../../domain/errors.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { plainCharacters } from "../notation/characters.ts";
-import { type Block, MOST_CHARACTERS } from "./block.ts";
+import type { Block } from "./block.ts";
+import { limitCells } from "./limits.ts";
 
 /** The comma is last because it also stands in numbers, so it loses a tie. */
 const SEPARATORS = ["\t", ";", "|", ","];
 
 export function csvBlocks(text: string, t: Words): Block[] {
-  if (text.length > MOST_CHARACTERS)
-    throw new Refusal(
-      t({ en: `it has more than ${MOST_CHARACTERS} characters`, ko: `${MOST_CHARACTERS}자가 넘습니다` }),
-    );
-  if (/[\0\ufffd]/.test(text))
-    throw new Refusal(
-      t({
-        en: "it is not UTF-8; save it as CSV UTF-8 or as xlsx",
-        ko: "UTF-8이 아닙니다. CSV UTF-8이나 xlsx로 저장해 주세요",
-      }),
-    );
   const [hint = "", declared] = /^"?sep=(.)"?\r?\n/i.exec(text) ?? [];
   const body = text.slice(hint.length);
+  let width = 0;
   const rows = parse(body, {
     delimiter: declared ?? separatorOf(body),
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     relax_quotes: true,
+    on_record(row, { records }) {
+      width = Math.max(width, row.length);
+      limitCells(records * width, t);
+      return row;
+    },
   });
   return [{ kind: "table", rows: rows.map((row) => row.map((cell) => plainCharacters(unguarded(cell)))) }];
 }

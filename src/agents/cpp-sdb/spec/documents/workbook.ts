@@ -1,129 +1,115 @@
-import { Unzip, UnzipInflate, zipSync } from "fflate";
+import { zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { Refusal } from "../../../../domain/errors.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { plainCharacters } from "../notation/characters.ts";
-import { type Block, type Contents, MOST_CELLS } from "./block.ts";
+import type { Block, Contents } from "./block.ts";
+import { limitCells, limitCharacters, widthOf } from "./limits.ts";
 import { struckStyles, withMarksApplied } from "./workbook-marks.ts";
+import { unzipped } from "./workbook-parts.ts";
+import { attribute, edited, plainXml, tags } from "./workbook-xml.ts";
 
-type Parts = Record<string, Uint8Array>;
+type Parts = ReadonlyMap<string, string>;
 type Area = readonly [top: number, left: number, bottom: number, right: number];
 
-const MOST_UNZIPPED_BYTES = 20 * 2 ** 20;
-/** Deflate expands about a thousandfold at most, so one step cannot overshoot the limit by much. */
-const STEP_BYTES = 8 * 1024;
+const MOST_SHEETS = 1000;
+/** Excel's own limit is 255 characters, and some are written as entities. */
+const LONGEST_FORMAT = 1000;
 
 /** Each visible sheet as a heading and a table. A formula counts as its stored result. */
 export async function workbookContents(bytes: Uint8Array, t: Words): Promise<Contents> {
-  const parts = unzipped(bytes, t);
-  if (!parts["xl/workbook.xml"])
+  const parts = plainXml(unzipped(bytes, t), t);
+  if (!parts.has("xl/workbook.xml"))
     throw new Refusal(
       t({ en: "it is not an xlsx workbook, or it has a password", ko: "xlsx 파일이 아니거나 암호가 걸려 있습니다" }),
     );
   const layouts = layoutsOf(parts, t);
-  // The library gets only the bytes that passed the limits.
-  const sheets = await readWorkbook(new Uint8Array(zipSync(marked(parts), { level: 0 })).buffer);
-  const blocks = sheets.flatMap(({ sheet, data }, at): Block[] => {
-    if (layouts[at]?.hidden) return [];
-    const rows = data.map((row) => row.map(shown));
-    for (const area of layouts[at]?.merged ?? []) repeatOver(area, rows);
+  const sheets = await readWorkbook(repacked(parts, t));
+  let [cells, characters] = [0, 0];
+  // A sheet that is only a chart has no data.
+  const blocks = sheets.flatMap(({ sheet, data = [] }, at): Block[] => {
+    const { hidden, merged = [] } = layouts[at] ?? {};
+    if (hidden) return [];
+    const [height, width] = [data.length, widthOf(data)];
+    cells += merged.reduce((sum, area) => sum + sizeWithin(area, height, width), height * width);
+    limitCells(cells, t);
+    for (const area of merged) if (sizeWithin(area, height, width) > 0) repeatOver(area, data);
+    // One stored text may stand in any number of cells.
+    characters += data.flat().reduce((sum: number, value) => sum + (typeof value === "string" ? value.length : 0), 0);
+    limitCharacters(characters, t);
     const title = /^(?:sheet|table|tabelle|feuil|лист|시트) ?\d*$/i.test(sheet) ? "" : plainCharacters(sheet);
     return [
       { kind: "line", text: title, heading: 1 },
-      { kind: "table", rows },
+      { kind: "table", rows: data.map((row) => row.map(shown)) },
     ];
   });
   return { blocks, hiddenSheets: sheets.filter((_, at) => layouts[at]?.hidden).map(({ sheet }) => sheet) };
 }
 
-/** Counts the bytes as they come out, because a zip's stated sizes can lie. */
-function unzipped(bytes: Uint8Array, t: Words): Parts {
-  const chunks = new Map<string, Uint8Array[]>();
-  let total = 0;
-  const unzip = new Unzip((file) => {
-    if (!/\.(?:xml|rels)$/.test(file.name)) return;
-    chunks.set(file.name, []);
-    file.ondata = (error, chunk) => {
-      if (error) throw error;
-      total += chunk.length;
-      if (total > MOST_UNZIPPED_BYTES)
-        throw new Refusal(
-          t({
-            en: `it unzips to more than ${MOST_UNZIPPED_BYTES / 2 ** 20} MB`,
-            ko: `압축을 풀면 ${MOST_UNZIPPED_BYTES / 2 ** 20} MB가 넘습니다`,
-          }),
-        );
-      chunks.get(file.name)?.push(chunk);
-    };
-    file.start();
-  });
-  unzip.register(UnzipInflate);
-  for (let at = 0; at < bytes.length; at += STEP_BYTES) {
-    unzip.push(bytes.subarray(at, at + STEP_BYTES), at + STEP_BYTES >= bytes.length);
-  }
-  return Object.fromEntries([...chunks].map(([name, pieces]) => [name, Buffer.concat(pieces)]));
-}
-
-function marked(parts: Parts): Parts {
-  const struck = struckStyles(new TextDecoder().decode(parts["xl/styles.xml"]));
-  return Object.fromEntries(
-    Object.entries(parts).map(([path, bytes]) => [
-      path,
-      /worksheets|sharedStrings/.test(path)
-        ? Buffer.from(withMarksApplied(new TextDecoder().decode(bytes), struck))
-        : bytes,
-    ]),
-  );
-}
-
 /** What the library does not tell, in the order of the sheets. */
 function layoutsOf(parts: Parts, t: Words): { hidden: boolean; merged: Area[] }[] {
-  const xml = (path: string): string => new TextDecoder().decode(parts[path]);
-  const targets = new Map(
-    tags(xml("xl/_rels/workbook.xml.rels"), "Relationship").map((tag) => [
-      attribute(tag, "Id"),
-      attribute(tag, "Target"),
-    ]),
-  );
+  const sheets = tags(parts.get("xl/workbook.xml") ?? "", "sheet");
+  if (sheets.length > MOST_SHEETS)
+    throw new Refusal(t({ en: `it has more than ${MOST_SHEETS} sheets`, ko: `시트가 ${MOST_SHEETS}개가 넘습니다` }));
+  const relations = tags(parts.get("xl/_rels/workbook.xml.rels") ?? "", "Relationship");
+  const targets = new Map(relations.map((tag) => [attribute(tag, "Id"), attribute(tag, "Target")]));
+  const paths = sheets.map((tag) => `xl/${targets.get(attribute(tag, "id"))?.replace(/^\/?xl\//, "")}`);
+  if (new Set(paths).size < paths.length) throw new Error("two sheets are stored in one place");
+  return sheets.map((tag, at) => ({
+    hidden: /hidden/i.test(attribute(tag, "state")),
+    merged: tags(parts.get(paths[at] ?? "") ?? "", "mergeCell").map((merge) => areaOf(attribute(merge, "ref"))),
+  }));
+}
+
+/** The library makes room for every cell up to the last, so it gets only what passed the limits. */
+function repacked(parts: Parts, t: Words): ArrayBuffer {
+  const struck = struckStyles(parts.get("xl/styles.xml") ?? "");
   let cells = 0;
-  return tags(xml("xl/workbook.xml"), "sheet").map((tag) => {
-    const sheet = xml(`xl/${targets.get(attribute(tag, "\\w+:id"))?.replace(/^\/?xl\//, "")}`);
-    const merged = tags(sheet, "mergeCell").map((merge) => areaOf(attribute(merge, "ref")));
-    const used = tags(sheet, "c").flatMap((cell) => (cell.endsWith("/>") ? [] : [areaOf(attribute(cell, "r"))]));
-    const height = used.reduce((most, [row]) => Math.max(most, row + 1), 0);
-    const width = used.reduce((most, [, column]) => Math.max(most, column + 1), 0);
-    cells += height * width;
-    for (const [top, left, bottom, right] of merged) {
-      cells += Math.max(0, Math.min(bottom + 1, height) - top) * Math.max(0, Math.min(right + 1, width) - left);
-    }
-    if (cells > MOST_CELLS)
-      throw new Refusal(
-        t({ en: `its sheets span more than ${MOST_CELLS} cells`, ko: `셀이 ${MOST_CELLS}개가 넘습니다` }),
-      );
-    return { hidden: /hidden/i.test(attribute(tag, "state")), merged };
+  const files = [...parts].map(([path, whole]) => {
+    const xml = withoutEmptyCells(withMarksApplied(whole, struck));
+    cells += cellsSpannedBy(xml);
+    limitCells(cells, t);
+    if (tags(xml, "numFmt").some((tag) => tag.length > LONGEST_FORMAT)) throw new Error("a number format is too long");
+    return [path, Buffer.from(xml)];
   });
+  return new Uint8Array(zipSync(Object.fromEntries(files), { level: 0 })).buffer;
 }
 
-function tags(xml: string, name: string): string[] {
-  return xml.match(new RegExp(`<(?:\\w+:)?${name}\\s[^<>]*>`, "g")) ?? [];
+/** Formatting alone may reach to the last row and column of a sheet. */
+function withoutEmptyCells(xml: string): string {
+  const ifFilled = (element: string): string => (/<(?:v|is)[ >]/.test(element) ? element : "");
+  return edited(edited(xml.replace(/<(?:c|row)(?: [^<>]*)?\/>/g, ""), "c", ifFilled), "row", ifFilled);
 }
 
-function attribute(tag: string, name: string): string {
-  return new RegExp(`\\s${name}=["']([^"']*)`).exec(tag)?.[1] ?? "";
+function cellsSpannedBy(xml: string): number {
+  // A row need not give its number, and then follows the one before it.
+  let [height, width] = [xml.split("</row>").length - 1, 1];
+  for (const tag of [...tags(xml, "row"), ...tags(xml, "c")]) {
+    const [row, column] = positionOf(attribute(tag, "r"));
+    [height, width] = [Math.max(height, row + 1), Math.max(width, column + 1)];
+  }
+  return height * width;
 }
 
 function areaOf(reference: string): Area {
-  const [first = [0, 0], last = first] = reference.split(":").map((address): [number, number] => {
-    const letters = [...address.replace(/[^A-Z]/g, "")];
-    const column = letters.reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
-    return [Number(address.replace(/\D/g, "")) - 1, column - 1];
-  });
-  return [...first, ...last];
+  const [first = "", last = first] = reference.split(":");
+  return [...positionOf(first), ...positionOf(last)];
 }
 
-function repeatOver([top, left, bottom, right]: Area, rows: string[][]): void {
-  const text = rows[top]?.[left] ?? "";
-  for (const row of rows.slice(top, bottom + 1)) row.fill(text, left, right + 1);
+/** From 0, and -1 for what the address leaves out. */
+function positionOf(address: string): [row: number, column: number] {
+  const [whole, letters = "", digits] = /^\$?([A-Z]{0,3})\$?(\d{0,10})$/.exec(address) ?? [];
+  if (whole === undefined) throw new Error(`${address} is not a cell's address`);
+  return [Number(digits) - 1, [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0) - 1];
+}
+
+function sizeWithin([top, left, bottom, right]: Area, height: number, width: number): number {
+  return Math.max(0, Math.min(bottom + 1, height) - top) * Math.max(0, Math.min(right + 1, width) - left);
+}
+
+function repeatOver([top, left, bottom, right]: Area, rows: unknown[][]): void {
+  const value = rows[top]?.[left];
+  for (const row of rows.slice(top, bottom + 1)) row.fill(value, left, right + 1);
 }
 
 function shown(value: unknown): string {

@@ -1,13 +1,17 @@
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺";
 const CYRILLIC = "АВЕКМНОРСТХУаеорсхуΑΒΕΚΜΝΟΡΤΧ";
 const LATIN = "ABEKMHOPCTXYaeopcxyABEKMNOPTX";
+const LONGEST_TEXT = 1000;
+/** Normalising sorts the accents on a letter in quadratic time. */
+const PILE_OF_MARKS = /(\p{M}{30})\p{M}+/gu;
 const LOOK_ALIKE = new RegExp(`[${CYRILLIC}]`, "g");
 
 /** One spelling for each digit, sign and space. Plain NFKC would turn 10⁵ into 105 and 1½ into 11/2. */
 export function plainCharacters(text: string): string {
   return text
-    .normalize("NFC")
     .replace(/\p{Cf}/gu, "")
+    .replace(PILE_OF_MARKS, "$1")
+    .normalize("NFC")
     .replace(
       /[⁰¹²³⁴-⁹⁻⁺]+/g,
       (run) => `^${[...run].map((sign) => "0123456789-+"[SUPERSCRIPTS.indexOf(sign)]).join("")}`,
@@ -37,6 +41,11 @@ export function nameKey(name: string): string {
 export function trimmed(text: string): string {
   const bare = text.replace(/\s+/g, " ").replace(/^[ ;,]+|(?<![ ;,])[ ;,]+$/g, "");
   return /^(?:"[^"]*"|“[^”]*”|'[^']*')$/.test(bare) ? bare.slice(1, -1) : bare;
+}
+
+/** A sentence or a cell that is too long to be read. The mark at its end keeps the rest from passing for the whole. */
+export function clipped(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
 }
 
 export function escapeRegExp(text: string): string {

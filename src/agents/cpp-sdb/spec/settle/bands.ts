@@ -93,9 +93,10 @@ function factsBySpan(
     });
     return own.map(() => [...unbanded, ...first]);
   }
-  const since = own.flat().reduce((oldest, fact) => Math.min(oldest, fact.at), Number.POSITIVE_INFINITY);
-  const later = unbanded.filter((fact) => fact.at > since && !own.flat().some((other) => other.at >= fact.at));
-  const isUniform = new Set(own.flat().map((fact) => fact.text)).size === 1;
+  const banded = own.flat();
+  const since = banded.reduce((oldest, fact) => Math.min(oldest, fact.at), Number.POSITIVE_INFINITY);
+  const later = unbanded.filter((fact) => fact.at > since && !banded.some((other) => other.at >= fact.at));
+  const isUniform = new Set(banded.map((fact) => fact.text)).size === 1;
   if (later[0] && isHeldOnce && isUniform && lacking === 0) return own.map((facts) => [...facts, ...later]);
   if (later[0] && lacking !== 1 && !(isHeldOnce && lacking > 0)) {
     const text = desk.t({

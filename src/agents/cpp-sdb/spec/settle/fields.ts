@@ -3,12 +3,10 @@ import { code, literal, type Markdown } from "../../../../domain/markdown.ts";
 import { type Fact, newest, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { type Field, type Shape, titleOf } from "../shape.ts";
-import { type Finding, quote } from "./findings.ts";
+import { quote, type Report } from "./findings.ts";
 import { contradiction, override, weightOfOverride } from "./value.ts";
 
 const LONGEST_TEXT = 200;
-
-type Report = (finding: Finding) => void;
 
 /** An optional field that is not given is its default, or empty. */
 export function settleFields(

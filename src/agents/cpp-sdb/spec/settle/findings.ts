@@ -16,6 +16,8 @@ export interface Finding {
   readonly answer?: string;
 }
 
+export type Report = (finding: Finding) => void;
+
 const MOST_SHOWN = 40;
 
 export function said(findings: readonly Finding[], ...weights: Weight[]): Markdown[] {

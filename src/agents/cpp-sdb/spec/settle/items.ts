@@ -1,3 +1,4 @@
+import { Refusal } from "../../../../domain/errors.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
 import { type Fact, grouped, only } from "../facts.ts";
@@ -7,12 +8,11 @@ import { rulesOf, type Shape, titleOf } from "../shape.ts";
 import type { Item } from "../specification.ts";
 import type { Vocabulary } from "../statements/vocabulary.ts";
 import { settleBands, type WrittenBand } from "./bands.ts";
-import type { Finding } from "./findings.ts";
+import type { Report } from "./findings.ts";
 import { measurer } from "./measure.ts";
-
 import { type Desk, forRange, settleValue } from "./value.ts";
 
-type Report = (finding: Finding) => void;
+const MOST_ATTRIBUTED = 20_000;
 
 export function settleItems(
   names: readonly string[],
@@ -23,18 +23,31 @@ export function settleItems(
 ): Item[] {
   const measure = measurer(facts, shape, ranges, t);
   const values = only("value", facts);
-  const byItem = grouped(
-    values.flatMap((fact) => attributed(fact, names, values, shape, report, t)),
-    (fact) => nameKey(fact.item ?? ""),
+  const given = grouped(
+    values.filter((fact) => !isBlank(fact.text)).map((fact) => ({ ...fact, owner: nameKey(fact.item ?? "") })),
+    (fact) => fact.key,
   );
+  let count = 0;
+  const owned = values.flatMap((fact) => {
+    const each = attributed(fact, names, given.get(fact.key) ?? [], shape, report, t);
+    count += each.length;
+    if (count <= MOST_ATTRIBUTED) return each;
+    throw new Refusal(
+      t({
+        en: `The ticket gives more than ${MOST_ATTRIBUTED} values, if one for all entries counts once for each. Split it.`,
+        ko: `공통 값을 항목마다 세면 값이 ${MOST_ATTRIBUTED}개가 넘습니다. 티켓을 나눠 주세요.`,
+      }),
+    );
+  });
+  const byItem = grouped(owned, (fact) => nameKey(fact.item ?? ""));
   return names.map((item) => settleItem(byItem.get(nameKey(item)) ?? [], { shape, item, ranges, measure, report, t }));
 }
 
-/** A value that names no item is for all of them, unless it may have been meant for one. */
+/** A value that names no item is for all of them, unless it may have been meant for one. `alike` have its key. */
 function attributed(
   fact: Fact<"value">,
   names: readonly string[],
-  all: readonly Fact<"value">[],
+  alike: readonly (Fact<"value"> & { readonly owner: string })[],
   shape: Shape,
   report: Report,
   t: Words,
@@ -44,10 +57,9 @@ function attributed(
   const isPerBand = shape.bands?.values[fact.key] !== undefined;
   if (names.length <= 1 || fact.forAll) return each(names);
 
-  const alike = all.filter((other) => other.key === fact.key && !isBlank(other.text));
   if (!isPerBand) {
     const older = alike.filter((other) => other.at < fact.at);
-    const covered = new Set(older.map((other) => nameKey(other.item ?? "")));
+    const covered = new Set(older.map((other) => other.owner));
     const lacking = covered.has("") ? [] : names.filter((name) => !covered.has(nameKey(name)));
     if (lacking.length > 0) return each(lacking);
     if (new Set(older.map((other) => other.text)).size === 1) return each(names);

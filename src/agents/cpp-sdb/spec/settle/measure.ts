@@ -35,15 +35,14 @@ export function writtenValue(fact: Fact<"value">, quantity: Quantity): Written {
 /** A number means what its own document's units and decimal mark make of it, so measuring needs all of them. */
 export function measurer(facts: readonly Fact[], shape: Shape, ranges: RangeReader, t: Words): Measure {
   const everything = only("value", facts).flatMap((fact) => writtenIn(fact, shape, ranges));
-  const sources = new Set(everything.map(({ fact }) => fact.source));
+  const bySource = grouped(everything, ({ fact }) => fact.source);
+  const declarations = only("units", facts);
+  const general = declarations.filter((fact) => !bySource.has(fact.source));
   const marks = new Map<Source, DecimalMark | undefined>();
   const systems = new Map<Source, readonly Unit[]>();
-  for (const source of sources) {
-    marks.set(
-      source,
-      conventionOf(everything.filter(({ fact }) => fact.source === source).map(({ amount }) => amount)),
-    );
-    systems.set(source, systemOf(source, facts));
+  for (const [source, written] of bySource) {
+    marks.set(source, conventionOf(written.map(({ amount }) => amount)));
+    systems.set(source, systemOf(source, declarations, general));
   }
   const stated = new Map<string, Unit[]>();
   for (const written of everything) {
@@ -91,21 +90,20 @@ function writtenIn(fact: Fact<"value">, shape: Shape, ranges: RangeReader): Writ
   ];
 }
 
-/** A declaration beside values is for those values. One on its own is an answer, and is for the whole ticket. */
-function systemOf(source: Source, facts: readonly Fact[]): Unit[] {
-  const declarations = only("units", facts);
-  const withValues = new Set(only("value", facts).map((fact) => fact.source));
-  const general = declarations.filter((fact) => !withValues.has(fact.source));
+/** A declaration beside values is for those values. A `general` one, on its own, is an answer, and is for the whole ticket. */
+function systemOf(source: Source, declarations: readonly Fact<"units">[], general: readonly Fact<"units">[]): Unit[] {
   const own = declarations.filter((fact) => fact.source === source);
   const described = declarations.filter((fact) => fact.source.kind === "description");
   const candidates =
     own.length > 0 ? [...own, ...general.filter((fact) => fact.source.kind === "comment")] : [...described, ...general];
   const dated = (candidates.length > 0 ? candidates : declarations).flatMap((fact) =>
-    fact.units.map((unit) => ({ ...fact, unit })),
+    fact.units.map((unit) => ({ source: fact.source, at: fact.at, unit })),
   );
-  const units = [...grouped(dated, ({ unit }) => unit.powers.join()).values()].flatMap(newest).map(({ unit }) => unit);
-  // Two declarations that disagree declare nothing.
-  return units.filter((unit) => units.every((other) => !sameDimension(unit, other) || unit.factor === other.factor));
+  return [...grouped(dated, ({ unit }) => unit.powers.join()).values()].flatMap((alike) => {
+    const [first, ...others] = newest(alike).map(({ unit }) => unit);
+    // Two declarations that disagree declare nothing.
+    return first && others.every(({ factor }) => factor === first.factor) ? [first] : [];
+  });
 }
 
 function wantedBy(quantity: Quantity): Unit {

@@ -5,7 +5,7 @@ import { type Fact, grouped, newest, only } from "../facts.ts";
 import { latinised, nameKey } from "../notation/characters.ts";
 import { type Shape, titleOf } from "../shape.ts";
 import { LONGEST_NAME } from "../statements/vocabulary.ts";
-import { type Finding, quote } from "./findings.ts";
+import { quote, type Report } from "./findings.ts";
 
 const MOST_ITEMS = 500;
 
@@ -13,7 +13,7 @@ const MOST_ITEMS = 500;
 export function settleNames(
   facts: readonly Fact[],
   items: NonNullable<Shape["items"]>,
-  report: (finding: Finding) => void,
+  report: Report,
   t: Words,
 ): string[] {
   const listLabel = items.listLabels[0] ?? "";
@@ -108,12 +108,7 @@ function isWithdrawn(mention: Fact<"value">, list: Fact<"list">, facts: readonly
   return mention.source.kind === "comment" && only("value", facts).some(isRestated);
 }
 
-function reportLookAlikes(
-  name: string,
-  spellings: readonly string[],
-  report: (finding: Finding) => void,
-  t: Words,
-): void {
+function reportLookAlikes(name: string, spellings: readonly string[], report: Report, t: Words): void {
   const pattern = (text: string): string => text.replace(/[\p{ASCII}]/gu, "");
   if (spellings.some((spelling) => pattern(spelling) !== pattern(name))) {
     report({

@@ -3,7 +3,7 @@ import { type Fact, newest, type Origin } from "../facts.ts";
 import { isBlank } from "../notation/numbers.ts";
 import type { RangeReader } from "../notation/ranges.ts";
 import type { Quantity, Shape } from "../shape.ts";
-import { type Finding, quote, type Weight } from "./findings.ts";
+import { quote, type Report, type Weight } from "./findings.ts";
 import { type Measure, type Measured, writtenValue } from "./measure.ts";
 
 /** What settling one item needs, and where its findings go. */
@@ -13,7 +13,7 @@ export interface Desk {
   readonly ranges: RangeReader;
   readonly measure: Measure;
   readonly t: Words;
-  report(finding: Finding): void;
+  readonly report: Report;
 }
 
 /** Reports how a number was measured. A question gets `answer` as its form, unless it has its own. */

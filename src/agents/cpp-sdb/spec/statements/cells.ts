@@ -21,7 +21,7 @@ export interface Cell {
   readonly unit?: string;
 }
 
-const LONGEST_CELL = 200;
+export const LONGEST_CELL = 200;
 const SIGNS: readonly (readonly [sign: string, words: RegExp])[] = [
   ["≤", /(?<![a-z])(?:max(?:imum|\.)?|upper(?: bound| limit)?|up to|to)(?![a-z])|≤|<=|이하|최대|상한/i],
   ["<", /\b(?:under|below)\b|<|미만/i],

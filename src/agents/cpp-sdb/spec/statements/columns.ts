@@ -1,3 +1,4 @@
+import { widthOf } from "../documents/limits.ts";
 import { isBlank } from "../notation/numbers.ts";
 import { parseUnit } from "../notation/units.ts";
 import type { Cell } from "./cells.ts";
@@ -8,8 +9,9 @@ export type Column = Cell & { readonly contradictory?: boolean };
 /** Stacks header rows into one description of each column. */
 export function columnsOf(headers: readonly (readonly Cell[])[]): Column[] {
   const rows = headers.map((row, at) => spread(withUnitOfUnknownLabel(row), headers[at + 1] ?? []));
-  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
-  const columns = Array.from({ length: width }, (_, at) => rows.map((row) => row[at] ?? { text: "" }).reduce(stacked));
+  const columns = Array.from({ length: widthOf(rows) }, (_, at) =>
+    rows.map((row) => row[at] ?? { text: "" }).reduce(stacked),
+  );
   const [corner, ...rest] = columns;
   const isMatrix =
     rest.length > 0 && rest.every((column) => !column.keys && (column.range || column.items || !column.text));

@@ -1,21 +1,23 @@
+import { Refusal } from "../../../../domain/errors.ts";
+import type { Words } from "../../../../domain/language.ts";
 import type { Block, Line } from "../documents/block.ts";
-import { trimmed } from "../notation/characters.ts";
+import { clipped, trimmed } from "../notation/characters.ts";
 import { type Labelled, labelledIn, readLabelled } from "./labelled.ts";
 import { rangeAlone, readSentence } from "./sentence.ts";
 import type { Statement, Subject } from "./statement.ts";
 import { OLD_EDITION } from "./suspicion.ts";
-
 import { readTable } from "./table.ts";
 import { hasLabel, keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 const BELOW_ALL_HEADINGS = 7;
-const LONGEST_SENTENCE = 1000;
+const MOST_VALUES = 5000;
 const EXCEPTS = /^(?:except|excluding|others?|not|but)$|^(?:제외|외|나머지)/i;
 
 /** Everything that one description, comment or attachment says, in its order. */
-export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): Statement[] {
+export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary, t: Words): Statement[] {
   const statements: Statement[] = [];
+  let values = 0;
   let subjects: { level: number; subject: Subject }[] = [];
   const rangeLines = new Map<string, string>();
   const ranges = new Set<string>();
@@ -28,6 +30,8 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
       doubt = undefined;
     }
     for (const statement of more) {
+      // One cell may stand for hundreds of items, so they are counted as they come.
+      if (statement.kind === "value") limitValues(++values, t);
       if (statement.kind === "value" && statement.range) ranges.add(statement.range);
       statements.push(withRangeUnit(statement, subject().rangeUnit, vocabulary));
     }
@@ -62,6 +66,16 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary): 
   );
 }
 
+export function limitValues(count: number, t: Words): void {
+  if (count <= MOST_VALUES) return;
+  throw new Refusal(
+    t({
+      en: `The ticket and its attachments give more than ${MOST_VALUES} values. Split the ticket.`,
+      ko: `티켓과 첨부 파일의 값이 ${MOST_VALUES}개가 넘습니다. 티켓을 나눠 주세요.`,
+    }),
+  );
+}
+
 /** A caption such as "by thickness in mm" is for the ranges below it that name no unit. */
 function withRangeUnit(statement: Statement, unit: string | undefined, { ranges }: Vocabulary): Statement {
   if (!unit || statement.kind !== "value" || !statement.range) return statement;
@@ -71,9 +85,7 @@ function withRangeUnit(statement: Statement, unit: string | undefined, { ranges 
 }
 
 function sentencesOf(text: string): string[] {
-  return text
-    .split(/(?<=[!?]|(?<!\b(?:gr|min|max|incl|no))\.) /i)
-    .map((sentence) => trimmed(sentence.slice(0, LONGEST_SENTENCE)) + (sentence.length > LONGEST_SENTENCE ? "…" : ""));
+  return text.split(/(?<=[!?]|(?<!\b(?:gr|min|max|incl|no))\.) /i).map((sentence) => trimmed(clipped(sentence)));
 }
 
 /** A choice among the items may come with other words, as in `Default: X, thanks`. */

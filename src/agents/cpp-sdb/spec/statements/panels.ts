@@ -1,3 +1,4 @@
+import { widthOf } from "../documents/limits.ts";
 import { type Cell, isLabel } from "./cells.ts";
 
 type Rows = readonly (readonly Cell[])[];
@@ -13,7 +14,7 @@ export function panelsOf(rows: Rows): Rows {
 }
 
 function sideBySide(rows: Rows): Rows {
-  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  const width = widthOf(rows);
   const strips: { start: number; end: number }[] = [];
   for (let at = 0; at < width; at++) {
     if (!rows.some((row) => row[at]?.text)) continue;

@@ -90,7 +90,7 @@ function fieldIn(cell: Cell, key: string, stub: Stub, vocabulary: Vocabulary): S
   return TICK.test(cell.text) ? (stub.items ?? []).map((text) => ({ kind: "field", key, text })) : [];
 }
 
-function unread(row: Row): Statement {
+export function unread(row: Row): Statement {
   const texts = row.map((cell) => cell.text).filter(Boolean);
   return { kind: "unread", text: texts.join(" | "), seems: "data" };
 }

@@ -45,16 +45,28 @@ export function kindOf(row: Row, position: Position, vocabulary: Vocabulary): Ro
   return { kind: "record" };
 }
 
-/** A row of ranges that closes a table, below the values that it is for, is moved above them. */
-export function withRangesFirst(rows: readonly Row[]): Row[] {
+/**
+ * A row of ranges that closes a table, below the values that it is for, is moved above them. It is a stray if those values
+ * stand under another such row, since they could then belong to either.
+ */
+export function withRangesFirst(rows: readonly Row[]): { rows: Row[]; strays: Row[] } {
   const ordered: Row[] = [];
+  const strays: Row[] = [];
+  let valuesFrom = 0;
   for (const [at, row] of rows.entries()) {
-    const [first, second] = row.filter((cell) => cell.text !== "");
-    const closes = first?.role === "over" && second?.range && !rows[at + 1]?.some((cell) => cell.isNumber || cell.keys);
-    const values = closes ? ordered.splice(ordered.findLastIndex((earlier) => !leadsWithValueLabel(earlier)) + 1) : [];
-    ordered.push(row, ...values);
+    const isLast = !rows[at + 1]?.some((cell) => cell.isNumber || cell.keys);
+    const closes = isRangeRow(row) && isLast && valuesFrom < ordered.length;
+    if (!closes) ordered.push(row);
+    else if (isRangeRow(ordered[valuesFrom - 1] ?? [])) strays.push(row);
+    else ordered.splice(valuesFrom, 0, row);
+    if (!leadsWithValueLabel(row)) valuesFrom = ordered.length;
   }
-  return ordered;
+  return { rows: ordered, strays };
+}
+
+function isRangeRow(row: Row): boolean {
+  const [first, second] = row.filter((cell) => cell.text !== "");
+  return first?.role === "over" && second?.range !== undefined;
 }
 
 function titleIn(row: Row, { columns, inHeader }: Position): string | undefined {

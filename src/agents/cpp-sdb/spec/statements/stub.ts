@@ -23,7 +23,9 @@ export function stubOf(row: Row, columns: readonly Column[], above: Stub, vocabu
   const positions = new Set<number>();
   const ranges = new Map<string, string>();
   let own: Labels = {};
-  for (const [at, cell] of row.entries()) {
+  for (let at = 0; at < Math.max(row.length, columns.length); at++) {
+    // A row that ends early has blanks for the rest.
+    const cell: Cell = row[at] ?? { text: "" };
     const column: Column = columns[at] ?? { text: "" };
     const isFree = !column.keys && !column.range && !column.items && !column.role && !cell.isNumber;
     const isLastOfLabelled = own.keys !== undefined && at === row.length - 1;

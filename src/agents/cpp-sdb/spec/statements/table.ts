@@ -1,8 +1,8 @@
-import { trimmed } from "../notation/characters.ts";
-import { type Cell, cellOf } from "./cells.ts";
+import { clipped, trimmed } from "../notation/characters.ts";
+import { type Cell, cellOf, LONGEST_CELL } from "./cells.ts";
 import { type Column, columnsOf, withRanges } from "./columns.ts";
 import { panelsOf } from "./panels.ts";
-import { readRecord } from "./record.ts";
+import { readRecord, unread } from "./record.ts";
 import { kindOf, type Row, withRangesFirst } from "./rows.ts";
 import type { Statement, Subject } from "./statement.ts";
 import { NO_STUB } from "./stub.ts";
@@ -26,7 +26,8 @@ export function readTable(grid: readonly (readonly string[])[], around: Surround
     around.add([{ kind: "unread", text: `A table of more than ${MOST_COLUMNS} columns`, seems: "remark" }]);
     return;
   }
-  const rows = withRangesFirst(panelsOf(cellsOf(grid, vocabulary)));
+  const { rows, strays } = withRangesFirst(panelsOf(cellsOf(grid, vocabulary)));
+  around.add(strays.map(unread));
   let headers: Row[] = [];
   let columns: Column[] = [];
   let above = NO_STUB;
@@ -39,15 +40,15 @@ export function readTable(grid: readonly (readonly string[])[], around: Surround
       if (row.some((cell) => cell.items)) above = NO_STUB;
       headers = [];
     } else if (found.kind === "ranges") {
-      columns = withRanges(columns, row, found.label, headers.length > 0);
+      columns = withRanges(columns, shortened(row), found.label, headers.length > 0);
       headers = [columns];
     } else if (found.kind === "header") {
       if (found.title) around.readLine(found.title);
-      headers = [...headers, found.cells].slice(-MOST_HEADER_ROWS);
+      headers = [...headers, shortened(found.cells)].slice(-MOST_HEADER_ROWS);
       columns = columnsOf(headers);
       above = NO_STUB;
     } else {
-      const record = readRecord(row, { columns, above, subject: around.subject(), vocabulary });
+      const record = readRecord(shortened(row), { columns, above, subject: around.subject(), vocabulary });
       around.add(record.statements);
       if (record.statements.some(({ kind }) => kind === "value")) around.add(retractionsIn(row));
       above = record.stub;
@@ -56,10 +57,14 @@ export function readTable(grid: readonly (readonly string[])[], around: Surround
   }
 }
 
+/** A heading or a name is handled again for each cell that it stands for. */
+function shortened(row: Row): Row {
+  return row.map((cell) => (cell.text.length > LONGEST_CELL ? { text: clipped(cell.text) } : cell));
+}
+
 /** A column of remarks is passed over, unless a remark takes its row back. */
 function retractionsIn(row: Row): Statement[] {
-  const texts = row.map((cell) => cell.text).filter(Boolean);
-  return texts.some((text) => RETRACTS.test(text)) ? [{ kind: "unread", text: texts.join(" | "), seems: "data" }] : [];
+  return row.some(({ text }) => RETRACTS.test(text)) ? [unread(row)] : [];
 }
 
 function cellsOf(grid: readonly (readonly string[])[], vocabulary: Vocabulary): Row[] {
@@ -69,7 +74,8 @@ function cellsOf(grid: readonly (readonly string[])[], vocabulary: Vocabulary): 
     const row = texts.map((text, at) => {
       const cell = seen.get(text) ?? cellOf(trimmed(text), vocabulary);
       seen.set(text, cell);
-      return DITTO.test(cell.text) ? (rows.at(-1)?.[at] ?? cell) : cell;
+      const above = rows.at(-1)?.[at];
+      return DITTO.test(cell.text) && above && above.text.length <= LONGEST_CELL ? above : cell;
     });
     rows.push(row);
   }

@@ -1,0 +1,60 @@
+import { aligned } from "./align.ts";
+import { chains, type Run, unwrapped } from "./wrapped.ts";
+
+/** A PDF has no tables, only text at positions: lines come from baselines and cells from wide gaps. */
+export function rowsOf(pages: readonly (readonly Run[])[]): string[][] {
+  const lines = pages.flatMap((runs) => linesOf(unwrapped(chains(runs, goesOn).flatMap(cellsOf))).map(cellsOf));
+  return stretchesOf(lines.filter((line) => !isPageNumber(line))).flatMap(aligned);
+}
+
+function goesOn(run: Run, next: Run): boolean {
+  return next.left >= run.left && Math.abs(run.baseline - next.baseline) < 0.6 * Math.max(run.size, next.size);
+}
+
+function linesOf(runs: readonly Run[]): Run[][] {
+  const lines: { anchor: Run; runs: Run[] }[] = [];
+  for (const run of runs.toSorted((one, other) => other.baseline - one.baseline)) {
+    const line = lines.at(-1);
+    if (line && line.anchor.baseline - run.baseline < 0.6 * Math.max(run.size, line.anchor.size)) {
+      line.runs.push(run);
+      if (run.size > line.anchor.size) line.anchor = run;
+    } else lines.push({ anchor: run, runs: [run] });
+  }
+  return lines.map((line) => line.runs.sort((one, other) => one.left - other.left));
+}
+
+function cellsOf(line: readonly Run[]): Run[] {
+  const cells: Run[] = [];
+  for (const run of line) {
+    const cell = cells.at(-1);
+    const gap = cell ? (run.left - cell.right) / cell.size : 0;
+    if (!cell || gap > 0.7) {
+      cells.push(run);
+      continue;
+    }
+    const isRaised = run.baseline - cell.baseline > 0.2 * cell.size && !cell.text.endsWith("^-");
+    const joint = isRaised ? "^" : gap > 0.15 ? " " : "";
+    cells[cells.length - 1] = { ...cell, text: cell.text + joint + run.text, right: run.right };
+  }
+  return cells;
+}
+
+function isPageNumber(line: readonly Run[]): boolean {
+  return (
+    line.length === 1 &&
+    (line[0]?.baseline ?? 0) < 72 &&
+    /^(?:page |- )?\d+(?: ?(?:\/|of) ?\d+| -)?$/i.test(line[0]?.text ?? "")
+  );
+}
+
+/** Lines that share columns. A title or a wide gap ends them; the end of a page does not. */
+function stretchesOf(lines: readonly Run[][]): Run[][][] {
+  const stretches: Run[][][] = [];
+  for (const [at, line] of lines.entries()) {
+    const [above, here] = [lines[at - 1]?.[0], line[0]];
+    const isNear = above && here && above.bottom - here.baseline < 3 * here.size;
+    if (isNear && line.length > 1 && (lines[at - 1]?.length ?? 0) > 1) stretches.at(-1)?.push(line);
+    else stretches.push([line]);
+  }
+  return stretches;
+}

@@ -1,0 +1,61 @@
+import { buffer } from "node:stream/consumers";
+import { Worker } from "node:worker_threads";
+import { getDocumentProxy } from "unpdf";
+import { messageOf } from "../../../../domain/errors.ts";
+import { plainCharacters } from "../notation/characters.ts";
+import { rowsOf } from "./pdf-layout.ts";
+import type { Run } from "./wrapped.ts";
+
+// The program that pdf.ts starts: its limits are its argument, and the PDF its input.
+
+/** `megabytes` are resident, and `seconds` are the processor's, so that a busy machine refuses no sound file. */
+export type Limits = Readonly<Record<"pages" | "characters" | "megabytes" | "seconds", number>>;
+export type Problem = keyof Limits | "scan";
+export type Answer = { readonly rows: string[][] } | { readonly problem: Problem } | { readonly damage: string };
+
+/** In a thread, since the library may never return to the event loop. It also ends a process whose parent has died. */
+const WATCHDOG = `
+  const { megabytes, seconds } = require("node:worker_threads").workerData;
+  setInterval(() => {
+    const { user, system } = process.cpuUsage();
+    const passed = process.memoryUsage.rss() > megabytes * 2 ** 20 ? "megabytes" : user + system > seconds * 1e6 && "seconds";
+    if (!passed) return;
+    require("node:fs").writeSync(2, "\\nPast the limit of " + passed + "\\n");
+    process.kill(process.pid, "SIGKILL");
+  }, 10);`;
+
+async function read(bytes: Uint8Array, limits: Limits): Promise<Answer> {
+  const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  if (document.numPages > limits.pages) return { problem: "pages" };
+  const pages: Run[][] = [];
+  let characters = 0;
+  for (let number = 1; number <= document.numPages; number++) {
+    const { items } = await (await document.getPage(number)).getTextContent();
+    const runs = items.flatMap((item): Run[] => {
+      if (!("str" in item) || item.str.trim() === "") return [];
+      const [, , , , left, baseline] = item.transform;
+      const text = plainCharacters(item.str);
+      return [{ text, left, right: left + item.width, baseline, bottom: baseline, size: item.height }];
+    });
+    characters += runs.reduce((sum, { text }) => sum + text.length, 0);
+    if (characters > limits.characters) return { problem: "characters" };
+    pages.push(runs);
+  }
+  const rows = rowsOf(pages);
+  return rows.length > 0 ? { rows } : { problem: "scan" };
+}
+
+function finish(answer: Answer): void {
+  process.send?.(answer, () => process.exit());
+}
+
+function fail(error: unknown): void {
+  finish({ damage: messageOf(error) });
+}
+
+const limits: Limits = JSON.parse(process.argv[2] ?? "");
+new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: limits }).unref();
+// The library leaves some of its promises unwatched, or unsettled.
+process.on("unhandledRejection", () => undefined);
+process.once("beforeExit", () => fail("its reading stopped"));
+read(await buffer(process.stdin), limits).then(finish, fail);

@@ -1,0 +1,96 @@
+import { Refusal } from "../../../../domain/errors.ts";
+import type { Words } from "../../../../domain/language.ts";
+
+/*
+ * The workbook library has no limits, and does not tell of merged cells, hidden sheets or struck-out text. So the XML is
+ * looked at before the library gets it, and is first put in one spelling, in which patterns find what a parser would.
+ */
+
+const MOST_DEPTH = 50;
+const MOST_ELEMENTS = 1_000_000;
+
+const NAME = String.raw`[^\s<>/="'!?]+`;
+const MARKUP = new RegExp(
+  String.raw`<(?:!--.*?-->|\?.*?\?>|!\[CDATA\[(.*?)\]\]>|(/?)(${NAME})((?:\s+${NAME}\s*=\s*(?:"[^"<]*"|'[^'<]*')){0,100})\s*(/?)>)?`,
+  "gs",
+);
+const ATTRIBUTE = new RegExp(String.raw`(?<!\s)\s+(${NAME})\s*=\s*(?:"([^"]*)"|'([^']*)')`, "g");
+
+/** Each part without comments and namespace prefixes, and with its tags spelt as `<c r="A1">`, `</c>` or `<c/>`. */
+export function plainXml(parts: ReadonlyMap<string, string>, t: Words): Map<string, string> {
+  let elements = 0;
+  function plain(xml: string): string {
+    let [result, done, depth] = ["", 0, 0];
+    for (const match of xml.matchAll(MARKUP)) {
+      const [markup, data = "", closes, name, attributes = "", isEmpty] = match;
+      if (markup === "<") throw malformed(xml.startsWith("<!DOCTYPE", match.index), t);
+      if (name !== undefined && !isEmpty) depth += closes ? -1 : 1;
+      if (depth < 0) throw malformed(false, t);
+      if (!closes) elements++;
+      refuseIfTooMuch(depth, elements, t);
+      const spelt =
+        name === undefined
+          ? data.replaceAll("&", "&amp;").replaceAll("<", "&lt;")
+          : `<${closes}${unprefixed(name)}${attributes.replace(ATTRIBUTE, plainAttribute)}${isEmpty}>`;
+      if (spelt === markup) continue;
+      result += xml.slice(done, match.index) + spelt;
+      done = match.index + markup.length;
+    }
+    return result + xml.slice(done);
+  }
+  return new Map([...parts].map(([path, xml]) => [path, plain(xml)]));
+}
+
+/** The opening tags of this name, in plain XML. */
+export function tags(xml: string, name: string): string[] {
+  return xml.match(new RegExp(`<${name} [^<>]*>`, "g")) ?? [];
+}
+
+/** Of two with one name, a parser keeps the last. */
+export function attribute(tag: string, name: string): string {
+  const start = tag.lastIndexOf(` ${name}="`);
+  return start < 0 ? "" : (tag.slice(start).split('"', 2)[1] ?? "");
+}
+
+/** Rewrites each element of this name that has content. It must be of a kind that does not nest. */
+export function edited(xml: string, name: string, edit: (element: string) => string): string {
+  const close = `</${name}>`;
+  return xml
+    .split(new RegExp(`(?=<${name}[ >])`))
+    .map((piece, at) => {
+      const end = at === 0 ? -1 : piece.indexOf(close);
+      return end < 0 ? piece : edit(piece.slice(0, end + close.length)) + piece.slice(end + close.length);
+    })
+    .join("");
+}
+
+function plainAttribute(_: string, name: string, doubleQuoted: string | undefined, singleQuoted = ""): string {
+  if (name.startsWith("xmlns")) return "";
+  const value = (doubleQuoted ?? singleQuoted).replace(/[">=]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return ` ${unprefixed(name)}="${value}"`;
+}
+
+function unprefixed(name: string): string {
+  return name.slice(name.lastIndexOf(":") + 1);
+}
+
+function malformed(hasDoctype: boolean, t: Words): Error {
+  if (!hasDoctype) return new Error("its XML is malformed");
+  return new Refusal(
+    t({
+      en: "its XML has a DOCTYPE, which could define entities and which no spreadsheet writes",
+      ko: "XML에 스프레드시트가 쓰지 않는 DOCTYPE 선언이 있습니다",
+    }),
+  );
+}
+
+function refuseIfTooMuch(depth: number, elements: number, t: Words): void {
+  if (depth > MOST_DEPTH)
+    throw new Refusal(
+      t({ en: `its XML is nested more than ${MOST_DEPTH} deep`, ko: `XML 중첩이 ${MOST_DEPTH}단계가 넘습니다` }),
+    );
+  if (elements > MOST_ELEMENTS)
+    throw new Refusal(
+      t({ en: `its XML has more than ${MOST_ELEMENTS} elements`, ko: `XML 요소가 ${MOST_ELEMENTS}개가 넘습니다` }),
+    );
+}
