@@ -17,3 +17,20 @@ export function withoutEndSlash(address: string): string {
 export function basicAuthorization(user: string, password: string): string {
   return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }
+
+export function proxiesIn(variables: Readonly<Record<string, string | undefined>>): Network {
+  const either = (name: string): string | undefined => variables[name.toLowerCase()] || variables[name] || undefined;
+  return { httpProxy: either("HTTP_PROXY"), httpsProxy: either("HTTPS_PROXY"), noProxy: either("NO_PROXY") };
+}
+
+/** Decided here and not by curl, which reads neither ports nor `*.` in the list, so that git and installs go the way HTTP does. */
+export function proxyFor(url: URL, { httpProxy, httpsProxy, noProxy = "" }: Network): string | undefined {
+  const secure = url.protocol === "https:";
+  const port = url.port || (secure ? "443" : "80");
+  const direct = noProxy.split(/[,\s]/).some((entry) => {
+    const [, host = entry, onlyPort = port] = /^(.+):(\d+)$/.exec(entry) ?? [];
+    const domain = host.toLowerCase().replace(/^\*?\./, "");
+    return entry === "*" || (entry !== "" && onlyPort === port && `.${url.hostname}`.endsWith(`.${domain}`));
+  });
+  return direct ? undefined : (secure && httpsProxy) || httpProxy;
+}

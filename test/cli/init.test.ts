@@ -70,6 +70,17 @@ test("a wrong answer names its flag, and nothing is written", async () => {
   expect(existsSync(join(dir, ".env"))).toBe(false);
 });
 
+test.each([
+  ["jira-email", "a-token", FLAGS.toSpliced(2, 2), "Expected an e-mail address"],
+  ["obey", "0f".repeat(20), [...FLAGS, "--jira-token=t", "--forge=bitbucket-cloud", "--forge-token=t"], "like a token"],
+])("a piped token is not taken for --%s", async (flag, token, flags, fault) => {
+  const dir = scratch();
+  const { exitCode, stderr } = await start(dir, ["init", ...flags], `${token}\n`);
+  expect([exitCode, existsSync(join(dir, ".env"))]).toEqual([2, false]);
+  expect(stderr).toMatch(new RegExp(`--${flag}: .*${fault}. Line 1 of standard input`));
+  expect(stderr).not.toContain(token);
+});
+
 const python = process.platform !== "win32" && optionalProgram("python3");
 
 test.skipIf(!python)("at a terminal a wrong answer is asked for again, and a secret is not echoed", async () => {

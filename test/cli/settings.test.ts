@@ -9,7 +9,8 @@ import { SCHEMA_URL } from "../../src/cli/schema-url.ts";
 import { environmentSchema, readEnvironment } from "../../src/cli/settings/environment.ts";
 import { fileSchema } from "../../src/cli/settings/file.ts";
 import { readSettings } from "../../src/cli/settings/settings.ts";
-import { envFileVariables } from "../../src/cli/settings/sources.ts";
+import { envFileVariables, withEnvFile } from "../../src/cli/settings/sources.ts";
+import { PROXIES } from "../../src/workspace/sandbox/environment.ts";
 import { settingsSchema } from "../../src/workspace/settings.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -21,8 +22,8 @@ function otherVariables() {
   const folder = join(ROOT, "src/cli");
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
   const source = files.map((name) => readFileSync(join(folder, name), "utf8")).join("\n");
-  const found = source.matchAll(/(?:\bvariables\.|process\.env\.|\beither\(")([A-Z][A-Z_]+)/g);
-  return [...found].map(([, name]) => name).filter((name) => name !== "PATH");
+  const found = source.matchAll(/(?:\bvariables\.|process\.env\.)([A-Z][A-Z_]+)/g);
+  return [...PROXIES, ...[...found].map(([, name]) => name).filter((name) => name !== "PATH")];
 }
 
 function settingsFrom(yaml: string, env: string | Buffer) {
@@ -95,6 +96,12 @@ describe("reading", () => {
     expect(outcome).not.toContain(SECRET);
   });
 
+  test("a real variable wins over .env, unless it is empty", () => {
+    const path = join(scratch(), ".env");
+    writeFileSync(path, "PORT=1\nHOST=file\nLOG_LEVEL=\n");
+    expect(withEnvFile({ PORT: "2", HOST: "" }, path)).toEqual({ PORT: "2", HOST: "file" });
+  });
+
   test("a .env in UTF-16 is refused, and not taken for an empty one", async () => {
     await expect(settingsFrom("", Buffer.from(asWindowsSaves(env), "utf16le"))).rejects.toThrow(/\.env .*not UTF-8/);
   });
@@ -109,6 +116,8 @@ describe("reading", () => {
     ["repositories: [{name: a/b, projects: [X]}]", "", /repositories\[0\] \(a\/b\).*no forge/],
     ["", `DATABASE_URL=mysql://aea:${SECRET}@db`, /DATABASE_URL: /],
     ["", `NATS_URL=${SECRET}`, /NATS_URL: /],
+    ["", `NATS_URL=nats://aea:${SECRET}%@bus`, /NATS_URL: .*%25/],
+    ["sandbox: {minutes: 100000}", "", /sandbox\.minutes: /],
     ["", `APP_ID=1\nPRIVATE_KEY=${SECRET}`, /PRIVATE_KEY: /],
     ["", `JIRA_API_TOKEN=${SECRET}`, /JIRA_BASE_URL must be set/],
   ])("%j with %j is refused by name, and shows no secret", async (wrongYaml, wrongEnv, words) => {

@@ -27,6 +27,18 @@ it("leaves ordinary text alone when a key is a short word", () => {
   expect(scrubber(["none", "", "ollama"])("none of ollama")).toBe("none of ollama");
 });
 
+it.each([
+  ["DATABASE_URL", "postgres://aea:p%40ss@db/aea", ["p%40ss", "p@ss"]],
+  ["DATABASE_URL", "postgres://aea:p@ss@db/aea", ["p@ss"]],
+  ["DATABASE_URL", "postgres://aea_service@db/aea?password=word&sslmode=require", ["word"]],
+  ["NATS_URL", "nats://token@one,nats://aea:word@two", ["token", "word"]],
+  ["https_proxy", "kim:word@proxy:8080", ["word"]],
+  ["OTEL_EXPORTER_OTLP_HEADERS", "x-team=platform,Authorization=Basic%20YTpi==", ["YTpi=="]],
+  ["GITEA_TOKEN", "token\n", ["token"]],
+])("finds the secret of %s in %j as a server would quote it", (name, value, secrets) =>
+  expect(secretsIn({ [name]: value })).toEqual(secrets),
+);
+
 it("finds the secrets among settings, and nothing else", () => {
   const variables = {
     ANTHROPIC_API_KEY: "one",

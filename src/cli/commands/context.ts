@@ -5,8 +5,8 @@ import { ticketKeySchema } from "../../domain/context-desk.ts";
 import { messageOf, Refusal } from "../../domain/errors.ts";
 import { USUAL_CONTEXT_POLL_SECONDS } from "../../jobs/policy.ts";
 import { type DeskOptions, deskAccess } from "../context/desk.ts";
-import { exitOnceWritten } from "../context/exit.ts";
 import { type Entry, entryLine, runRound, statusText } from "../context/round.ts";
+import { exitOnceWritten } from "../exit.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 interface Options extends DeskOptions {

@@ -1,6 +1,7 @@
 import type { Diagnosis } from "../../domain/diagnosis.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { examine } from "../doctor/examine.ts";
+import { exitOnceWritten } from "../exit.ts";
 import { loadEnvFile } from "../settings/settings.ts";
 
 const MARKS = { ok: "ok    ", warning: "warn  ", failed: "FAIL  " } as const;
@@ -16,8 +17,8 @@ export async function doctor({ config, json }: { config?: string; json?: boolean
   const count = (wanted: Diagnosis["result"]): number => checks.filter(({ result }) => result === wanted).length;
   const ok = count("failed") === 0;
   const tally = `\nPassed: ${count("ok")}. Warnings: ${count("warning")}. Failed: ${count("failed")}.`;
-  // A mirror's idle git processes and kept-alive connections would otherwise hold the process open.
-  process.stdout.write(`${json ? JSON.stringify({ ok, checks }, null, 2) : tally}\n`, () => process.exit(ok ? 0 : 1));
+  console.log(json ? JSON.stringify({ ok, checks }, null, 2) : tally);
+  await exitOnceWritten(ok ? 0 : 1);
 }
 
 function lineOf({ subject, result, detail, mend }: Diagnosis): string {

@@ -6,14 +6,14 @@ import { installationPage, registerApp } from "../init/app-registration.ts";
 import { envLines, writeEnvFile } from "../init/env-file.ts";
 import { address } from "../init/interview.ts";
 import { networkIn, readEnvironment, type Variables } from "../settings/environment.ts";
-import { ENV_FILE, envFileVariables, readText } from "../settings/sources.ts";
+import { ENV_FILE, readText, withEnvFile } from "../settings/sources.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 export async function githubApp(options: { org?: string; publicUrl?: string; port: string }): Promise<void> {
   const publicUrl = address.optional().safeParse(options.publicUrl);
   if (!publicUrl.success) throw new WrongCall("--public-url must be an http or https URL.");
   if (!existsSync(ENV_FILE)) throw new Refusal(`This folder has no ${ENV_FILE}. Run \`aea init\` first.`);
-  const variables = { ...envFileVariables(), ...process.env };
+  const variables = withEnvFile(process.env);
   const { GITHUB_URL: url, APP_ID, PRIVATE_KEY } = readEnvironment(variables);
   if (APP_ID || PRIVATE_KEY)
     throw new Refusal("An App is set up already. To make another, remove APP_ID and PRIVATE_KEY.");

@@ -6,7 +6,7 @@ import { dryRunFolder } from "../dry-run-folder.ts";
 import { jobsTable, jobText } from "../job-text.ts";
 import { type ApiClient, runningService } from "../running.ts";
 import { readEnvironment } from "../settings/environment.ts";
-import { envFileVariables } from "../settings/sources.ts";
+import { withEnvFile } from "../settings/sources.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 interface Output {
@@ -57,7 +57,7 @@ function accountName(): string | undefined {
 }
 
 async function withService<T>(use: (service: ApiClient) => Promise<T>): Promise<T> {
-  const variables = { ...envFileVariables(), ...process.env };
+  const variables = withEnvFile(process.env);
   const env = readEnvironment(variables);
   const ofDryRun = { ...env, AEA_DATA_DIR: dryRunFolder(env.AEA_DATA_DIR) };
   const service = (await runningService({ env, variables })) ?? (await runningService({ env: ofDryRun, variables }));

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { mcpServer } from "../../bot/mcp/server.ts";
 import { type DeskOptions, deskAccess } from "../context/desk.ts";
-import { exitOnceWritten } from "../context/exit.ts";
+import { exitOnceWritten } from "../exit.ts";
 import { VERSION } from "../version.ts";
 
 /** Standard output belongs to the protocol. The editor ends the session by closing standard input. */

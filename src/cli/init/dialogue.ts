@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import type { ZodType } from "zod";
 import { Refusal } from "../../domain/errors.ts";
+import { findSecrets } from "../../workspace/gate/secret-search.ts";
 import { WrongCall } from "../wrong-call.ts";
 import { QUESTIONS, type QuestionName } from "./flags.ts";
 
@@ -29,6 +30,7 @@ export async function withDialogue<T>(given: Given, talk: (ask: Ask) => Promise<
   });
   const reader = createInterface({ input: stdin, output, terminal, historySize: 0, crlfDelay: Infinity });
   const lines = reader[Symbol.asyncIterator]();
+  let linesRead = 0;
 
   async function read(name: QuestionName, { usual, isSecret = false }: Manner): Promise<string> {
     if (terminal) {
@@ -38,6 +40,7 @@ export async function withDialogue<T>(given: Given, talk: (ask: Ask) => Promise<
     isHidden = isSecret;
     const { value = "", done } = await lines.next();
     isHidden = false;
+    linesRead++;
     if (terminal && (isSecret || done)) stderr.write("\n");
     if (terminal && done) throw new Refusal("Stopped. Nothing was written.");
     return value;
@@ -46,11 +49,24 @@ export async function withDialogue<T>(given: Given, talk: (ask: Ask) => Promise<
   const ask: Ask = async (name, schema, manner = {}) => {
     const text = (given[name] ?? (await read(name, manner))).trim() || manner.usual;
     const answer = schema.safeParse(text);
-    if (answer.success) return answer.data;
-    const fault = text === undefined ? "An answer is needed" : answer.error.issues[0]?.message;
+    const isPiped = !terminal && given[name] === undefined;
+    // One line too few in a pipe, and a token would be written down as a name, where nothing hides it.
+    const isMisplaced = isPiped && !manner.isSecret && looksLikeToken(text ?? "");
+    if (answer.success && !isMisplaced) return answer.data;
+
+    const fault = text ? (answer.error?.issues[0]?.message ?? "That looks like a token") : "An answer is needed";
+    if (isPiped && text) {
+      throw new WrongCall(
+        `--${name}: ${fault}. Line ${linesRead} of standard input was read for it, since each question with no flag takes a line. Nothing was written.`,
+      );
+    }
     if (!terminal || given[name] !== undefined) throw new WrongCall(`--${name}: ${fault}. Nothing was written.`);
     stderr.write(`${fault}.\n`);
     return ask(name, schema, manner);
   };
   return talk(ask).finally(() => reader.close());
+}
+
+function looksLikeToken(text: string): boolean {
+  return /^[a-z\d]{32,}$/i.test(text) || findSecrets(text, []).length > 0;
 }

@@ -13,7 +13,8 @@ export function envLines(variables: Variables): string[] {
 
 /** Single quotes mean the same to Node, systemd, Compose and a shell. */
 function quoted(name: string, value: string): string {
-  if (/['\r\n]/.test(value)) throw new Refusal(`${name} holds a quote or a line break. Set it in ${ENV_FILE} by hand.`);
+  if (/['\p{Cc}]/u.test(value))
+    throw new Refusal(`${name} holds a quote or a control character. Set it in ${ENV_FILE} by hand.`);
   return /^[\w@%+=:,./-]*$/.test(value) ? value : `'${value}'`;
 }
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { type ZodType, z } from "zod";
 import type { ForgeKind } from "../../domain/forge.ts";
 import { repositoryPolicySchema } from "../../jobs/policy.ts";
 import { PROVIDERS } from "../../model/profile.ts";
@@ -10,6 +10,8 @@ const FORGES = ["github", "bitbucket-cloud", "bitbucket-dc", "gitea"] as const;
 const SECRET = { usual: "", isSecret: true };
 
 const text = z.string();
+const token = text.regex(/^[ -~]*$/, "Expected only ASCII letters, digits and punctuation");
+const email = z.email("Expected an e-mail address");
 const lowerCase = text.toLowerCase();
 const projectKey = text.toUpperCase().regex(/^[A-Z]\w*$/, "Expected a key such as MAT");
 
@@ -35,10 +37,15 @@ export async function interview(ask: Ask): Promise<Answers> {
     jira: await aboutJira(ask),
     forge: await aboutForge(ask),
     model: await aboutModel(ask),
-    publicUrl: await ask("public-url", z.union([z.literal(""), address], "Expected an http or https URL"), {
-      usual: "",
-    }),
+    publicUrl: await ask("public-url", orNone(address), { usual: "" }),
   };
+}
+
+function orNone(schema: ZodType<string, string>): ZodType<string> {
+  return text
+    .transform((answer) => answer || undefined)
+    .pipe(schema.optional())
+    .transform((answer) => answer ?? "");
 }
 
 async function aboutJira(ask: Ask): Promise<Answers["jira"]> {
@@ -48,8 +55,8 @@ async function aboutJira(ask: Ask): Promise<Answers["jira"]> {
   return {
     // People paste the address of the page that they are on.
     url: isCloud ? origin : typed.replace(/\/(browse|secure|projects)\/.*/, ""),
-    email: await (isCloud ? ask("jira-email", z.email()) : ask("jira-email", text, { usual: "" })),
-    token: await ask("jira-token", text, SECRET),
+    email: await (isCloud ? ask("jira-email", email) : ask("jira-email", orNone(email), { usual: "" })),
+    token: await ask("jira-token", token, SECRET),
     project: await ask("project", projectKey),
   };
 }
@@ -59,10 +66,10 @@ async function aboutForge(ask: Ask): Promise<Answers["forge"]> {
   const usual = kind === "github" ? "https://github.com" : undefined;
   const url = kind === "bitbucket-cloud" ? "https://bitbucket.org" : await ask("forge-url", address, { usual });
   const repo = await ask("repo", repositoryPolicySchema.shape.name);
-  const token = await ask("forge-token", text, SECRET);
+  const access = await ask("forge-token", token, SECRET);
   // With the least permissions, these two will not tell who may write.
   const obey = kind === "bitbucket-cloud" || kind === "gitea" ? await ask("obey", text, { usual: "" }) : "";
-  return { kind, url, repo, token, obey: obey.split(/[\s,]+/).filter(Boolean) };
+  return { kind, url, repo, token: access, obey: obey.split(/[\s,]+/).filter(Boolean) };
 }
 
 async function aboutModel(ask: Ask): Promise<Answers["model"]> {
@@ -72,7 +79,7 @@ async function aboutModel(ask: Ask): Promise<Answers["model"]> {
   const isSelfHosted = prices !== undefined;
   const url = isSelfHosted || !usualUrl ? await ask("model-url", address, { usual: usualUrl }) : undefined;
   const name = await ask("model-name", text, { usual: usualName });
-  const key = await ask("model-key", text, SECRET);
+  const key = await ask("model-key", token, SECRET);
   return {
     MODEL_PROVIDER: provider,
     [`${variables}_BASE_URL`]: url,

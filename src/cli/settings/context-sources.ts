@@ -3,8 +3,7 @@ import type { FirefliesSettings } from "../../connectors/fireflies/source.ts";
 import type { SlackSearchSettings } from "../../connectors/slack/search.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Policy } from "../../jobs/policy.ts";
-import type { Environment } from "./environment.ts";
-import { allOrNone } from "./forges.ts";
+import { allOrNone, type Environment } from "./environment.ts";
 
 export interface ContextSourceSettings {
   readonly confluence?: ConfluenceSettings;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import type { Network } from "../../domain/network.ts";
+import { Refusal } from "../../domain/errors.ts";
+import { type Network, proxiesIn } from "../../domain/network.ts";
 import { PROVIDERS } from "../../model/profile.ts";
 import { isBranchName } from "../../workspace/git/branch-name.ts";
 import { parseSettings, webUrl } from "./parse.ts";
@@ -29,6 +30,7 @@ export const environmentSchema = z.object({
   NATS_URL: z
     .string()
     .refine(hasCredentials, "Expected nats://USER:PASSWORD@HOST:PORT: NATS always needs credentials")
+    .refine((list) => !/%(?![\da-f]{2})/i.test(list), "Write a % in the password as %25")
     .optional(),
   DATABASE_URL: z
     .string()
@@ -103,12 +105,17 @@ export function readEnvironment(variables: Variables): Environment {
   return parseSettings(environmentSchema, Object.fromEntries(given), "the environment");
 }
 
+/** Whether a service's variables are set. Some without the others is a mistake. */
+export function allOrNone(env: Environment, names: readonly (keyof Environment)[]): boolean {
+  const unset = names.filter((name) => env[name] === undefined);
+  if (unset.length === 0 || unset.length === names.length) return unset.length === 0;
+  const set = names.filter((name) => !unset.includes(name));
+  throw new Refusal(`${unset.join(" and ")} must be set along with ${set.join(" and ")}.`);
+}
+
 export function networkIn(variables: Variables): Network {
-  const either = (name: string): string | undefined => variables[name.toLowerCase()] || variables[name] || undefined;
   return {
-    httpProxy: either("HTTP_PROXY"),
-    httpsProxy: either("HTTPS_PROXY"),
-    noProxy: either("NO_PROXY"),
+    ...proxiesIn(variables),
     // Node reads its own variable by itself, but git does not.
     caFile: [variables.AEA_CA_FILE, variables.NODE_EXTRA_CA_CERTS].find((file) => file && existsSync(file)),
   };

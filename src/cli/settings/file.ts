@@ -19,13 +19,13 @@ export const fileSchema = policySchema.extend({
       kind: z.enum(["bubblewrap", "docker", "unsandboxed"]).default("bubblewrap"),
       image: z.string().min(1).optional(),
       registries: z.array(webUrl).default([]),
-      minutes: z.number().positive().default(15),
+      minutes: z.number().positive().max(1440).default(15),
       memoryGb: z.number().positive().default(4),
       readable: z.array(z.string()).default([]),
     })
     .refine(({ kind, image }) => kind !== "docker" || image, { path: ["image"], error: "Docker needs an image" })
     .prefault({}),
-  pollSeconds: z.number().min(0).default(60),
+  pollSeconds: z.number().min(0).max(86_400).default(60),
   retentionDays: z.int().min(0).default(180),
   workers: z.int().min(1).max(64).default(4),
   leaseSeconds: z.number().min(2).max(3600).default(30),

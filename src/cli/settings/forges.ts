@@ -1,7 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import { z } from "zod";
-import { Refusal } from "../../domain/errors.ts";
-import type { Environment } from "./environment.ts";
+import { allOrNone, type Environment } from "./environment.ts";
 import { parseSettings, webUrl } from "./parse.ts";
 
 const BITBUCKET_CLOUD_API = "https://api.bitbucket.org/2.0";
@@ -69,14 +68,6 @@ export function forgesIn(env: Environment): Record<string, ForgeSettings> {
     };
   }
   return parseSettings(z.record(z.string(), forgeSchema), forges, "the environment");
-}
-
-/** Whether a service's variables are set. Some without the others is a mistake. */
-export function allOrNone(env: Environment, names: readonly (keyof Environment)[]): boolean {
-  const unset = names.filter((name) => env[name] === undefined);
-  if (unset.length === 0 || unset.length === names.length) return unset.length === 0;
-  const set = names.filter((name) => !unset.includes(name));
-  throw new Refusal(`${unset.join(" and ")} must be set along with ${set.join(" and ")}.`);
 }
 
 function isPrivateKey(pem: string): boolean {

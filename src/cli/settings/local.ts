@@ -4,7 +4,7 @@ import { type Environment, readEnvironment, type Variables } from "./environment
 import { type ModelSettings, modelSectionsSchema, modelSettings } from "./models.ts";
 import { parseSettings } from "./parse.ts";
 import { secretsIn } from "./secrets.ts";
-import { envFileVariables, readYaml, SETTINGS_FILE } from "./sources.ts";
+import { ENV_FILE, readYaml, SETTINGS_FILE, withEnvFile } from "./sources.ts";
 
 const sectionsSchema = modelSectionsSchema.extend({ coder: coderSettingsSchema.prefault({}) });
 
@@ -21,7 +21,7 @@ export interface LocalSettings {
  * taken from the current folder unasked: it may be a stranger's checkout, and settings decide where keys are sent.
  */
 export async function readLocalSettings(given: Variables, path?: string): Promise<LocalSettings> {
-  const variables = path ? { ...envFileVariables(join(dirname(path), ".env")), ...given } : given;
+  const variables = path ? withEnvFile(given, join(dirname(path), ENV_FILE)) : given;
   const env = readEnvironment(variables);
   const content = path ? await readYaml(path, variables, Object.keys(sectionsSchema.shape)) : {};
   const sections = parseSettings(sectionsSchema, content, path ?? SETTINGS_FILE);

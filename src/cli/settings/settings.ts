@@ -5,12 +5,12 @@ import type { JiraSettings } from "../../connectors/jira/api.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Network } from "../../domain/network.ts";
 import type { RepositoryPolicy } from "../../jobs/policy.ts";
-import { type Environment, networkIn, readEnvironment, type Variables } from "./environment.ts";
+import { allOrNone, type Environment, networkIn, readEnvironment, type Variables } from "./environment.ts";
 import { type FileSettings, readSettingsFile } from "./file.ts";
-import { allOrNone, type ForgeSettings, forgesIn } from "./forges.ts";
+import { type ForgeSettings, forgesIn } from "./forges.ts";
 import { type ModelSettings, modelSettings } from "./models.ts";
 import { secretsIn } from "./secrets.ts";
-import { ENV_FILE, envFileVariables, SETTINGS_FILE } from "./sources.ts";
+import { ENV_FILE, SETTINGS_FILE, withEnvFile } from "./sources.ts";
 
 /** The environment and `aea.yaml` together, checked against each other. */
 export interface Settings extends Omit<FileSettings, "repositories"> {
@@ -27,9 +27,9 @@ export interface Settings extends Omit<FileSettings, "repositories"> {
   readonly isDryRun?: boolean;
 }
 
-/** Adds what `.env` sets to `process.env`, where the OpenTelemetry SDK also looks. Real variables win. */
+/** Adds what `.env` sets to `process.env`, where the OpenTelemetry SDK also looks. */
 export function loadEnvFile(): void {
-  for (const [name, value] of Object.entries(envFileVariables())) if (value) process.env[name] ??= value;
+  Object.assign(process.env, withEnvFile(process.env));
 }
 
 export async function readSettings(variables: Variables, config?: string): Promise<Settings> {

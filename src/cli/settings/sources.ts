@@ -6,6 +6,12 @@ import type { Variables } from "./environment.ts";
 export const SETTINGS_FILE = "aea.yaml";
 export const ENV_FILE = ".env";
 
+/** A real variable wins, unless it is empty, as Compose leaves one that nobody has set. */
+export function withEnvFile(real: Variables, path = ENV_FILE): Variables {
+  const added = Object.entries(envFileVariables(path)).filter(([name, value]) => value && !real[name]);
+  return { ...real, ...Object.fromEntries(added) };
+}
+
 export function envFileVariables(path = ENV_FILE): Variables {
   if (!existsSync(path)) return {};
   // Node 20 takes a line that has no "=", even one of only spaces, for the start of the next name.

@@ -1,6 +1,6 @@
 import { transport } from "../../connectors/http/transport.ts";
 import type { TelemetryOptions } from "../../telemetry/sdk.ts";
-import { allOrNone } from "./forges.ts";
+import { allOrNone } from "./environment.ts";
 import type { Settings } from "./settings.ts";
 
 const TRACE_EXPORT = /^OTEL_(TRACES_EXPORTER|EXPORTER_OTLP_(TRACES_)?ENDPOINT)$/;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
-import type { Network } from "../../domain/network.ts";
+import { type Network, proxyFor } from "../../domain/network.ts";
 import { failure, type GitOptions, type GitResult, reasonIn, type Variables } from "./process.ts";
 import { writeWhole } from "./store.ts";
 
@@ -49,18 +49,6 @@ function withoutUser(address: string): URL {
   url.username = "";
   url.password = "";
   return url;
-}
-
-/** Decided here and not by curl, which reads neither ports nor `*.` in the list, so that git goes the way HTTP does. */
-export function proxyFor(url: URL, { httpProxy, httpsProxy, noProxy = "" }: Network): string | undefined {
-  const secure = url.protocol === "https:";
-  const port = url.port || (secure ? "443" : "80");
-  const direct = noProxy.split(/[,\s]/).some((entry) => {
-    const [, host = entry, onlyPort = port] = /^(.+):(\d+)$/.exec(entry) ?? [];
-    const domain = host.toLowerCase().replace(/^\*?\./, "");
-    return entry === "*" || (entry !== "" && onlyPort === port && `.${url.hostname}`.endsWith(`.${domain}`));
-  });
-  return direct ? undefined : (secure && httpsProxy) || httpProxy;
 }
 
 /** Git takes one file of authorities, in place of the usual ones, so those go in as well. */

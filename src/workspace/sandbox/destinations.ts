@@ -1,4 +1,5 @@
 import { BlockList, isIPv6 } from "node:net";
+import { proxiesIn, proxyFor } from "../../domain/network.ts";
 import { type Environment, REGISTRIES } from "./environment.ts";
 
 /** This machine, private networks, and where clouds hand out credentials. */
@@ -33,20 +34,12 @@ export function endpointOf(url: URL): string {
 
 /** The registries that the operator has named, as `host:port`. They are reached wherever they are. */
 export function namedEndpoints(env: Environment, registries: readonly string[]): string[] {
-  const inVariables = REGISTRIES.flatMap((name) => variable(env, name)?.split(/[,|]/) ?? []);
+  const inVariables = REGISTRIES.flatMap((name) => (env[name.toLowerCase()] || env[name])?.split(/[,|]/) ?? []);
   return [...inVariables, ...registries].filter((url) => URL.canParse(url)).map((url) => endpointOf(new URL(url)));
 }
 
 /** The installation's own proxy for a destination, if it has one. */
-export function proxyFor(destination: URL, env: Environment): URL | undefined {
-  const proxy = (destination.protocol === "https:" && variable(env, "HTTPS_PROXY")) || variable(env, "HTTP_PROXY");
-  const direct = (variable(env, "NO_PROXY") ?? "").toLowerCase().split(/[\s,]+/);
-  const names = [`.${destination.hostname}`, `.${endpointOf(destination)}`];
-  const covers = (entry: string): boolean => names.some((name) => name.endsWith(`.${entry.replace(/^\*?\./, "")}`));
-  if (!proxy || direct.some((entry) => entry === "*" || (entry !== "" && covers(entry)))) return undefined;
-  return new URL(proxy.includes("://") ? proxy : `http://${proxy}`);
-}
-
-function variable(env: Environment, name: string): string | undefined {
-  return env[name.toLowerCase()] || env[name];
+export function proxyUrlFor(destination: URL, env: Environment): URL | undefined {
+  const proxy = proxyFor(destination, proxiesIn(env));
+  return proxy ? new URL(proxy.includes("://") ? proxy : `http://${proxy}`) : undefined;
 }

@@ -4,7 +4,7 @@ import { connect, isIP, type Socket, type TcpNetConnectOpts } from "node:net";
 import { networkInterfaces } from "node:os";
 import { unescape as percentDecoded } from "node:querystring";
 import { connect as connectSecurely } from "node:tls";
-import { endpointOf, isPublic, namedEndpoints, portOf, proxyFor } from "./destinations.ts";
+import { endpointOf, isPublic, namedEndpoints, portOf, proxyUrlFor } from "./destinations.ts";
 import type { Environment } from "./environment.ts";
 import type { Route, Router } from "./proxy.ts";
 
@@ -21,7 +21,7 @@ export function installRouter({ env, registries = [] }: WayOut, refused: (endpoi
     const endpoint = endpointOf(destination);
     const port = portOf(destination);
     const host = hostOf(destination);
-    const proxy = proxyFor(destination, env);
+    const proxy = proxyUrlFor(destination, env);
     // Behind a proxy, public names often do not resolve.
     const found = await lookup(host, { all: true }).catch((error) => (proxy ? [] : Promise.reject(error)));
     const addresses = found.map(({ address }) => address);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { BubblewrapOptions } from "../../../src/workspace/sandbox/bubblewrap.ts";
-import { isPublic, namedEndpoints, proxyFor } from "../../../src/workspace/sandbox/destinations.ts";
+import { isPublic, namedEndpoints, proxyUrlFor } from "../../../src/workspace/sandbox/destinations.ts";
 import { optionalProgram } from "../../support/optional.ts";
 import { sandbox, sandboxWorks } from "../../support/sandbox.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -39,7 +39,7 @@ test.each([
   ["https://a.example", "*", undefined],
 ])("the proxy for %s, except for %j", (url, NO_PROXY, host) => {
   const env = { HTTPS_PROXY: "http://secure.example:1", http_proxy: "plain.example:2", NO_PROXY };
-  expect(proxyFor(new URL(url), env)?.host).toBe(host);
+  expect(proxyUrlFor(new URL(url), env)?.host).toBe(host);
 });
 
 describe.skipIf(!(await sandboxWorks()) || !optionalProgram("curl"))("an install", () => {
