@@ -2,14 +2,12 @@ import { z } from "zod";
 import type { Outcome } from "../../domain/expert.ts";
 import { blocks, bullets, code } from "../../domain/markdown.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
-import { splitLines } from "../../workspace/text/lines.ts";
 import { sentences } from "../toolkit/model-text.ts";
-import { textIfAny } from "../toolkit/reading-tools.ts";
 import { type Assignment, lookingTools } from "./assignment.ts";
 import { shortlist } from "./material.ts";
+import { faultInReferences } from "./references.ts";
 
 const MAX_TURNS = 20;
-const MENTION = /(?<![\w./:@-])([\w./-]+\.[A-Za-z]\w*)(?::|#L)(\d+)(?:[-–]L?(\d+))?/g;
 
 const referenceSchema = z.object({
   path: z.string(),
@@ -18,7 +16,6 @@ const referenceSchema = z.object({
   quote: z.string().trim().min(1),
   shows: z.string(),
 });
-type Reference = z.infer<typeof referenceSchema>;
 
 const answerSchema = z.object({
   references: z.array(referenceSchema).max(12),
@@ -52,34 +49,5 @@ export async function answer(assignment: Assignment): Promise<Outcome> {
 async function faultOf({ found, references, paragraphs }: Answer, files: Snapshot): Promise<string | undefined> {
   if (found && references.length === 0) return "Give the references that the answer rests on.";
   const text = [...paragraphs, ...references.map(({ shows }) => shows)].join("\n");
-  const faults = await Promise.all([
-    ...references.map((reference) => faultOfReference(reference, files)),
-    ...[...text.matchAll(MENTION)].map((mention) => faultOfMention(mention, files)),
-  ]);
-  return faults.filter(Boolean).join("\n") || undefined;
-}
-
-async function faultOfReference(
-  { path, from, to, quote }: Omit<Reference, "shows">,
-  files: Snapshot,
-): Promise<string | undefined> {
-  const text = await textIfAny(files, path);
-  if (text === undefined) return `There is no text file ${path}. Give the whole path from the repository's top.`;
-  const lines = splitLines(text);
-  if (from < 1 || from > to || to > lines.length)
-    return `${path} has no lines ${from} to ${to}: it has ${lines.length}.`;
-  const holdsQuote = (passage: string): boolean => passage.replace(/\s/g, "").includes(quote.replace(/\s/g, ""));
-  if (holdsQuote(lines.slice(from - 1, to).join(""))) return undefined;
-  const line = lines.findIndex(holdsQuote) + 1;
-  return `Lines ${from} to ${to} of ${path} do not hold "${quote}". ${line > 0 ? `Line ${line} does.` : "No line does."}`;
-}
-
-/** `db.example.com:5432` is no reference, so a bare name counts only if some file of the repository ends like it. */
-async function faultOfMention(
-  [, path = "", from, to = from]: RegExpMatchArray,
-  files: Snapshot,
-): Promise<string | undefined> {
-  const extension = path.slice(path.lastIndexOf("."));
-  if (!path.includes("/") && !(await files.list()).some((each) => each.endsWith(extension))) return undefined;
-  return faultOfReference({ path, from: Number(from), to: Number(to), quote: "" }, files);
+  return faultInReferences(references, text, files);
 }

@@ -16,7 +16,7 @@ export function envFileVariables(path = ENV_FILE): Variables {
   if (!existsSync(path)) return {};
   // Node 20 takes a line that has no "=", even one of only spaces, for the start of the next name.
   const variables = parseEnv(readText(path).replace(/^[ \t]+/gm, ""));
-  if (Object.keys(variables).some((name) => name.includes("\n"))) {
+  if (Object.keys(variables).some((name) => !/^[\w.-]*$/.test(name))) {
     throw new Refusal(`${path} has a line that is not NAME=VALUE. Put a value of several lines in quotes.`);
   }
   return variables;

@@ -14,8 +14,11 @@ const WEB_PORTS = [80, 443];
 export function isPublic(port: number, addresses: readonly string[], own: readonly string[]): boolean {
   // The list also matches an IPv4 address that is written as IPv6.
   const closed = new BlockList();
-  for (const [address = "", bits] of NOT_PUBLIC.map((range) => range.split("/")))
+  for (const [address = "", bits] of NOT_PUBLIC.map((range) => range.split("/"))) {
     closed.addSubnet(address, Number(bits), familyOf(address));
+    // A NAT64 gateway takes this form to the IPv4 address at its end.
+    if (!isIPv6(address)) closed.addSubnet(`64:ff9b::${address}`, 96 + Number(bits), "ipv6");
+  }
   for (const address of own) closed.addAddress(address, familyOf(address));
   return WEB_PORTS.includes(port) && !addresses.some((address) => closed.check(address, familyOf(address)));
 }

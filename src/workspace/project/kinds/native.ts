@@ -5,6 +5,8 @@ const BUILD_FOLDER = ".aea-build";
 const MOST_CMAKE_FILES = 200;
 /** A compiler can take a gigabyte, and the sandbox has four. */
 const MOST_JOBS = 4;
+/** The targets before a colon that is not an assignment's. */
+const RULE = /^([\w.-][\w. -]*):(?!:?=)/gm;
 
 export async function detectCMake(survey: Survey): Promise<Detected | undefined> {
   if (!survey.has("CMakeLists.txt")) return undefined;
@@ -34,10 +36,9 @@ export async function detectMake(survey: Survey): Promise<Detected | undefined> 
   const text = await survey.text(name);
   // Microsoft's nmake reads a file of the same name, in a language of its own.
   if (/^!(?:if|include|message)/im.test(text)) return undefined;
+  const targets = new Set([...text.matchAll(RULE)].flatMap(([, names = ""]) => names.split(" ")));
   function target(...names: string[]): string | undefined {
-    const found = names.find((candidate) =>
-      new RegExp(`^(?:[\\w.-]+ +)*${candidate}(?: +[\\w.-]+)* *:(?!:?=)`, "m").test(text),
-    );
+    const found = names.find((candidate) => targets.has(candidate));
     return found && `make ${found}`;
   }
   return {

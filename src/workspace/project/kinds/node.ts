@@ -5,15 +5,16 @@ const MANIFESTS =
   /(?:^|\/)package\.json$|^(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|\.npmrc|\.yarnrc(?:\.yml)?|\.pnpmfile\.cjs)$|^(?:patches|\.yarn\/(?:releases|plugins|patches|cache))\//;
 const OUTPUTS = ["node_modules", ".yarn", ".pnp.cjs", ".pnp.loader.mjs"];
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
-const LOCAL_DEPENDENCY = /"(?:(?:file|link|portal|workspace):|\.\.?\/)/;
+const LOCAL_DEPENDENCY = /^(?:(?:file|link|portal|workspace):|\.\.?\/)/;
 
+const versions = z.record(z.string(), z.string().catch("")).catch({});
 const packageSchema = z.object({
   scripts: z.record(z.string(), z.unknown()).catch({}),
   packageManager: z.string().catch(""),
   workspaces: z.unknown().optional(),
-  dependencies: z.unknown().optional(),
-  devDependencies: z.unknown().optional(),
-  optionalDependencies: z.unknown().optional(),
+  dependencies: versions,
+  devDependencies: versions,
+  optionalDependencies: versions,
 });
 type Package = z.infer<typeof packageSchema>;
 
@@ -78,6 +79,8 @@ function installNeedsSources(manifest: Package, { has }: Survey): boolean {
     workspaces !== undefined ||
     has("pnpm-workspace.yaml") ||
     has("binding.gyp") ||
-    LOCAL_DEPENDENCY.test(JSON.stringify([dependencies, devDependencies, optionalDependencies]))
+    [dependencies, devDependencies, optionalDependencies]
+      .flatMap(Object.values)
+      .some((version) => LOCAL_DEPENDENCY.test(version))
   );
 }

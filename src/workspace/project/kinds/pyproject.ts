@@ -69,7 +69,7 @@ function expanded(names: readonly string[], declared: Groups): string[] {
   const included = new Set(names);
   const lines: string[] = [];
   for (const name of included) {
-    for (const entry of declared[name] ?? []) {
+    for (const entry of (Object.hasOwn(declared, name) && declared[name]) || []) {
       if (typeof entry === "string") lines.push(entry);
       else included.add(entry["include-group"]);
     }

@@ -1,0 +1,49 @@
+import type { Snapshot } from "../../domain/workspace.ts";
+import { splitLines } from "../../workspace/text/lines.ts";
+import { textIfAny } from "../toolkit/reading-tools.ts";
+
+export interface Reference {
+  readonly path: string;
+  readonly from: number;
+  readonly to: number;
+  readonly quote: string;
+}
+
+const MENTION = /(?<![\w./:@-])([\w./-]+\.[A-Za-z]\w*)(?::|#L)(\d+)(?:[-–]L?(\d+))?/g;
+const MOST_FAULTS = 12;
+
+/** What is untrue in an answer's references, or in the places that its text names, in words for the model. */
+export async function faultInReferences(
+  references: readonly Reference[],
+  text: string,
+  files: Snapshot,
+): Promise<string | undefined> {
+  const faults: string[] = [];
+  for (const reference of [...references, ...mentionsIn(text, await files.list())]) {
+    const fault = await faultOf(reference, files);
+    if (fault && faults.push(fault) === MOST_FAULTS) break;
+  }
+  return faults.join("\n") || undefined;
+}
+
+/** `db.example.com:5432` is no reference, so a bare name counts only if some file of the repository ends like it. */
+function mentionsIn(text: string, paths: readonly string[]): Reference[] {
+  const extensionOf = (path: string): string => path.slice(path.lastIndexOf("."));
+  const extensions = new Set(paths.map(extensionOf));
+  return [...text.matchAll(MENTION)]
+    .map(([, path = "", from, to = from]) => ({ path, from: Number(from), to: Number(to), quote: "" }))
+    .filter(({ path }) => path.includes("/") || extensions.has(extensionOf(path)));
+}
+
+async function faultOf({ path, from, to, quote }: Reference, files: Snapshot): Promise<string | undefined> {
+  const text = await textIfAny(files, path);
+  if (text === undefined) return `There is no text file ${path}. Give the whole path from the repository's top.`;
+  const lines = splitLines(text);
+  if (from < 1 || from > to || to > lines.length)
+    return `${path} has no lines ${from} to ${to}: it has ${lines.length}.`;
+  const wanted = quote.replace(/\s/g, "");
+  const holdsQuote = (passage: string): boolean => passage.replace(/\s/g, "").includes(wanted);
+  if (holdsQuote(lines.slice(from - 1, to).join(""))) return undefined;
+  const line = lines.findIndex(holdsQuote) + 1;
+  return `Lines ${from} to ${to} of ${path} do not hold "${quote}". ${line > 0 ? `Line ${line} does.` : "No line does."}`;
+}
