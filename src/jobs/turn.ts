@@ -29,7 +29,9 @@ export function turnAt(site: Site, lease: Lease, stored: Job): Turn {
     },
     async update(changes) {
       const before = job.state;
-      job = await site.store.jobs.update(lease, job, changes);
+      // A note may quote a service's error.
+      const note = changes.note && { note: site.scrub(changes.note) };
+      job = await site.store.jobs.update(lease, job, { ...changes, ...note });
       if (job.state !== before)
         site.log.info({ ticket: job.ticket, state: job.state }, `${job.ticket} is ${job.state}.`);
     },

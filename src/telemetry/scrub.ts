@@ -2,23 +2,50 @@ export type Scrub = (text: string) => string;
 
 // A shorter one would blank ordinary words; local model servers are given keys such as "none".
 const SHORTEST_SECRET = 8;
+const LONG_LINE = /^[\w+/=]{40,}$/;
 
-/** Blanks the installation's secrets, also as they look in JSON, in a URL and in base64. */
-export function scrubber(secrets: readonly string[]): Scrub {
-  const forms = secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [
-      secret,
-      JSON.stringify(secret).slice(1, -1),
-      encodeURIComponent(secret),
-      ...inBase64(secret),
-    ]);
-  const longestFirst = [...new Set(forms)].sort((one, other) => other.length - one.length);
-  return (text) => longestFirst.reduce((clean, form) => clean.replaceAll(form, "[secret]"), text);
+/** Every way in which a secret is written down. One of several lines, such as a key, is known by any of its long lines. */
+export function spellingsOf(secret: string): string[] {
+  const whole = secret.trim();
+  if (whole.length < SHORTEST_SECRET) return [];
+  const lines = whole.split(/\s*\n/).filter((line) => LONG_LINE.test(line));
+  const base64 = inBase64(whole);
+  const base64url = base64.map((core) => core.replaceAll("+", "-").replaceAll("/", "_"));
+  const escaped = [JSON.stringify(whole).slice(1, -1), encodeURIComponent(whole)];
+  return [...new Set([whole, ...escaped, ...lines, ...base64, ...base64url])];
 }
 
-/** Inside a longer text, such as `user:token`, a secret has one of three encodings, by its offset. */
+/** Blanks the installation's secrets, also as they look in JSON, in Markdown, in a URL and in base64. */
+export function scrubber(secrets: readonly string[]): Scrub {
+  const spellings = [...new Set(secrets.flatMap(spellingsOf))].sort((one, other) => other.length - one.length);
+  const forms = spellings.map(evenIfEscaped);
+  return (text) => forms.reduce<string>((clean, form) => clean.replaceAll(form, "[secret]"), text);
+}
+
+/** Markdown may put a backslash before such a character, and JSON then doubles it. */
+function evenIfEscaped(spelling: string): string | RegExp {
+  if (!/[_*~`|<&[\]\\]/.test(spelling)) return spelling;
+  const pattern = spelling.replace(/[\W_]/g, (mark, at: number) => {
+    const exact = `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    return at === 0 ? exact : `\\\\{0,3}${exact}`;
+  });
+  return new RegExp(pattern, "g");
+}
+
+/** Inside a longer text, as in `user:token`, a secret has one of three spellings; their edges depend on its neighbours. */
 function inBase64(secret: string): string[] {
   const bytes = Buffer.from(secret);
-  return [0, 1, 2].map((skip) => bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)).toString("base64"));
+  return [0, 1, 2].map((before) =>
+    Buffer.concat([Buffer.alloc(before), bytes])
+      .toString("base64")
+      .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3)),
+  );
+}
+
+/** What must not be repeated of an `Authorization` header: its credential, and the password inside a Basic one. */
+export function credentialsIn(authorization: string): string[] {
+  const [scheme = "", credential = scheme] = authorization.trim().split(/\s+/);
+  if (!/^basic$/i.test(scheme)) return [credential];
+  const login = Buffer.from(credential, "base64").toString();
+  return [credential, login.slice(login.indexOf(":") + 1)];
 }

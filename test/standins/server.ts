@@ -9,7 +9,10 @@ export interface Exchange {
   answer: unknown;
 }
 
-/** What goes wrong with the next matching requests. `drop-answer` carries the request out and then hangs up. */
+/**
+ * What goes wrong with the next matching requests. `drop-answer` carries the request out and then hangs up. A `body` that
+ * is a function is given the request.
+ */
 export interface Fault {
   method?: string;
   path: RegExp;
@@ -43,7 +46,7 @@ export async function startStandin(routes: (app: FastifyInstance) => void | Prom
       return reply
         .code(effect.status)
         .headers(effect.headers ?? {})
-        .send(effect.body ?? {});
+        .send(typeof effect.body === "function" ? effect.body(request) : (effect.body ?? {}));
   });
   app.addHook("onSend", async (request, reply, payload) => {
     const isJson = typeof payload === "string" && String(reply.getHeader("content-type")).includes("json");

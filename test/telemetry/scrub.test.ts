@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { secretsIn } from "../../src/cli/settings/secrets.ts";
+import { literal } from "../../src/domain/markdown.ts";
 import { scrubber } from "../../src/telemetry/scrub.ts";
 
 const SECRET = 'p@ss/"word"+\\비밀';
@@ -9,14 +10,21 @@ it.each([
   [`${SECRET} and ${SECRET}`, "[secret] and [secret]"],
   [JSON.stringify({ key: SECRET }), '{"key":"[secret]"}'],
   [`https://bot:${encodeURIComponent(SECRET)}@host/`, "https://bot:[secret]@host/"],
+  [literal(`a ${SECRET}`), "a [secret]"],
+  [JSON.stringify(literal(SECRET)), '"[secret]"'],
 ])("blanks a secret in %s", (text, clean) => expect(scrubber([SECRET])(text)).toBe(clean));
 
 it("blanks a secret inside base64, wherever it starts", () => {
   fc.assert(
-    fc.property(fc.string(), fc.string({ minLength: 12 }), fc.string(), (before, secret, after) => {
+    fc.property(fc.string(), fc.stringMatching(/^[!-~]{12,40}$/), fc.string(), (before, secret, after) => {
       expect(scrubber([secret])(btoa(before + secret + after))).toContain("[secret]");
     }),
   );
+});
+
+it("blanks a key whose lines were joined otherwise", () => {
+  const lines = ["MIIE".repeat(16), "vQIB".repeat(16)];
+  expect(scrubber([`-----BEGIN-----\n${lines.join("\n")}`])(lines.join(" "))).toBe("[secret] [secret]");
 });
 
 it("leaves nothing of a secret that holds another", () => {

@@ -4,8 +4,10 @@ import type { Ticket } from "../../domain/ticket.ts";
 import { rejectedBy } from "../../jobs/actions.ts";
 import { commandIn } from "../../jobs/commands.ts";
 import { required } from "../../jobs/job.ts";
+import { scrubbedTicket } from "../../jobs/scrubbed-ticket.ts";
 import { inputOf } from "../../jobs/ticket-digest.ts";
 import type { Turn } from "../../jobs/turn.ts";
+import type { Scrub } from "../../telemetry/scrub.ts";
 import { answerOnce, type Orders } from "./orders.ts";
 
 const DECISIONS = {
@@ -24,9 +26,10 @@ export function decisionIn(body: Markdown): keyof typeof DECISIONS | undefined {
   return (["approve", "reject"] as const).find((decision) => DECISIONS[decision].test(word));
 }
 
-/** Commands and decisions are for us, and an expert does not read them. */
-export function withoutOrders(ticket: Ticket): Ticket {
-  return { ...ticket, comments: ticket.comments.filter(({ body }) => !commandIn(body) && !decisionIn(body)) };
+/** The ticket as it is stored for experts: without commands and decisions, which are for us, and without our secrets. */
+export function asExpertsRead(ticket: Ticket, scrub: Scrub): Ticket {
+  const comments = ticket.comments.filter(({ body }) => !commandIn(body) && !decisionIn(body));
+  return scrubbedTicket({ ...ticket, comments }, scrub);
 }
 
 /** Acts on the first decision since the plan was posted. `forExperts` is the ticket as a new run would read it. */

@@ -12,7 +12,7 @@ import type { Lease } from "../../jobs/store/leases.ts";
 import { inputOf } from "../../jobs/ticket-digest.ts";
 import { holdTicket, type Turn, turnAt } from "../../jobs/turn.ts";
 import { twinsAmong } from "../../jobs/twins.ts";
-import { decide, withoutOrders } from "./approval.ts";
+import { asExpertsRead, decide } from "./approval.ts";
 import { type Authority, authorityOver, heardFrom } from "./authority.ts";
 import { dispatch, sendTask } from "./dispatch.ts";
 import { isForUs } from "./intake.ts";
@@ -49,7 +49,7 @@ async function attend(site: Site, lease: Lease, key: string, ticket: Ticket): Pr
   if (!latest && !isForUs(ticket, site.policy.jira)) return;
   const authority = authorityOver(site, ticket);
   const heard = await heardFrom(authority, ticket);
-  const forExperts = withoutOrders(heard);
+  const forExperts = asExpertsRead(heard, site.scrub);
   await records.saveTicket(lease, key, forExperts);
 
   const job = latest ?? (await jobs.create(lease, { ticket: key, attempt: 1 }));

@@ -39,7 +39,7 @@ export async function buildBriefing(site: ContextSite, subject: Subject): Promis
 
   return {
     ticket: subject.key,
-    summary: site.scrub(subject.summary),
+    summary: subject.summary,
     url: subject.url,
     ...assess(subject, sources, gathered, target && "ask" in target ? target.ask : undefined),
     failedSources: failures.map(({ source }) => source),

@@ -1,5 +1,6 @@
 import type { Briefing } from "../../domain/briefing.ts";
 import type { Look, Occasion } from "../../domain/context-desk.ts";
+import { scrubbedTicket } from "../../jobs/scrubbed-ticket.ts";
 import type { Lease } from "../../jobs/store/leases.ts";
 import { count, observeStep } from "../../telemetry/metrics.ts";
 import { annotate, inSpan } from "../../telemetry/trace.ts";
@@ -39,7 +40,7 @@ export function refresh(site: ContextSite, name: string, occasion: Occasion): Pr
     if (!details || details.restricted) {
       return withdraw(`${name} has a security level, and a briefing would show it to people outside that level.`);
     }
-    return bringUpToDate(site, lease, subjectOf(ticket, details), stored, occasion);
+    return bringUpToDate(site, lease, subjectOf(scrubbedTicket(ticket, site.scrub), details), stored, occasion);
   });
 }
 

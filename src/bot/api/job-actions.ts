@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { withoutOrders } from "../../agents/classifier/approval.ts";
+import { asExpertsRead } from "../../agents/classifier/approval.ts";
 import { authorityOver, heardFrom } from "../../agents/classifier/authority.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { type Action, approvePlan, cancelJob, rejectPlan, retryJob, submitTicket } from "../../jobs/actions.ts";
@@ -62,7 +62,7 @@ export const jobActionRoutes = [
     act: (site, job, body) =>
       approvePlan(site, job, body, async () => {
         const ticket = await ticketAt(site, job.ticket);
-        return withoutOrders(await heardFrom(authorityOver(site, ticket), ticket));
+        return asExpertsRead(await heardFrom(authorityOver(site, ticket), ticket), site.scrub);
       }),
   }),
   action("reject", { summary: "Reject a plan", body: ruling, act: rejectPlan }),

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, Refusal, rootCause, Unavailable } from "../../domain/errors.ts";
 import { count } from "../../telemetry/metrics.ts";
 import { inRequestSpan } from "../../telemetry/trace.ts";
+import { withoutEcho } from "./echo.ts";
 import type { Fetch } from "./transport.ts";
 
 export interface Patience {
@@ -37,7 +38,8 @@ export function patient(fetch: Fetch, service: string, patience: Partial<Patienc
       );
       count("aea_service_calls", { service, status: response.status });
       const rationed = await isRationed(response);
-      if (!rationed && response.status < 500 && response.status !== 408) return { response };
+      if (!rationed && response.status < 500 && response.status !== 408)
+        return { response: await withoutEcho(response, init.headers) };
       const retryAfterMs = statedWait(response.headers) ?? (rationed ? UNSTATED_LIMIT_MS : undefined);
       const problem = rationed ? "is limiting our requests" : `answered ${response.status}`;
       return { rationed, failure: new Unavailable(`${service} ${problem}.`, { retryAfterMs }) };

@@ -1,3 +1,5 @@
+import { spellingsOf } from "../../telemetry/scrub.ts";
+
 export interface FoundSecret {
   /** What sort it is. Safe to show. */
   readonly kind: string;
@@ -22,8 +24,6 @@ const SHAPES: readonly (readonly [kind: string, pattern: RegExp])[] = [
 ];
 const PLACEHOLDER = /EXAMPLE|(\w)\1{15}/;
 export const OWN_SECRET = "one of this installation's credentials";
-/** A shorter one would be found in ordinary code. */
-const SHORTEST_SECRET = 8;
 
 export function findSecrets(text: string, own: readonly string[]): FoundSecret[] {
   const shaped = SHAPES.flatMap(([kind, pattern]) =>
@@ -42,24 +42,4 @@ export function withoutSecrets(text: string, own: readonly string[]): string {
   return findSecrets(withoutKeys, own)
     .sort((one, other) => other.value.length - one.value.length)
     .reduce((rest, { value }) => rest.replaceAll(value, "[secret]"), withoutKeys);
-}
-
-/** A secret of several lines, such as a key, is known by any of its long lines. */
-function spellingsOf(secret: string): string[] {
-  const whole = secret.trim();
-  if (whole.length < SHORTEST_SECRET) return [];
-  const lines = whole.split(/\s*\n/).filter((line) => line.length >= 40 && !line.startsWith("-----"));
-  const base64 = base64Cores(whole);
-  const base64url = base64.map((core) => core.replaceAll("+", "-").replaceAll("/", "_"));
-  return [...new Set([whole, ...lines, ...base64, ...base64url])];
-}
-
-/** Inside a longer text, as in `user:token`, a secret has one of three spellings; their edges depend on its neighbours. */
-function base64Cores(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  return [0, 1, 2].map((before) =>
-    Buffer.concat([Buffer.alloc(before), bytes])
-      .toString("base64")
-      .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes.length) * 4) / 3)),
-  );
 }

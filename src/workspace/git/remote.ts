@@ -4,6 +4,7 @@ import { rootCertificates } from "node:tls";
 import { messageOf, Refusal, Unavailable } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import { type Network, proxyFor } from "../../domain/network.ts";
+import { credentialsIn, scrubber } from "../../telemetry/scrub.ts";
 import { failure, type GitOptions, type GitResult, reasonIn, type Variables } from "./process.ts";
 import { writeWhole } from "./store.ts";
 
@@ -39,8 +40,11 @@ export async function connect(
   return {
     url,
     options: { env: { GIT_ALLOW_PROTOCOL: "http:https:file" }, config, timeoutMs: TRANSFER_TIMEOUT_MS },
-    failure: (what, result) =>
-      remoteFailure(`${what} ${url}`, { ...result, stderr: withoutCredential(result.stderr, remote.authorization) }),
+    failure(what, result) {
+      // A server may quote the request that it turns down.
+      const stderr = scrubber(credentialsIn(remote.authorization))(result.stderr);
+      return remoteFailure(`${what} ${url}`, { ...result, stderr });
+    },
   };
 }
 
@@ -60,21 +64,6 @@ async function trusting(caFile: string, gitDir: string): Promise<Variables> {
   await writeWhole(bundle, [...rootCertificates, own].join("\n"));
   return { "http.sslCAInfo": bundle, "http.proxySSLCAInfo": bundle, "http.schannelUseSSLCAInfo": "true" };
 }
-
-/** A server may quote the request that it turns down. */
-function withoutCredential(text: string, authorization: string): string {
-  const [scheme = "", credential = scheme] = authorization.trim().split(/\s+/);
-  const password = /^basic$/i.test(scheme)
-    ? Buffer.from(credential, "base64")
-        .toString()
-        .replace(/^[^:]*:/, "")
-    : "";
-  const secrets = [credential, password].filter((secret) => secret.length >= SHORTEST_SECRET);
-  return secrets.reduce((clean, secret) => clean.replaceAll(secret, "[credential]"), text);
-}
-
-/** Anything shorter would blot out parts of ordinary words. */
-const SHORTEST_SECRET = 6;
 
 /** Failures that will not pass by themselves, by git's and curl's words for them, with what to do. */
 const FINAL: readonly (readonly [RegExp, string])[] = [

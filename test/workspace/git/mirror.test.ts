@@ -89,7 +89,7 @@ describe("push", () => {
     await mirror.fetch(["main"]);
     const error = await mirror.push(await commitOn(mirror, forge.main, "ours"), branch).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(Refusal);
-    expect(error.message).toContain("Commits by [credential] must be signed");
+    expect(error.message).toContain("Commits by [secret] must be signed");
   });
 });
 

@@ -8,7 +8,7 @@ import { plainText } from "../text.ts";
 const MOST = 10;
 
 /** Anyone who can link an issue could otherwise have the bot's account read it out: so only those of projects in its care. */
-export function linkSource({ tracker, policy, repositories }: ContextSite, subject: Subject): Source {
+export function linkSource({ tracker, policy, repositories, scrub }: ContextSite, subject: Subject): Source {
   const t = wordsFor(subject);
   const readable = new Set([...policy.context.projects, ...repositories.flatMap(({ projects }) => projects)]);
 
@@ -22,7 +22,9 @@ export function linkSource({ tracker, policy, repositories }: ContextSite, subje
       return { text: `${lead} (${unread}).`, source: { label: subject.key, url: subject.url } };
     }
     const status = linked.status ? ` (${linked.status.name})` : "";
-    const text = [`${lead}${status}: ${linked.summary}`, plainText(linked.description)].filter(Boolean).join(" – ");
+    const text = [`${lead}${status}: ${linked.summary}`, plainText(scrub(linked.description))]
+      .filter(Boolean)
+      .join(" – ");
     return { text, source: { label: key, url: linked.url } };
   }
 
