@@ -1,14 +1,19 @@
 /** Each is loaded only if it is run. */
 const BENCHMARKS = new Map<string, () => Promise<void>>([
   ["material", async () => (await import("./material/index.ts")).benchMaterial()],
-  ["locate", async () => (await import("./locate/index.ts")).benchLocate()],
+  ["locate-accuracy", async () => (await import("./locate/index.ts")).benchAccuracy()],
+  ["locate-speed", async () => (await import("./locate/index.ts")).benchSpeed()],
+  ["locate-memory", async () => (await import("./locate/index.ts")).benchMemory()],
 ]);
 
+/** `locate` stands for all that start with `locate-`. */
+const named = (name: string): string[] => [...BENCHMARKS.keys()].filter((key) => `${key}-`.startsWith(`${name}-`));
+
 const names = process.argv.slice(2);
-const unknown = names.filter((name) => !BENCHMARKS.has(name));
+const unknown = names.filter((name) => named(name).length === 0);
 if (unknown.length > 0) {
   console.error(`There is no benchmark ${unknown.join(" or ")}. These exist: ${[...BENCHMARKS.keys()].join(", ")}.`);
   process.exitCode = 2;
 } else {
-  for (const name of names.length > 0 ? names : BENCHMARKS.keys()) await BENCHMARKS.get(name)?.();
+  for (const name of names.length > 0 ? names.flatMap(named) : BENCHMARKS.keys()) await BENCHMARKS.get(name)?.();
 }

@@ -37,6 +37,8 @@ const ticketSchema = z.object({
   gold_files: z.array(z.string()),
 });
 
+type Release = Pick<z.infer<typeof ticketSchema>, "package" | "release">;
+
 /** The benchmark's own rule, so that the product's idea of a test decides nothing about its score. */
 export function isCounted(path: string): boolean {
   const isTest = /(?:^|\/)(?:tests?\/|test_[^/]*$|conftest\.py$)|^testing\/|(?:[._]test|Test)\.\w+$/.test(path);
@@ -44,10 +46,12 @@ export function isCounted(path: string): boolean {
 }
 
 /** Undefined if the tickets, which are no part of this repository, are not beside it. */
-export async function issueBatches(cache: string): Promise<Batch[] | undefined> {
+export async function issueBatches(cache: string, only?: Release): Promise<Batch[] | undefined> {
   if (!existsSync(TICKETS)) return undefined;
   const lines = (await readFile(TICKETS, "utf8")).trim().split("\n");
-  const tickets = lines.map((line) => ticketSchema.parse(JSON.parse(line)));
+  const tickets = lines
+    .map((line) => ticketSchema.parse(JSON.parse(line)))
+    .filter((ticket) => !only || (ticket.package === only.package && ticket.release === only.release));
   const batches: Batch[] = [];
   for (const name of new Set(tickets.map((ticket) => ticket.package))) {
     const own = tickets.filter((ticket) => ticket.package === name);

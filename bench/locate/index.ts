@@ -5,28 +5,41 @@ import { embedderFrom } from "../../src/cli/embedder.ts";
 import { openSearch } from "../../src/workspace/search/search.ts";
 import { accuracyRows } from "./accuracy.ts";
 import { type Batch, historyBatch, issueBatches } from "./cases.ts";
-import { speedRows } from "./speed.ts";
+import { memoryRows, type Subject, speedRows } from "./speed.ts";
 
-const TIMED = { repo: "sympy.git", revision: "1.7" };
+const CACHE = join(cacheFolder(process.env), "bench");
+const TIMED = { package: "sympy", release: "1.7" };
+const COSTS = [`On ${TIMED.package} ${TIMED.release}`, "Wall", "CPU", "Peak memory", ""];
+const NO_ISSUES = "Skipping the code search's issues: ../shared/localisation/dev.jsonl is not there.";
 
-export async function benchLocate(): Promise<void> {
-  const cache = join(cacheFolder(process.env), "bench");
-  const issues = await issueBatches(cache);
-  if (!issues)
-    console.log("Skipping the code search's issues and timings: ../shared/localisation/dev.jsonl is not there.");
+export async function benchAccuracy(): Promise<void> {
+  const issues = await issueBatches(CACHE);
+  if (!issues) console.log(NO_ISSUES);
   const sets = new Map(issues ? [["Python issues", issues]] : []);
   for (const clone of process.env.AEA_BENCH_CLONES?.split(delimiter) ?? [])
     sets.set(clone, [await historyBatch(clone)]);
-  if (sets.size > 0) await printAccuracy(sets, join(cache, "index"));
+  if (sets.size > 0) await printAccuracy(sets, join(CACHE, "index"));
+}
 
-  const timed = issues?.find(({ repo, revision }) => repo.endsWith(TIMED.repo) && revision === TIMED.revision);
-  const query = timed?.cases[0]?.query;
-  if (!timed || !query) return;
-  printTable(
-    [`On sympy ${timed.revision}`, "Wall", "CPU", "Peak memory", ""],
-    await speedRows(timed.repo, timed.revision, query, await pythonWithAider()),
-  );
-  console.log("\nThe targets: aider at 3 times the time or more, one commit at 0.10 or less, and 1,000 MB or less.");
+export async function benchSpeed(): Promise<void> {
+  const subject = await timedSubject();
+  if (!subject) return;
+  printTable(COSTS, await speedRows(subject, await pythonWithAider()));
+  console.log("\nThe targets: aider at 3 times the time or more, and one commit at 0.10 or less.");
+}
+
+export async function benchMemory(): Promise<void> {
+  const subject = await timedSubject();
+  if (!subject) return;
+  printTable(COSTS, await memoryRows(subject));
+  console.log("\nThe target is 1,000 MB or less.");
+}
+
+async function timedSubject(): Promise<Subject | undefined> {
+  const [batch] = (await issueBatches(CACHE, TIMED)) ?? [];
+  const query = batch?.cases[0]?.query;
+  if (!batch || !query) console.log(NO_ISSUES);
+  return batch && query && { releases: batch.repo, release: batch.revision, query };
 }
 
 async function printAccuracy(sets: ReadonlyMap<string, readonly Batch[]>, cacheDir: string): Promise<void> {

@@ -25,48 +25,54 @@ const METER = `process.on("exit", () => {
 const costSchema = z.object({ wall: z.number(), cpu: z.number(), megabytes: z.number().optional() });
 type Cost = z.infer<typeof costSchema>;
 
+/** A tag in a repository of releases, and a ticket for it. */
+export interface Subject {
+  readonly releases: string;
+  readonly release: string;
+  readonly query: Query;
+}
+
 /** Rows of: what was run, its wall time, its CPU time, its peak memory and what that comes to. */
-export async function speedRows(
-  releases: string,
-  release: string,
-  query: Query,
-  aiderPython?: string,
-): Promise<string[][]> {
+export function speedRows(subject: Subject, aiderPython: string | undefined): Promise<string[][]> {
+  return withClone(subject, async (repo, work) => {
+    const cold = await medianOf(async () => {
+      await rm(join(work, "aea"), { recursive: true, force: true });
+      return locate(repo, work);
+    });
+    const warm = await medianOf(() => commitChange(repo).then(() => locate(repo, work)));
+    const service = await inService(repo, join(work, "service"), subject.query);
+    const aider = aiderPython && costIn(await execa(aiderPython, [AIDER_MAP], { cwd: repo }));
+    const share = ({ wall, cpu }: Cost): string =>
+      `${(wall / cold.wall).toFixed(2)} of the cold time, ${(cpu / cold.cpu).toFixed(2)} of its CPU`;
+    const map = "aider's repository map, cold";
+    return [
+      row("aea locate, cold", cold, ""),
+      aider ? row(map, aider, share(aider)) : [map, "", "", "", "Not run: set AEA_BENCH_AIDER_PYTHON"],
+      row("aea locate after one commit", warm, share(warm)),
+      row("A running service after one commit", service.warm, share(service.warm)),
+      ["Its event loop during a cold index", "", "", "", `Held for at most ${service.longestPauseMs.toFixed(0)} ms`],
+    ];
+  });
+}
+
+export function memoryRows(subject: Subject): Promise<string[][]> {
+  return withClone(subject, async (repo, work) => {
+    const large = await copiesOf(repo, join(work, "ten"));
+    return [row(`aea locate, cold, ${COPIES} times the size`, await locate(large, work), "")];
+  });
+}
+
+/** `work` is a folder for the ticket and the cache. */
+async function withClone<T>(
+  { releases, release, query }: Subject,
+  use: (repo: string, work: string) => Promise<T>,
+): Promise<T> {
   const work = await mkdtemp(join(tmpdir(), "aea-bench-"));
   try {
     const repo = join(work, "one");
     await execa("git", ["clone", "--quiet", "--branch", release, releases, repo]);
     await writeFile(join(work, "ticket.md"), `# ${query.title}\n\n${query.text}`);
-    const cold = await locate(repo, work);
-    const warm = await medianOf(async () => {
-      await commitChange(repo);
-      return locate(repo, work);
-    });
-    const service = await inService(repo, join(work, "service"), query);
-    const large = await locate(await copiesOf(repo, join(work, "ten")), work);
-    const aider = aiderPython && costIn(await execa(aiderPython, [AIDER_MAP], { cwd: repo }));
-    const share = (cost: Cost): string =>
-      `${(cost.wall / cold.wall).toFixed(2)} of the cold time, ${(cost.cpu / cold.cpu).toFixed(2)} of its CPU`;
-    return [
-      row("aea locate, cold", cold, ""),
-      aider
-        ? row(
-            "aider's repository map, cold",
-            aider,
-            `${(aider.wall / cold.wall).toFixed(1)} times the time, ${(aider.cpu / cold.cpu).toFixed(1)} times the CPU`,
-          )
-        : [
-            "aider's repository map, cold",
-            "",
-            "",
-            "",
-            "Not run: aider is not installed, or set AEA_BENCH_AIDER_PYTHON",
-          ],
-      row("aea locate after one commit", warm, share(warm)),
-      row("A running service after one commit", service.warm, share(service.warm)),
-      ["Its event loop during a cold index", "", "", "", `Held for at most ${service.longestPauseMs.toFixed(0)} ms`],
-      row(`aea locate, cold, ${COPIES} times the size`, large, `${(large.cpu / cold.cpu).toFixed(1)} times the CPU`),
-    ];
+    return await use(repo, work);
   } finally {
     await rm(work, { recursive: true, force: true });
   }
