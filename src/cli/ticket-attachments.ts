@@ -1,9 +1,11 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { exactly } from "../agents/cpp-sdb/sites/patterns.ts";
 import { refuseIfTooLarge } from "../connectors/jira/issue.ts";
 import { messageOf, Refusal } from "../domain/errors.ts";
 import type { Markdown } from "../domain/markdown.ts";
+import { normalised } from "../domain/normalised.ts";
 import type { Attachment } from "../domain/ticket.ts";
 
 /** A file that a ticket names. `location` is a path or a URL, and only a hint. */
@@ -24,10 +26,7 @@ export async function filesNamedIn(markdown: Markdown, folder: string): Promise<
       found.set(basename(path), { name: basename(path), location });
     }
   }
-  const prose = markdown
-    .replace(LINK_TARGET, " ")
-    .replace(/\\(?=[_*~[\]])/g, "")
-    .normalize();
+  const prose = normalised(markdown.replace(LINK_TARGET, " ").replace(/\\(?=[_*~[\]])/g, ""));
   const beside = (await readdir(folder)).filter((name) => DOCUMENT.test(name) && mentions(prose, name.normalize()));
   for (const name of beside) found.set(name, found.get(name) ?? { name });
   if (found.size > 0) return [...found.values()];
@@ -101,6 +100,5 @@ async function fileWithin(folder: string, path: string): Promise<string | undefi
 
 /** As a whole name: `old-spec.csv` is no mention of `spec.csv`. */
 function mentions(prose: string, name: string): boolean {
-  const pattern = name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  return new RegExp(`(?<![\\p{L}\\p{N}_./-])(?:\\./)?${pattern}(?![A-Za-z\\d])`, "iu").test(prose);
+  return new RegExp(`(?<![\\p{L}\\p{N}_./-])(?:\\./)?${exactly(name)}(?![A-Za-z\\d])`, "iu").test(prose);
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
@@ -50,6 +51,7 @@ async function readText(path: string): Promise<string> {
     // A pipe has no size to ask for.
     const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
     if (bytes.length > MAX_FILE_BYTES) throw new Error(`it is over ${MAX_FILE_BYTES / 2 ** 20} MB`);
+    if (!isUtf8(bytes)) throw new Error("it is not UTF-8. Save it as UTF-8.");
     return new TextDecoder().decode(bytes);
   } catch (error) {
     throw new Refusal(`Cannot read the ticket file ${path}: ${messageOf(error)}`);

@@ -40,6 +40,12 @@ describe("Markdown", () => {
     expect(await ticketOf({ "t.md": text })).toMatchObject(expected);
   });
 
+  it("refuses UTF-16, in which ≤ would be read as two other characters", async () => {
+    const path = join(scratch(), "t.md");
+    writeFileSync(path, "\ufeff# Add steel\nt ≤ 16", "utf16le");
+    await expect(readTicketFile(path, [])).rejects.toThrow("not UTF-8");
+  });
+
   it("derives a key from the summary alone", async () => {
     const texts = ["# C355-1 is missing\none", "C355-1 is missing\ntwo", "# Another"];
     const [first, second, other] = await Promise.all(texts.map((text) => ticketOf({ "t.md": text })));

@@ -1,3 +1,4 @@
+import { normalised } from "../../domain/normalised.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Recipe } from "./recipe/load.ts";
 import { exactly } from "./sites/patterns.ts";
@@ -48,5 +49,5 @@ function hasItsFiles(recipe: Recipe, paths: readonly string[]): boolean {
 
 /** Korean joins particles to a word, so only Latin letters need a boundary. */
 function says(text: string, word: string): boolean {
-  return new RegExp(`(?<![a-z])${exactly(word.normalize())}s?(?![a-z])`, "i").test(text.normalize());
+  return new RegExp(`(?<![a-z])${exactly(word.normalize())}s?(?![a-z])`, "i").test(normalised(text));
 }

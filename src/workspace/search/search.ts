@@ -20,7 +20,6 @@ export interface CodeSearch {
 export interface SearchSettings {
   /** A folder for the index alone. Processes may share it. */
   readonly cacheDir: string;
-  readonly maxCacheBytes?: number;
   readonly embedder?: Embedder;
   /** Counts the files that the cache lacks. */
   readonly progress?: (done: number, total: number) => void;
@@ -30,7 +29,6 @@ export interface SearchSettings {
 
 const DEFAULT_LIMIT = 10;
 const MAX_THREADS = 4;
-const MAX_CACHE_BYTES = 2 * 2 ** 30;
 const KEPT_IN_MEMORY = 256 * 2 ** 20;
 
 export function openSearch(settings: SearchSettings): CodeSearch {
@@ -38,7 +36,7 @@ export function openSearch(settings: SearchSettings): CodeSearch {
     new URL("threads/worker.ts", import.meta.url),
     Math.min(availableParallelism(), MAX_THREADS),
   );
-  const indexer = { ...settings, pool, maxCacheBytes: settings.maxCacheBytes ?? MAX_CACHE_BYTES };
+  const indexer = { ...settings, pool };
   const corpora = recent<Corpus>(KEPT_IN_MEMORY, ({ packs }) =>
     packs.reduce((sum, { records }) => sum + records.byteLength, 1),
   );

@@ -1,3 +1,4 @@
+import { normalised } from "../../domain/normalised.ts";
 import { stem } from "./stem.ts";
 
 /** An identifier or a word. Beyond ASCII it takes in punctuation too, which `wordsOf` parts again: this is far quicker. */
@@ -30,8 +31,7 @@ export function wordsIn(text: string): string[] {
 }
 
 function withoutAccents(token: string): string {
-  return token
-    .normalize("NFKD")
+  return normalised(token, "NFKD")
     .replace(/[\u0300-\u036f]/g, "")
     .normalize("NFC");
 }

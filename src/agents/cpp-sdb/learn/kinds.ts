@@ -22,7 +22,8 @@ export function kindsOf(addition: Addition, text: string, naming: Naming, member
   const head = codeTokens(lines[0] ?? "", path);
   const key = head.find((token) => names(naming.stem, token.text));
   const word = head.find((token) => token.kind === "word" && names(naming.stem, token.text));
-  const last = head.indexOf(word ?? key ?? head.at(-1) ?? ({} as Token));
+  const named = word ?? key;
+  const last = named ? head.indexOf(named) : head.length - 1;
   const start = head.slice(0, last + (head[last + 1]?.kind === "mark" ? 2 : 1));
 
   const patterns: { pattern: string; sortBy?: string }[] = [];

@@ -3,7 +3,7 @@ import type { Naming } from "./naming.ts";
 import { occurrences } from "./stem.ts";
 import type { Token } from "./tokens.ts";
 
-export const ANY_NUMBER = "-?[\\w.+-]+";
+const ANY_NUMBER = "-?[\\w.+-]+";
 const ANY_TEXT = '[^"]*';
 
 /** A pattern for lines like these tokens, however they are spaced. */

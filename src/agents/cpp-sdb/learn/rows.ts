@@ -49,7 +49,7 @@ export function findRows(stem: string, additions: readonly Addition[]): Rows | u
 }
 
 /** Undefined unless the rows follow one another, each of as many lines and of the same shape. */
-export function tableIn(text: string, path: string, ids: readonly string[]): Table | undefined {
+function tableIn(text: string, path: string, ids: readonly string[]): Table | undefined {
   const lines = splitLines(text);
   const firstLines = new Map<string, number>();
   for (const [index, line] of lines.entries()) {

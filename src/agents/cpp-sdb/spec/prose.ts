@@ -3,9 +3,10 @@ import { Refusal } from "../../../domain/errors.ts";
 import type { Words } from "../../../domain/language.ts";
 import { literal } from "../../../domain/markdown.ts";
 import type { Model } from "../../../domain/model.ts";
+import { exactly } from "../sites/patterns.ts";
 import { textOf } from "./documents/block.ts";
 import { type Fact, only } from "./facts.ts";
-import { escapeRegExp, nameKey } from "./notation/characters.ts";
+import { nameKey } from "./notation/characters.ts";
 import { isBlank, parseAmount } from "./notation/numbers.ts";
 import { type Finding, quote } from "./settle/findings.ts";
 import { quantitiesOf } from "./shape.ts";
@@ -139,7 +140,7 @@ function wholeToken(text: string): RegExp {
   const notAfter = /\d$/.test(text)
     ? String.raw`(?![\d^]|[.,'/]\d| \d{3}(?!\d)|[eE][+-]?\d| ?[x×*·] ?10)`
     : String.raw`(?![A-Za-z\d])`;
-  return new RegExp(`${notBefore}(?!(?<=\\d )\\d{3}(?!\\d))${escapeRegExp(text)}${notAfter}`, "g");
+  return new RegExp(`${notBefore}(?!(?<=\\d )\\d{3}(?!\\d))${exactly(text)}${notAfter}`, "g");
 }
 
 /** What code has read stays as code read it. */

@@ -2,11 +2,11 @@ import type { Task } from "../../../domain/expert.ts";
 import { type Language, languageOf, type Words, wordsIn } from "../../../domain/language.ts";
 import type { Markdown } from "../../../domain/markdown.ts";
 import type { Ticket } from "../../../domain/ticket.ts";
+import { exactly } from "../sites/patterns.ts";
 import { textOf } from "./documents/block.ts";
 import { MOST_CHARACTERS } from "./documents/limits.ts";
 import { blocksOf } from "./documents/markdown.ts";
 import { factsOf } from "./facts.ts";
-import { escapeRegExp } from "./notation/characters.ts";
 import { pointedAt, type Reading } from "./prose.ts";
 import { settleFields } from "./settle/fields.ts";
 import { type Finding, questionsReport, said } from "./settle/findings.ts";
@@ -72,6 +72,6 @@ export function labelsFound(shape: Shape, ticket: Ticket): number {
     ...Object.entries(quantitiesOf(shape)).map(([key, quantity]) => [key, ...quantity.labels]),
   ];
   const isNamed = (labels: readonly string[]): boolean =>
-    new RegExp(`(?<![a-z\\d'])(?:${labels.map(escapeRegExp).join("|")})(?![a-z])`, "i").test(text);
+    new RegExp(`(?<![a-z\\d'])(?:${labels.map(exactly).join("|")})(?![a-z])`, "i").test(text);
   return labelSets.length === 0 ? 0 : labelSets.filter(isNamed).length / labelSets.length;
 }

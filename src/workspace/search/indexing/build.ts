@@ -24,7 +24,6 @@ export interface Corpus {
 export interface Indexer {
   readonly pool: Pool<SearchTasks>;
   readonly cacheDir: string;
-  readonly maxCacheBytes: number;
   /** Counts only the files that the cache lacks. */
   readonly progress?: (done: number, total: number) => void;
 }
@@ -33,6 +32,7 @@ interface SizedEntry extends Entry {
   readonly size: number;
 }
 
+const MAX_CACHE_BYTES = 2 * 2 ** 30;
 const BATCH_BYTES = 2 ** 19;
 const BATCH_FILES = 200;
 /** How many files are looked at in one turn of the event loop, and read from the cache in one task. */
@@ -89,7 +89,7 @@ async function indexAll(
   entries: readonly SizedEntry[],
   snapshot: Snapshot,
   settings: number,
-  { pool, cacheDir, maxCacheBytes, progress }: Indexer,
+  { pool, cacheDir, progress }: Indexer,
 ): Promise<Pack[]> {
   const waiting = batchesOf(entries);
   const packs: Pack[] = [];
@@ -105,7 +105,7 @@ async function indexAll(
   progress?.(0, entries.length);
   // One more than there are threads, so that git reads the next batch meanwhile.
   await Promise.all(Array.from({ length: pool.size + 1 }, work)).finally(() => waiting.splice(0));
-  await pool.run("prune", cacheDir, maxCacheBytes);
+  await pool.run("prune", cacheDir, MAX_CACHE_BYTES);
   return packs;
 }
 

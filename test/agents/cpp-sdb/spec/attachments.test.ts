@@ -120,7 +120,7 @@ test.each([
 test.each([
   ["date.xlsx", sheet(withCell("16 < t <= 40", '<c s="1"><v>46311</v></c>')), /S235.*the date 2026-10-16/],
   ["uncalculated.xlsx", sheet(withCell(225, '<c t="n"><f>C15-10</f></c>')), /S235.*Fy.*missing/],
-  ["error.xlsx", sheet(withCell(225, '<c t="e"><v>#REF!</v></c>')), /S235.*Fy/],
+  ["error.xlsx", sheet(withCell(225, '<c t="e"><v>#REF!</v></c>')), /S235.*Fy.*#REF!/],
   ["unquoted.csv", separated(ALL, ",").replace("0.3", "0,3"), /not understood/],
   ["scan.pdf", pdf([]), /scan.pdf.*no text/],
   ["broken.pdf", "%PDF-1.4", /broken.pdf.*damaged/],

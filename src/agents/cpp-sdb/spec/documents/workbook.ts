@@ -66,13 +66,18 @@ function repacked(parts: Parts, t: Words): ArrayBuffer {
   const struck = struckStyles(parts.get("xl/styles.xml") ?? "");
   let cells = 0;
   const files = [...parts].map(([path, whole]) => {
-    const xml = withoutEmptyCells(withMarksApplied(whole, struck));
+    const xml = withoutEmptyCells(withErrorsShown(withMarksApplied(whole, struck)));
     cells += cellsSpannedBy(xml);
     limitCells(cells, t);
     if (tags(xml, "numFmt").some((tag) => tag.length > LONGEST_FORMAT)) throw new Error("a number format is too long");
     return [path, Buffer.from(xml)];
   });
   return new Uint8Array(zipSync(Object.fromEntries(files), { level: 0 })).buffer;
+}
+
+/** The library gives `#REF!` as a blank, which in a table may mean "as above" or "no such band". */
+function withErrorsShown(xml: string): string {
+  return xml.replace(/(<c(?: [^<>]*)?) t="e"/g, '$1 t="str"');
 }
 
 /** Formatting alone may reach to the last row and column of a sheet. */

@@ -1,17 +1,14 @@
+import { normalised } from "../../../../domain/normalised.ts";
+
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺";
 const CYRILLIC = "АВЕКМНОРСТХУаеорсхуΑΒΕΚΜΝΟΡΤΧ";
 const LATIN = "ABEKMHOPCTXYaeopcxyABEKMNOPTX";
 const LONGEST_TEXT = 1000;
-/** Normalising sorts the accents on a letter in quadratic time. */
-const PILE_OF_MARKS = /(\p{M}{30})\p{M}+/gu;
 const LOOK_ALIKE = new RegExp(`[${CYRILLIC}]`, "g");
 
 /** One spelling for each digit, sign and space. Plain NFKC would turn 10⁵ into 105 and 1½ into 11/2. */
 export function plainCharacters(text: string): string {
-  return text
-    .replace(/\p{Cf}/gu, "")
-    .replace(PILE_OF_MARKS, "$1")
-    .normalize("NFC")
+  return normalised(text.replace(/\p{Cf}/gu, ""))
     .replace(
       /[⁰¹²³⁴-⁹⁻⁺]+/g,
       (run) => `^${[...run].map((sign) => "0123456789-+"[SUPERSCRIPTS.indexOf(sign)]).join("")}`,
@@ -46,8 +43,4 @@ export function trimmed(text: string): string {
 /** A sentence or a cell that is too long to be read. The mark at its end keeps the rest from passing for the whole. */
 export function clipped(text: string): string {
   return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }

@@ -1,4 +1,5 @@
-import { escapeRegExp, trimmed } from "./characters.ts";
+import { exactly } from "../../sites/patterns.ts";
+import { trimmed } from "./characters.ts";
 import { type Amount, NUMBER_OR_FRACTION, parseBound } from "./numbers.ts";
 import { parseUnit } from "./units.ts";
 
@@ -51,7 +52,7 @@ const MOST_SYMBOLS = 9;
 
 /** `labels` name the quantity that ranges are over, such as the `t` of `16 < t ≤ 40`. */
 export function rangeReader(labels: readonly string[]): RangeReader {
-  const variable = labels.toSorted((one, other) => other.length - one.length).map(escapeRegExp);
+  const variable = labels.toSorted((one, other) => other.length - one.length).map(exactly);
   const phrases = [["T", variable.join("|") || "(?!)"] as const, ...PHRASES].map(
     ([symbol, source]) => [symbol, new RegExp(`(?:${source})(?:(?<![a-z])|(?![a-z]))`, "iy")] as const,
   );

@@ -156,6 +156,7 @@ function displaces(draft: Draft, old: Draft): boolean {
   );
 }
 
+/** Where a band ends. An open one ends after all others. */
 function top(span: Span): number {
   return span.upper?.value ?? Number.MAX_VALUE;
 }

@@ -1,4 +1,5 @@
-import { escapeRegExp, latinised, nameKey } from "../notation/characters.ts";
+import { exactly } from "../../sites/patterns.ts";
+import { latinised, nameKey } from "../notation/characters.ts";
 import { matchAt, type RangeReader, rangeReader } from "../notation/ranges.ts";
 import { quantitiesOf, type Shape } from "../shape.ts";
 
@@ -95,7 +96,7 @@ function squeezed(label: string): string {
 
 function loosely(label: string): string {
   const words = latinised(label).split(/[\s_-]+/);
-  return words.map((word) => escapeRegExp(word).replaceAll("'", "'?")).join("[ _-]?");
+  return words.map((word) => exactly(word).replaceAll("'", "'?")).join("[ _-]?");
 }
 
 /** Short labels must be exact: one letter is all that tells two symbols apart. */
