@@ -4,6 +4,10 @@ const BENCHMARKS = new Map<string, () => Promise<void>>([
   ["locate-accuracy", async () => (await import("./locate/index.ts")).benchAccuracy()],
   ["locate-speed", async () => (await import("./locate/index.ts")).benchSpeed()],
   ["locate-memory", async () => (await import("./locate/index.ts")).benchMemory()],
+  ["webhooks", async () => (await import("./service/webhooks.ts")).benchWebhooks()],
+  ["latency", async () => (await import("./service/latency.ts")).benchLatency()],
+  ["workers", async () => (await import("./service/workers.ts")).benchWorkers()],
+  ["backlog", async () => (await import("./service/backlog.ts")).benchBacklog()],
 ]);
 
 /** `locate` stands for all that start with `locate-`. */

@@ -14,8 +14,14 @@ for (const subject of ["aea.alive", `aea.alive.${NAME}`]) {
   nats.subscribe(subject, { callback: (_error, call) => call.respond(JSON.stringify(self)) });
 }
 
-for await (const request of nats.subscribe(`aea.expert.${NAME}`, { queue: NAME })) {
-  const reply = await work(request.json()).catch((error) => ({ status: "failed", report: error.message }));
+nats.subscribe(`aea.expert.${NAME}`, { queue: NAME, callback: (_error, request) => void serve(request) });
+
+async function serve(request) {
+  const task = request.json();
+  // AEA sends a task again if it hears nothing of it for a minute.
+  const heartbeat = setInterval(() => nats.publish(task.ask), 20_000);
+  const reply = await work(task).catch((error) => ({ status: "failed", report: error.message }));
+  clearInterval(heartbeat);
   request.respond(JSON.stringify(reply));
 }
 

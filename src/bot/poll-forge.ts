@@ -3,7 +3,6 @@ import { digest } from "../domain/digest.ts";
 import { messageOf } from "../domain/errors.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Served, Site } from "../jobs/site.ts";
-import { LIVE_STATES } from "../jobs/states.ts";
 
 /** About one request. It gives a stamp for each pull request that it covers. */
 interface Look {
@@ -35,8 +34,10 @@ export function forgePoll(site: Site, host: string, perHour: number, seconds: nu
   }
 
   return async () => {
-    const jobs = (await site.store.jobs.inStates(LIVE_STATES)).filter((job) => job.pull);
-    const looks = site.repositories.filter((served) => served.host === host).flatMap((served) => looksAt(served, jobs));
+    const looks: Look[] = [];
+    for (const served of site.repositories.filter((each) => each.host === host)) {
+      looks.push(...looksAt(served, await site.store.jobs.withOpenPull(served.name)));
+    }
     const wanted = new Set(looks.map(({ name }) => name));
     seen = new Map([...seen].filter(([name]) => wanted.has(name)));
 
@@ -50,8 +51,7 @@ export function forgePoll(site: Site, host: string, perHour: number, seconds: nu
   };
 }
 
-function looksAt(served: Served, all: readonly Job[]): Look[] {
-  const jobs = all.filter(({ repo }) => repo === served.name);
+function looksAt(served: Served, jobs: readonly Job[]): Look[] {
   if (jobs.length === 0) return [];
   // CI does not touch a pull request's stamp, so each head that has not passed needs a look of its own.
   const ci = jobs.flatMap(({ pull, work, state }): Look[] => {

@@ -3,7 +3,7 @@ import { messageOf } from "../domain/errors.ts";
 import type { Site } from "../jobs/site.ts";
 import { inSpan } from "../telemetry/trace.ts";
 import { forgePoll } from "./poll-forge.ts";
-import { jobsPoll } from "./poll-jobs.ts";
+import { remindOfJobs } from "./poll-jobs.ts";
 import { trackerPoll } from "./poll-tracker.ts";
 
 /** A dead worker's job moves again after one lease. One that stands still for this many may have lost its message. */
@@ -25,7 +25,7 @@ export async function runPoller(
   const periodMs = seconds * 1000;
   const polls = new Map([
     ["tracker", trackerPoll(site)],
-    ["jobs", jobsPoll(site, STILL_LEASES * leaseSeconds * 1000)],
+    ["jobs", () => remindOfJobs(site, STILL_LEASES * leaseSeconds * 1000)],
     ...[...looksPerHour].map(([host, rate]) => [`forge:${host}`, forgePoll(site, host, rate, seconds)] as const),
   ]);
 

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Bus } from "../bus/bus.ts";
-import { pullChanged, ticketChanged } from "../bus/topics.ts";
+import { pullChanged } from "../bus/topics.ts";
 import { Unavailable } from "../domain/errors.ts";
 import type { ForgeHost, ForgeKind } from "../domain/forge.ts";
 import type { Tracker } from "../domain/tracker.ts";
@@ -9,6 +9,7 @@ import { findServed, type Served, type Site } from "../jobs/site.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
 import { inSpan } from "../telemetry/trace.ts";
+import { passOnHint } from "./ticket-hints.ts";
 
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 
@@ -64,11 +65,8 @@ async function fromTracker(
   request: WebhookRequest,
 ): Promise<Result> {
   const reading = tracker?.receive(request) ?? NOT_SET_UP;
-  for (const hint of reading.status === "accepted" ? reading.hints : []) {
-    const project = /^(.+)-\d+$/.exec(hint.ticket)?.[1];
-    const served = project === undefined || repositories.some(({ projects }) => projects.includes(project));
-    if (served || site?.policy.context.projects.includes(project)) await bus.publish(ticketChanged, hint);
-  }
+  const audience = { bus, repositories, briefed: site?.policy.context.projects ?? [] };
+  for (const hint of reading.status === "accepted" ? reading.hints : []) await passOnHint(audience, hint);
   return reading;
 }
 

@@ -5,6 +5,7 @@ import { Later } from "./later.ts";
 import { isUnanswered } from "./presence.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
+const SILENCE_MS = 60_000;
 const RETURN_MS = 2_000;
 
 /** What the other side may ask while it works. */
@@ -12,18 +13,25 @@ export type Questions = (question: unknown) => Promise<object>;
 
 /**
  * A request to a process that is not ours. The message gains a subject, `ask`, on which `questions` is served until the
- * reply comes. Returns the reply's text. While nobody listens it throws `Later`, for as long as that lasts.
+ * reply comes. Returns the reply's text. While nobody listens it throws `Later`, for as long as that lasts. A process that
+ * sends nothing on `ask` for `silenceMs`, not even an empty message, counts as gone.
  */
 export async function converse(
   nats: NatsConnection,
   subject: string,
   message: object,
   questions: Questions,
+  silenceMs = SILENCE_MS,
 ): Promise<string> {
+  let silence: NodeJS.Timeout | undefined;
+  const gone = new Promise<never>((_resolve, reject) => {
+    silence = setTimeout(reject, silenceMs, new Error(`nothing was heard for ${silenceMs / 1000} s`));
+  });
   const ask = createInbox("aea.asks");
   const served = nats.subscribe(ask, {
     callback(error, received) {
-      if (error) return;
+      silence?.refresh();
+      if (error || received.data.length === 0) return;
       const reply = (answer: object): void => void (nats.isClosed() || received.respond(JSON.stringify(answer)));
       void Promise.resolve()
         .then(async () => reply(await questions(received.json())))
@@ -32,11 +40,12 @@ export async function converse(
   });
   try {
     const options = { timeout: TIMEOUT_MS, headers: headersFor({}) };
-    return (await nats.request(subject, JSON.stringify({ ...message, ask }), options)).string();
+    return (await Promise.race([nats.request(subject, JSON.stringify({ ...message, ask }), options), gone])).string();
   } catch (cause) {
     if (isUnanswered(cause)) throw new Later(`Nobody listens on ${subject}.`, RETURN_MS);
     throw new Unavailable(`No reply came on ${subject}: ${messageOf(cause)}`, { cause });
   } finally {
+    clearTimeout(silence);
     served.unsubscribe();
   }
 }

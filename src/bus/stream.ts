@@ -6,8 +6,8 @@ import { type Queue, STREAM, STREAM_SUBJECTS } from "./topics.ts";
 const CLUSTER_REPLICAS = 3;
 
 /**
- * A message is kept until every consumer of its subject has handled it, so that several roles can follow one subject.
- * Every process declares every queue: the server would drop a message that has no consumer yet.
+ * A work queue keeps a message until it has been handled. With interest retention, a cluster of 2.9 servers drops some
+ * that it has acknowledged while it starts or changes its leader.
  */
 export async function declare(
   nats: NatsConnection,
@@ -20,7 +20,7 @@ export async function declare(
     await manager.streams.add({
       name: STREAM,
       subjects: STREAM_SUBJECTS,
-      retention: RetentionPolicy.Interest,
+      retention: RetentionPolicy.Workqueue,
       num_replicas: nats.info?.cluster ? CLUSTER_REPLICAS : 1,
     });
   }

@@ -1,4 +1,5 @@
 import { type ZodType, z } from "zod";
+import { projectOf } from "../domain/ticket.ts";
 
 /** Messages carry ids only. A later version may add fields to one, and never removes or redefines any. */
 export interface Topic<Message> {
@@ -12,14 +13,18 @@ export interface Queue<Message> extends Topic<Message> {
 }
 
 export const STREAM = "AEA";
-export const STREAM_SUBJECTS = ["aea.ticket.*", "aea.task.*", "aea.outcome.*", "aea.pull.*"];
+export const STREAM_SUBJECTS = ["aea.ticket.*", "aea.context.*", "aea.task.*", "aea.outcome.*", "aea.pull.*"];
+
+/** In a ticket's or a run's message it only says whose turn the message waits for. */
+const share = z.string().optional();
 
 const ticketMessage = z.object({
   ticket: z.string(),
+  repo: share,
   /** A worker wrote after it had lost the ticket's lease, perhaps over something newer. */
   late: z.boolean().optional(),
 });
-const runMessage = z.object({ job: z.string(), run: z.int() });
+const runMessage = z.object({ job: z.string(), run: z.int(), repo: share });
 const pullMessage = z.object({
   repo: z.string(),
   number: z.int().optional(),
@@ -41,7 +46,11 @@ export const ticketChanged: Queue<TicketMessage> = {
   schema: ticketMessage,
 };
 
-export const contextChanged: Queue<TicketMessage> = { ...ticketChanged, consumer: "context" };
+export const contextChanged: Queue<TicketMessage> = {
+  subject: "aea.context.changed",
+  consumer: "context",
+  schema: ticketMessage,
+};
 
 export const outcomeReady: Queue<RunMessage> = {
   subject: "aea.outcome.ready",
@@ -62,4 +71,26 @@ export function taskFor(expert: string): Queue<RunMessage> {
 /** A request outside the stream. Its input and its result are recorded steps, since a patch can outgrow a message. */
 export function requestTo(expert: string, service: "verify" | "redo"): Topic<StepMessage> {
   return { subject: `aea.ask.${expert}.${service}`, schema: stepMessage };
+}
+
+/** The ids that any of our messages may carry. */
+const anyMessage = z.looseObject({
+  job: z.string().optional(),
+  ticket: z.string().optional(),
+  repo: z.string().optional(),
+  number: z.int32().optional(),
+});
+
+/** Undefined if the body is none of our messages. */
+export function idsIn(body: string): z.infer<typeof anyMessage> | undefined {
+  try {
+    return anyMessage.parse(JSON.parse(body));
+  } catch {
+    return undefined;
+  }
+}
+
+export function shareOf(body: string): string {
+  const { repo, ticket = "" } = idsIn(body) ?? {};
+  return repo ?? projectOf(ticket) ?? "";
 }

@@ -4,13 +4,12 @@ import { messageOf } from "../domain/errors.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
 import { annotate, continueTrace, inSpan } from "../telemetry/trace.ts";
-import { dueAt, headersFor, traceIn } from "./envelope.ts";
+import type { Backlog } from "./backlog.ts";
+import { dueAt, failuresOf, headersFor, traceIn } from "./envelope.ts";
+import { intakeOf, PULL_MS } from "./intake.ts";
 import { Later } from "./later.ts";
 import { pauseAfter } from "./retry.ts";
-import { type Queue, STREAM } from "./topics.ts";
-
-/** The least that the client allows. It is also how long an idle worker takes to stop. */
-const PULL_MS = 1_000;
+import type { Queue } from "./topics.ts";
 
 export interface Handler<Message> {
   /** `sentAt` is in epoch milliseconds. Whatever the message is a hint of happened before then. */
@@ -33,43 +32,42 @@ export interface WorkerOptions {
   keep(letter: DeadLetter): Promise<void>;
 }
 
+/** What the bus adds to a worker's options. */
+export interface Wiring {
+  readonly jetstream: JetStreamClient;
+  readonly backlog: Backlog;
+  readonly silenceMs: number;
+  /** The worker keeps it filled with the handling that is under way. */
+  readonly inHand: Set<Promise<void>>;
+}
+
 /** Handles a queue's messages until the signal is aborted. */
 export async function runWorker<Message>(
-  jetstream: JetStreamClient,
   queue: Queue<Message>,
   handler: Handler<Message>,
-  { concurrency, signal, keep, silenceMs, ...options }: WorkerOptions & { readonly silenceMs: number },
-  inHand: Set<unknown>,
+  { concurrency, signal, keep, ...options }: WorkerOptions,
+  { jetstream, backlog, silenceMs, inHand }: Wiring,
 ): Promise<void> {
   const log = options.log.child({ worker: queue.consumer });
+  const next = intakeOf(jetstream, queue, { backlog, crowd: concurrency, signal });
   const postponed = new Map<string, number>();
 
-  // One message at a time for each slot: prefetched ones would run out their ack time while they wait.
-  async function slot(): Promise<void> {
-    while (!signal.aborted) {
-      try {
-        const consumer = await jetstream.consumers.get(STREAM, queue.consumer);
-        while (!signal.aborted) {
-          const delivery = await unlessStuck(consumer.next({ expires: PULL_MS }), signal);
-          if (delivery) await continueTrace(traceIn(delivery.headers), () => take(delivery));
-        }
-      } catch (error) {
-        log.warn(`Waiting to take messages again: ${messageOf(error)}`);
-        await sleep(PULL_MS);
-      }
-    }
+  // Only for a free worker: a message that was fetched ahead could have gone to another replica.
+  async function takeNext(): Promise<void> {
+    const delivery = await next();
+    if (!delivery) return;
+    const handling = continueTrace(traceIn(delivery.headers), () => take(delivery))
+      .catch((error: unknown) => log.warn(`A message will come again: ${messageOf(error)}`))
+      .finally(() => inHand.delete(handling));
+    inHand.add(handling);
   }
 
   async function take(delivery: JsMsg): Promise<void> {
-    const wait = dueAt(delivery.headers) - Date.now();
-    if (wait > 0) return delivery.nak(wait + 1);
     const heartbeat = setInterval(() => delivery.working(), silenceMs / 3);
-    inHand.add(delivery);
     try {
       count("aea_messages", { worker: queue.consumer, result: await settle(delivery) });
     } finally {
       clearInterval(heartbeat);
-      inHand.delete(delivery);
     }
   }
 
@@ -89,8 +87,8 @@ export async function runWorker<Message>(
       return "done";
     } catch (error) {
       if (error instanceof Later) return postpone(delivery, error);
-      const tries = delivery.info.deliveryCount - (dueAt(delivery.headers) ? 1 : 0);
-      const pause = pauseAfter(error, Math.max(tries, 1));
+      const tries = failuresOf(delivery) + 1;
+      const pause = pauseAfter(error, tries);
       if (pause === undefined) return bury(delivery, error, () => handler.abandon?.(message, error));
       log.warn({ message, tries, err: error }, `Trying again in ${Math.ceil(pause / 1000)} s: ${messageOf(error)}`);
       delivery.nak(pause);
@@ -136,7 +134,16 @@ export async function runWorker<Message>(
     }
   }
 
-  await Promise.all(Array.from({ length: concurrency }, slot));
+  while (!signal.aborted) {
+    if (inHand.size >= concurrency) await Promise.race(inHand);
+    else {
+      await takeNext().catch((error: unknown) => {
+        log.warn(`Waiting to take messages again: ${messageOf(error)}`);
+        return sleep(PULL_MS);
+      });
+    }
+  }
+  await Promise.all(inHand);
 }
 
 /** Waiting for its turn is no failure, and must not show as one in the trace. */
@@ -144,16 +151,4 @@ function keepLater(error: unknown): Later {
   if (!(error instanceof Later)) throw error;
   annotate({ "aea.postponed": true });
   return error;
-}
-
-/** It is the server that ends a pull, so one to a server that has gone would keep the process from stopping. */
-function unlessStuck(pull: Promise<JsMsg | null>, signal: AbortSignal): Promise<JsMsg | null> {
-  return new Promise((resolve, reject) => {
-    const watch = setInterval(() => {
-      if (!signal.aborted) return;
-      clearInterval(watch);
-      setTimeout(resolve, PULL_MS, null).unref();
-    }, PULL_MS);
-    pull.then(resolve, reject).finally(() => clearInterval(watch));
-  });
 }

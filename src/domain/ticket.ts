@@ -48,3 +48,8 @@ export interface Attachment {
 }
 
 export const MAX_ATTACHMENT_BYTES = 10 * 1024 * 1024;
+
+/** Undefined for a ticket that is named by its numeric id. */
+export function projectOf(ticket: string): string | undefined {
+  return /^(.+)-\d+$/.exec(ticket)?.[1];
+}

@@ -12,6 +12,8 @@ export type WebhookReading<Hint> =
 export interface TicketHint {
   /** The ticket's key or, where the event has none, its numeric id. */
   readonly ticket: string;
+  /** What its `repo:` label says, if the event tells. */
+  readonly repo?: string;
 }
 
 /** With neither a number, a commit nor a branch, any pull request of the repository may have changed. */

@@ -1,6 +1,7 @@
 import { digest } from "../domain/digest.ts";
 import { messageOf, Refusal } from "../domain/errors.ts";
 import type { Job } from "./job.ts";
+import { isAtWork } from "./states.ts";
 import { noticesOf, statusMark, statusOf } from "./status.ts";
 import type { Turn } from "./turn.ts";
 
@@ -16,6 +17,8 @@ export async function announce(turn: Turn): Promise<void> {
       turn.site.log.error({ ticket: turn.job.ticket }, error.message);
     }
   }
+  const { state, shown } = turn.job;
+  if (!isAtWork(state) && shown.state !== state) await markShown(turn, { state });
 }
 
 export function markShown(turn: Turn, shown: Partial<Job["shown"]>): Promise<void> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { triageSchema, verdictSchema } from "../domain/expert.ts";
 import { LANGUAGES } from "../domain/language.ts";
-import { STATES } from "./states.ts";
+import { isAtWork, STATES } from "./states.ts";
 
 // These schemas read what earlier versions stored: a new field needs a default or a migration.
 
@@ -101,6 +101,8 @@ const watchSchema = z.object({
 
 /** What the tracker, the forge and the chat have been told. */
 const shownSchema = z.object({
+  /** The last state, of those in which no worker is at it, that all of them have been told of. */
+  state: z.enum(STATES).optional(),
   status: z.string().optional(),
   stage: z.string().optional(),
   linked: z.boolean().optional(),
@@ -170,4 +172,14 @@ export function required<Field extends keyof Job>(job: Job, field: Field): NonNu
 /** The rounds that count towards the cap. Following the base or the ticket cannot go round in circles. */
 export function roundsUsed(job: Job): number {
   return job.review.rounds.slice(job.retry.rounds).filter(({ cause }) => cause === "review" || cause === "ci").length;
+}
+
+export function owesReplies({ review }: Job): boolean {
+  return review.outbox.length > 0 || review.askAgain.length > 0;
+}
+
+/** Whether the next move is a worker's: there is work to do, or something to tell. */
+export function isOwed(job: Job): boolean {
+  if (job.trimmed) return job.retryAsked;
+  return isAtWork(job.state) || job.shown.state !== job.state || job.retryAsked || owesReplies(job);
 }

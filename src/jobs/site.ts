@@ -50,7 +50,10 @@ export interface Served extends RepositoryPolicy {
 }
 
 /** Forges ignore letter case in a repository's name. */
-export function findServed(repositories: readonly Served[], name: string): Served | undefined {
+export function findServed<Listed extends { readonly name: string }>(
+  repositories: readonly Listed[],
+  name: string,
+): Listed | undefined {
   return repositories.find((each) => each.name.toLowerCase() === name.toLowerCase());
 }
 
@@ -60,8 +63,7 @@ export function servedFor(site: Site, job: Job): Served {
   return served;
 }
 
-/** `role` is an agent's or an expert's name. */
-/** With `base`, its prompts take in that branch's `AGENTS.md`. */
+/** `role` is an agent's or an expert's name. With `base`, its prompts take in that branch's `AGENTS.md`. */
 export function modelFor(site: Site, job: Job, role: string, base?: Snapshot): Model | undefined {
   const model = site.model?.(site.store.ledgers.ofJob(job), role);
   return model && base ? withRepositoryNotes(model, base) : model;

@@ -41,3 +41,7 @@ export function mayMove(from: State, to: State): boolean {
 export function hasEnded(state: State): boolean {
   return ENDS.some((end) => end === state);
 }
+
+export function isAtWork(state: State): boolean {
+  return state === "received" || state === "working" || state === "revising";
+}

@@ -27,7 +27,7 @@ function forgeWith(pulls: number) {
   }));
   const site = {
     repositories: [{ name: "a/b", host: "cloud", forge, mirror: async () => ({ fetch: async () => [world.base] }) }],
-    store: { jobs: { inStates: async () => jobs } },
+    store: { jobs: { withOpenPull: async (name) => jobs.filter(({ repo }) => repo === name) } },
     bus: { publish: async (_queue, { number }) => world.hints.push(number) },
   };
   const poll = forgePoll(site as never, "cloud", 400, 60);

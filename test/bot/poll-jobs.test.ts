@@ -1,28 +1,20 @@
-import { afterEach, expect, it, vi } from "vitest";
-import { jobsPoll } from "../../src/bot/poll-jobs.ts";
+import { expect, it } from "vitest";
+import { remindOfJobs } from "../../src/bot/poll-jobs.ts";
+import { jobSchema } from "../../src/jobs/job.ts";
 
-afterEach(() => vi.useRealTimers());
+const pull = { number: 2, url: "" };
+const toClassifier = { ticket: "A-1", repo: "acme/a" };
+const toReviewer = { repo: "acme/a", number: 2, alarm: true };
 
-it("reminds the workers of a job that stands still, ever more rarely, and not of one that moves", async () => {
-  vi.useFakeTimers();
-  const sent: [number, object][] = [];
-  let second = 0;
-  const inStates = async () => [
-    { id: "a", ticket: "A-1", state: "working" },
-    { id: "b", ticket: "A-2", state: "revising", repo: "acme/a", pull: { number: 2 }, note: second > 1 && second },
-    { id: "c", ticket: "A-3", state: "working", note: second },
-  ];
-  const bus = { publish: async (_topic: unknown, message: object) => void sent.push([second, message]) };
-  const poll = jobsPoll({ store: { jobs: { inStates } }, bus } as never, 1000);
-
-  for (; second < 8; second++) {
-    await poll();
-    vi.advanceTimersByTime(1000);
-  }
-  expect(sent).toEqual([
-    [1, { ticket: "A-1" }],
-    [1, { repo: "acme/a", number: 2, alarm: true }],
-    [3, { ticket: "A-1" }],
-    [7, { ticket: "A-1" }],
-  ]);
+it.each([
+  [{ state: "working" }, [toClassifier]],
+  [{ state: "merged", pull }, [toClassifier]],
+  [{ state: "revising", pull }, [toClassifier, toReviewer]],
+  [{ state: "in-review", pull, review: { askAgain: ["kim"] } }, [toClassifier, toReviewer]],
+])("reminds whoever owes something to %j", async (fields, expected) => {
+  const job = jobSchema.parse({ id: "a", ticket: "A-1", attempt: 1, repo: "acme/a", ...fields });
+  const sent: object[] = [];
+  const bus = { publish: async (_topic: unknown, message: object) => void sent.push(message) };
+  await remindOfJobs({ store: { jobs: { overdue: async () => [job] } }, bus } as never, 1000);
+  expect(sent).toEqual(expected);
 });

@@ -1,30 +1,41 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import type { Backlog } from "../../src/bus/backlog.ts";
 import { type Bus, connectBus } from "../../src/bus/bus.ts";
+import { openNats } from "../../src/bus/connection.ts";
+import { converse } from "../../src/bus/conversation.ts";
 import { Later } from "../../src/bus/later.ts";
 import type { LocalServer } from "../../src/bus/local-server.ts";
 import { pauseAfter } from "../../src/bus/retry.ts";
 import { natsServerProgram } from "../../src/bus/server-program.ts";
 import { requestTo, taskFor } from "../../src/bus/topics.ts";
 import { Refusal, Unavailable } from "../../src/domain/errors.ts";
+import { backlogIn } from "../../src/jobs/store/backlog.ts";
+import type { Database } from "../../src/jobs/store/tables.ts";
 import { createLog } from "../../src/telemetry/log.ts";
+import { emptyDatabase } from "../support/database.ts";
 import { startNats } from "../support/nats.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
-const queues = ["kept", "poison", "busy", "unheard"].map(taskFor);
-const [kept, poison, busy, unheard] = queues;
+const queues = ["kept", "poison", "busy", "unheard", "crowded", "left"].map(taskFor);
+const [kept, poison, busy, unheard, crowded, left] = queues;
 const dir = scratch();
 let server: LocalServer;
 let bus: Bus;
+let db: Database;
+let backlog: Backlog;
 
 beforeAll(async () => {
+  db = await emptyDatabase();
+  backlog = backlogIn(db);
   server = await startNats(dir);
-  bus = await connectBus(server.url, queues);
+  bus = await connectBus(server.url, queues, backlog);
 });
 afterAll(async () => {
   await bus.close();
   await server.stop();
+  await db.destroy();
 });
 
 function work(queue, handler) {
@@ -41,7 +52,9 @@ function work(queue, handler) {
 }
 
 it("lets nobody in without the generated credentials", async () => {
-  await expect(connectBus(server.url.replace(/:\w+@/, ":guess@"), [])).rejects.toThrow(/NATS_URL.*Authorization/i);
+  await expect(connectBus(server.url.replace(/:\w+@/, ":guess@"), [], backlog)).rejects.toThrow(
+    /NATS_URL.*Authorization/i,
+  );
 });
 
 it("refuses to publish while the server is down, and keeps what it accepted before", async () => {
@@ -52,7 +65,7 @@ it("refuses to publish while the server is down, and keeps what it accepted befo
   await bus.close();
 
   server = await startNats(dir);
-  bus = await connectBus(server.url, queues);
+  bus = await connectBus(server.url, queues, backlog);
   const seen = [];
   const worker = work(kept, { handle: async (message) => void seen.push(message) });
   await until("the message", () => seen.length > 0);
@@ -80,6 +93,41 @@ it("turns a message that always fails into a dead letter, without holding up the
   expect(worker.letters.map(({ body }) => body)).toEqual(['{"job":7}', '{"job":"bad","run":1}']);
 });
 
+it("lets a repository's one message pass another's eighty, and handles each of those once", async () => {
+  const flood = Array.from({ length: 80 }, (_, run) => ({ job: "a", run, repo: "acme/busy" }));
+  for (const message of [...flood, { job: "b", run: 0, repo: "acme/quiet" }]) await bus.publish(crowded, message);
+  const seen = [];
+  const worker = work(crowded, { handle: async (message) => void seen.push(message) });
+  await until("them all", () => seen.length > flood.length);
+  await worker.stop();
+  expect(seen.findIndex(({ job }) => job === "b")).toBeLessThan(6);
+  expect(seen.filter(({ job }) => job === "a").sort((one, other) => one.run - other.run)).toEqual(flood);
+});
+
+it("takes up what an earlier process left in the backlog, and goes on counting its failures", async () => {
+  await backlog.add(left.consumer, [{ share: "", body: '{"job":"a","run":1}', trace: {}, failures: 3 }]);
+  const handle = vi.fn(() => Promise.reject(new Error("Broken")));
+  const worker = work(left, { handle });
+  await until("the dead letter", () => worker.letters.length > 0);
+  await worker.stop();
+  expect(handle).toHaveBeenCalledOnce();
+});
+
+it("waits for an outside program that shows signs of life, and not for one that has gone silent", async () => {
+  const { nats } = await openNats(server.url);
+  nats.subscribe("silent", { callback() {} });
+  nats.subscribe("slow", {
+    async callback(_error, request) {
+      for (let beat = 0; beat < 12; beat++) await sleep(100).then(() => nats.publish(request.json().ask));
+      request.respond("done");
+    },
+  });
+  const [slow, silent] = ["slow", "silent"].map((subject) => converse(nats, subject, {}, async () => ({}), 900));
+  await expect(silent).rejects.toThrow(Unavailable);
+  expect(await slow).toBe("done");
+  await nats.close();
+});
+
 it("reports a dead letter although the ticket is busy and then a service is down", async () => {
   const obstacles = [new Later("Busy", 10), new Unavailable("Down")];
   let told = false;
@@ -97,7 +145,7 @@ it("reports a dead letter although the ticket is busy and then a service is down
 });
 
 it("waits for a slow responder, and not for one that has gone", async () => {
-  const [asking, answering] = await Promise.all([1, 2].map(() => connectBus(server.url, [], 1500)));
+  const [asking, answering] = await Promise.all([1, 2].map(() => connectBus(server.url, [], backlog, 1500)));
   const topic = requestTo("slow", "verify");
   answering.respond(topic, ({ step }) => (step === "slow" ? sleep(2000) : answering.close()));
   await answering.isLive("nobody");

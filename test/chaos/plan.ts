@@ -1,3 +1,5 @@
+import { REPOSITORIES } from "./world.ts";
+
 export type Backbone = "cluster" | "embedded";
 
 /** The writes that a ticket's life leads to, its calls to the model, and the reading of the ticket. */
@@ -32,7 +34,6 @@ const LATER_WRITES = ["revision", "edit"] as const;
 const TO_PROCESS = ["kill before", "kill after", "freeze", "SIGTERM"] as const;
 const TO_REQUEST = ["429", "500", "slow", "lost answer"] as const;
 const TO_MODEL = ["time-out", "quota", "rubbish"] as const;
-export const REPOSITORIES = Array.from({ length: 6 }, (_, index) => `acme/print-${index + 1}`);
 
 export type Random = ReturnType<typeof seeded>;
 

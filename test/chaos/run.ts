@@ -41,7 +41,8 @@ export async function run(backbone: Backbone, dir: string, options: RunOptions) 
 
   mkdirSync(dir);
   try {
-    const world = await startWorld(join(dir, "origin"), backbone === "cluster" ? "cloud" : "data-center", tickets);
+    const notes = tickets.filter(({ kind }) => kind === "coder").map(({ number }) => number);
+    const world = await startWorld(join(dir, "origin"), backbone === "cluster" ? "cloud" : "data-center", notes);
     defer(world.close);
     const stage = { world, record, bill, tickets, ended, meanwhile, leaseMs: options.leaseMs };
     const { decide, pending } = saboteur(stage);

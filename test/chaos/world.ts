@@ -4,7 +4,9 @@ import { startJira } from "../standins/jira/index.ts";
 import { type ModelRequest, startModel } from "../standins/model.ts";
 import { initRepo } from "../support/git.ts";
 import { jiraEnv } from "../support/service.ts";
-import { type PlannedTicket, REPOSITORIES } from "./plan.ts";
+import type { PlannedTicket } from "./plan.ts";
+
+export const REPOSITORIES = Array.from({ length: 6 }, (_, index) => `acme/print-${index + 1}`);
 
 const RECIPE = `description: Adds a paper size.
 match: { words: [[paper], [add]] }
@@ -25,10 +27,10 @@ const FILES = {
 
 export type World = Awaited<ReturnType<typeof startWorld>>;
 
-/** Jira, GitHub with a few tiny repositories, and the model. */
-export async function startWorld(dir: string, kind: "cloud" | "data-center", tickets: PlannedTicket[]) {
+/** Jira, GitHub with a few tiny repositories, and the model. `notes` are the tickets that are for the coder. */
+export async function startWorld(dir: string, kind: "cloud" | "data-center", notes: readonly number[]) {
   const [jira, github, model] = await Promise.all([startJira(kind), startGitHub(), startModel(scriptedModel)]);
-  const drafts = tickets.filter((ticket) => ticket.kind === "coder").map((ticket) => [fileOf(ticket), "Draft\n"]);
+  const drafts = notes.map((number) => [fileOf({ kind: "coder", number }), "Draft\n"]);
   mkdirSync(dir);
   initRepo(dir, { ...FILES, ...Object.fromEntries(drafts) });
   await Promise.all(REPOSITORIES.map((repo) => github.createRepository(repo, dir)));
@@ -36,15 +38,16 @@ export async function startWorld(dir: string, kind: "cloud" | "data-center", tic
   return {
     jira,
     github,
+    model,
     origins: [jira, github, model].map(({ standin }) => standin.url),
     env: { ...jiraEnv(jira.settings), ...model.env },
     settings: {
       forges: { github: { ...github.settings, looksPerHour: 1e6 } },
       repositories: REPOSITORIES.map((name) => ({ name, projects: ["CHAOS"], drafts: false })),
     },
-    async sendWebhooksTo(url: string) {
+    async sendWebhooksTo(url: string, repos = REPOSITORIES) {
       jira.sendWebhooksTo(`${url}/webhook/jira`);
-      for (const repo of REPOSITORIES) await github.sendWebhooksTo(repo, `${url}/webhook/github`);
+      for (const repo of repos) await github.sendWebhooksTo(repo, `${url}/webhook/github`);
     },
     close: () => Promise.all([jira, github, model].map((each) => each.close())),
   };
@@ -54,7 +57,7 @@ export function fileOf({ kind, number }: Pick<PlannedTicket, "kind" | "number">)
   return kind === "coder" ? `notes/note${number}.txt` : `sizes/S${number}.txt`;
 }
 
-export function wordingOf(ticket: PlannedTicket) {
+export function wordingOf(ticket: Pick<PlannedTicket, "kind" | "number">) {
   if (ticket.kind === "noncode") return { summary: "Renew the licence", description: "It runs out in May." };
   if (ticket.kind === "coder") return { summary: "Mark a note as final", description: `See ${fileOf(ticket)}.` };
   return { summary: "Add a paper size", description: `- Size: S${ticket.number}\n- Width: 100` };

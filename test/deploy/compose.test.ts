@@ -82,7 +82,7 @@ describe.skipIf(!optionalProgram("docker-compose"))("docker-compose.yml, set up 
     try {
       for (const role of ROLES) {
         const url = services[role].environment.NATS_URL.replace("nats:4222", server.address);
-        await (await connectBus(url, [ticketChanged])).close();
+        await (await connectBus(url, [ticketChanged], {} as never)).close();
       }
       expect(server.output()).not.toMatch(/violation/i);
     } finally {

@@ -1,17 +1,11 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
-import { openEmbedded } from "../../src/jobs/store/embedded.ts";
 import { openStore } from "../../src/jobs/store/store.ts";
-import { emptyDataFolder } from "../support/once.ts";
-import { scratch } from "../support/scratch.ts";
+import { emptyDatabase } from "../support/database.ts";
 
 it("forgets the history of jobs that ended long ago, and never that their tickets were worked", async () => {
-  const dir = scratch();
-  cpSync(await emptyDataFolder(), dir, { recursive: true });
-  const db = await openEmbedded(join(dir, "database"));
+  const db = await emptyDatabase();
   onTestFinished(() => db.destroy());
   const store = await openStore(db);
   const jobs = { "OLD-1": ["failed", 40], "NEW-1": ["failed", 20], "WAITING-1": ["paused", 400] } as const;

@@ -1,7 +1,5 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Migrator, sql } from "kysely";
+import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
 import { Later } from "../../src/bus/later.ts";
@@ -9,27 +7,18 @@ import { Unavailable } from "../../src/domain/errors.ts";
 import type { Ledger } from "../../src/domain/model.ts";
 import type { Ticket } from "../../src/domain/ticket.ts";
 import type { Job } from "../../src/jobs/job.ts";
-import { openEmbedded } from "../../src/jobs/store/embedded.ts";
 import { type Lease, leasesIn } from "../../src/jobs/store/leases.ts";
-import * as firstMigration from "../../src/jobs/store/migrations/001-jobs.ts";
 import { openPostgres } from "../../src/jobs/store/postgres.ts";
 import { openStore, type Store } from "../../src/jobs/store/store.ts";
 import type { Database } from "../../src/jobs/store/tables.ts";
 import { capsSchema } from "../../src/model/caps.ts";
 import { modelWith, SUM, scripted, THREE } from "../model/bench.ts";
-import { emptyDataFolder } from "../support/once.ts";
+import { emptyDatabase } from "../support/database.ts";
 import { startPostgres } from "../support/postgres.ts";
-import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
 const server = await startPostgres();
 afterAll(() => server?.stop());
-
-async function embedded() {
-  const dir = scratch();
-  cpSync(await emptyDataFolder(), dir, { recursive: true });
-  return openEmbedded(join(dir, "database"));
-}
 
 const real = async () => openPostgres((await server?.newDatabase()) ?? "");
 
@@ -39,7 +28,7 @@ describe.each(server ? ["PGlite", "PostgreSQL"] : ["PGlite"])("on %s", (kind) =>
   let tickets = 0;
 
   beforeAll(async () => {
-    db = await (kind === "PGlite" ? embedded() : real());
+    db = await (kind === "PGlite" ? emptyDatabase() : real());
     store = await openStore(db);
   });
   afterAll(() => db.destroy());
@@ -58,8 +47,27 @@ describe.each(server ? ["PGlite", "PostgreSQL"] : ["PGlite"])("on %s", (kind) =>
       expect(await store.jobs.latest(first.ticket)).toEqual(second);
       expect(await store.jobs.byPull("acme/found", 7)).toEqual(second);
       expect(await store.jobs.byPull("acme/other", 7)).toBeUndefined();
-      expect(await store.jobs.inStates(["received"], "acme/found")).toEqual([second]);
-      expect(await store.jobs.inStates(["merged"], "acme/found")).toEqual([]);
+      expect(await store.jobs.withOpenPull("acme/found")).toEqual([second]);
+      await update(second, { state: "merged" });
+      expect(await store.jobs.withOpenPull("acme/found")).toEqual([]);
+    });
+
+    it("are overdue while work or words are owed, ever more rarely, and not once they move", async () => {
+      await sql`update jobs set still_since = null`.execute(db);
+      const working = await update(await newJob(), { state: "working" });
+      const untold = await update(await newJob(), { state: "failed" });
+      const failed = await update(await newJob(), { state: "failed" });
+      await update(failed, { shown: { ...failed.shown, state: "failed" } });
+      const afterMinutes = async (minutes: number) => {
+        const ago = sql`${minutes}::int * interval '1 minute'`;
+        await sql`update jobs set updated_at = updated_at - ${ago}, still_since = still_since - ${ago}`.execute(db);
+        return (await store.jobs.overdue(10 * 60_000, 5)).map(({ id }) => id).sort();
+      };
+      const both = [working.id, untold.id].sort();
+      expect([await afterMinutes(9), await afterMinutes(2)]).toEqual([[], both]);
+      expect([await afterMinutes(10), await afterMinutes(2)]).toEqual([[], both]);
+      await update(working, { note: "It moved." });
+      expect([await afterMinutes(9), await afterMinutes(2)]).toEqual([[], [working.id]]);
     });
 
     it("are never doubled", async () => {
@@ -166,7 +174,7 @@ describe.each(server ? ["PGlite", "PostgreSQL"] : ["PGlite"])("on %s", (kind) =>
       const change = { job: (await newJob()).id, commit: "abc", cause: "review", files: 2 };
       await Promise.all([store.records.addChange(change), store.records.addChange(change)]);
       expect(await db.selectFrom("changes").selectAll().execute()).toMatchObject([change]);
-      await store.records.addDeadLetter({ subject: "aea.x", body: "a\0b", error: "c\0d" });
+      await store.deadLetters.add({ subject: "aea.x", body: "a\0b", error: "c\0d" });
       expect(await db.selectFrom("dead_letters").selectAll().execute()).toMatchObject([{ body: "ab", error: "cd" }]);
       for (const at of [new Date("2026-01-01T00:00:00.123Z"), new Date("2026-02-01T00:00:00.456Z")]) {
         await store.records.moveCursor("jira", at);
@@ -175,9 +183,36 @@ describe.each(server ? ["PGlite", "PostgreSQL"] : ["PGlite"])("on %s", (kind) =>
     });
   });
 
+  describe("the backlog", () => {
+    const waiting = (share: string, body: string) => ({ share, body, trace: {}, failures: 0 });
+    async function drain(worker: string) {
+      const sent: string[] = [];
+      for (let share: string | undefined = ""; share !== undefined; ) {
+        share = await store.backlog.release(worker, share, async ({ body }) => sent.push(body));
+      }
+      return sent.join(" ");
+    }
+
+    it("goes round the shares, each in its order, and keeps equal messages once", async () => {
+      const messages = ["b1", "b2", "b3", "b1", "c1", "a1", "a2"].map((body) => waiting(body[0], body));
+      await store.backlog.add("round", messages);
+      await store.backlog.add("other", [waiting("\0".repeat(9000), "b1\0")]);
+      expect(Object.fromEntries(await store.backlog.depths())).toEqual({ round: 6, other: 1 });
+      expect(await drain("round")).toBe("a1 b1 c1 a2 b2 b3");
+      expect(await drain("other")).toBe("b1\0");
+    });
+
+    it("keeps a message that could not be sent, and sends none twice", async () => {
+      await store.backlog.add("kept", [waiting("a", "1"), waiting("a", "2"), waiting("a", "3")]);
+      await expect(store.backlog.release("kept", "", () => Promise.reject(new Error("Down")))).rejects.toThrow("Down");
+      const sent = await Promise.all([drain("kept"), drain("kept")]);
+      expect(sent.join(" ").match(/\d/g)?.sort()).toEqual(["1", "2", "3"]);
+    });
+  });
+
   describe("ledgers", () => {
     async function fresh(caps: object = {}) {
-      await sql`truncate model_calls, model_cache`.execute(db);
+      await sql`truncate model_calls, spending, model_cache`.execute(db);
       const { provider, requests } = scripted({ text: "\0" }, THREE);
       const ask = (ledger: Ledger, variant = 0) =>
         modelWith({ provider, ledger, caps: capsSchema.parse(caps) }).ask({ ...SUM, variant });
@@ -307,10 +342,15 @@ describe.skipIf(!server)("with a server", () => {
     const db = openPostgres((await server?.newDatabase()) ?? "", 300);
     onTestFinished(() => db.destroy());
     await openStore(db);
+    const unlocked = db.selectFrom("leases").select("name").forUpdate().skipLocked();
+    let freed: unknown;
     const frozen = leasesIn(db, 300).hold("ticket:A-1", (lease) =>
-      lease.fenced(() => until("another holder", () => leasesIn(db).claim("ticket:A-1", 1000))),
+      lease.fenced(async () => {
+        freed = await until("the lease's row", () => unlocked.executeTakeFirst());
+      }),
     );
     await expect(frozen).rejects.toThrow(Unavailable);
+    expect(freed).toEqual({ name: "ticket:A-1" });
   });
 
   it("keeps a paid reply that arrives while the database is down", async () => {
@@ -326,16 +366,11 @@ describe.skipIf(!server)("with a server", () => {
     expect(await ledgers.ofJob(job).recall("k")).toBe("three");
   });
 
-  it("counts the calls that the first schema stored towards their ticket", async () => {
+  it("refuses a database that a later version has changed, and says what to do", async () => {
     const db = opened(await server?.newDatabase());
-    await new Migrator({ db, provider: { getMigrations: async () => ({ "001-jobs": firstMigration }) } }).migrateUp();
-    await sql`insert into jobs (id, ticket, attempt, state, content) values ('j', 'SDB-1', 1, 'failed', '{}')`.execute(
-      db,
-    );
-    await sql`insert into model_calls values ('j', 'k', 'sum', 'adder', '{}', 1, 1, 1)`.execute(db);
-    const ledger = (await openStore(db)).ledgers.withoutJob("SDB-1");
-    const model = modelWith({ ...scripted(THREE), ledger, caps: capsSchema.parse({ ticket: { calls: 1 } }) });
-    await expect(model.ask(SUM)).rejects.toThrow("caps.ticket.calls");
+    await openStore(db);
+    await sql`insert into kysely_migration values ('999-later', '2999-01-01')`.execute(db);
+    await expect(openStore(db)).rejects.toThrow(/later version of AEA.*999-later.*restore a backup/);
   });
 
   it("refuses a database that is not there", async () => {

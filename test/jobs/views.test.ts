@@ -1,33 +1,23 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { GROUPS } from "../../src/jobs/states.ts";
-import { openEmbedded } from "../../src/jobs/store/embedded.ts";
 import { openPostgres } from "../../src/jobs/store/postgres.ts";
 import { openStore, type Store } from "../../src/jobs/store/store.ts";
 import type { Database } from "../../src/jobs/store/tables.ts";
 import { viewsIn } from "../../src/jobs/store/views.ts";
 import { SHOWN_STEPS } from "../../src/jobs/timeline.ts";
 import { trendsOf } from "../../src/jobs/trends.ts";
-import { emptyDataFolder } from "../support/once.ts";
+import { emptyDatabase } from "../support/database.ts";
 import { startPostgres } from "../support/postgres.ts";
-import { scratch } from "../support/scratch.ts";
 
 const server = await startPostgres();
 afterAll(() => server?.stop());
-
-async function embedded() {
-  const dir = scratch();
-  cpSync(await emptyDataFolder(), dir, { recursive: true });
-  return openEmbedded(join(dir, "database"));
-}
 
 describe.each(server ? ["PGlite", "PostgreSQL"] : ["PGlite"])("on %s", (kind) => {
   let db: Database;
   let store: Store;
   beforeAll(async () => {
-    db = kind === "PGlite" ? await embedded() : openPostgres(server?.url ?? "");
+    db = kind === "PGlite" ? await emptyDatabase() : openPostgres(server?.url ?? "");
     store = await openStore(db);
   });
   afterAll(() => db.destroy());

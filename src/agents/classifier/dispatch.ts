@@ -38,7 +38,7 @@ export async function dispatch(turn: Turn, ticket: Ticket, authority: Authority)
 /** Safe to repeat: a run's outcome is recorded once. */
 export function sendTask({ site, job }: Turn): Promise<void> {
   const { number, trace } = required(job, "run");
-  return site.bus.publish(taskFor(required(job, "expert")), { job: job.id, run: number }, { trace });
+  return site.bus.publish(taskFor(required(job, "expert")), { job: job.id, run: number, repo: job.repo }, { trace });
 }
 
 /** Stores the job's repository and base, or returns what to ask. */

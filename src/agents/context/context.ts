@@ -21,8 +21,6 @@ export async function runContextAgent(site: Site, options: WorkerOptions): Promi
 }
 
 async function attend(site: Site, ticket: string): Promise<void> {
-  // Events are taken even so: the stream would keep them for ever.
-  if (site.policy.context.projects.length === 0) return;
   const look = await refresh(site, ticket, "when-ready");
   if (look.result !== "built") return;
   const { ticket: key, score, grade, failures } = look.briefing;

@@ -3,7 +3,7 @@ import type { Thread } from "../../domain/forge.ts";
 import { blocks, type Markdown } from "../../domain/markdown.ts";
 import { shortId } from "../../jobs/delivery/description.ts";
 import { requestReview } from "../../jobs/delivery/pull.ts";
-import { type Reply, type Review, required } from "../../jobs/job.ts";
+import { owesReplies, type Reply, type Review, required } from "../../jobs/job.ts";
 import { servedFor } from "../../jobs/site.ts";
 import type { Turn } from "../../jobs/turn.ts";
 
@@ -28,7 +28,7 @@ export async function tellIfStopped(turn: Turn): Promise<void> {
 export async function sendReplies(turn: Turn): Promise<void> {
   const { site, job } = turn;
   const { outbox, askAgain } = job.review;
-  if (outbox.length === 0 && askAgain.length === 0) return;
+  if (!owesReplies(job)) return;
   const threads = await servedFor(site, job).forge.threads(required(job, "pull").number);
   for (const reply of outbox) {
     await send(turn, reply, threads).catch((error: unknown) => {

@@ -6,7 +6,7 @@ import { publishPull } from "../../jobs/delivery/pull.ts";
 import { type Job, required } from "../../jobs/job.ts";
 import { abandon, settle } from "../../jobs/setback.ts";
 import { type Site, servedFor } from "../../jobs/site.ts";
-import { LIVE_STATES, mayMove } from "../../jobs/states.ts";
+import { mayMove } from "../../jobs/states.ts";
 import { type Turn, takeTurn } from "../../jobs/turn.ts";
 import { followCi } from "./ci.ts";
 import { followBase } from "./conflict.ts";
@@ -33,7 +33,7 @@ export function reviewer(site: Site): Handler<PullMessage> {
 
 /** A push or a CI result names no pull request, so it goes to each that it may concern. */
 async function passOn(site: Site, { repo, commit, branch }: PullMessage): Promise<void> {
-  for (const job of await site.store.jobs.inStates(LIVE_STATES, repo)) {
+  for (const job of await site.store.jobs.withOpenPull(repo)) {
     const onBranch = branch === undefined || branch === job.base || branch === job.branch;
     const onCommit = commit === undefined || job.work?.head.startsWith(commit);
     if (job.pull && onBranch && onCommit) await site.bus.publish(pullChanged, { repo, number: job.pull.number });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { execa } from "execa";
 import { sql } from "kysely";
-import { openNats } from "../../bus/bus.ts";
+import { openNats } from "../../bus/connection.ts";
 import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnosis.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { lockFolder } from "../../jobs/store/folder-lock.ts";

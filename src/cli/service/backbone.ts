@@ -45,7 +45,7 @@ export async function openBackbone(
     url = server.url;
     broken = server.ended;
   }
-  const bus = await connectBus(url, queues, leaseMs / 2);
+  const bus = await connectBus(url, queues, store.backlog, leaseMs / 2);
   defer(() => bus.close());
   return { bus, store, broken };
 }

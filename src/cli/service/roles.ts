@@ -91,7 +91,7 @@ export function startRoles(site: Site, roles: readonly Role[], concurrency: numb
   }
   const draining = new AbortController();
   const keep: WorkerOptions["keep"] = (letter) =>
-    store.records.addDeadLetter({ ...letter, error: site.scrub(letter.error) });
+    store.deadLetters.add({ ...letter, error: site.scrub(letter.error) });
   const options = { concurrency, signal: draining.signal, log, keep };
   const running = roles.map((role) => role.run(site, options));
   return () => {

@@ -3,7 +3,15 @@ import type { TicketHint, WebhookReading, WebhookRequest } from "../../domain/we
 import { header, readHints, sameSecret, unsigned } from "../http/webhook.ts";
 import { ISSUE_KEY, idSchema } from "./issue.ts";
 
-const reference = z.object({ key: z.string().nullish(), id: idSchema.nullish() });
+const reference = z.object({
+  key: z.string().nullish(),
+  id: idSchema.nullish(),
+  // A rule in Automation can send anything under this name.
+  fields: z
+    .object({ labels: z.array(z.string()) })
+    .optional()
+    .catch(undefined),
+});
 const envelope = reference.extend({
   webhookEvent: z.string().optional(),
   issue: reference.nullish(),
@@ -33,8 +41,9 @@ function isAboutTicket({ webhookEvent }: Envelope): boolean {
 
 function hintsOf(body: Envelope): TicketHint[] {
   if (!isAboutTicket(body)) return [];
-  const { key, id } = body.issue ?? body;
-  if (key && ISSUE_KEY.test(key)) return [{ ticket: key.toUpperCase() }];
+  const { key, id, fields } = body.issue ?? body;
+  const repo = fields?.labels.find((label) => /^repo:/i.test(label))?.slice("repo:".length);
+  if (key && ISSUE_KEY.test(key)) return [{ ticket: key.toUpperCase(), repo }];
   // Data Center's comment events may have no issue.
   const number = id ?? /\/issue\/(\d+)\/comment\//.exec(body.comment?.self ?? "")?.[1];
   return number && /^\d{1,18}$/.test(number) ? [{ ticket: number }] : [];

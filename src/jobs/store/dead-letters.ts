@@ -1,5 +1,5 @@
 import type { DeadLetter } from "../../bus/worker.ts";
-import type { Database } from "./tables.ts";
+import { type Database, storable } from "./tables.ts";
 
 export interface KeptLetter extends DeadLetter {
   readonly id: string;
@@ -7,6 +7,7 @@ export interface KeptLetter extends DeadLetter {
 }
 
 export interface DeadLetters {
+  add(letter: DeadLetter): Promise<void>;
   /** Newest first. */
   list(page: { after?: string; limit: number }): Promise<KeptLetter[]>;
   /** Stops counting at `most`. */
@@ -20,6 +21,12 @@ export function deadLettersIn(db: Database): DeadLetters {
   // The drivers disagree on whether a big integer is a number or text.
   const read = (letter: KeptLetter): KeptLetter => ({ ...letter, id: String(letter.id) });
   return {
+    async add({ subject, body, error }) {
+      await db
+        .insertInto("dead_letters")
+        .values({ subject, body: storable(body), error: storable(error) })
+        .execute();
+    },
     async list({ after, limit }) {
       const rest = after === undefined ? newest : newest.where("id", "<", after);
       return (await rest.selectAll().limit(limit).execute()).map(read);

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { count } from "../../telemetry/metrics.ts";
-import { type Job, jobSchema } from "../job.ts";
-import { mayMove, type State } from "../states.ts";
+import { isOwed, type Job, jobSchema } from "../job.ts";
+import { LIVE_STATES, mayMove } from "../states.ts";
+import { fromNow } from "./clock.ts";
 import type { Lease } from "./leases.ts";
 import type { Database } from "./tables.ts";
 
@@ -10,7 +11,13 @@ export interface Jobs {
   byId(id: string): Promise<Job | undefined>;
   latest(ticket: string): Promise<Job | undefined>;
   byPull(repo: string, number: number): Promise<Job | undefined>;
-  inStates(states: readonly State[], repo?: string): Promise<Job[]>;
+  /** The jobs whose pull request is not known to have ended. */
+  withOpenPull(repo: string): Promise<Job[]>;
+  /**
+   * Jobs that the workers owe something, and that have not changed for `stillMs`. One that is returned is not returned
+   * again until it has stood still for twice as long.
+   */
+  overdue(stillMs: number, limit: number): Promise<Job[]>;
   create(lease: Lease, start: Pick<Job, "ticket" | "attempt"> & Partial<Job>): Promise<Job>;
   update(lease: Lease, job: Job, changes: Partial<Job>): Promise<Job>;
 }
@@ -27,6 +34,7 @@ export function jobsIn(db: Database): Jobs {
       repo: job.repo ?? null,
       pull_number: (!job.trimmed && job.pull?.number) || null,
       content: JSON.stringify(job),
+      still_since: isOwed(job) ? sql<Date>`now()` : null,
     };
     await lease.fenced(async (transaction) => {
       await transaction
@@ -44,13 +52,27 @@ export function jobsIn(db: Database): Jobs {
     byId: (id) => first(select.where("id", "=", id)),
     latest: (ticket) => first(select.where("ticket", "=", ticket).orderBy("attempt", "desc")),
     byPull: (repo, number) => first(select.where("repo", "=", repo).where("pull_number", "=", number)),
-    async inStates(states, repo) {
-      const query = select.where("state", "in", states);
-      return (await (repo ? query.where("repo", "=", repo) : query).execute()).map(read);
+    async withOpenPull(repo) {
+      const live = select.where("repo", "=", repo).where("state", "in", LIVE_STATES);
+      return (await live.where("pull_number", "is not", null).execute()).map(read);
+    },
+    async overdue(stillMs, limit) {
+      const longest = db
+        .selectFrom("jobs")
+        .select("id")
+        .where("still_since", "<=", sql<Date>`(select ${fromNow(-stillMs)})`)
+        .orderBy("still_since")
+        .limit(limit);
+      const reminded = db
+        .updateTable("jobs")
+        .set({ still_since: sql`${fromNow(-stillMs)} + (now() - updated_at)` })
+        .where("id", "in", longest);
+      return (await reminded.returning("content").execute()).map(read);
     },
     create: (lease, start) => save(lease, jobSchema.parse({ ...start, id: randomUUID(), state: "received" }), true),
     async update(lease, job, changes) {
       const next = { ...job, ...changes };
+      if (next.state !== job.state) next.shown = { ...next.shown, state: undefined };
       if (!mayMove(job.state, next.state)) throw new Error(`A job cannot go from ${job.state} to ${next.state}.`);
       return save(lease, next, next.state !== job.state);
     },

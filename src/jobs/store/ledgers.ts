@@ -1,15 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Expression, type SqlBool, sql } from "kysely";
+import { sql } from "kysely";
 import { Unavailable } from "../../domain/errors.ts";
-import {
-  type Account,
-  type Charge,
-  type Ledger,
-  type ModelCall,
-  type Spend,
-  withFreshAnswers,
-} from "../../domain/model.ts";
+import { type Charge, type Ledger, type ModelCall, withFreshAnswers } from "../../domain/model.ts";
 import type { Job } from "../job.ts";
+import { accountsOf } from "./accounts.ts";
 import { fromNow } from "./clock.ts";
 import { replyCacheIn } from "./reply-cache.ts";
 import type { Database } from "./tables.ts";
@@ -30,7 +24,6 @@ interface Owner {
 
 const FREE: Charge = { inputTokens: 0, outputTokens: 0, ms: 0, dollars: 0, estimated: false };
 const REPLY_HELD_MS = 10 * 60_000;
-const TODAY = sql<SqlBool>`at >= date_trunc('day', now(), 'UTC')`;
 
 export function ledgersIn(db: Database): Ledgers {
   return {
@@ -72,10 +65,7 @@ function ledgerOf(db: Database, { job, ticket, retry }: Owner): Ledger {
     reserve: (call, allow) =>
       db.transaction().execute(async (transaction) => {
         await sql`select pg_advisory_xact_lock(hashtext('model_calls'))`.execute(transaction);
-        const most = allow({
-          ticket: await account(transaction, sql`ticket = ${ticket}`),
-          day: await account(transaction, TODAY),
-        });
+        const most = allow(await accountsOf(transaction, ticket));
         if (!most) return undefined;
         const { id } = await transaction
           .insertInto("model_calls")
@@ -113,18 +103,4 @@ type ChargeColumns = Omit<Charge, "inputTokens" | "outputTokens"> & { input_toke
 
 function inColumns({ inputTokens, outputTokens, ...rest }: Charge): ChargeColumns {
   return { ...rest, input_tokens: inputTokens, output_tokens: outputTokens };
-}
-
-async function account(db: Database, among: Expression<SqlBool>): Promise<Account> {
-  // As doubles, because the drivers return PostgreSQL's big integers as text.
-  const { rows } = await sql<Spend & { held: boolean }>`
-    select coalesce(pending_until > clock_timestamp(), false) as held,
-      count(*)::float8 as calls, sum(input_tokens + output_tokens)::float8 as tokens,
-      sum(ms)::float8 as ms, sum(dollars) as dollars
-    from model_calls where not cached and ${among} group by 1`.execute(db);
-  const total = (held: boolean): Spend => {
-    const { calls = 0, tokens = 0, ms = 0, dollars = 0 } = rows.find((row) => row.held === held) ?? {};
-    return { calls, tokens, ms, dollars };
-  };
-  return { spent: total(false), held: total(true) };
 }

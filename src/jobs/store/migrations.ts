@@ -1,22 +1,34 @@
-import { type Migration, Migrator } from "kysely";
+import { type Migration, Migrator, sql } from "kysely";
 import { messageOf, Refusal } from "../../domain/errors.ts";
-import * as jobs from "./migrations/001-jobs.ts";
-import * as modelSpending from "./migrations/002-model-spending.ts";
-import * as briefings from "./migrations/003-briefings.ts";
-import * as views from "./migrations/004-views.ts";
+import { TABLES } from "./migrations/001-tables.ts";
+import { TOTALS } from "./migrations/002-totals.ts";
 import type { Database } from "./tables.ts";
 
 /** A released migration never changes: add another. */
 const MIGRATIONS: Record<string, Migration> = {
-  "001-jobs": jobs,
-  "002-model-spending": modelSpending,
-  "003-briefings": briefings,
-  "004-views": views,
+  "001-tables": running(TABLES),
+  "002-totals": running(TOTALS),
 };
+
+/** How Kysely reports a migration that has been run and that it does not know. */
+const UNKNOWN = /previously executed migration (\S+) is missing/;
 
 /** Safe when several replicas start at once: Kysely takes a lock. */
 export async function migrate(db: Database): Promise<void> {
   const provider = { getMigrations: async () => MIGRATIONS };
   const { error } = await new Migrator({ db, provider }).migrateToLatest();
-  if (error) throw new Refusal(`The database could not be prepared: ${messageOf(error)}`, { cause: error });
+  if (!error) return;
+  const later = UNKNOWN.exec(messageOf(error))?.[1];
+  const why = later
+    ? `A later version of AEA has changed it (migration ${later}). Run that version, or restore a backup from before it.`
+    : messageOf(error);
+  throw new Refusal(`The database could not be prepared: ${why}`, { cause: error });
+}
+
+function running(statements: readonly string[]): Migration {
+  return {
+    async up(db) {
+      for (const statement of statements) await sql.raw(statement).execute(db);
+    },
+  };
 }

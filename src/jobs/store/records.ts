@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import type { DeadLetter } from "../../bus/worker.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Lease } from "./leases.ts";
 import { type Database, storable } from "./tables.ts";
@@ -23,7 +22,6 @@ export interface Records {
   addClassification(job: string, classification: Classification, ms: number): Promise<void>;
   classification(job: string): Promise<Pick<Classification, "confidence" | "reason"> | undefined>;
   addChange(change: { job: string; commit: string; cause: string; files: number }): Promise<void>;
-  addDeadLetter(letter: DeadLetter): Promise<void>;
   cursor(name: string): Promise<Date | undefined>;
   moveCursor(name: string, at: Date): Promise<void>;
 }
@@ -60,12 +58,6 @@ export function recordsIn(db: Database): Records {
         .insertInto("changes")
         .values(change)
         .onConflict((conflict) => conflict.doNothing())
-        .execute();
-    },
-    async addDeadLetter({ subject, body, error }) {
-      await db
-        .insertInto("dead_letters")
-        .values({ subject, body: storable(body), error: storable(error) })
         .execute();
     },
     async cursor(name) {

@@ -13,7 +13,8 @@ export async function forgetHistory(db: Database, days: number): Promise<number>
   const before = sql<Date>`now() - ${days}::double precision * interval '1 day'`;
   await db.deleteFrom("dead_letters").where("at", "<", before).execute();
   await db.deleteFrom("model_calls").where("job", "is", null).where("at", "<", before).execute();
-  await db.deleteFrom("leases").where("name", "like", "task:%").where("expires_at", "<", before).execute();
+  await db.deleteFrom("leases").where("expires_at", "<", before).execute();
+  await db.deleteFrom("briefings").where("built_at", "<", before).where("due_at", "is", null).execute();
 
   return db.transaction().execute(async (transaction) => {
     const old = await transaction
@@ -21,9 +22,7 @@ export async function forgetHistory(db: Database, days: number): Promise<number>
       .select("content")
       .where("state", "in", STATES.filter(hasEnded))
       .where("updated_at", "<", before)
-      .where(({ exists, selectFrom }) =>
-        exists(selectFrom("moves").select("moves.id").whereRef("moves.job", "=", "jobs.id")),
-      )
+      .where(sql<boolean>`not trimmed`)
       .limit(BATCH)
       .forUpdate()
       .execute();
@@ -39,7 +38,7 @@ async function trim(db: Database, content: string): Promise<void> {
   const stub = { id, ticket, attempt, state, language, repo, pull, commandsSeen, shown, trimmed: true };
   await db
     .updateTable("jobs")
-    .set({ content: JSON.stringify(stub), pull_number: null })
+    .set({ content: JSON.stringify(stub), trimmed: true, pull_number: null, still_since: null })
     .where("id", "=", id)
     .execute();
   for (const table of ["moves", "steps", "classifications", "changes", "model_calls"] as const) {

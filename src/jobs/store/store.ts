@@ -1,5 +1,7 @@
 import { sql } from "kysely";
+import type { Backlog } from "../../bus/backlog.ts";
 import type { SourceCache } from "../../domain/context-source.ts";
+import { backlogIn } from "./backlog.ts";
 import { type Briefings, briefingsIn } from "./briefings.ts";
 import { type DeadLetters, deadLettersIn } from "./dead-letters.ts";
 import { type Jobs, jobsIn } from "./jobs.ts";
@@ -22,6 +24,7 @@ export interface Store {
   readonly briefings: Briefings;
   readonly sourceCache: SourceCache;
   forgetHistory(days: number): Promise<number>;
+  readonly backlog: Backlog;
   readonly deadLetters: DeadLetters;
   readonly views: Views;
   isUp(): Promise<boolean>;
@@ -38,6 +41,7 @@ export async function openStore(db: Database, leaseMs?: number): Promise<Store> 
     briefings: briefingsIn(db),
     sourceCache: sourceCacheIn(db),
     forgetHistory: (days) => forgetHistory(db, days),
+    backlog: backlogIn(db),
     deadLetters: deadLettersIn(db),
     views: viewsIn(db),
     isUp: () =>

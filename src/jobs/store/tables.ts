@@ -13,8 +13,12 @@ export interface Tables {
     repo: string | null;
     pull_number: number | null;
     content: Json;
+    /** Only a stub is left. */
+    trimmed: Generated<boolean>;
     created_at: Generated<Date>;
     updated_at: Generated<Date>;
+    /** Set while the workers owe the job something. Each reminder moves it on. */
+    still_since: Date | null;
   };
   moves: { id: Generated<string>; job: string; state: string; at: Generated<Date> };
   steps: { job: string; name: string; result: Json; ms: number; at: Generated<Date> };
@@ -54,7 +58,16 @@ export interface Tables {
   model_cache: { key: string; reply: Json; at: Generated<Date> };
   leases: { name: string; fence: number; expires_at: Date };
   dead_letters: { id: Generated<string>; subject: string; body: string; error: string; at: Generated<Date> };
-  briefings: { ticket: string; serial: Generated<string>; content: Json; words: string; due_at: Date | null };
+  briefings: {
+    ticket: string;
+    serial: Generated<string>;
+    content: Json;
+    words: string;
+    due_at: Date | null;
+    built_at: Generated<Date>;
+  };
+  /** Messages that wait for their share's turn. Equal ones have the same digest. */
+  backlog: { id: Generated<string>; worker: string; digest: string; share: string; content: Json };
   source_cache: { name: string; content: Json; expires_at: Date };
   cursors: { name: string; at: Date };
   /** Kept by triggers. `total` is seconds for `opened`, rounds for `merged` and dollars for `spent`. */

@@ -32,6 +32,13 @@ it.each([
   expect(signed(JSON.stringify(payload))).toEqual({ status: "accepted", hints: tickets.map((ticket) => ({ ticket })) });
 });
 
+it("passes on the repository that a label names, and is not put off by other fields", () => {
+  const hints = [{ labels: ["steel", "Repo:acme/a"] }, { labels: "repo:acme/a" }, null].map((fields) =>
+    signed(JSON.stringify({ issue: { key: "MAT-1", fields } })),
+  );
+  expect(hints).toMatchObject(["acme/a", undefined, undefined].map((repo) => ({ hints: [{ ticket: "MAT-1", repo }] })));
+});
+
 it.each([
   "",
   "{",

@@ -1,0 +1,37 @@
+import { Client } from "undici";
+
+const CONNECTIONS = 64;
+
+export interface Webhook {
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: string;
+}
+
+export interface Load {
+  readonly perSecond: number;
+  /** Of every request, in milliseconds. */
+  readonly latencies: readonly number[];
+}
+
+/** Each connection sends the webhook again as soon as it is answered. Any answer but a success ends the benchmark. */
+export async function flood({ url, headers, body: text }: Webhook, forMs: number): Promise<Load> {
+  const { origin, pathname: path } = new URL(url);
+  const body = Buffer.from(text);
+  const latencies: number[] = [];
+  const began = performance.now();
+
+  async function keepSending(): Promise<void> {
+    const client = new Client(origin);
+    for (let sent = began; sent < began + forMs; sent = performance.now()) {
+      const answer = await client.request({ path, method: "POST", headers, body });
+      const said = await answer.body.text();
+      if (answer.statusCode >= 300) throw new Error(`${url} answered ${answer.statusCode}: ${said}`);
+      latencies.push(performance.now() - sent);
+    }
+    await client.close();
+  }
+
+  await Promise.all(Array.from({ length: CONNECTIONS }, keepSending));
+  return { perSecond: (1000 * latencies.length) / (performance.now() - began), latencies };
+}

@@ -1,0 +1,25 @@
+import type { Publisher } from "../bus/publisher.ts";
+import { contextChanged, ticketChanged } from "../bus/topics.ts";
+import { projectOf } from "../domain/ticket.ts";
+import type { TicketHint } from "../domain/webhook.ts";
+import type { RepositoryPolicy } from "../jobs/policy.ts";
+import { findServed } from "../jobs/site.ts";
+
+export interface Audience {
+  readonly bus: Pick<Publisher, "publish">;
+  readonly repositories: readonly Pick<RepositoryPolicy, "name" | "projects">[];
+  /** The projects whose tickets get briefings. */
+  readonly briefed: readonly string[];
+}
+
+/** Tells the classifier and the context agent, each if the ticket may be of a project that it serves. */
+export async function passOnHint({ bus, repositories, briefed }: Audience, hint: TicketHint): Promise<void> {
+  const { ticket } = hint;
+  const project = projectOf(ticket);
+  const mayBeIn = (projects: readonly string[]): boolean =>
+    project === undefined ? projects.length > 0 : projects.includes(project);
+  const allowed = repositories.filter(({ projects }) => mayBeIn(projects));
+  if (allowed.length > 0)
+    await bus.publish(ticketChanged, { ticket, repo: findServed(allowed, hint.repo ?? "")?.name });
+  if (mayBeIn(briefed)) await bus.publish(contextChanged, { ticket });
+}

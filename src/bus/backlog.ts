@@ -1,0 +1,21 @@
+import type { TraceCarrier } from "../telemetry/trace.ts";
+
+export interface Waiting {
+  /** Whose turn it waits for: a repository, or a Jira project where that is not known yet. */
+  readonly share: string;
+  readonly body: string;
+  readonly trace: TraceCarrier;
+  readonly failures: number;
+}
+
+/** Where a worker's messages wait when there are more than it can take. Unlike a stream, it can be read by share. */
+export interface Backlog {
+  /** A message that waits already is not added again. */
+  add(worker: string, messages: readonly Waiting[]): Promise<void>;
+  /**
+   * Sends the oldest message of the share that follows `after`, going round, and removes it once `send` has resolved.
+   * Returns that share, or undefined if nothing waits.
+   */
+  release(worker: string, after: string, send: (message: Waiting) => Promise<unknown>): Promise<string | undefined>;
+  depths(): Promise<Map<string, number>>;
+}

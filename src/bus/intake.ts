@@ -1,0 +1,107 @@
+import type { Consumer, JetStreamClient, JsMsg } from "@nats-io/jetstream";
+import type { Backlog, Waiting } from "./backlog.ts";
+import { dueAt, failuresOf, hasTurn, headersFor, traceIn } from "./envelope.ts";
+import { type Queue, STREAM, shareOf } from "./topics.ts";
+
+/** The least that the client allows. It is also how long an idle worker takes to stop. */
+export const PULL_MS = 1_000;
+/** How soon an idle worker finds what another replica, or an earlier process, left in the backlog. */
+const LOOK_MS = 2_000;
+/** With more than `from` in the stream, up to `most` are moved in one go. */
+const BATCH = { from: 50, most: 500 };
+
+export interface IntakeOptions {
+  readonly backlog: Backlog;
+  /** With this many messages behind one, there is a queue. */
+  readonly crowd: number;
+  readonly signal: AbortSignal;
+}
+
+/**
+ * Returns what gives a worker its next message, or nothing after a second's wait.
+ *
+ * A stream is first in, first out, so one repository's thousand tickets would hold up all others. Once there is a queue,
+ * its messages are moved to the backlog, which is fast. Each free worker then has the next repository's oldest sent
+ * again. A message is removed from one place only when it is safe in the other.
+ */
+export function intakeOf(
+  jetstream: JetStreamClient,
+  queue: Queue<unknown>,
+  { backlog, crowd, signal }: IntakeOptions,
+): () => Promise<JsMsg | undefined> {
+  let consumer: Consumer | undefined;
+  let lastShare = "";
+  let hasBacklog = false;
+  let lookedAt = 0;
+
+  async function release(): Promise<boolean> {
+    const share = await backlog.release(queue.consumer, lastShare, ({ body, trace, failures }) =>
+      jetstream.publish(queue.subject, body, { headers: headersFor({ trace, turn: { failures } }) }),
+    );
+    hasBacklog = share !== undefined;
+    lastShare = share ?? lastShare;
+    lookedAt = Date.now();
+    return hasBacklog;
+  }
+
+  async function setAside(deliveries: readonly JsMsg[]): Promise<void> {
+    await backlog.add(queue.consumer, deliveries.map(asWaiting));
+    for (const delivery of deliveries) delivery.ack();
+    hasBacklog = true;
+  }
+
+  async function next(from: Consumer): Promise<JsMsg | undefined> {
+    let released = (hasBacklog || Date.now() - lookedAt > LOOK_MS) && (await release());
+    while (!signal.aborted) {
+      const first = await unlessStuck(from.next({ expires: PULL_MS }));
+      if (!first) return undefined;
+      if (!isDue(first)) continue;
+      const { pending } = first.info;
+      if (hasTurn(first) || (!hasBacklog && pending < crowd)) return first;
+
+      const more = pending > BATCH.from ? await fetchDue(from, Math.min(pending, BATCH.most)) : [];
+      const chosen = more.find(hasTurn);
+      await setAside([first, ...more.filter((each) => each !== chosen)]);
+      if (chosen) return chosen;
+      if (!released) released = await release();
+    }
+    return undefined;
+  }
+
+  return async () => {
+    consumer ??= await jetstream.consumers.get(STREAM, queue.consumer);
+    return next(consumer);
+  };
+}
+
+async function fetchDue(consumer: Consumer, most: number): Promise<JsMsg[]> {
+  const due: JsMsg[] = [];
+  for await (const delivery of await consumer.fetch({ max_messages: most, expires: PULL_MS })) {
+    if (isDue(delivery)) due.push(delivery);
+  }
+  return due;
+}
+
+/** One that is not is put back until it is. */
+function isDue(delivery: JsMsg): boolean {
+  const wait = dueAt(delivery.headers) - Date.now();
+  if (wait > 0) delivery.nak(wait + 1);
+  return wait <= 0;
+}
+
+function asWaiting(delivery: JsMsg): Waiting {
+  const body = delivery.string();
+  return { share: shareOf(body), body, trace: traceIn(delivery.headers), failures: failuresOf(delivery) };
+}
+
+/** It is the server that ends a pull, so one to a node that has died would never end. */
+function unlessStuck(pull: Promise<JsMsg | null>): Promise<JsMsg | null> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      resolve(null);
+      // Or it was this process that stood still.
+      pull.then((late) => late?.nak()).catch(() => {});
+    }, 3 * PULL_MS);
+    pull.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,34 @@
+import { jetstream } from "@nats-io/jetstream";
+import type { NatsConnection } from "@nats-io/transport-node";
+import { messageOf, Unavailable } from "../domain/errors.ts";
+import { type Envelope, headersFor } from "./envelope.ts";
+import type { Topic } from "./topics.ts";
+
+const TIMEOUT_MS = 4_000;
+
+export interface Publisher {
+  /** Resolves once the server has stored the message. */
+  publish<Message>(queue: Topic<Message>, message: Message, envelope?: Envelope): Promise<void>;
+  isUp(): boolean;
+}
+
+export function publisherOn(nats: NatsConnection): Publisher {
+  const client = jetstream(nats);
+  let up = true;
+  void (async () => {
+    for await (const { type } of nats.status()) {
+      if (type === "disconnect" || type === "reconnect") up = type === "reconnect";
+    }
+  })();
+
+  return {
+    isUp: () => up && !nats.isClosed(),
+    async publish(queue, message, envelope = {}) {
+      if (!up) throw new Unavailable("NATS is not connected.");
+      const options = { headers: headersFor(envelope), timeout: TIMEOUT_MS };
+      await client.publish(queue.subject, JSON.stringify(message), options).catch((cause: unknown) => {
+        throw new Unavailable(`NATS did not take the message: ${messageOf(cause)}`, { cause });
+      });
+    },
+  };
+}

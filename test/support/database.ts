@@ -1,0 +1,12 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { openEmbedded } from "../../src/jobs/store/embedded.ts";
+import { emptyDataFolder } from "./once.ts";
+import { scratch } from "./scratch.ts";
+
+/** An embedded database with its tables and no rows. */
+export async function emptyDatabase() {
+  const dir = scratch();
+  cpSync(await emptyDataFolder(), dir, { recursive: true });
+  return openEmbedded(join(dir, "database"));
+}
