@@ -90,8 +90,7 @@ export function startRoles(site: Site, roles: readonly Role[], concurrency: numb
     bus.introduce({ role, description, version: VERSION }, () => (queue ? bus.inHand(queue) : 0));
   }
   const draining = new AbortController();
-  const keep: WorkerOptions["keep"] = (letter) =>
-    store.deadLetters.add({ ...letter, error: site.scrub(letter.error) });
+  const keep: WorkerOptions["keep"] = (letter) => store.deadLetters.add({ ...letter, error: site.scrub(letter.error) });
   const options = { concurrency, signal: draining.signal, log, keep };
   const running = roles.map((role) => role.run(site, options));
   return () => {
