@@ -49,17 +49,17 @@ export type RepoSettings = z.infer<typeof settingsSchema>;
 /** The target repository's own settings. Having no file is fine; having a wrong one is a `Refusal`. */
 export async function repoSettings(files: RawFiles): Promise<RepoSettings> {
   const bytes = await bytesOrRefusal(MAX_SETTINGS_BYTES, files, SETTINGS_FILE);
-  const parsed = settingsSchema.safeParse((bytes && (await parseYaml(new TextDecoder().decode(bytes)))) ?? {});
+  const parsed = settingsSchema.safeParse((bytes && (await contentOf(new TextDecoder().decode(bytes)))) ?? {});
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "the file"} ${message}`);
   throw new Refusal(`${SETTINGS_FILE} is wrong: ${faults.join("; ")}.`);
 }
 
-async function parseYaml(text: string): Promise<unknown> {
-  const { parse } = await import("yaml");
+async function contentOf(text: string): Promise<unknown> {
+  const { parseYaml } = await import("./yaml.ts");
   try {
     // Every setting is text: `test: true` is a command and `949` a code page.
-    return parse(text, { schema: "failsafe", logLevel: "error" }) || undefined;
+    return parseYaml(text, "failsafe") || undefined;
   } catch (error) {
     const hint = /^\s*\*/m.test(text) ? " Put a glob that starts with * in quotes." : "";
     throw new Refusal(`${SETTINGS_FILE} is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}.${hint}`);

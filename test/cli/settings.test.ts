@@ -78,7 +78,7 @@ describe("reading", () => {
   const env = `JIRA_BASE_URL=https://jira.example.com\nJIRA_API_TOKEN="a#b c"\n\n  # Forge\n  \nGITHUB_TOKEN=${SECRET}\n`;
   const asWindowsSaves = (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
 
-  test("files with a BOM and CRLF give the same settings", async () => {
+  test("files with a BOM and CRLF, or with CR alone, give the same settings", async () => {
     const clean = await settingsFrom(yaml, env);
     expect(clean).toMatchObject({
       tracker: { url: "https://jira.example.com", token: "a#b c" },
@@ -86,7 +86,8 @@ describe("reading", () => {
       jira: { done: ["완료"] },
     });
     const saved = await settingsFrom(asWindowsSaves(yaml), asWindowsSaves(env));
-    expect({ ...saved, files: [] }).toEqual({ ...clean, files: [] });
+    const old = await settingsFrom(...[yaml, env].map((text) => `# Ours\n${text}`.replaceAll("\n", "\r")));
+    for (const other of [saved, old]) expect({ ...other, files: [] }).toEqual({ ...clean, files: [] });
   });
 
   // Node 24 passes over such a line, and Node 20 would join it to the next.
@@ -117,6 +118,8 @@ describe("reading", () => {
     ["", `DATABASE_URL=mysql://aea:${SECRET}@db`, /DATABASE_URL: /],
     ["", `NATS_URL=${SECRET}`, /NATS_URL: /],
     ["", `NATS_URL=nats://aea:${SECRET}%@bus`, /NATS_URL: .*%25/],
+    ["", `GITHUB_TOKEN=“${SECRET}”`, /GITHUB_TOKEN: Expected only ASCII/],
+    ["", `set GITHUB_TOKEN=${SECRET}`, /not NAME=VALUE/],
     ["sandbox: {minutes: 100000}", "", /sandbox\.minutes: /],
     ["", `APP_ID=1\nPRIVATE_KEY=${SECRET}`, /PRIVATE_KEY: /],
     ["", `JIRA_API_TOKEN=${SECRET}`, /JIRA_BASE_URL must be set/],

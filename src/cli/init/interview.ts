@@ -2,7 +2,7 @@ import { type ZodType, z } from "zod";
 import type { ForgeKind } from "../../domain/forge.ts";
 import { repositoryPolicySchema } from "../../jobs/policy.ts";
 import { PROVIDERS } from "../../model/profile.ts";
-import { webUrl } from "../settings/parse.ts";
+import { credential, webUrl } from "../settings/parse.ts";
 import { SERVICES } from "../settings/providers.ts";
 import type { Ask } from "./dialogue.ts";
 
@@ -10,7 +10,7 @@ const FORGES = ["github", "bitbucket-cloud", "bitbucket-dc", "gitea"] as const;
 const SECRET = { usual: "", isSecret: true };
 
 const text = z.string();
-const token = text.regex(/^[ -~]*$/, "Expected only ASCII letters, digits and punctuation");
+const token = orNone(credential);
 const email = z.email("Expected an e-mail address");
 const lowerCase = text.toLowerCase();
 const projectKey = text.toUpperCase().regex(/^[A-Z]\w*$/, "Expected a key such as MAT");

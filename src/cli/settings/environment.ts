@@ -4,9 +4,10 @@ import { Refusal } from "../../domain/errors.ts";
 import { type Network, proxiesIn } from "../../domain/network.ts";
 import { PROVIDERS } from "../../model/profile.ts";
 import { isBranchName } from "../../workspace/git/branch-name.ts";
-import { parseSettings, webUrl } from "./parse.ts";
+import { credential, parseSettings, webUrl } from "./parse.ts";
 
 const text = z.string().optional();
+const token = credential.optional();
 const url = webUrl.optional();
 const number = z.coerce.number({ error: "Expected a number" });
 
@@ -41,48 +42,48 @@ export const environmentSchema = z.object({
   JIRA_BASE_URL: url,
   JIRA_API_URL: url,
   JIRA_EMAIL: text,
-  JIRA_API_TOKEN: text,
+  JIRA_API_TOKEN: token,
   JIRA_WEBHOOK_SECRET: text,
 
   GITHUB_URL: webUrl.default("https://github.com"),
-  GITHUB_TOKEN: text,
+  GITHUB_TOKEN: token,
   APP_ID: number.int().positive().optional(),
   PRIVATE_KEY: text,
   GITHUB_WEBHOOK_SECRET: text,
   GITHUB_DEV_BRANCH: z.string().refine(isBranchName, "Expected a branch's name").optional(),
 
   BITBUCKET_URL: url,
-  BITBUCKET_ACCESS_TOKEN: text,
+  BITBUCKET_ACCESS_TOKEN: token,
   BITBUCKET_EMAIL: text,
   BITBUCKET_WORKSPACE: text,
   BITBUCKET_REPOSITORY: text,
   BITBUCKET_WEBHOOK_SECRET: text,
 
   GITEA_URL: url,
-  GITEA_TOKEN: text,
+  GITEA_TOKEN: token,
   GITEA_WEBHOOK_SECRET: text,
 
   JENKINS_URL: url,
   JENKINS_USER: text,
-  JENKINS_TOKEN: text,
+  JENKINS_TOKEN: token,
   SLACK_WEBHOOK_URL: url,
 
   CONFLUENCE_URL: url,
   CONFLUENCE_API_URL: url,
   CONFLUENCE_EMAIL: text,
-  CONFLUENCE_API_TOKEN: text,
-  SLACK_USER_TOKEN: text,
+  CONFLUENCE_API_TOKEN: token,
+  SLACK_USER_TOKEN: token,
   SLACK_API_URL: webUrl.default("https://slack.com/api"),
-  FIREFLIES_API_KEY: text,
+  FIREFLIES_API_KEY: token,
   FIREFLIES_API_URL: webUrl.default("https://api.fireflies.ai/graphql"),
 
-  OPENAI_API_KEY: text,
+  OPENAI_API_KEY: token,
   OPENAI_BASE_URL: url,
   OPENAI_MODEL: text,
-  ANTHROPIC_API_KEY: text,
+  ANTHROPIC_API_KEY: token,
   ANTHROPIC_BASE_URL: url,
   ANTHROPIC_MODEL: text,
-  GROQ_API_KEY: text,
+  GROQ_API_KEY: token,
   GROQ_BASE_URL: url,
   GROQ_MODEL: text,
   MODEL_PROVIDER: z.string().toLowerCase().pipe(z.enum(PROVIDERS)).optional(),

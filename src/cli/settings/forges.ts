@@ -1,12 +1,12 @@
 import { createPrivateKey } from "node:crypto";
 import { z } from "zod";
 import { allOrNone, type Environment } from "./environment.ts";
-import { parseSettings, webUrl } from "./parse.ts";
+import { credential, parseSettings, webUrl } from "./parse.ts";
 
 const BITBUCKET_CLOUD_API = "https://api.bitbucket.org/2.0";
 
-const token = z.string().min(1);
-const common = { url: webUrl, webhookSecret: token.optional(), looksPerHour: z.number().positive().default(2000) };
+const text = z.string().min(1);
+const common = { url: webUrl, webhookSecret: text.optional(), looksPerHour: z.number().positive().default(2000) };
 
 /** Probot's own spellings of a key on one line: with `\n` for line breaks, or in base64. */
 const privateKey = z
@@ -20,22 +20,22 @@ export const forgeSchema = z.discriminatedUnion("kind", [
       kind: z.literal("github"),
       ...common,
       url: webUrl.default("https://github.com"),
-      token: token.optional(),
+      token: credential.optional(),
       app: z.strictObject({ id: z.coerce.number().int().positive(), privateKey }).optional(),
     })
     .refine((forge) => forge.token ?? forge.app, "Expected a token or an app"),
-  z.strictObject({ kind: z.literal("gitea"), ...common, token }),
+  z.strictObject({ kind: z.literal("gitea"), ...common, token: credential }),
   z.strictObject({
     kind: z.literal("bitbucket-cloud"),
     ...common,
     url: webUrl.default(BITBUCKET_CLOUD_API),
     // Of its 1,000 requests an hour, the rest are left for the work that the looks find.
     looksPerHour: z.number().positive().default(400),
-    token,
-    email: token.optional(),
-    accountId: token.optional(),
+    token: credential,
+    email: text.optional(),
+    accountId: text.optional(),
   }),
-  z.strictObject({ kind: z.literal("bitbucket-dc"), ...common, token }),
+  z.strictObject({ kind: z.literal("bitbucket-dc"), ...common, token: credential }),
 ]);
 
 export type ForgeSettings = z.infer<typeof forgeSchema>;

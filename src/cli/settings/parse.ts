@@ -3,6 +3,9 @@ import { Refusal } from "../../domain/errors.ts";
 
 export const webUrl = z.url({ protocol: /^https?$/, error: "Expected an http or https URL" });
 
+/** It goes into a header. One that was copied from a web page may have come with curly quotes or an invisible space. */
+export const credential = z.string().regex(/^[ -~]+$/, "Expected only ASCII letters, digits and punctuation");
+
 /** Names every wrong setting at once, and never repeats a value, which may be a secret. */
 export function parseSettings<T>(schema: ZodType<T>, input: unknown, source: string): T {
   const parsed = schema.safeParse(input);

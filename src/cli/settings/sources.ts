@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { messageOf, Refusal } from "../../domain/errors.ts";
+import { MAX_SETTINGS_BYTES, tooBig } from "../../workspace/text/limits.ts";
 import type { Variables } from "./environment.ts";
 
 export const SETTINGS_FILE = "aea.yaml";
@@ -24,8 +25,10 @@ export function envFileVariables(path = ENV_FILE): Variables {
 
 /** Strictly, or a file that PowerShell saved as UTF-16 would set nothing and say nothing. */
 export function readText(path: string): string {
+  if (existsSync(path) && statSync(path).size > MAX_SETTINGS_BYTES) throw tooBig(path, MAX_SETTINGS_BYTES);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    // To both parsers a lone CR ends no line, so a first line that is a comment would swallow the file.
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r(?!\n)/g, "\n");
   } catch (cause) {
     const why = cause instanceof TypeError ? "it is not UTF-8. Save it as that." : messageOf(cause);
     throw new Refusal(`${path} cannot be read: ${why}`);
@@ -34,11 +37,12 @@ export function readText(path: string): string {
 
 /** With `sections`, the others are left out, and so the variables in them need not be set. */
 export async function readYaml(path: string, variables: Variables, sections?: readonly string[]): Promise<unknown> {
-  const { parse } = await import("yaml");
+  const { parseYaml } = await import("../../workspace/yaml.ts");
   const text = readText(path);
   try {
-    const content = parse(text, { logLevel: "error" }) ?? {};
-    return filledIn(sections ? Object.fromEntries(sections.map((name) => [name, content[name]])) : content, variables);
+    const content = parseYaml(text) ?? {};
+    const wanted = Object.entries(content).filter(([name]) => sections?.includes(name));
+    return filledIn(sections ? Object.fromEntries(wanted) : content, variables);
   } catch (cause) {
     // After a colon, the library quotes the file, which could show a secret.
     const [fault = "", place = ""] = messageOf(cause).split(/( at line \d+, column \d+)/);

@@ -1,9 +1,9 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf, Refusal } from "../../../domain/errors.ts";
 import type { RawFiles } from "../../../domain/workspace.ts";
+import { parseYaml } from "../../../workspace/yaml.ts";
 import { type Shape, valuesSchema } from "../spec/shape.ts";
 import { recipeSchema, type Site } from "./schema.ts";
 
@@ -67,7 +67,7 @@ export async function loadRecipe(name: string, folder: RecipeFolder): Promise<Re
 
 function parsed<Value>(file: string, text: string, schema: z.ZodType<Value>): Value {
   try {
-    return schema.parse(parse(text));
+    return schema.parse(parseYaml(text));
   } catch (error) {
     const reason = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new Refusal(`The recipe file ${file} is not valid: ${reason}`);

@@ -1,0 +1,49 @@
+import { type Document, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { isDeeperThan } from "../domain/checked.ts";
+
+const MOST_LEVELS = 32;
+const MOST_ALIASES = 100;
+const TOO_DEEP = `It is nested more than ${MOST_LEVELS} levels deep`;
+
+/**
+ * The library's `parse`, at a cost that grows no faster than the text, whose size the caller limits. The first line of an
+ * error's message says what is wrong. After a colon, the library quotes the text.
+ */
+export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): unknown {
+  refuseExcess(text);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { schema, lineCounter, uniqueKeys: false, logLevel: "error" });
+  const [error] = document.errors;
+  if (error) throw error;
+  refuseRepeatedKeys(document, lineCounter);
+  const content: unknown = document.toJS({ maxAliasCount: MOST_ALIASES + 1 });
+  // An alias can hold itself.
+  if (isDeeperThan(content, MOST_LEVELS)) throw new Error(TOO_DEEP);
+  return content;
+}
+
+/** Before any of the library's recursion: on deep nesting, that can abort the whole process. */
+function refuseExcess(text: string): void {
+  const parser = new Parser();
+  let aliases = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    // The stack also holds the document, and the value that is being read.
+    if (parser.stack.length > MOST_LEVELS + 2) throw new Error(TOO_DEEP);
+    if (lexeme.startsWith("*") && ++aliases > MOST_ALIASES) throw new Error(`It has more than ${MOST_ALIASES} aliases`);
+  }
+}
+
+/** The library's own check compares each key with every other. */
+function refuseRepeatedKeys(document: Document, lineCounter: LineCounter): void {
+  visit(document, {
+    Map(_place, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        const { line, col } = lineCounter.linePos(key.range?.[0] ?? 0);
+        if (seen.has(key.value)) throw new Error(`Map keys must be unique at line ${line}, column ${col}`);
+        seen.add(key.value);
+      }
+    },
+  });
+}
