@@ -69,3 +69,7 @@ it("makes one short line of any text", () => {
     runs(100),
   );
 });
+
+it("shows the words of a list that nests without end", () => {
+  expect(plainText(`${"- ".repeat(1990)}word`)).toContain("word");
+});

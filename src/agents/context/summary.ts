@@ -42,7 +42,7 @@ export async function summarise(
 }
 
 /** The statements that cite a note which exists, and have no number that the note lacks. */
-export function borneOut(drafts: readonly Draft[], notes: readonly Statement[]): Statement[] {
+function borneOut(drafts: readonly Draft[], notes: readonly Statement[]): Statement[] {
   const kept = drafts.flatMap(({ text, source }) => {
     const note = source === null ? undefined : notes[source - 1];
     if (!note || text.trim() === "") return [];

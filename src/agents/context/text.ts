@@ -1,24 +1,27 @@
 import { decodeHTML } from "entities";
 import { Lexer, type MarkedToken, type Token } from "marked";
+import { oneLine } from "../../domain/cut.ts";
 import type { Markdown } from "../../domain/markdown.ts";
 
 /** The parser is slow on long runs of odd markup, and a briefing shows far less. */
 const LONGEST_PARSED = 4000;
 
-/** One line, with no control character that a terminal would obey. It is cut between words, so never within a number. */
+/** One line, with no control character that a terminal would obey. */
 export function shortened(text: string, limit: number): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  if (line.length <= limit) return line;
-  const gap = line.lastIndexOf(" ", limit - 2);
-  const kept = gap > limit / 2 ? line.slice(0, gap) : line.slice(0, limit - 2).replace(/[\d.,]{1,40}$|\p{Cs}$/u, "");
-  return `${kept} …`;
+  return oneLine(text.replace(/\p{Cc}/gu, " "), limit);
 }
 
 /** What a reader sees of the start of some Markdown. */
 export function plainText(markdown: Markdown): string {
   const start =
     markdown.length > LONGEST_PARSED ? `${markdown.slice(0, LONGEST_PARSED).replace(/\S{1,40}$/, "")} …` : markdown;
-  return Lexer.lex(start).map(shown).filter(Boolean).join(" ").trim();
+  try {
+    return Lexer.lex(start).map(shown).filter(Boolean).join(" ").trim();
+  } catch (error) {
+    // Lists that nest a thousand deep overflow the parser's stack.
+    if (error instanceof RangeError) return start;
+    throw error;
+  }
 }
 
 function shown(given: Token): string {

@@ -1,11 +1,10 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { contextDesk } from "../../agents/context/desk.ts";
 import type { ContextDesk } from "../../domain/context-desk.ts";
 import { Refusal } from "../../domain/errors.ts";
-import { lockFolder } from "../../jobs/store/folder-lock.ts";
 import { openStore } from "../../jobs/store/store.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
+import { lockUnlessHeld } from "../data-lock.ts";
 import { embedderFrom } from "../embedder.ts";
 import { modelsFrom } from "../model.ts";
 import { lazySearch } from "../search.ts";
@@ -45,12 +44,4 @@ export function localDesk(settings: Settings, scrub: Scrub): LocalDesk {
       unlock();
     }
   };
-}
-
-async function lockUnlessHeld(dir: string): Promise<(() => void) | undefined> {
-  await mkdir(dir, { recursive: true, mode: 0o700 });
-  return lockFolder(dir).catch((error: unknown) => {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  });
 }

@@ -7,7 +7,7 @@ import { sql } from "kysely";
 import { openNats } from "../../bus/connection.ts";
 import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnosis.ts";
 import { Refusal } from "../../domain/errors.ts";
-import { lockFolder } from "../../jobs/store/folder-lock.ts";
+import { lockUnlessHeld } from "../data-lock.ts";
 import { findNatsServer } from "../nats-program.ts";
 import { openDatabase } from "../service/database.ts";
 import type { Environment, Variables } from "../settings/environment.ts";
@@ -47,9 +47,7 @@ async function tryNatsProgram(variables: Variables): Promise<Observation> {
 async function tryEmbedded(env: Environment): Promise<Observation> {
   if (!existsSync(join(env.AEA_DATA_DIR, "database"))) return "An embedded one will be made at the first start.";
   // Two processes in one embedded database would corrupt it.
-  const unlock = await lockFolder(env.AEA_DATA_DIR).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
-  });
+  const unlock = await lockUnlessHeld(env.AEA_DATA_DIR);
   if (!unlock) return "The embedded one is in use by a running service, so it was not opened.";
   return tryDatabase(env).finally(unlock);
 }

@@ -25,7 +25,7 @@ export async function runnerFor({
   files,
 }: Settings): Promise<Runner | { unavailable: string }> {
   const data = resolve(env.AEA_DATA_DIR);
-  const limits = { timeMs: sandbox.minutes * 60_000, memoryBytes: sandbox.memoryGb * 2 ** 30 };
+  const limits = { timeMs: sandbox.minutes * 60_000, memoryBytes: Math.round(sandbox.memoryGb * 2 ** 30) };
   const common = { env: variables, limits, registries: sandbox.registries, cacheDir: join(data, "projects") };
   if (sandbox.kind === "unsandboxed") return plainRunner(common);
   if (sandbox.kind === "docker") return dockerRunner({ ...common, image: sandbox.image ?? "" });

@@ -10,6 +10,7 @@ import { memoryBelow } from "./processes.ts";
 import {
   cacheIn,
   DEFAULT_LIMITS,
+  ifStartable,
   type Limits,
   type Runner,
   type RunnerOptions,
@@ -84,7 +85,7 @@ function runnerWith(program: string, options: BubblewrapOptions): Runner {
     });
   }
   return {
-    run: (command, given) => withDoors(given, options, (doors) => start(command, given, doors)),
+    run: ifStartable((command, given) => withDoors(given, options, (doors) => start(command, given, doors))),
     isolated: true,
     cache: cacheIn(options.cacheDir, ["bubblewrap", harmless(outside, true), options.readable]),
   };

@@ -9,7 +9,15 @@ import { runArguments } from "./docker-arguments.ts";
 import { type Doors, withDoors } from "./doors.ts";
 import { only, REGISTRIES } from "./environment.ts";
 import { passwdFor } from "./inside.ts";
-import { cacheIn, DEFAULT_LIMITS, type Runner, type RunnerOptions, type RunOptions, type RunResult } from "./runner.ts";
+import {
+  cacheIn,
+  DEFAULT_LIMITS,
+  ifStartable,
+  type Runner,
+  type RunnerOptions,
+  type RunOptions,
+  type RunResult,
+} from "./runner.ts";
 import { supervise } from "./supervise.ts";
 import { withTemporaryFolder } from "./temporary.ts";
 import { realPaths, searchPath } from "./toolchains.ts";
@@ -89,7 +97,7 @@ function runnerWith(program: string, options: DockerOptions): Runner {
     });
   }
   return {
-    run: (command, given) => withDoors(given, options, (doors) => start(command, given, doors)),
+    run: ifStartable((command, given) => withDoors(given, options, (doors) => start(command, given, doors))),
     isolated: true,
     cache: cacheIn(options.cacheDir, ["docker", image, only(REGISTRIES, env)]),
   };

@@ -7,6 +7,7 @@ import { processesWith } from "./processes.ts";
 import {
   cacheIn,
   DEFAULT_LIMITS,
+  ifStartable,
   type Runner,
   type RunnerOptions,
   type RunOptions,
@@ -42,7 +43,7 @@ export function plainRunner({ env, limits, cacheDir }: RunnerOptions): Runner {
       until: server && ((signal) => visit(server, signal)),
     });
   }
-  return { run, isolated: false, cache: cacheIn(cacheDir, ["plain", harmless(env, true)]) };
+  return { run: ifStartable(run), isolated: false, cache: cacheIn(cacheDir, ["plain", harmless(env, true)]) };
 }
 
 async function freeServer(): Promise<Server> {

@@ -68,6 +68,7 @@ async function forward(asked: IncomingMessage, answer: ServerResponse, router: R
   answer.on("close", () => socket.destroy());
   asked.pipe(onward.on("error", () => {}));
   const [response] = await once(onward, "response");
+  if (proxyHeaders && response.statusCode === 407) throw refusalBy(response);
   pipeline(response, answer.writeHead(response.statusCode, endToEnd(response)), () => {});
 }
 
@@ -86,7 +87,6 @@ async function tunnel(asked: IncomingMessage, client: Duplex, head: Buffer, rout
   client.pipe(socket).pipe(client);
 }
 
-/** The other proxy's refusal is not passed on: its error page may quote our password. */
 async function askForTunnel(socket: Duplex, host: string, headers: OutgoingHttpHeaders): Promise<void> {
   const asking = request({
     createConnection: () => socket,
@@ -95,6 +95,11 @@ async function askForTunnel(socket: Duplex, host: string, headers: OutgoingHttpH
     headers: { ...headers, host },
   });
   const [response, , head] = await once(asking.end(), "connect");
-  if (response.statusCode !== 200) throw new Error(`The proxy answered ${response.statusCode}.`);
+  if (response.statusCode !== 200) throw refusalBy(response);
   socket.unshift(head);
+}
+
+/** The other proxy's own words are not passed on: its error page may quote our password. */
+function refusalBy({ statusCode }: IncomingMessage): Error {
+  return new Error(`The proxy answered ${statusCode}.`);
 }

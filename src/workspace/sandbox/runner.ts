@@ -59,6 +59,18 @@ export const DEFAULT_LIMITS: Limits = {
   memoryBytes: 4 * 2 ** 30,
 };
 
+/** Linux takes 128 KB for one argument. */
+const LONGEST_COMMAND_BYTES = 100_000;
+
+/** A model or a manifest can give a command that no system starts. That is a result like any other failure. */
+export function ifStartable(run: Runner["run"]): Runner["run"] {
+  const problem = `It could not be started: a command may have ${LONGEST_COMMAND_BYTES} bytes at most, and no NUL.`;
+  return async (command, options) =>
+    command.includes("\0") || Buffer.byteLength(command) > LONGEST_COMMAND_BYTES
+      ? { ok: false, output: "", ms: 0, problem }
+      : run(command, options);
+}
+
 export function cacheIn(dir: string | undefined, setUp: unknown): Runner["cache"] {
   return dir === undefined ? undefined : { dir, identity: digest(setUp) };
 }

@@ -84,4 +84,14 @@ describe.skipIf(!(await sandboxWorks()) || !optionalProgram("curl"))("an install
     expect(output).not.toContain("dummy");
     expect(registry.seen.connections).toBe(0);
   });
+
+  test("is not shown the page with which that proxy turns the password down", async () => {
+    const registry = await listener();
+    const proxy = await listener(({ headers }, response) =>
+      response.writeHead(407).end(headers["proxy-authorization"]),
+    );
+    const env = { PATH, HTTP_PROXY: `http://bot:dummy@127.0.0.1:${proxy.port}` };
+    const { output } = await run(`curl -s ${registry.url}`, { env, registries: [registry.url] });
+    expect(output).toBe("The proxy answered 407.");
+  });
 });

@@ -37,6 +37,12 @@ export function runnerContract(make: MakeRunner, source: string) {
     return (await make({ env: { PATH, ...env }, limits })).run(command, { cwd, network });
   }
 
+  test("a command that no system could start is a result, and not an error", async () => {
+    const runner = await make({ env: { PATH } });
+    for (const command of ["echo \0", `echo ${"a".repeat(200_000)}`])
+      expect((await runner.run(command, { cwd: scratch(), network: false })).problem).toMatch(/could not be started/);
+  });
+
   test("runs a shell line in the work tree, with both streams in order and no input", async () => {
     const cwd = join(scratch(), "작업 tree");
     writeFiles(cwd, { given: "하나\n" });
