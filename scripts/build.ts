@@ -16,6 +16,7 @@ const PROGRAMS = {
   "cli/threads/worker": "src/workspace/search/threads/worker.ts",
   "cli/local-worker": "src/model/embeddings/local-worker.ts",
   "cli/pdf-process": "src/agents/cpp-sdb/spec/documents/pdf-process.ts",
+  "cli/front-thread": "src/cli/service/front-thread.ts",
   "cli/main": "src/cli/main.ts",
 };
 

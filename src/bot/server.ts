@@ -1,4 +1,5 @@
 import Fastify, { type FastifyInstance } from "fastify";
+import type { Log } from "../telemetry/log.ts";
 import { count, observe } from "../telemetry/metrics.ts";
 import type { Scrub } from "../telemetry/scrub.ts";
 import type { Telemetry } from "../telemetry/sdk.ts";
@@ -7,9 +8,10 @@ import { openApiOf } from "./api/openapi.ts";
 import type { ApiParts } from "./api/route.ts";
 import { accessBy, type Tokens } from "./dashboard/access.ts";
 import { askToSignIn, BROWSER_HEADERS, PAGES, pageRoutes, wantsPage } from "./dashboard/pages.ts";
-import { type WebhookParts, webhookRoutes } from "./webhooks.ts";
+import { REQUEST_MS } from "./listen.ts";
 
-export interface ServerParts extends Omit<WebhookParts, "site">, ApiParts {
+export interface ServerParts extends ApiParts {
+  readonly log: Log;
   readonly telemetry: Telemetry;
   readonly scrub: Scrub;
   readonly tokens: Tokens;
@@ -20,16 +22,14 @@ export interface ServerParts extends Omit<WebhookParts, "site">, ApiParts {
   readonly isBot: boolean;
 }
 
+/** Every route but the webhooks, which `front/` takes. */
 export async function createServer(parts: ServerParts): Promise<FastifyInstance> {
-  const app = Fastify({ requestTimeout: 60_000 });
-  app.addHook("onResponse", async ({ routeOptions }, { statusCode: status, elapsedTime }) => {
-    const route = routeOptions.url ?? "none";
-    count("aea_requests", { route, status });
-    observe("aea_request_seconds", { route }, elapsedTime / 1000);
-  });
+  const app = Fastify({ requestTimeout: REQUEST_MS });
+  app.addHook("onResponse", async ({ routeOptions }, { statusCode, elapsedTime }) =>
+    countRequest(routeOptions.url ?? "none", statusCode, elapsedTime / 1000),
+  );
   const access = accessBy(parts.tokens);
-  const isOpen = (route: string): boolean =>
-    route === "/health" || route.startsWith("/webhook") || (route === "/metrics" && parts.openMetrics);
+  const isOpen = (route: string): boolean => route === "/health" || (route === "/metrics" && parts.openMetrics);
 
   // One guard before every route, so that a new route is closed unless it is named above.
   app.addHook("onRequest", async (request, reply) => {
@@ -56,9 +56,13 @@ export async function createServer(parts: ServerParts): Promise<FastifyInstance>
     parts.telemetry.serveMetrics(request.raw, reply.raw);
   });
   if (parts.isBot) {
-    await app.register((scope) => webhookRoutes(scope, parts));
     await app.register((scope) => apiRoutes(scope, parts));
     await app.register((scope) => pageRoutes(scope, { ...parts, access, openApi: openApiOf(ROUTES) }));
   }
   return app;
+}
+
+export function countRequest(route: string, status: number, seconds: number): void {
+  count("aea_requests", { route, status });
+  observe("aea_request_seconds", { route }, seconds);
 }

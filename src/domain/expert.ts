@@ -10,6 +10,8 @@ export interface Expert {
   readonly name: string;
   /** What the classifier's model reads to choose among the experts. */
   readonly description: string;
+  /** It runs the repository's commands in its workshop, so its process wants a sandbox. */
+  readonly builds?: boolean;
   /** Why the ticket is clearly this expert's, decided with no model; undefined if it is not clear. */
   claim?(ticket: Ticket, files: Snapshot): Promise<string | undefined>;
   work(task: Task): Promise<Outcome>;

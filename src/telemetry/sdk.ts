@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { context } from "@opentelemetry/api";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import { core, NodeSDK, resources, tracing } from "@opentelemetry/sdk-node";
 // The SDK reads its exporters from the environment only when it is given none, and has no public way to do both.
@@ -15,10 +16,12 @@ export interface TelemetryOptions {
   /** Export to where the standard `OTEL_*` variables say. */
   readonly exportTraces: boolean;
   readonly langfuse?: Langfuse;
+  /** Leaves out the tracking of the active span, which slows every promise. Only `startTrace` then works. */
+  readonly withoutContext?: boolean;
   readonly warn?: (sentence: string) => void;
 }
 
-export function startTelemetry({ exportTraces, langfuse, warn }: TelemetryOptions): Telemetry {
+export function startTelemetry({ exportTraces, langfuse, withoutContext, warn }: TelemetryOptions): Telemetry {
   const prometheus = new PrometheusExporter({ preventServerStart: true, withoutScopeInfo: true });
   const sdk = new NodeSDK({
     // What the SDK finds in OTEL_SERVICE_NAME and OTEL_RESOURCE_ATTRIBUTES is laid over this.
@@ -34,6 +37,7 @@ export function startTelemetry({ exportTraces, langfuse, warn }: TelemetryOption
   });
   core.setGlobalErrorHandler((error) => warn?.(`Some traces were not exported: ${messageOf(error)}`));
   sdk.start();
+  if (withoutContext) context.disable();
   return {
     serveMetrics: (request, response) => prometheus.getMetricsRequestHandler(request, response),
     stop: () => sdk.shutdown(),

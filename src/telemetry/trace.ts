@@ -44,6 +44,14 @@ export function inSpan<T>(name: string, attributes: Attributes, work: () => Prom
   });
 }
 
+/** The first span of a trace, for a thread that keeps no context: the carrier is handed on by the caller. */
+export function startTrace(name: string): { trace: TraceCarrier; end(): void } {
+  const span = trace.getTracer("aea").startSpan(name, { kind: SpanKind.SERVER }, ROOT_CONTEXT);
+  const carrier: Record<string, string> = {};
+  propagation.inject(trace.setSpan(ROOT_CONTEXT, span), carrier);
+  return { trace: carrier, end: () => span.end() };
+}
+
 /**
  * A span for one HTTP request. It names the host alone, since a path or a query can be a credential. A request that is
  * part of no trace, as the poller's are, begins none.

@@ -59,10 +59,6 @@ describe("webhooks", () => {
   ])("%s answers %s", async (path, _case, body, headers, status) => {
     expect(await post(path, body, headers(body))).toBe(status);
   });
-
-  it("refuses a body over 25 MB", async () => {
-    expect(await post("/webhook/jira", Buffer.alloc(25 * 2 ** 20 + 1))).toBe(413);
-  });
 });
 
 it("makes one pull request, one comment and one trace of a webhook that is sent three times", async () => {

@@ -7,6 +7,7 @@ export function coder(settings: CoderSettings): Expert {
     description:
       "Any change to code or documentation that no other expert covers: fixes bugs, builds small features and " +
       "writes documentation, in any language. It also answers questions about the code.",
+    builds: true,
     work: async (task) => (await import("./work.ts")).work(task, settings),
   };
 }

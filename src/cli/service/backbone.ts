@@ -13,6 +13,7 @@ import { openDatabase } from "./database.ts";
 export interface Backbone {
   readonly bus: Bus;
   readonly store: Store;
+  readonly natsUrl: string;
   /** Settles if the `nats-server` child ends. */
   readonly broken: Promise<unknown>;
 }
@@ -47,5 +48,5 @@ export async function openBackbone(
   }
   const bus = await connectBus(url, queues, store.backlog, leaseMs / 2);
   defer(() => bus.close());
-  return { bus, store, broken };
+  return { bus, store, natsUrl: url, broken };
 }

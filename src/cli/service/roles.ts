@@ -19,6 +19,8 @@ export interface Role {
   readonly queue?: Queue<unknown>;
   /** It only passes tasks on to an expert in another program, and runs wherever `delivery` does. */
   readonly isRelay?: boolean;
+  /** It runs repositories' own commands, and so wants a sandbox. */
+  readonly builds?: boolean;
   /** Resolves when the role has stopped. */
   run(site: Site, options: WorkerOptions): Promise<void>;
 }
@@ -48,12 +50,14 @@ export function allRoles(
       name: "delivery",
       description: "Puts an expert's change through the gate and opens the pull request.",
       queue: outcomeReady,
+      builds: true,
       run: (site, options) => site.bus.work(outcomeReady, delivery(site), options),
     },
     {
       name: "reviewer",
       description: "Answers reviews, failed CI and conflicts until the pull request ends.",
       queue: pullChanged,
+      builds: true,
       run: (site, options) => site.bus.work(pullChanged, reviewer(site), options),
     },
     {
@@ -105,6 +109,7 @@ function expertRole(expert: Expert): Role {
     name: expert.name,
     description: expert.description,
     queue,
+    builds: expert.builds,
     run(site, options) {
       answerRequests(site, expert);
       return site.bus.work(queue, expertWorker(site, expert), options);

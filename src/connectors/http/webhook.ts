@@ -3,6 +3,9 @@ import { type ZodType, z } from "zod";
 import { messageOf } from "../../domain/errors.ts";
 import type { WebhookReading, WebhookRequest } from "../../domain/webhook.ts";
 
+/** JSON.parse takes about 60 bytes for each value, so 25 MB of brackets would take most of a gigabyte. */
+const MOST_VALUES = 500_000;
+
 export function header(request: WebhookRequest, name: string): string | undefined {
   const value = request.headers[name];
   return Array.isArray(value) ? value[0] : value;
@@ -33,6 +36,9 @@ export function readHints<Payload, Hint>(
   schema: ZodType<Payload>,
   hintsOf: (payload: Payload) => readonly Hint[],
 ): WebhookReading<Hint> {
+  if (hasTooManyValues(request.body)) {
+    return { status: "malformed", reason: `The body has more than ${MOST_VALUES} commas and opening brackets.` };
+  }
   let json: unknown;
   try {
     json = JSON.parse(request.body.toString());
@@ -42,4 +48,14 @@ export function readHints<Payload, Hint>(
   const payload = schema.safeParse(json);
   if (!payload.success) return { status: "malformed", reason: z.prettifyError(payload.error) };
   return { status: "accepted", hints: hintsOf(payload.data) };
+}
+
+function hasTooManyValues(body: Buffer): boolean {
+  if (body.length <= MOST_VALUES) return false;
+  let values = 0;
+  for (const mark of "[{,") {
+    const byte = mark.charCodeAt(0);
+    for (let at = body.indexOf(byte); at >= 0 && values <= MOST_VALUES; at = body.indexOf(byte, at + 1)) values++;
+  }
+  return values > MOST_VALUES;
 }

@@ -1,0 +1,33 @@
+// What the front thread and the main thread say to each other.
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
+import type { Answer, Source } from "./webhooks.ts";
+
+/** A webhook that has been answered, for the log and the metrics. */
+export interface Taken extends Answer {
+  readonly route: string;
+  readonly source: Source;
+  readonly seconds: number;
+}
+
+/** Any other request. */
+export interface Forwarded {
+  readonly method: string;
+  readonly url: string;
+  readonly headers: IncomingHttpHeaders;
+  readonly remoteAddress: string;
+  readonly body: Uint8Array;
+}
+
+export interface Returned {
+  readonly status: number;
+  readonly headers: OutgoingHttpHeaders;
+  readonly body: Uint8Array;
+}
+
+export type FromFront =
+  | { readonly type: "listening"; readonly url: string }
+  | { readonly type: "taken"; readonly webhooks: readonly Taken[] }
+  | { readonly type: "request"; readonly id: number; readonly request: Forwarded };
+
+export type ToFront =
+  { readonly type: "response"; readonly id: number; readonly response: Returned } | { readonly type: "stop" };

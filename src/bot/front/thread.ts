@@ -1,0 +1,95 @@
+import type { MessagePort } from "node:worker_threads";
+import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import { startTrace } from "../../telemetry/trace.ts";
+import { listen, REQUEST_MS } from "../listen.ts";
+import { BodyRefused, bodyReader, USUAL_BYTES, WEBHOOK_BYTES } from "./body.ts";
+import type { Forwarded, FromFront, Returned, Taken, ToFront } from "./messages.ts";
+import { type Answer, type Source, takeWebhook, WEBHOOK_ROUTES, type WebhookParts } from "./webhooks.ts";
+
+const REPORT_MS = 100;
+
+interface MainThread {
+  report(webhook: Taken): void;
+  forward(request: Forwarded): Promise<Returned>;
+}
+
+/**
+ * The bot's port, on a thread of its own. It takes webhooks itself, so that no parse, no embedded query and no pause for
+ * garbage keeps one waiting, and hands every other request to the main thread. Resolves once it has been told to stop.
+ */
+export async function runFront(
+  port: MessagePort,
+  parts: WebhookParts,
+  at: { host: string; port: number },
+): Promise<void> {
+  const tell = (message: FromFront): void => port.postMessage(message);
+  const waiting = new Map<number, (response: Returned) => void>();
+  let requests = 0;
+  let unreported: Taken[] = [];
+
+  function flush(): void {
+    if (unreported.length > 0) tell({ type: "taken", webhooks: unreported });
+    unreported = [];
+  }
+  const stopped = new Promise<void>((stop) => {
+    port.on("message", (message: ToFront) =>
+      message.type === "stop" ? stop() : waiting.get(message.id)?.(message.response),
+    );
+  });
+  const app = frontServer(parts, {
+    report(webhook) {
+      if (unreported.push(webhook) === 1) setTimeout(flush, REPORT_MS);
+    },
+    forward(request) {
+      // It may be for /metrics.
+      flush();
+      const id = ++requests;
+      tell({ type: "request", id, request });
+      return new Promise<Returned>((resolve) => waiting.set(id, resolve)).finally(() => waiting.delete(id));
+    },
+  });
+
+  tell({ type: "listening", url: await listen(app, at) });
+  await stopped;
+  await app.close();
+  flush();
+}
+
+function frontServer(parts: WebhookParts, main: MainThread): FastifyInstance {
+  const app = Fastify({ requestTimeout: REQUEST_MS });
+  // A signature covers the bytes as they were sent, whatever type they claim to be.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", (_request, _stream, leaveUnread) => leaveUnread(null));
+  const read = bodyReader();
+  const bodyOf = ({ raw, headers }: FastifyRequest, limit: number): Promise<Buffer> =>
+    read(raw, limit, Number(headers["content-length"] ?? 0));
+
+  async function take(source: Source, request: FastifyRequest): Promise<Answer> {
+    const body = await bodyOf(request, WEBHOOK_BYTES);
+    const { trace, end } = startTrace(`webhook ${source}`);
+    const bus: WebhookParts["bus"] = { publish: (topic, message) => parts.bus.publish(topic, message, { trace }) };
+    return takeWebhook({ ...parts, bus }, source, { headers: request.headers, body }).finally(end);
+  }
+
+  for (const [route, source] of Object.entries(WEBHOOK_ROUTES)) {
+    app.post(route, async (request, reply) => {
+      const began = performance.now();
+      const { status, reason } = await take(source, request).catch(asAnswer);
+      main.report({ route, source, status, reason, seconds: (performance.now() - began) / 1000 });
+      return reply.code(status).send(reason === undefined ? { accepted: true } : { error: reason });
+    });
+  }
+  app.all("/*", async (request, reply) => {
+    const body = await bodyOf(request, USUAL_BYTES).catch(asAnswer);
+    if ("status" in body) return reply.code(body.status).send({ error: body.reason });
+    const { method, url, headers, ip: remoteAddress } = request;
+    const response = await main.forward({ method, url, headers, remoteAddress, body });
+    return reply.code(response.status).headers(response.headers).send(Buffer.from(response.body));
+  });
+  return app;
+}
+
+function asAnswer(error: unknown): Answer {
+  if (error instanceof BodyRefused) return { status: error.status, reason: error.message };
+  throw error;
+}

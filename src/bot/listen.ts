@@ -1,0 +1,12 @@
+import type { FastifyInstance } from "fastify";
+import { messageOf, Refusal } from "../domain/errors.ts";
+
+/** How long a client may take to send its request. */
+export const REQUEST_MS = 60_000;
+
+/** Returns the server's URL. */
+export function listen(app: FastifyInstance, at: { host: string; port: number }): Promise<string> {
+  return app.listen(at).catch((cause: unknown) => {
+    throw new Refusal(`HOST and PORT cannot be listened on: ${messageOf(cause)}`, { cause });
+  });
+}

@@ -1,0 +1,25 @@
+import { constants, getPriority, setPriority } from "node:os";
+import { Worker } from "node:worker_threads";
+import type { FastifyInstance } from "fastify";
+import { type Front, standBehind } from "../../bot/front/behind.ts";
+import type { Log } from "../../telemetry/log.ts";
+import type { Settings } from "../settings/settings.ts";
+
+export interface FrontData {
+  readonly settings: Settings;
+  readonly natsUrl: string;
+}
+
+/** Opens the bot's port on a thread of its own. */
+export function startFront({ settings, natsUrl }: FrontData, server: FastifyInstance, log: Log): Promise<Front> {
+  const workerData: FrontData = { settings: { ...settings, variables: { ...settings.variables } }, natsUrl };
+  return standBehind(new Worker(new URL("./front-thread.js", import.meta.url), { workerData }), server, log);
+}
+
+/**
+ * Lets the front go first when the processors are busy. On Linux a priority belongs to the calling thread, and passes to
+ * the threads and processes that it starts from then on: indexing, git and builds. Elsewhere it would slow the front too.
+ */
+export function giveWayToFront(): void {
+  if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+}
