@@ -73,6 +73,8 @@ async function bundle(): Promise<OutputFile[]> {
     platform: "node",
     target: "node20",
     banner: { js: REQUIRE },
+    // Its build for Node asks the environment for a debugging switch at every token, which takes a third of its time.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
     plugins: [libraries, missingFiles],
     // With ours, an import of types alone would still load its module.
     tsconfigRaw: {},

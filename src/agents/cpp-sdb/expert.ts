@@ -1,3 +1,4 @@
+import { Refusal } from "../../domain/errors.ts";
 import type { Expert, Outcome, Task } from "../../domain/expert.ts";
 import { wordsFor, wordsIn } from "../../domain/language.ts";
 import { blocks, bullets, code, literal, type Markdown } from "../../domain/markdown.ts";
@@ -6,7 +7,6 @@ import { audit } from "./checks/audit.ts";
 import { changedLogic } from "./checks/logic.ts";
 import { bestMatches } from "./matching.ts";
 import { readMemo } from "./memo.ts";
-import { reasonOr } from "./plan.ts";
 import type { Recipe } from "./recipe/load.ts";
 import { type Shelf, shelfOf } from "./shelf.ts";
 import { sourcesOf } from "./sites/source.ts";
@@ -91,6 +91,10 @@ function listed(recipes: readonly Recipe[]): Markdown {
 }
 
 async function orFailed(attempt: Promise<Outcome>): Promise<Outcome> {
-  const outcome = await reasonOr(attempt);
-  return typeof outcome === "string" ? { status: "failed", report: outcome } : outcome;
+  try {
+    return await attempt;
+  } catch (error) {
+    if (error instanceof Refusal) return { status: "failed", report: error.message };
+    throw error;
+  }
 }

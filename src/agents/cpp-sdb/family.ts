@@ -1,6 +1,6 @@
 import type { Family } from "./recipe/schema.ts";
 import { searching } from "./sites/patterns.ts";
-import { linesIn, type Source, whole } from "./sites/source.ts";
+import { linesIn, perSource, type Source, whole } from "./sites/source.ts";
 
 /** One of the things that a recipe adds more of. */
 export interface Member {
@@ -9,11 +9,13 @@ export interface Member {
   readonly offset: number;
 }
 
-export function membersOf(family: Family, source: Source): Member[] {
-  return searching(family.members, "", (pattern) =>
+const known = perSource<readonly Member[]>();
+
+export function membersOf({ members }: Family, source: Source): readonly Member[] {
+  const search = (pattern: RegExp): Member[] =>
     linesIn(source.code, whole(source)).flatMap((line) => {
       const [, name, label] = pattern.exec(line.text) ?? [];
       return name ? [{ name, label, offset: line.start }] : [];
-    }),
-  );
+    });
+  return known(source, members, () => searching(members, "", search));
 }

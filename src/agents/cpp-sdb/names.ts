@@ -7,7 +7,8 @@ import { nextFree } from "./numbering.ts";
 import type { Recipe } from "./recipe/load.ts";
 import { folded, sameName } from "./recipe/spelling.ts";
 import { renderText } from "./recipe/template.ts";
-import type { Source, Sources } from "./sites/source.ts";
+import { exactly } from "./sites/patterns.ts";
+import { IDENTIFIERS, isIdentifier, type Source, type Sources, wholeWord } from "./sites/source.ts";
 import type { Specification } from "./spec/specification.ts";
 import { type Chosen, forTemplates, pathOf, textsOf, type Values, type Variables, variablesOf } from "./variables.ts";
 
@@ -32,7 +33,7 @@ export function chooseNames(recipe: Recipe, specification: Specification, files:
       const wanted = renderText(`of the name ${variable}`, template, { ...context, ...item });
       let name = wanted;
       if (identifiers.includes(variable)) {
-        if (!/^[A-Za-z_]\w*$/.test(name))
+        if (!isIdentifier(name))
           throw new Refusal(`The name ${variable} would be ${code(name)}, which is not an identifier.`);
         for (let suffix = 2; owner === "item" && isTaken(name); suffix++) name = `${wanted}_${suffix}`;
         given.add(name);
@@ -65,9 +66,10 @@ export function existingMember(recipe: Recipe, variables: Variables, source: Sou
     (each) => sameName(each.name, name) || (label && each.label && sameName(each.label, label)),
   );
   const foldedName = folded(name);
-  const twin = member?.name ?? [...source.words()].find((word) => folded(word) === foldedName);
+  const twin =
+    member?.name ?? [...new Set(source.masked.match(IDENTIFIERS))].find((word) => folded(word) === foldedName);
   if (twin === undefined) return undefined;
-  const line = lineNumber(source.text, member?.offset ?? source.masked.search(new RegExp(`\\b${twin}\\b`)));
+  const line = lineNumber(source.text, member?.offset ?? source.masked.search(wholeWord(exactly(twin))));
   const [what, where] = [literal(label ?? name), code(`${source.path}:${line}`)];
   return t({
     en: `${what} is there already, as ${code(twin)} in ${where}.`,

@@ -2,7 +2,9 @@ import { Refusal } from "../../domain/errors.ts";
 import { code } from "../../domain/markdown.ts";
 import type { Numbering } from "./recipe/schema.ts";
 import { searching } from "./sites/patterns.ts";
-import { linesIn, type Source, whole } from "./sites/source.ts";
+import { linesIn, perSource, type Source, whole } from "./sites/source.ts";
+
+const known = perSource<readonly number[]>();
 
 /** The lowest `count` numbers that follow the series and are not taken. */
 export function nextFree(numbering: Numbering, source: Source, count: number): number[] {
@@ -20,14 +22,16 @@ export function nextFree(numbering: Numbering, source: Source, count: number): n
 }
 
 /** One for each line that uses a number. */
-export function usedNumbers(numbering: Numbering, source: Source): number[] {
+export function usedNumbers(numbering: Numbering, source: Source): readonly number[] {
   return numbersIn(source, [numbering.after, ...(numbering.taken ? [numbering.taken] : [])]);
 }
 
-function numbersIn(source: Source, patterns: readonly string[]): number[] {
-  const lines = linesIn(source.code, whole(source));
-  const found = patterns.map((pattern) =>
-    searching(pattern, "", (compiled) => lines.map((line) => compiled.exec(line.text)?.[1])),
-  );
-  return lines.map((_, index) => Number(found.find((each) => each[index])?.[index])).filter(Number.isSafeInteger);
+function numbersIn(source: Source, patterns: readonly string[]): readonly number[] {
+  return known(source, patterns, () => {
+    const lines = linesIn(source.code, whole(source));
+    const found = patterns.map((pattern) =>
+      searching(pattern, "", (compiled) => lines.map((line) => compiled.exec(line.text)?.[1])),
+    );
+    return lines.map((_, index) => Number(found.find((each) => each[index])?.[index])).filter(Number.isSafeInteger);
+  });
 }

@@ -2,13 +2,13 @@ import { Refusal } from "../../domain/errors.ts";
 import { type Words, wordsIn } from "../../domain/language.ts";
 import { code, type Markdown } from "../../domain/markdown.ts";
 import type { Snapshot, Splice } from "../../domain/workspace.ts";
+import { Overrun } from "../../workspace/text/deadline.ts";
 import { membersOf } from "./family.ts";
 import { chooseNames, existingMember, newNames, takenNames, withNumbers } from "./names.ts";
 import type { Recipe } from "./recipe/load.ts";
 import type { Site } from "./recipe/schema.ts";
-import { parseTemplate, renderCode } from "./recipe/template.ts";
+import { renderCode } from "./recipe/template.ts";
 import { departure } from "./sites/fit.ts";
-import { grammarOf } from "./sites/grammar.ts";
 import { indentedLike, splicesAt } from "./sites/insertion.ts";
 import { findPlace, type Place } from "./sites/place.ts";
 import { type Source, type Sources, sourcesOf } from "./sites/source.ts";
@@ -95,7 +95,7 @@ export async function reasonOr<Found extends object>(attempt: Promise<Found>): P
   try {
     return await attempt;
   } catch (error) {
-    if (error instanceof Refusal) return error.message;
+    if (error instanceof Refusal && !(error instanceof Overrun)) return error.message;
     throw error;
   }
 }
@@ -133,12 +133,10 @@ async function findPlaces(
 function planInsertion(site: Site, place: Place, variables: Variables): FoundSite {
   const { path } = place.source;
   if (site.template === undefined) return { found: true, site, path, place, draft: undefined };
-  const what = `${site.name}.liquid`;
-  const text = indentedLike(place, renderCode(what, site.template, forTemplates(variables), path));
-  const grammar = grammarOf(parseTemplate(what, site.template), path);
+  const text = indentedLike(place, renderCode(`${site.name}.liquid`, site.template, forTemplates(variables), path));
   const departures = place.recent
     .slice(0, site.recent)
-    .map((each) => departure(grammar, squeeze(place.source, [each]), site.separator));
+    .map((each) => departure(site, path, squeeze(place.source, [each])));
   const departsAt = departures.includes(undefined) ? undefined : departures[0];
   return {
     found: true,

@@ -13,7 +13,7 @@ export async function checkBytes(files: readonly FileDifference[], { before, aft
   const faults: string[] = [];
   for (const file of files) {
     const fault = modeFault(file) ?? lfsFault(file, (await attributesOf(file.path)).get("filter") === "lfs");
-    faults.push(...(fault ? [fault] : await byteHarm(file.path, before, after)));
+    faults.push(...(fault ? [fault] : await byteHarm(file.path, before, after, file)));
   }
   return verdict("Bytes and modes", faults, "Encodings, line ends, untouched bytes and file modes are kept.");
 }

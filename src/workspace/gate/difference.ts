@@ -1,9 +1,9 @@
 import type { Snapshot, SourceText } from "../../domain/workspace.ts";
 import type { ChangedFile, Repository } from "../git/repository.ts";
 import { bytesUpTo, MAX_SOURCE_BYTES } from "../text/limits.ts";
-import { type Hunk, lineHunks } from "../text/line-diff.ts";
-import { splitLines } from "../text/lines.ts";
+import type { Hunk } from "../text/line-diff.ts";
 import { oncePerKey } from "../text/once.ts";
+import { type TextDifference, textDifference } from "../text/revision.ts";
 import { sniff } from "../text/sniff.ts";
 
 export interface Sides {
@@ -12,12 +12,9 @@ export interface Sides {
 }
 
 /** A changed file with its decoded text. A side that is absent, binary, too big or not a regular file has none. */
-export interface FileDifference extends ChangedFile {
+export interface FileDifference extends ChangedFile, TextDifference {
   readonly oldText: SourceText | undefined;
   readonly newText: SourceText | undefined;
-  readonly oldLines: readonly string[];
-  readonly newLines: readonly string[];
-  readonly hunks: readonly Hunk[];
 }
 
 export interface AddedLine {
@@ -50,9 +47,7 @@ async function readDifferences(files: readonly ChangedFile[], sides: Sides): Pro
   const differences: FileDifference[] = [];
   for (const file of files) {
     const [oldText, newText] = await Promise.all([textOf(sides.before, file.path), textOf(sides.after, file.path)]);
-    const oldLines = splitLines(oldText?.text ?? "");
-    const newLines = splitLines(newText?.text ?? "");
-    differences.push({ ...file, oldText, newText, oldLines, newLines, hunks: lineHunks(oldLines, newLines) });
+    differences.push({ ...file, oldText, newText, ...textDifference(oldText?.text ?? "", newText?.text ?? "") });
   }
   return differences;
 }

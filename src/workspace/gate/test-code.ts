@@ -49,9 +49,9 @@ export function isCode(path: string): boolean {
 
 /** The statements that decide what a file tests. Rust keeps its unit tests at the end of the sources. */
 export function testStatements(path: string, source: readonly string[]): Statement[] {
-  if (!isCode(path)) return [];
+  if (!isCode(path) || !(isInTests(path) || path.endsWith(".rs"))) return [];
   const lines = withoutComments(source, path.endsWith(".py"));
-  const start = isInTests(path) ? 0 : path.endsWith(".rs") ? lines.indexOf("#[cfg(test)]") : -1;
+  const start = isInTests(path) ? 0 : lines.indexOf("#[cfg(test)]");
   const statements: Statement[] = [];
   for (let index = start; index >= 0 && index < lines.length; index++) {
     const line = lines[index] ?? "";

@@ -34,6 +34,31 @@ export async function findDefinitions(
   }));
 }
 
+/** The classes with a wanted name. A class's members are parsed only if another class may be among them. */
+export async function findClasses(path: string, text: string, wanted: (name: string) => boolean): Promise<NamedSpan[]> {
+  const language = languageOf(path);
+  if (!language) return [];
+  const source = sourceOf(language, text);
+  const parse = await parserFor(language.grammar, path);
+  return source.pieces
+    .filter(({ names }) => !names || names.some(wanted))
+    .flatMap((piece) =>
+      piece.classless
+        ? parsePiece({ ...piece, filler: piece.classless }, source, parse)
+        : definitionsOf(piece, source, parse),
+    )
+    .filter(({ kind, name }) => kind === "class" && wanted(name));
+}
+
+/** With no parse: identifiers among which is the unqualified name of each function and class. */
+export function possibleNames(path: string, text: string): Set<string> {
+  const language = languageOf(path);
+  if (!language) return new Set();
+  const { pieces, code } = sourceOf(language, text);
+  const words = pieces.map(({ names, start, end }) => names?.join(" ") ?? code.slice(start, end));
+  return new Set(words.join(" ").match(/\b[A-Za-z_]\w*/g));
+}
+
 function definitionsOf(piece: Piece, source: Source, parse: Parse): readonly NamedSpan[] {
   const definitions = source.parsed.get(piece) ?? parsePiece(piece, source, parse);
   source.parsed.set(piece, definitions);

@@ -43,4 +43,6 @@ export interface Piece extends Span {
   readonly names: readonly string[] | undefined;
   /** A part that defines nothing, and that an outline may leave out. */
   readonly filler?: Span;
+  /** A part that defines no class, and that a search for one may leave out. */
+  readonly classless?: Span;
 }

@@ -7,13 +7,21 @@ import { layoutHarm } from "./harm-layout.ts";
 import { bytesUpTo, MAX_SOURCE_BYTES, tooBig } from "./limits.ts";
 import { lineNumber } from "./lines.ts";
 import { firstMisfit } from "./repertoire.ts";
-import { type Finding, revisionOf } from "./revision.ts";
+import { type Finding, revisionOf, type TextDifference } from "./revision.ts";
 import { type Source, sourceFrom } from "./snapshot.ts";
 import { sniff } from "./sniff.ts";
 import { workingTreeEncodingOf } from "./stated.ts";
 
-/** What a change did to a file's bytes beyond changing its text, whoever made it: a sentence for each kind of harm. */
-export async function byteHarm(path: string, before: Snapshot, after: Snapshot): Promise<string[]> {
+/**
+ * What a change did to a file's bytes beyond changing its text, whoever made it: a sentence for each kind of harm.
+ * `known` is the difference of the texts that the two snapshots read, if the caller has it.
+ */
+export async function byteHarm(
+  path: string,
+  before: Snapshot,
+  after: Snapshot,
+  known?: TextDifference,
+): Promise<string[]> {
   const [was, is] = await Promise.all([kindOf(before, path), kindOf(after, path)]);
   if (was === "text" && is === "binary") return [`${path} was text and is now binary: it has NUL bytes.`];
   if (was === "text" && is === "too-big") return [tooBig(path, MAX_SOURCE_BYTES).message];
@@ -23,7 +31,7 @@ export async function byteHarm(path: string, before: Snapshot, after: Snapshot):
   if (!now) return [];
   if (old && wasConverted(old, now)) return [`${path} changed its encoding from ${old.encoding} to ${now.encoding}.`];
 
-  const findings = [...changeHarm(old, now), ...(await checkoutHarm(path, old, now, after))];
+  const findings = [...changeHarm(old, now, known), ...(await checkoutHarm(path, old, now, after))];
   const bomHarm =
     old && old.bom !== now.bom ? [`${path} ${old.bom ? "lost its" : "gained a"} byte order mark (BOM).`] : [];
   return [...bomHarm, ...sentences(path, findings)];
@@ -36,10 +44,15 @@ async function kindOf(snapshot: Snapshot, path: string): Promise<"absent" | "too
 }
 
 /** Both versions are read in the encoding that the file had, which the change itself cannot sway. */
-function changeHarm(old: Source | undefined, now: Source): Finding[] {
+function changeHarm(old: Source | undefined, now: Source, known: TextDifference | undefined): Finding[] {
   const { encoding } = old?.text ? old : now;
   const reread = encoding === now.encoding ? now : { bytes: now.bytes, text: decode(now.bytes, encoding) };
-  const revision = revisionOf(old ?? { text: "", bytes: Buffer.alloc(0) }, reread, encoding);
+  const revision = revisionOf(
+    old ?? { text: "", bytes: Buffer.alloc(0) },
+    reread,
+    encoding,
+    reread === now ? known : undefined,
+  );
   return [...characterHarm(revision), ...layoutHarm(revision)];
 }
 

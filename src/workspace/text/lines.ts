@@ -29,7 +29,9 @@ export function lineFinder(text: string): (offset: number) => number {
 }
 
 export function lineNumber(text: string, offset: number): number {
-  return lineFinder(text.slice(0, offset))(offset);
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
 }
 
 /** A file that was converted twice ends its lines with CR CR LF, so every CR before the LF belongs to the line end. */

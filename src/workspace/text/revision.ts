@@ -1,8 +1,7 @@
-import { encode, type Passage } from "./codec.ts";
-import { isUtf16 } from "./encodings.ts";
-import { lineHunks } from "./line-diff.ts";
+import type { Passage } from "./codec.ts";
+import { type Hunk, lineHunks } from "./line-diff.ts";
 import { splitLines } from "./lines.ts";
-import { bytesKey } from "./passages.ts";
+import { bytesKey, cutter, linesOf } from "./passages.ts";
 import { type WholeLines, wholeLines } from "./whole-lines.ts";
 
 export interface Line {
@@ -36,14 +35,50 @@ export interface Finding {
   readonly complaint: string;
 }
 
-export function revisionOf(old: Passage, now: Passage, encoding: string): Revision {
-  const [before, after] = [versionOf(old, encoding), versionOf(now, encoding)];
-  const changes = lineHunks(before.keys, after.keys).map((hunk) => ({
-    at: hunk.beforeStart,
-    removed: before.slice(hunk.beforeStart, hunk.beforeCount),
-    added: after.slice(hunk.afterStart, hunk.afterCount),
+/** The lines of two texts, and how they differ. */
+export interface TextDifference {
+  readonly oldLines: readonly string[];
+  readonly newLines: readonly string[];
+  readonly hunks: readonly Hunk[];
+}
+
+export function textDifference(old: string, now: string): TextDifference {
+  const [oldLines, newLines] = [splitLines(old), splitLines(now)];
+  return { oldLines, newLines, hunks: lineHunks(oldLines, newLines) };
+}
+
+/** `known` is the difference of the two passages' texts, if the caller has it. */
+export function revisionOf(old: Passage, now: Passage, encoding: string, known?: TextDifference): Revision {
+  const [before, after] = [wholeLines(old, encoding), wholeLines(now, encoding)];
+  const isAsRead = before.text === old.text && after.text === now.text;
+  const difference = (isAsRead && known) || textDifference(before.text, after.text);
+  const { oldLines, newLines } = difference;
+  const cutters = (): [LineCutter, LineCutter] => [
+    lineCutter(before, oldLines, encoding),
+    lineCutter(after, newLines, encoding),
+  ];
+
+  // Lines that read the same nearly always have the same bytes. Only otherwise are the bytes compared line by line.
+  const keysOf = (file: Passage): string[] => linesOf(file, encoding).map(bytesKey);
+  const hunks = isSameBetween(difference, ...cutters()) ? difference.hunks : lineHunks(keysOf(before), keysOf(after));
+
+  const [left, right] = cutters();
+  const changes = hunks.map(({ beforeStart, beforeCount, afterStart, afterCount }) => ({
+    at: beforeStart,
+    removed: numbered(left(beforeStart, beforeStart + beforeCount), beforeStart, encoding),
+    added: numbered(right(afterStart, afterStart + afterCount), afterStart, encoding),
   }));
-  return { encoding, before: before.file, after: after.file, oldLines: before.texts, newLines: after.texts, changes };
+  return { encoding, before, after, oldLines, newLines, changes };
+}
+
+function isSameBetween({ oldLines, newLines, hunks }: TextDifference, left: LineCutter, right: LineCutter): boolean {
+  const end = { beforeStart: oldLines.length, beforeCount: 0, afterStart: newLines.length, afterCount: 0 };
+  let [oldFrom, newFrom] = [0, 0];
+  for (const { beforeStart, beforeCount, afterStart, afterCount } of [...hunks, end]) {
+    if (!left(oldFrom, beforeStart).bytes.equals(right(newFrom, afterStart).bytes)) return false;
+    [oldFrom, newFrom] = [beforeStart + beforeCount, afterStart + afterCount];
+  }
+  return true;
 }
 
 /** The items that `others` has no counterpart for, each counterpart serving once. */
@@ -58,23 +93,26 @@ export function surplus<T>(items: readonly T[], others: readonly T[], keyOf: (it
   });
 }
 
-interface Version {
-  readonly file: WholeLines;
-  readonly texts: readonly string[];
-  readonly keys: readonly string[];
-  slice(start: number, count: number): Line[];
+/** Gives the lines from one index up to another. Calls must go from the front of the file to its back. */
+type LineCutter = (from: number, to: number) => Passage;
+
+function lineCutter(file: Passage, lines: readonly string[], encoding: string): LineCutter {
+  const cutTo = cutter(file, encoding);
+  let [next, offset] = [0, 0];
+  function cutBefore(index: number): Passage {
+    while (next < index) offset += lines[next++]?.length ?? 0;
+    return cutTo(offset);
+  }
+  return (from, to) => {
+    cutBefore(from);
+    return cutBefore(to);
+  };
 }
 
-/** Most lines are only compared, so they stay plain strings. UTF-16 has one spelling, and its text is its key. */
-function versionOf(passage: Passage, encoding: string): Version {
-  const file = wholeLines(passage, encoding);
-  const texts = splitLines(file.text);
-  const keys = isUtf16(encoding) ? texts : splitLines(bytesKey(file));
-  const slice = (start: number, count: number): Line[] =>
-    texts.slice(start, start + count).map((text, index) => ({
-      text,
-      raw: isUtf16(encoding) ? encode(text, encoding).toString("latin1") : (keys[start + index] ?? ""),
-      number: start + index + 1,
-    }));
-  return { file, texts, keys, slice };
+function numbered(lines: Passage, start: number, encoding: string): Line[] {
+  return linesOf(lines, encoding).map((line, index) => ({
+    text: line.text,
+    raw: bytesKey(line),
+    number: start + index + 1,
+  }));
 }

@@ -3,7 +3,7 @@ import { lineHunks } from "../../../workspace/text/line-diff.ts";
 import { lineNumber } from "../../../workspace/text/lines.ts";
 import type { Site } from "../recipe/schema.ts";
 import { findScope } from "../sites/scope.ts";
-import { findFunctions, findSiblings } from "../sites/siblings.ts";
+import { findFunctions, findSiblings, namesIn } from "../sites/siblings.ts";
 import { type Line, linesIn, type Range, type Source, whole } from "../sites/source.ts";
 import { type Squeezed, squeeze } from "../sites/squeeze.ts";
 
@@ -41,9 +41,12 @@ export async function findEntry(
 
 /** A reviewer may have renamed the function out of its series. */
 async function newFunctions(series: string, before: Source, after: Source): Promise<Range[]> {
-  const isNew = (name: string): boolean => !before.words().has(name);
-  const inSeries = await findFunctions(after, series, isNew);
-  return inSeries.length > 0 ? inSeries : findFunctions(after, "", isNew);
+  function newIn(pattern: string): Promise<Range[]> {
+    const old = new Set(namesIn(before, pattern));
+    return findFunctions(after, pattern, (name) => !old.has(name) && !before.words().has(name));
+  }
+  const inSeries = await newIn(series);
+  return inSeries.length > 0 ? inSeries : newIn("");
 }
 
 function newLines(before: readonly Line[], after: readonly Line[]): Range[] {

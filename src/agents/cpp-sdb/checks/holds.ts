@@ -3,8 +3,8 @@ import type { Words } from "../../../domain/language.ts";
 import { lineNumber } from "../../../workspace/text/lines.ts";
 import { dialectOf, escaped } from "../recipe/dialect.ts";
 import type { Hold } from "../recipe/schema.ts";
-import { exactly, searching } from "../sites/patterns.ts";
-import { matchesIn, type Range } from "../sites/source.ts";
+import { exactly, searching, withOneDeadline } from "../sites/patterns.ts";
+import { isIdentifier, matchesIn, type Range } from "../sites/source.ts";
 import type { Shape } from "../spec/shape.ts";
 import { showNumber } from "../spec/values-table.ts";
 import type { Variables } from "../variables.ts";
@@ -37,6 +37,11 @@ interface Pair {
 
 /** Reads the values back out of a site's new code, and holds them against the ticket's. */
 export function readBack(entry: Entry, variables: Variables, shape: Shape, t: Words): Reading {
+  if (entry.site.holds.length === 0) return { deviations: [], unplaced: [] };
+  return withOneDeadline(() => readHolds(entry, variables, shape, t));
+}
+
+function readHolds(entry: Entry, variables: Variables, shape: Shape, t: Words): Reading {
   const segments = segmentsOf(entry, variables);
   const readings = entry.site.holds.map((hold) => {
     const expectations = expectationsOf(hold, variables, shape, t);
@@ -82,7 +87,7 @@ function captures(text: string, parts: readonly Range[], hold: Hold, variables: 
 
 /** A constant that the same code sets to a number stands for that number. */
 function resolved(found: Found, code: string): Found {
-  if (!/^[A-Za-z_]\w*$/.test(found.text)) return found;
+  if (!isIdentifier(found.text)) return found;
   const [, head, literal] = new RegExp(`(\\bconst(?:expr)? \\w+ ${found.text}=)([^;]+);`).exec(code) ?? [];
   return head && literal ? { text: literal, start: code.indexOf(head) + head.length } : found;
 }

@@ -1,9 +1,7 @@
 import type { Deviation } from "../../../domain/expert.ts";
 import type { Words } from "../../../domain/language.ts";
 import { endOfLine, lineNumber, startOfLine } from "../../../workspace/text/lines.ts";
-import { parseTemplate } from "../recipe/template.ts";
 import { departure } from "../sites/fit.ts";
-import { grammarOf } from "../sites/grammar.ts";
 import type { Entry } from "./entries.ts";
 
 const LONGEST_QUOTE = 160;
@@ -33,6 +31,5 @@ export function changedLogic(entries: readonly Entry[], shaped: readonly string[
 }
 
 function departureOf({ site, source, code }: Entry): number | undefined {
-  if (site.template === undefined) return undefined;
-  return departure(grammarOf(parseTemplate(`${site.name}.liquid`, site.template), source.path), code, site.separator);
+  return departure(site, source.path, code);
 }

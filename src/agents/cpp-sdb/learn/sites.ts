@@ -3,9 +3,7 @@ import { Refusal } from "../../../domain/errors.ts";
 import type { Snapshot } from "../../../domain/workspace.ts";
 import { reasonOr } from "../plan.ts";
 import { identifier } from "../recipe/spelling.ts";
-import { parseTemplate } from "../recipe/template.ts";
 import { departure } from "../sites/fit.ts";
-import { grammarOf } from "../sites/grammar.ts";
 import { IDENTIFIERS, type Source, sourceOf } from "../sites/source.ts";
 import { squeeze } from "../sites/squeeze.ts";
 import { type Addition, withLineFeeds } from "./additions.ts";
@@ -104,11 +102,11 @@ async function insertionTemplate(
     title: enclosure.title ?? name,
   };
   const template = templateOf(lesson, naming, known);
-  const grammar = grammarOf(parseTemplate(name, template.text), source.path);
+  const site = { name, template: template.text, separator: anchor.separator };
   const above = siblings.filter(({ start }) => start <= place.nearest.start);
   const fitting = (place.nearest.start > place.at.start ? siblings : above)
     .slice(0, MOST_RECENT)
-    .findIndex((sibling) => departure(grammar, squeeze(source, [sibling]), anchor.separator) === undefined);
+    .findIndex((sibling) => departure(site, source.path, squeeze(source, [sibling])) === undefined);
   if (fitting < 0) throw new Refusal("none of its recent siblings has its shape");
   // In a sorted list the next item has other neighbours.
   return { template, recent: anchor.position === "sorted" ? MOST_RECENT : Math.max(LEAST_RECENT, fitting + 1) };

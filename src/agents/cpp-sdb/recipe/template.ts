@@ -1,5 +1,6 @@
 import { Liquid, type Template } from "liquidjs";
 import { messageOf, Refusal } from "../../../domain/errors.ts";
+import { byContent } from "../../../workspace/text/last-used.ts";
 import { commented, type Dialect, dialectOf, escaped } from "./dialect.ts";
 import { double, identifier, rounded, scientific } from "./spelling.ts";
 
@@ -11,11 +12,13 @@ const OUTPUT = /\uF8F0([0-9a-f]*)\uF8F1/g;
 const LEXEMES = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|\uF8F0[0-9a-f]*\uF8F1/g;
 const WORD_OR_NUMBER = /^(\w*|-?\d+(\.\d*)?([eE][+-]?\d+)?) *$/;
 
+const KEPT_CHARACTERS = 500_000;
+const parsed = byContent<Template[]>(KEPT_CHARACTERS);
 let engine: Liquid | undefined;
 
 /** `what` names the template in an error. */
 export function parseTemplate(what: string, template: string): Template[] {
-  return naming(what, () => liquid().parse(template));
+  return parsed(template, () => naming(what, () => liquid().parse(template)));
 }
 
 /** For names and titles, which are escaped later, where they are used. */
@@ -41,7 +44,8 @@ function fitted(value: string, lexeme: string, dialect: Dialect): string {
 }
 
 function rendered(what: string, template: string, variables: object): string {
-  return naming(what, () => String(liquid().parseAndRenderSync(template, variables)));
+  const templates = parseTemplate(what, template);
+  return naming(what, () => String(liquid().renderSync(templates, variables)));
 }
 
 function naming<Value>(what: string, run: () => Value): Value {

@@ -1,23 +1,48 @@
-import type { Grammar, Part } from "./grammar.ts";
+import { Overrun } from "../../../workspace/text/deadline.ts";
+import type { Site } from "../recipe/schema.ts";
+import { parseTemplate } from "../recipe/template.ts";
+import { type Grammar, grammarOf, type Part } from "./grammar.ts";
 import type { Squeezed } from "./squeeze.ts";
 
 const NAME_OR_NUMBER = /-?\d[\d.]*(?:[eE][+-]?\d+)?\w*|\w+/y;
 const FREE_TEXT = /(?:[^"\\]|\\.){1,1000}/y;
+/** Loops within loops multiply the work. A thousand lines of ordinary code take a hundredth of this. */
+const MOST_STEPS = 20_000_000;
 
-/**
- * The offset at which code stops being something that the template could have written; undefined if it is.
- * A line may hold several elements, and a last element may lack its separator.
- */
-export function departure(grammar: Grammar, squeezed: Squeezed, separator = ""): number | undefined {
+/** The offset at which code in the file `path` stops being something that the site's template could have written, if it does. */
+export function departure(
+  { name, template, separator = "" }: Pick<Site, "name" | "template" | "separator">,
+  path: string,
+  code: Squeezed,
+): number | undefined {
+  if (template === undefined) return undefined;
+  const grammar = grammarOf(parseTemplate(`${name}.liquid`, template), path);
+  let steps = 0;
+  return departureFrom(grammar, code, separator, (count) => {
+    steps += count;
+    if (steps > MOST_STEPS)
+      throw new Overrun(`The template ${name}.liquid has too many ways to be compared with the code. Simplify it.`);
+  });
+}
+
+/** A line may hold several elements, and a last element may lack its separator. */
+function departureFrom(
+  grammar: Grammar,
+  squeezed: Squeezed,
+  separator: string,
+  spend: (steps: number) => void,
+): number | undefined {
   const text = squeezed.text.endsWith(separator) ? squeezed.text : squeezed.text + separator;
   let furthest = 0;
 
   // All ways through the grammar are followed at once, as a set of offsets, so that nothing backtracks.
-  function follow(parts: Grammar, from: readonly number[]): number[] {
-    let offsets = [...from];
+  function follow(parts: Grammar, from: readonly number[]): readonly number[] {
+    let offsets = from;
     for (const part of parts) {
       if (offsets.length === 0) break;
-      offsets = [...new Set(step(part, offsets))];
+      const reached = step(part, offsets);
+      spend(offsets.length + reached.length);
+      offsets = reached.length > 1 ? [...new Set(reached)] : reached;
       for (const offset of offsets) furthest = Math.max(furthest, offset);
     }
     return offsets;
@@ -50,7 +75,8 @@ export function departure(grammar: Grammar, squeezed: Squeezed, separator = ""):
 }
 
 function endsOfValue(text: string, at: number, value: RegExp): number[] {
-  const pattern = new RegExp(value);
-  pattern.lastIndex = at;
-  return Array.from({ length: pattern.exec(text)?.[0].length ?? 0 }, (_, index) => at + index + 1);
+  value.lastIndex = at;
+  const ends: number[] = [];
+  for (let end = at + 1, last = value.test(text) ? value.lastIndex : at; end <= last; end++) ends.push(end);
+  return ends;
 }

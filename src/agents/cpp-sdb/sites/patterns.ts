@@ -1,21 +1,25 @@
-import { type Context, createContext, runInContext } from "node:vm";
-import { Refusal } from "../../../domain/errors.ts";
 import { code } from "../../../domain/markdown.ts";
+import { withinDeadline } from "../../../workspace/text/deadline.ts";
 
-const DEADLINE_MS = 5000;
+/** While a deadline runs: the pattern that was searched last. */
+let running: { pattern: string } | undefined;
 
-let context: Context | undefined;
-
-/** A recipe's patterns come from the target repository, and one that backtracks must not stall the service. */
+/** A recipe's patterns come from the target repository, so each search has a deadline. */
 export function searching<Found>(pattern: string, flags: string, search: (compiled: RegExp) => Found): Found {
-  const compiled = new RegExp(pattern, flags);
+  return withOneDeadline(() => {
+    running = { pattern };
+    return search(new RegExp(pattern, flags));
+  });
+}
+
+/** Lets many small searches share a deadline, since setting one costs more than they do. */
+export function withOneDeadline<Found>(searches: () => Found): Found {
+  if (running) return searches();
+  running = { pattern: "" };
   try {
-    context ??= createContext();
-    context.search = () => search(compiled);
-    return runInContext("search()", context, { timeout: DEADLINE_MS });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw new Refusal(`the recipe's pattern ${code(pattern.slice(0, 100))} takes too long; simplify it`);
+    return withinDeadline(searches, () => `The recipe's pattern ${code(running?.pattern.slice(0, 100) ?? "")}`);
+  } finally {
+    running = undefined;
   }
 }
 

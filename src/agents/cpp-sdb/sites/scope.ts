@@ -1,15 +1,21 @@
 import { Refusal } from "../../../domain/errors.ts";
 import { code } from "../../../domain/markdown.ts";
-import { findDefinitions } from "../../../workspace/syntax/find.ts";
+import { findClasses, findDefinitions } from "../../../workspace/syntax/find.ts";
+import { oncePerKey } from "../../../workspace/text/once.ts";
 import type { ScopeStep } from "../recipe/schema.ts";
 import { exactly, matching } from "./patterns.ts";
-import { linesIn, matchesIn, type Range, type Source, whole } from "./source.ts";
+import { linesIn, matchesIn, perSource, type Range, type Source, whole } from "./source.ts";
+
+const known = perSource<() => Promise<Range>>();
 
 /** Narrows the file step by step. A step that matches nowhere, or in two places, is a `Refusal`. */
-export async function findScope(source: Source, steps: readonly ScopeStep[]): Promise<Range> {
-  let range = whole(source);
-  for (const step of steps) range = await narrow(source, range, step);
-  return range;
+export function findScope(source: Source, steps: readonly ScopeStep[]): Promise<Range> {
+  const find = async (): Promise<Range> => {
+    let range = whole(source);
+    for (const step of steps) range = await narrow(source, range, step);
+    return range;
+  };
+  return known(source, steps, () => oncePerKey(find))();
 }
 
 async function narrow(source: Source, range: Range, step: ScopeStep): Promise<Range> {
@@ -29,9 +35,11 @@ async function narrow(source: Source, range: Range, step: ScopeStep): Promise<Ra
 }
 
 async function definition(source: Source, range: Range, kind: string, name: string): Promise<Range> {
+  const qualified = `::${name}`;
   const wanted = (found: string): boolean =>
-    kind === "region" ? found.includes(name) : found === name || found.endsWith(`::${name}`);
-  const found = (await findDefinitions(source.path, source.text, wanted, "all"))
+    kind === "region" ? found.includes(name) : found === name || found.endsWith(qualified);
+  const find = kind === "class" ? findClasses : findDefinitions;
+  const found = (await find(source.path, source.text, wanted))
     .filter((each) => (each.kind === "method" ? "function" : each.kind) === kind)
     .filter((each) => each.start >= range.start && each.end <= range.end);
   return theOnly(found, `the ${kind} ${code(name)}`);

@@ -1,15 +1,18 @@
 import { Refusal } from "../../../domain/errors.ts";
-import { findDefinitions } from "../../../workspace/syntax/find.ts";
+import { findDefinitions, possibleNames } from "../../../workspace/syntax/find.ts";
 import { endOfLine, lineNumber, startOfLine } from "../../../workspace/text/lines.ts";
 import type { Siblings } from "../recipe/schema.ts";
 import { anyWordOf, matching, searching } from "./patterns.ts";
-import { type Line, linesIn, matchesIn, type Range, type Source } from "./source.ts";
+import { type Line, linesIn, matchesIn, perSource, type Range, type Source } from "./source.ts";
 
 export interface Sibling {
   readonly start: number;
   /** Its whole lines. Worked out on demand, since only the nearest siblings matter. */
   lines(): Range;
 }
+
+const knownLines = perSource<readonly Line[]>();
+const knownNames = perSource<readonly string[]>();
 
 /** In the file's order. `last` allows all but that many functions to be left unparsed. */
 export async function findSiblings(
@@ -30,7 +33,8 @@ export async function findSiblings(
       .filter((range) => range.start >= scope.start && range.start < scope.end)
       .map((range) => ({ start: range.start, lines: () => range }));
   }
-  const firsts = matching(linesIn(source.code, scope), siblingPattern(siblings, options.family));
+  const pattern = siblingPattern(siblings, options.family);
+  const firsts = knownLines(source, [scope, pattern], () => matching(linesIn(source.code, scope), pattern));
   return ("statements" in siblings ? outermost(source.masked, firsts) : firsts).map((first) => ({
     start: first.start,
     lines: () => wholeLines(source, { start: first.start, end: endOf(source, first, scope, siblings) }),
@@ -43,15 +47,18 @@ export async function findFunctions(
   wanted: (shortName: string) => boolean,
   last?: number,
 ): Promise<Range[]> {
-  const inSeries = (word: string, compiled: RegExp): boolean => compiled.test(word) && wanted(word);
-  const names = searching(
-    pattern,
-    "",
-    (compiled) => new Set([...source.words()].filter((word) => inSeries(word, compiled))),
-  );
+  const names = new Set(namesIn(source, pattern).filter(wanted));
   const isNamed = (name: string): boolean => names.has(name.slice(name.lastIndexOf(":") + 1));
   const found = await findDefinitions(source.path, source.text, isNamed, last ? { last } : "all");
   return found.filter(({ kind }) => kind === "function" || kind === "method").map((range) => wholeLines(source, range));
+}
+
+/** The names that match, and that the file may define. */
+export function namesIn(source: Source, pattern: string): readonly string[] {
+  return knownNames(source, pattern, () => {
+    const candidates = [...possibleNames(source.path, source.text)];
+    return searching(pattern, "", (compiled) => candidates.filter((name) => compiled.test(name)));
+  });
 }
 
 /** Given the family, `{family}` becomes any of its members. */

@@ -2,6 +2,7 @@ import { Refusal } from "../../../domain/errors.ts";
 import { code } from "../../../domain/markdown.ts";
 import type { RawFiles, Snapshot } from "../../../domain/workspace.ts";
 import { maskCode } from "../../../workspace/syntax/mask.ts";
+import { byContent } from "../../../workspace/text/last-used.ts";
 import { endOfLine, withoutLineEnd } from "../../../workspace/text/lines.ts";
 import { dialectOf } from "../recipe/dialect.ts";
 
@@ -14,8 +15,10 @@ export interface Source {
   /** With the insides of strings blanked too. */
   readonly masked: string;
   /** Every identifier in its code. */
-  words(): ReadonlySet<string>;
+  words(): Identifiers;
 }
+
+type Identifiers = Pick<ReadonlySet<string>, "has">;
 
 export interface Range {
   readonly start: number;
@@ -26,6 +29,10 @@ export interface Range {
 export type Sources = (file: string) => Promise<Source>;
 
 export const IDENTIFIERS = /\b[A-Za-z_]\w*/g;
+
+const MOST_SEARCHES = 64;
+const KEPT_CHARACTERS = 4_000_000;
+const known = byContent<Source>(KEPT_CHARACTERS);
 
 /** `listed` may be an earlier tree with the same files, whose listing costs less. */
 export function sourcesOf(files: Snapshot, listed: RawFiles = files): Sources {
@@ -52,11 +59,62 @@ export function pathsEndingIn(file: string, paths: readonly string[]): string[] 
   return paths.includes(file) ? [file] : paths.filter((path) => path.endsWith(`/${file}`));
 }
 
+/** The same text gives the same source, so the next step and the next ticket find its views worked out. */
 export function sourceOf(path: string, text: string): Source {
+  const source = known(text, () => viewsOf(path, text));
+  return source.path === path ? source : viewsOf(path, text);
+}
+
+/** For a search that several steps of a job repeat on one source. Its result lasts as long as the source is kept. */
+export function perSource<Found>(): (source: Source, question: unknown, search: () => Found) => Found {
+  const answers = new WeakMap<Source, Map<string, Found>>();
+  return (source, question, search) => {
+    const key = JSON.stringify(question);
+    const ofSource = answers.get(source) ?? new Map<string, Found>();
+    const found = ofSource.get(key) ?? search();
+    answers.set(source, ofSource.set(key, found));
+    return found;
+  };
+}
+
+function viewsOf(path: string, text: string): Source {
   const masked = mask(path, text);
-  const withStrings = masked.replace(/"[^"\n]*"|'[^'\n]*'/g, (blank, at: number) => text.slice(at, at + blank.length));
-  let words: Set<string> | undefined;
-  return { path, text, masked, code: withStrings, words: () => (words ??= new Set(masked.match(IDENTIFIERS))) };
+  const words = identifiersIn(masked);
+  let withStrings: string | undefined;
+  return {
+    path,
+    text,
+    masked,
+    get code() {
+      withStrings ??= masked.replace(/"[^"\n]*"|'[^'\n]*'/g, (blank, at: number) => text.slice(at, at + blank.length));
+      return withStrings;
+    },
+    words: () => words,
+  };
+}
+
+/** A search for one word costs about a hundredth of listing them all, and most jobs ask for only a few. */
+function identifiersIn(masked: string): Identifiers {
+  const answers = new Map<string, boolean>();
+  let all: ReadonlySet<string> | undefined;
+  return {
+    has(word) {
+      if (answers.size === MOST_SEARCHES) all ??= new Set(masked.match(IDENTIFIERS));
+      if (all) return all.has(word);
+      const isThere =
+        answers.get(word) ?? (isIdentifier(word) && masked.includes(word) && wholeWord(word).test(masked));
+      answers.set(word, isThere);
+      return isThere;
+    },
+  };
+}
+
+export function isIdentifier(word: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(word);
+}
+
+export function wholeWord(identifier: string): RegExp {
+  return new RegExp(`\\b${identifier}\\b`);
 }
 
 function mask(path: string, text: string): string {

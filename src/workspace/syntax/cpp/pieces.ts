@@ -13,6 +13,9 @@ const LOCAL_TYPE_HEAD = new RegExp(
   "g",
 );
 const SIMPLE_TYPE_HEAD = /^(?:class|struct|union|enum)(?:\s+(\w+))?\s*\{$/;
+const CLASS_HEAD = /\b(?:class|struct|union|interface|__interface)\b[^;{}]{0,2000}\{/;
+/** With one list of parameters and no operator, no decoration can change which name stands before the list. */
+const PLAIN_HEAD = /^(?![^(]*operator)[^(]*\([^(]*$/;
 const GOES_ON = /^(?:[;,{(.)]|catch\b)/;
 
 /** Cuts code into its top-level declarations, looking through namespaces and `extern "C"` blocks. */
@@ -69,11 +72,14 @@ function pieceOf(code: string, span: Span, body: Span | undefined): Piece {
   if (!body) return { ...span, names: [] };
   const head = code.slice(span.start, body.start);
   const localNames = TYPE_KEYWORD.test(head) ? undefined : localTypeNames(code.slice(body.start, body.end));
-  if (!localNames) return { ...span, names: undefined };
-  const names = [...functionNames(plainCpp(head)), ...localNames];
-  return localNames.length > 0
-    ? { ...span, names }
-    : { ...span, names, filler: { start: body.start + 1, end: body.end - 1 } };
+  const { start, end } = span;
+  const inside = { start: body.start + 1, end: body.end - 1 };
+  if (!localNames) {
+    const holdsClass = CLASS_HEAD.test(code.slice(inside.start, inside.end));
+    return { start, end, names: undefined, classless: holdsClass ? undefined : inside };
+  }
+  const names = [...functionNames(PLAIN_HEAD.test(head) ? head : plainCpp(head)), ...localNames];
+  return localNames.length > 0 ? { start, end, names } : { start, end, names, filler: inside };
 }
 
 /** The types that a function's body defines, and their members; undefined unless all are of the simplest form. */
