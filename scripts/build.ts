@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type OutputFile, type Plugin } from "esbuild";
@@ -42,22 +41,11 @@ const libraries: Plugin = {
       const names = Object.keys(await import(path)).filter((name) => /^[a-z]\w*$/i.test(name));
       return { contents: `export { ${names.join(", ")} } from "${path}";`, resolveDir: ROOT };
     });
-    // Half of zod is its messages in other languages.
-    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
-      contents: 'export { default as en } from "./en.js";',
+    // Imported as `{ z }`, zod comes whole, with its messages in fifty languages. As a namespace, only what is used does.
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(/^import \{ (?:type \w+, )*z \} from "zod"/m, 'import * as z from "zod"'),
+      loader: "ts",
     }));
-  },
-};
-
-/** As with tsc, a file that is not written yet fails the build, and the commands that do not need it still run. */
-const missingFiles: Plugin = {
-  name: "missing-files",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) => {
-      if (existsSync(join(resolveDir, path))) return undefined;
-      process.exitCode = 1;
-      return { path, external: true, warnings: [{ text: `There is no file ${path}.` }] };
-    });
   },
 };
 
@@ -75,7 +63,7 @@ async function bundle(): Promise<OutputFile[]> {
     banner: { js: REQUIRE },
     // Its build for Node asks the environment for a debugging switch at every token, which takes a third of its time.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
-    plugins: [libraries, missingFiles],
+    plugins: [libraries],
     // With ours, an import of types alone would still load its module.
     tsconfigRaw: {},
     sourcemap: true,

@@ -2,6 +2,7 @@ import { Refusal } from "../../domain/errors.ts";
 import type { Expert, Outcome, Task } from "../../domain/expert.ts";
 import { wordsFor, wordsIn } from "../../domain/language.ts";
 import { blocks, bullets, code, literal, type Markdown } from "../../domain/markdown.ts";
+import { preloadGrammar } from "../../workspace/syntax/parser.ts";
 import { carryOut } from "./carry-out.ts";
 import { audit } from "./checks/audit.ts";
 import { changedLogic } from "./checks/logic.ts";
@@ -54,6 +55,7 @@ export function cppSdb({ guides }: { guides: string }): Expert {
 }
 
 async function work(shelf: Shelf, task: Task): Promise<Outcome> {
+  preloadGrammar("cpp");
   const { recipes, broken } = await shelf.all(task.workspace.original);
   const matches = bestMatches(recipes, task.ticket, await task.workspace.original.list());
   const [match] = matches;

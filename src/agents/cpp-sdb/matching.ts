@@ -7,6 +7,8 @@ import { labelsFound } from "./spec/read.ts";
 
 const DATA_FILE = /\.(xlsx|xlsm|csv|tsv|pdf)$/i;
 
+const shares = new WeakMap<Ticket, Map<Recipe, number>>();
+
 /** How well a ticket suits a recipe. */
 export interface Match {
   readonly recipe: Recipe;
@@ -26,7 +28,7 @@ export function bestMatches(recipes: readonly Recipe[], ticket: Ticket, paths: r
 function matchOf(recipe: Recipe, ticket: Ticket, hasFiles: boolean): Match | undefined {
   const { words, unless, labels } = recipe.match;
   const { summary } = ticket;
-  const share = labelsFound(recipe.shape, ticket);
+  const share = shareOfValues(recipe, ticket);
   const hasValues = share >= labels;
   const text = hasValues ? `${summary}\n${ticket.description}` : summary;
   const said = words.map((group) => group.find((word) => says(text, word)));
@@ -41,6 +43,14 @@ function matchOf(recipe: Recipe, ticket: Ticket, hasFiles: boolean): Match | und
   const isInSummary = words[0]?.some((word) => says(summary, word));
   const score = [isInSummary, hasFiles, isClear, isAbout].reduce((sum, holds) => 2 * (sum + Number(holds)), 0) + share;
   return { recipe, score, reason: isClear ? reason : undefined };
+}
+
+/** Reading a ticket takes a while, and the claim and the work both ask. */
+function shareOfValues(recipe: Recipe, ticket: Ticket): number {
+  const known = shares.get(ticket) ?? new Map<Recipe, number>();
+  const share = known.get(recipe) ?? labelsFound(recipe.shape, ticket);
+  shares.set(ticket, known.set(recipe, share));
+  return share;
 }
 
 function hasItsFiles(recipe: Recipe, paths: readonly string[]): boolean {

@@ -21,7 +21,12 @@ export async function withLocalRepository<T>(
     objects: join(commonDir, "objects"),
     format,
     scratchPrefix: "aea-",
-    config: { "core.sharedRepository": settings.get("core.sharedrepository") },
+    config: {
+      "core.sharedRepository": settings.get("core.sharedrepository"),
+      // A command writes few trees, so their packs can stay packs, which saves hashing each file again.
+      "fastimport.unpackLimit": "0",
+      "pack.compression": "1",
+    },
   };
 
   return withScratch(store, async (gitDir) => {

@@ -34,7 +34,7 @@ export async function editTree(options: GitOptions, tree: string, edits: readonl
     Buffer.from('ls ""\n\nreset refs/draft\n\ndone\n'),
   ]);
   // Git writes a pack, and unpacks it at once unless it is large. Like any other new object, it is not synced.
-  const config = { ...options.config, "pack.compression": "0", "core.fsync": "none" };
+  const config = { "pack.compression": "0", "core.fsync": "none", ...options.config };
   const result = await tryGit(["fast-import", "--quiet", "--done", "--depth=0"], { ...options, config, input });
   const id = /^040000 tree (\w+)/.exec(result.stdout.toString())?.[1];
   if (result.status !== 0 || id === undefined) throw failure("The tree could not be written", result);

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import type { Node, Parser } from "web-tree-sitter";
 import { Refusal } from "../../domain/errors.ts";
+import { oncePerKey } from "../text/once.ts";
 
 const DEADLINE_MS = 5000;
 
@@ -10,7 +11,7 @@ const DEADLINE_MS = 5000;
 export type Parse = <T>(code: string, read: (root: Node) => T) => T;
 
 let runtime: Promise<typeof import("web-tree-sitter")> | undefined;
-const parsers = new Map<string, Promise<Parser>>();
+const parserOf = oncePerKey(loadParser);
 
 /**
  * For a command that ends within seconds, before its first parse. V8 would otherwise optimise the grammar's huge lexer
@@ -21,11 +22,14 @@ export function skipGrammarOptimisation(): void {
   setFlagsFromString("--no-wasm-tier-up");
 }
 
+/** Compiles a grammar in the background, for work that will come to parse. A failure shows at that parse. */
+export function preloadGrammar(grammar: string): void {
+  parserOf(grammar).catch(() => {});
+}
+
 /** A parse that passes its deadline is a `Refusal` that names `path`. */
 export async function parserFor(grammar: string, path: string, deadlineMs = DEADLINE_MS): Promise<Parse> {
-  const loading = parsers.get(grammar) ?? loadParser(grammar);
-  parsers.set(grammar, loading);
-  const parser = await loading;
+  const parser = await parserOf(grammar);
   return (code, read) => {
     const deadline = performance.now() + deadlineMs;
     const tree = parser.parse(code, null, { progressCallback: () => performance.now() > deadline });

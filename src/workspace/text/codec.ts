@@ -5,6 +5,13 @@ import { isUtf16 } from "./encodings.ts";
 /** What a byte that is invalid in its file's encoding reads as. */
 export const UNREADABLE = "\uFFFD";
 
+/** In hex. */
+export const BOMS: ReadonlyMap<string, string> = new Map([
+  ["utf-8", "efbbbf"],
+  ["utf-16le", "fffe"],
+  ["utf-16be", "feff"],
+]);
+
 /** Text and the bytes it was read from. Encoding the text again need not give those bytes. */
 export interface Passage {
   readonly text: string;
@@ -17,9 +24,17 @@ export function bufferOf(bytes: Uint8Array): Buffer {
 
 export function decode(bytes: Buffer, encoding: string): string {
   if (encoding === "utf-8") return bytes.toString("utf8");
-  if (!isUtf16(encoding) && isAscii(bytes)) return bytes.toString("latin1");
+  if (!isUtf16(encoding)) return isAscii(bytes) ? bytes.toString("latin1") : decodeLegacy(bytes, encoding);
   const text = iconv.decode(bytes, encoding, { stripBOM: false });
-  return isUtf16(encoding) && bytes.length % 2 === 1 ? text + UNREADABLE : text;
+  return bytes.length % 2 === 1 ? text + UNREADABLE : text;
+}
+
+/** Source code is mostly ASCII, on which iconv is slow. It gets each line only from the first byte beyond ASCII. */
+function decodeLegacy(bytes: Buffer, encoding: string): string {
+  const parts = bytes.toString("latin1").split(/([\x80-\xff][^\n]*)/);
+  const tails = Buffer.from(parts.filter((_, index) => index % 2 === 1).join("\n"), "latin1");
+  const decoded = iconv.decode(tails, encoding, { stripBOM: false }).split("\n");
+  return parts.map((part, index) => (index % 2 === 1 ? decoded[index >> 1] : part)).join("");
 }
 
 /** Writes `?` for what the encoding lacks: ask `canHold` first. */
@@ -54,7 +69,7 @@ export function canHold(character: string, encoding: string): boolean {
 }
 
 export function bomOf(encoding: string): Buffer {
-  return encode("\uFEFF", encoding);
+  return Buffer.from(BOMS.get(encoding) ?? "", "hex");
 }
 
 export function describeCharacter(character: string): string {
@@ -64,7 +79,7 @@ export function describeCharacter(character: string): string {
 
 /** How many characters beyond ASCII were read, and how many could not be. */
 export function legibility(text: string): { read: number; unread: number } {
-  const tally = { read: 0, unread: 0 };
-  for (const [character] of text.matchAll(/[\u0080-\uffff]/g)) tally[character === UNREADABLE ? "unread" : "read"]++;
-  return tally;
+  const beyondAscii = text.replace(/[^\u0080-\uffff]+/g, "");
+  const read = beyondAscii.replaceAll(UNREADABLE, "").length;
+  return { read, unread: beyondAscii.length - read };
 }

@@ -4,10 +4,7 @@ import { countBelow } from "./sorted.ts";
 
 export type { Hunk };
 
-interface Anchor {
-  readonly before: number;
-  readonly after: number;
-}
+const NONE = -1;
 
 // Both limits keep the cost near-linear. Past them a stretch is one hunk: coarse, but still a true difference.
 const MAX_ANCHOR_DEPTH = 8;
@@ -28,10 +25,10 @@ export function lineHunks(before: readonly string[], after: readonly string[]): 
     }
     const left = before.slice(span.beforeStart, span.beforeStart + span.beforeCount);
     const right = after.slice(span.afterStart, span.afterStart + span.afterCount);
-    const shared = sharedLines(left, right);
-    const anchors = depth < MAX_ANCHOR_DEPTH ? longestAscending(shared.unique) : [];
-    if (anchors.length > 0 || depth === 0) for (const gap of gapsBetween(anchors, span)) compare(gap, depth + 1);
-    else hunks.push(...((shared.any && shortestEdit(left, right, span)) || [span]));
+    const partners = uniquePartners(left, right);
+    const anchors = partners && depth < MAX_ANCHOR_DEPTH ? longestAscending(partners) : [];
+    if (anchors.length > 0 || depth === 0) for (const gap of gapsBetween(anchors, partners, span)) compare(gap, depth + 1);
+    else hunks.push(...((partners && shortestEdit(left, right, span)) || [span]));
   }
 
   compare({ beforeStart: 0, beforeCount: before.length, afterStart: 0, afterCount: after.length }, 0);
@@ -67,48 +64,68 @@ function withoutCommonEnds(before: readonly string[], after: readonly string[], 
   return { beforeStart, beforeCount, afterStart, afterCount };
 }
 
-/** The unique pairs come in the order of `right`, so that of two equally long chains the later block wins. */
-function sharedLines(left: readonly string[], right: readonly string[]): { any: boolean; unique: Anchor[] } {
-  const tallies = new Map<string, { index: number; inLeft: number; inRight: number }>();
-  left.forEach((line, index) => {
-    const tally = tallies.get(line);
-    if (tally) tally.inLeft++;
-    else tallies.set(line, { index, inLeft: 1, inRight: 0 });
-  });
-  const found = right.map((line) => tallies.get(line));
-  for (const tally of found) if (tally) tally.inRight++;
-  const unique: Anchor[] = [];
-  found.forEach((tally, index) => {
-    if (tally?.inLeft === 1 && tally.inRight === 1) unique.push({ before: tally.index, after: index });
-  });
-  return { any: found.some(Boolean), unique };
+/**
+ * For each line of `right` that occurs once on each side, its index in `left`, and for any other NONE.
+ * Undefined if the two share no line. This and the next two run over whole files, so they make no object for a line.
+ */
+function uniquePartners(left: readonly string[], right: readonly string[]): Int32Array | undefined {
+  const firstIndexes = new Map<string, number>();
+  const isRepeated = new Uint8Array(left.length);
+  for (let index = 0; index < left.length; index++) {
+    const line = left[index] ?? "";
+    const first = firstIndexes.get(line);
+    if (first === undefined) firstIndexes.set(line, index);
+    else isRepeated[first] = isRepeated[index] = 1;
+  }
+
+  const partners = new Int32Array(right.length).fill(NONE);
+  const isTaken = new Uint8Array(left.length);
+  let sharesAny = false;
+  for (let index = 0, next = 0; index < right.length; index++, next++) {
+    const line = right[index] ?? "";
+    // Mostly a line is the next one of `left`, which is quicker to see than to look up.
+    const partner = line === left[next] ? next : firstIndexes.get(line);
+    if (partner === undefined) continue;
+    sharesAny = true;
+    if (isRepeated[partner]) continue;
+    if (isTaken[partner]) isRepeated[partner] = 1;
+    isTaken[partner] = 1;
+    partners[index] = next = partner;
+  }
+  return sharesAny ? partners.map((partner) => (isRepeated[partner] ? NONE : partner)) : undefined;
 }
 
-function longestAscending(pairs: readonly Anchor[]): Anchor[] {
-  type Link = { readonly pair: Anchor; readonly previous: Link | undefined };
-  const piles: Link[] = [];
+/** The indexes of the longest run of partners that ascends. Of two equally long ones the later block wins. */
+function longestAscending(partners: Int32Array): number[] {
+  const previous = new Int32Array(partners.length);
+  const piles: number[] = [];
   const tops: number[] = [];
-  for (const pair of pairs) {
-    const pile = countBelow(tops, pair.before);
-    tops[pile] = pair.before;
-    piles[pile] = { pair, previous: piles[pile - 1] };
+  for (let index = 0; index < partners.length; index++) {
+    const partner = partners[index] ?? NONE;
+    if (partner === NONE) continue;
+    const pile = partner > (tops.at(-1) ?? NONE) ? tops.length : countBelow(tops, partner);
+    tops[pile] = partner;
+    piles[pile] = index;
+    previous[index] = pile === 0 ? NONE : (piles[pile - 1] ?? NONE);
   }
-  const chain: Anchor[] = [];
-  for (let link = piles.at(-1); link; link = link.previous) chain.push(link.pair);
+  const chain: number[] = [];
+  for (let index = piles.at(-1) ?? NONE; index !== NONE; index = previous[index] ?? NONE) chain.push(index);
   return chain.reverse();
 }
 
-/** Most anchors follow one another, with no gap to compare. */
-function gapsBetween(anchors: readonly Anchor[], span: Hunk): Hunk[] {
+/** What lies between the anchors, which are indexes into `partners`. Most follow one another, with no gap. */
+function gapsBetween(anchors: readonly number[], partners: Int32Array | undefined, span: Hunk): Hunk[] {
   const gaps: Hunk[] = [];
-  let previous: Anchor = { before: -1, after: -1 };
-  for (const anchor of [...anchors, { before: span.beforeCount, after: span.afterCount }]) {
-    const beforeCount = anchor.before - previous.before - 1;
-    const afterCount = anchor.after - previous.after - 1;
-    const beforeStart = span.beforeStart + previous.before + 1;
-    const afterStart = span.afterStart + previous.after + 1;
-    if (beforeCount + afterCount > 0) gaps.push({ beforeStart, beforeCount, afterStart, afterCount });
-    previous = anchor;
+  let [beforeFrom, afterFrom] = [0, 0];
+  for (let at = 0; at <= anchors.length; at++) {
+    const after = anchors[at] ?? span.afterCount;
+    const before = partners?.[after] ?? span.beforeCount;
+    if (before > beforeFrom || after > afterFrom) {
+      const [beforeStart, afterStart] = [span.beforeStart + beforeFrom, span.afterStart + afterFrom];
+      gaps.push({ beforeStart, beforeCount: before - beforeFrom, afterStart, afterCount: after - afterFrom });
+    }
+    beforeFrom = before + 1;
+    afterFrom = after + 1;
   }
   return gaps;
 }

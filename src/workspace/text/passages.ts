@@ -54,6 +54,8 @@ function cutInto(parts: readonly string[], whole: Passage, encoding: string): Pa
 /** Outside UTF-16 the byte 0A is never part of a character, so whole lines are skipped and only the last is walked. */
 function byteCursor({ text, bytes }: Passage, encoding: string): (offset: number) => number {
   if (text.length === bytes.length) return (offset) => offset;
+  // A Buffer's own `indexOf` is slow to start, and here it would start once for each line.
+  const plainBytes = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
   const widths = new Map<number, number>();
   let [at, byteAt] = [0, 0];
   let lineFeed = text.indexOf("\n");
@@ -70,7 +72,7 @@ function byteCursor({ text, bytes }: Passage, encoding: string): (offset: number
   return (offset) => {
     for (; lineFeed !== -1 && lineFeed < offset; lineFeed = text.indexOf("\n", at)) {
       at = lineFeed + 1;
-      byteAt = bytes.indexOf(LINE_FEED, byteAt) + 1;
+      byteAt = plainBytes.indexOf(LINE_FEED, byteAt) + 1;
     }
     while (at < offset) {
       const code = text.codePointAt(at) ?? 0;

@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { bomOf, decode, legibility } from "./codec.ts";
+import { BOMS, decode, legibility } from "./codec.ts";
 import { encodingNamed } from "./encodings.ts";
 
 /** What a file's bytes show with no help from its repository. */
@@ -10,23 +10,19 @@ export type Sniffed =
 /** Git, too, calls a file binary for a NUL in this many bytes. */
 const HEAD_BYTES = 8000;
 const SURVEY_BYTES = 4096;
+const UTF32_BOM = "fffe0000";
 
 export function sniff(bytes: Buffer): Sniffed {
   const head = bytes.subarray(0, HEAD_BYTES);
-  const isUtf32 = head.subarray(0, 4).equals(Buffer.from([0xff, 0xfe, 0, 0]));
-  const marked = ["utf-8", "utf-16le", "utf-16be"].find((encoding) => startsWithBom(head, encoding));
-  if (marked && !isUtf32) return { kind: "marked", encoding: marked, bom: true };
+  const start = head.toString("hex", 0, 4);
+  const marked = [...BOMS].find(([, bom]) => start.startsWith(bom))?.[0];
+  if (marked && start !== UTF32_BOM) return { kind: "marked", encoding: marked, bom: true };
   if (head.includes(0)) {
     const encoding = bytes.length % 2 === 0 ? unmarkedUtf16(head) : undefined;
     return encoding ? { kind: "marked", encoding, bom: false } : { kind: "binary" };
   }
   if (isAscii(bytes)) return { kind: "ascii" };
   return { kind: isUtf8(bytes) || isDamagedUtf8(bytes) ? "utf-8" : "legacy" };
-}
-
-export function startsWithBom(bytes: Buffer, encoding: string): boolean {
-  const bom = bomOf(encoding);
-  return bytes.subarray(0, bom.length).equals(bom);
 }
 
 /** Source code is largely ASCII and has no control characters; a table of small numbers has many. */
