@@ -41,9 +41,12 @@ const libraries: Plugin = {
       const names = Object.keys(await import(path)).filter((name) => /^[a-z]\w*$/i.test(name));
       return { contents: `export { ${names.join(", ")} } from "${path}";`, resolveDir: ROOT };
     });
-    // Imported as `{ z }`, zod comes whole, with its messages in fifty languages. As a namespace, only what is used does.
+    // Imported as `{ z }`, all of zod is bundled. As a namespace only what is used is, unless `z.core` is among that.
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replace(/^import \{ (?:type \w+, )*z \} from "zod"/m, 'import * as z from "zod"'),
+      contents: (await readFile(path, "utf8")).replace(
+        /^import \{ (?:type \w+, )*z \} from "zod"/m,
+        'import * as z from "zod"',
+      ),
       loader: "ts",
     }));
   },

@@ -1,4 +1,5 @@
 import { type ZodObject, type ZodType, z } from "zod";
+import { toDotPath } from "zod/v4/core";
 import type { Bus } from "../../bus/bus.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Served, Site } from "../../jobs/site.ts";
@@ -70,7 +71,7 @@ function checked<T>(place: string, schema: ZodType<T> | undefined, given: unknow
   if (!schema) return undefined as T;
   const parsed = schema.safeParse(given);
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath([place, ...path])}: ${message}`);
+  const faults = parsed.error.issues.map(({ path, message }) => `${toDotPath([place, ...path])}: ${message}`);
   throw new BadRequest(faults.join("; "));
 }
 

@@ -1,4 +1,5 @@
 import { type ZodType, z } from "zod";
+import { toDotPath } from "zod/v4/core";
 import { Refusal } from "../../domain/errors.ts";
 
 export const webUrl = z.url({ protocol: /^https?$/, error: "Expected an http or https URL" });
@@ -10,8 +11,6 @@ export const credential = z.string().regex(/^[ -~]+$/, "Expected only ASCII lett
 export function parseSettings<T>(schema: ZodType<T>, input: unknown, source: string): T {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
-  const lines = parsed.error.issues.map(
-    ({ path, message }) => `  ${z.core.toDotPath(path) || "(top level)"}: ${message}`,
-  );
+  const lines = parsed.error.issues.map(({ path, message }) => `  ${toDotPath(path) || "(top level)"}: ${message}`);
   throw new Refusal([`These settings in ${source} are wrong:`, ...lines].join("\n"));
 }

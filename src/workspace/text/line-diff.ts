@@ -27,7 +27,8 @@ export function lineHunks(before: readonly string[], after: readonly string[]): 
     const right = after.slice(span.afterStart, span.afterStart + span.afterCount);
     const partners = uniquePartners(left, right);
     const anchors = partners && depth < MAX_ANCHOR_DEPTH ? longestAscending(partners) : [];
-    if (anchors.length > 0 || depth === 0) for (const gap of gapsBetween(anchors, partners, span)) compare(gap, depth + 1);
+    if (anchors.length > 0 || depth === 0)
+      for (const gap of gapsBetween(anchors, partners, span)) compare(gap, depth + 1);
     else hunks.push(...((partners && shortestEdit(left, right, span)) || [span]));
   }
 
