@@ -49,11 +49,15 @@ export function commandsBelow(pid: number | string): string[] {
   ]);
 }
 
-/** Each file below a folder, as its path and its content. */
-export function filesBelow(folder: string): string[] {
+export function pathsBelow(folder: string): string[] {
   return orNothing(() => readdirSync(folder, { withFileTypes: true })).flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return filesBelow(path);
-    return entry.isFile() ? orNothing(() => [`${path}\n${readFileSync(path, "latin1")}`]) : [];
+    if (entry.isDirectory()) return pathsBelow(path);
+    return entry.isFile() ? [path] : [];
   });
+}
+
+/** Each file below a folder, as its path and its content. */
+export function filesBelow(folder: string) {
+  return pathsBelow(folder).flatMap((path) => orNothing(() => [`${path}\n${readFileSync(path, "latin1")}`]));
 }

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { FastifyRequest } from "fastify";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { openNats } from "../../src/bus/connection.ts";
 import { done, FILES, plan, SOURCE } from "../agents/coder/bench.ts";
 import { type Installation, install } from "../e2e/installation.ts";
 import { startBitbucketDc } from "../standins/bitbucket-dc/index.ts";
@@ -14,32 +15,37 @@ import { startNats } from "../support/nats.ts";
 import { execute, startPostgres } from "../support/postgres.ts";
 import { sandboxWorks } from "../support/sandbox.ts";
 import { scratch } from "../support/scratch.ts";
-import { commandsBelow, credentialSearch, filesBelow } from "./credential-search.ts";
+import { commandsBelow, credentialSearch, filesBelow, pathsBelow } from "./credential-search.ts";
 
 const postgres = process.platform === "linux" ? await startPostgres() : undefined;
 afterAll(() => postgres?.stop());
 
 const random = () => randomBytes(12).toString("hex");
 const PROJECTS = ["QUOTE", "CHECK", "PULL", "PUSH", "MODEL", "JIRA"];
-const PRINTS_ITS_ENVIRONMENT = { ...FILES, ".aea.yaml": `checks:\n  test: env; grep -q Math.floor ${SOURCE}\n` };
+/** It waits until the test has looked at the processes and the files, and fails on the change. */
+const CHECK = `env; touch waiting; while [ -e waiting ]; do sleep 0.02; done; grep -q Math.floor ${SOURCE}`;
 
 describe.skipIf(!postgres)(
   "the installation's credentials, after tickets that quote them and services that echo them",
   () => {
     const temporary = scratch();
-    const natsFolder = scratch();
     const seen = { commands: new Set<string>(), files: new Set<string>() };
     const places: Record<string, unknown> = {};
     let site: Installation;
     let leaksIn: ReturnType<typeof credentialSearch>;
 
-    async function look() {
+    function look() {
       for (const command of commandsBelow(site.service.process.pid ?? 0)) seen.commands.add(command);
       for (const file of filesBelow(temporary)) seen.files.add(file);
     }
 
-    async function coder({ instructions, turn }: ModelRequest) {
-      await look();
+    function releaseChecks() {
+      const waiting = pathsBelow(temporary).filter((path) => path.endsWith("/waiting"));
+      if (waiting.length > 0) look();
+      for (const path of waiting) rmSync(path);
+    }
+
+    function coder({ instructions, turn }: ModelRequest) {
       if (instructions.includes("You triage"))
         return {
           verdict: "AUTOMATABLE",
@@ -63,8 +69,11 @@ describe.skipIf(!postgres)(
         startGitHub({ auth: "app" }),
         startBitbucketDc(),
         startCollector(),
-        startNats(natsFolder),
+        startNats(scratch()),
       ]);
+      const messages: string[] = [];
+      const bus = (await openNats(nats.url)).nats;
+      bus.subscribe("aea.>", { callback: (_, message) => void messages.push(message.string()) });
       // Markdown escapes some of these characters, and a URL others.
       const own = {
         "database password": `${random()}@/${random()}`,
@@ -115,7 +124,10 @@ describe.skipIf(!postgres)(
       const projects = Object.fromEntries(
         await Promise.all(
           PROJECTS.map(async (key) => {
-            const files = key === "CHECK" ? PRINTS_ITS_ENVIRONMENT : { ...FILES, ".aea.yaml": "checks: {}\n" };
+            const files =
+              key === "CHECK"
+                ? { ...FILES, ".aea.yaml": `checks: {test: "${CHECK}"}\n` }
+                : { ...FILES, ".aea.yaml": "checks: {}\n" };
             return [key, await site.project(key, initRepo(scratch(), files))] as const;
           }),
         ),
@@ -137,7 +149,8 @@ describe.skipIf(!postgres)(
       bitbucket.standin.inject({ path: /receive-pack/, times, effect: { status: 403, body: echo } });
       jira.standin.inject({ path: /issue\/JIRA-1/, times, effect: { status: 400, body: echo } });
       // Git is running while it waits for this answer.
-      github.standin.inject({ path: /-pack$/, times, effect: look });
+      github.standin.inject({ path: /-pack$/, times, effect: async () => look() });
+      const releasing = setInterval(releaseChecks, 50).unref();
       for (const key of ["CHECK", "PULL", "PUSH", "JIRA"]) file(key);
 
       const { forge, repo, open, head } = projects.QUOTE;
@@ -148,6 +161,7 @@ describe.skipIf(!postgres)(
       await forge.reportCi(repo, head(ticket.branch), { name: "build", state: "failed", url: build });
       await ticket.said("The agent is offline.");
       await site.status("CHECK-1", "After 4 tries");
+      clearInterval(releasing);
       await site.status("PULL-1", "Refused:");
       await site.status("PUSH-1", "Refused:");
 
@@ -164,6 +178,7 @@ describe.skipIf(!postgres)(
         );
       places.commits = git(forge.gitDir(repo), "log", "--all", "--patch");
       await site.close();
+      await bus.close();
       await Promise.all([nats.stop(), collector.close()]);
 
       const tables = await execute(database.href, "select tablename from pg_tables where schemaname = 'public'");
@@ -176,7 +191,7 @@ describe.skipIf(!postgres)(
         "Jira attachments": jira.attachments("CHECK-1").map(({ bytes }) => Buffer.from(bytes).toString()),
         "Slack messages": site.slack.messages,
         database: await Promise.all(tables.rows.map(rowsOf)),
-        "bus messages": filesBelow(join(natsFolder, "jetstream")),
+        "bus messages": messages,
         "process list": [...seen.commands],
         workspaces: [...seen.files],
         "data folder": filesBelow(join(site.dir, ".aea-data")),
@@ -200,6 +215,7 @@ describe.skipIf(!postgres)(
       ["database", "Count pages with [secret]"],
       ["bus messages", "QUOTE-1"],
       ["process list", "git-remote-http"],
+      ["process list", "touch waiting"],
       ["workspaces", "Math.ceil"],
       ["data folder", "mirrors"],
     ])("are not in the %s", (place, proof) => {
