@@ -70,8 +70,8 @@ describe("a workbook", () => {
 
   const entities = times(10, (at) => `<!ENTITY e${at + 1} "${`&e${at};`.repeat(10)}">`);
   refusesAttachments("xlsx", [
-    ["that unzips to 3 GB", () => zipOf(bomb(3072), 3 * 2 ** 30), /unzips to more than 20 MB/],
-    ["that says that it unzips to 100 bytes", () => zipOf(bomb(3072), 100), /unzips to more than 20 MB/],
+    ["that unzips to 1 GB", () => zipOf(bomb(1024), 2 ** 30), /unzips to more than 20 MB/],
+    ["that says that it unzips to 100 bytes", () => zipOf(bomb(1024), 100), /unzips to more than 20 MB/],
     [
       "of very many files",
       () => workbook(ONE, Object.fromEntries(Array.from({ length: 5000 }, (_, at) => [`${at}.xml`, ""]))),
@@ -146,11 +146,11 @@ describe("a text file", () =>
 
 describe("a PDF", () => {
   const word = "BT /F 1 Tf 9 800 Td (a) Tj ET";
-  const twiceDeflated = () => deflateSync(Buffer.concat([Buffer.of(0x78, 0x9c), bomb(3072)]));
+  const twiceDeflated = () => deflateSync(Buffer.concat([Buffer.of(0x78, 0x9c), bomb(1024)]));
   const repeating = Array.from({ length: 12 }, (_, at) => (at === 0 ? word : `/X${at - 1} Do `.repeat(10)));
   refusesAttachments("pdf", [
     [
-      "that unpacks to 3 GB",
+      "that unpacks to 1 GB",
       () => pdfOf(twiceDeflated(), { filter: "[/FlateDecode/FlateDecode]" }),
       /400 MB of memory/,
     ],

@@ -16,26 +16,26 @@ export interface Scope {
 /** What says nothing of a ticket, and so only orders the files that something else speaks for. */
 type Prior = "size" | "notHeader";
 
-/** docs/search.md says what each one is, and how the weights were set. */
+/** Each signal runs from 0 to 1. docs/search.md says how the weights were set. */
 const WEIGHTS: Readonly<Record<DirectSignal | GraphSignal | Prior, number>> = {
-  bestChunk: 1.5,
-  prose: 1.5,
-  opening: 1,
+  bestChunk: 1.5, // A fault is in one place, however long the file.
+  prose: 1.5, // Most words of a ticket's code blocks are not about the fault.
+  opening: 1, // The title and the first sentences say what the rest is about.
   wholeFile: 0.5,
-  phrases: 1,
-  definitionWords: 0.5,
+  phrases: 1, // Tickets quote messages and code.
+  definitionWords: 0.5, // Names say what a file is for.
   pathWords: 1.25,
-  named: 1,
+  named: 1, // The ticket names the path or the module.
   inTrace: 0.25,
-  definesDiscussed: 1.25,
+  definesDiscussed: 1.25, // It defines a symbol of the ticket's prose.
   defines: 0.75,
-  uses: 0.75,
-  imported: 0.75,
+  uses: 0.75, // For constants and fields, and for faults in a caller.
+  imported: 0.75, // A fault often lies one step from where it was seen.
   called: 0.25,
-  paired: 0.75,
-  tested: 0.25,
+  paired: 0.75, // A header and its source change together.
+  tested: 0.25, // Tests speak the users' language.
   folder: 1.5,
-  size: 0.75,
+  size: 0.75, // Long files are changed more often, and headers less.
   notHeader: 1,
 };
 const ALL_WEIGHTS = sum(Object.values(WEIGHTS));
