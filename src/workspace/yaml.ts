@@ -1,4 +1,4 @@
-import { type Document, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { Composer, type CST, type Document, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { isDeeperThan } from "../domain/checked.ts";
 
 const MOST_LEVELS = 32;
@@ -10,11 +10,11 @@ const TOO_DEEP = `It is nested more than ${MOST_LEVELS} levels deep`;
  * error's message says what is wrong. After a colon, the library quotes the text.
  */
 export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): unknown {
-  refuseExcess(text);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { schema, lineCounter, uniqueKeys: false, logLevel: "error" });
-  const [error] = document.errors;
-  if (error) throw error;
+  const options = { schema, uniqueKeys: false, logLevel: "error" } as const;
+  const [document, second] = new Composer(options).compose(tokensOf(text, lineCounter), true, text.length);
+  // Only `parseDocument` words an error with its place.
+  if (!document || second || document.errors.length > 0) throw parseDocument(text, options).errors[0];
   refuseRepeatedKeys(document, lineCounter);
   const content: unknown = document.toJS({ maxAliasCount: MOST_ALIASES + 1 });
   // An alias can hold itself.
@@ -22,16 +22,19 @@ export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): u
   return content;
 }
 
-/** Before any of the library's recursion: on deep nesting, that can abort the whole process. */
-function refuseExcess(text: string): void {
-  const parser = new Parser();
+/** Refuses excess before any of the library's recursion: on deep nesting, that can abort the whole process. */
+function tokensOf(text: string, lineCounter: LineCounter): CST.Token[] {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  const tokens: CST.Token[] = [];
   let aliases = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
+    tokens.push(...parser.next(lexeme));
     // The stack also holds the document, and the value that is being read.
     if (parser.stack.length > MOST_LEVELS + 2) throw new Error(TOO_DEEP);
     if (lexeme.startsWith("*") && ++aliases > MOST_ALIASES) throw new Error(`It has more than ${MOST_ALIASES} aliases`);
   }
+  return [...tokens, ...parser.end()];
 }
 
 /** The library's own check compares each key with every other. */

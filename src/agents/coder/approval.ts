@@ -1,6 +1,6 @@
 import type { Triage } from "../../domain/expert.ts";
 import type { FileDiff } from "../../domain/workshop.ts";
-import { foldersAbove, globMatcher } from "../../workspace/text/attributes.ts";
+import { foldersAbove, globMatcher } from "../../workspace/text/glob.ts";
 import type { Plan } from "./plan.ts";
 import type { ApprovalRules } from "./settings.ts";
 import { isTestFile } from "./test-files.ts";

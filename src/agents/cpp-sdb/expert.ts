@@ -1,4 +1,3 @@
-import { Refusal } from "../../domain/errors.ts";
 import type { Expert, Outcome, Task } from "../../domain/expert.ts";
 import { wordsFor, wordsIn } from "../../domain/language.ts";
 import { blocks, bullets, code, literal, type Markdown } from "../../domain/markdown.ts";
@@ -8,6 +7,7 @@ import { audit } from "./checks/audit.ts";
 import { changedLogic } from "./checks/logic.ts";
 import { bestMatches } from "./matching.ts";
 import { readMemo } from "./memo.ts";
+import { reasonIn } from "./reason.ts";
 import type { Recipe } from "./recipe/load.ts";
 import { type Shelf, shelfOf } from "./shelf.ts";
 import { sourcesOf } from "./sites/source.ts";
@@ -92,11 +92,6 @@ function listed(recipes: readonly Recipe[]): Markdown {
   return bullets(recipes.map((recipe) => `${code(recipe.name)}: ${literal(recipe.description)}`));
 }
 
-async function orFailed(attempt: Promise<Outcome>): Promise<Outcome> {
-  try {
-    return await attempt;
-  } catch (error) {
-    if (error instanceof Refusal) return { status: "failed", report: error.message };
-    throw error;
-  }
+function orFailed(attempt: Promise<Outcome>): Promise<Outcome> {
+  return attempt.catch((error: unknown) => ({ status: "failed", report: reasonIn(error) }));
 }

@@ -1,10 +1,9 @@
-import { Refusal } from "../../domain/errors.ts";
 import { type Words, wordsIn } from "../../domain/language.ts";
 import { code, type Markdown } from "../../domain/markdown.ts";
 import type { Snapshot, Splice } from "../../domain/workspace.ts";
-import { Overrun } from "../../workspace/text/deadline.ts";
 import { membersOf } from "./family.ts";
 import { chooseNames, existingMember, newNames, takenNames, withNumbers } from "./names.ts";
+import { reasonOr } from "./reason.ts";
 import type { Recipe } from "./recipe/load.ts";
 import type { Site } from "./recipe/schema.ts";
 import { renderCode } from "./recipe/template.ts";
@@ -88,16 +87,6 @@ export async function existingFiles(recipe: Recipe, sources: Sources): Promise<S
   const names = new Set(recipe.sites.filter((site) => !site.create).map((site) => site.file));
   const opened = await Promise.all([...names].map((name) => reasonOr(sources(name))));
   return opened.filter((each) => typeof each === "object");
-}
-
-/** A `Refusal` becomes its message, so that all that is wrong can be said at once. */
-export async function reasonOr<Found extends object>(attempt: Promise<Found>): Promise<Found | Markdown> {
-  try {
-    return await attempt;
-  } catch (error) {
-    if (error instanceof Refusal && !(error instanceof Overrun)) return error.message;
-    throw error;
-  }
 }
 
 async function findPlaces(

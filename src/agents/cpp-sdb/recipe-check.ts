@@ -4,8 +4,9 @@ import type { Snapshot } from "../../domain/workspace.ts";
 import { lineNumber } from "../../workspace/text/lines.ts";
 import { drift } from "./learn/drift.ts";
 import { trialSpecification } from "./learn/trial.ts";
-import { existingFiles, type Plan, planRecipe, reasonOr, type SitePlan } from "./plan.ts";
-import { loadRecipe, REPOSITORY_GUIDES, type Recipe, recipeFolders } from "./recipe/load.ts";
+import { existingFiles, type Plan, planRecipe, type SitePlan } from "./plan.ts";
+import { reasonIn, reasonOr } from "./reason.ts";
+import { loadRecipe, type Recipe, recipeFolders, type Shelved } from "./recipe/load.ts";
 import { renderText } from "./recipe/template.ts";
 import { searchSources } from "./search.ts";
 import { covers } from "./sites/conditionals.ts";
@@ -16,7 +17,7 @@ import { forTemplates, variablesOf } from "./variables.ts";
 
 export interface RecipeCheck {
   readonly name: string;
-  readonly origin: "repository" | "shipped";
+  readonly origin: Shelved["origin"];
   readonly fits: boolean;
   /** Why it does not fit. */
   readonly problems: readonly Markdown[];
@@ -40,21 +41,14 @@ export async function checkRecipes(
   if (unknown !== undefined)
     throw new Refusal(`There is no recipe ${unknown}. These exist: ${[...folders.keys()].join(", ")}.`);
 
-  const paths = await files.list();
   const sources = sourcesOf(files);
   const checks: RecipeCheck[] = [];
-  for (const [name, folder] of folders) {
+  for (const [name, { origin, folder }] of folders) {
     if (names.length > 0 && !names.includes(name)) continue;
-    const origin = paths.includes(`${REPOSITORY_GUIDES}/${name}/recipe.yaml`) ? "repository" : "shipped";
     const recipe = await reasonOr(loadRecipe(name, folder));
-    if (
-      origin === "shipped" &&
-      names.length === 0 &&
-      typeof recipe === "object" &&
-      !(await isFor(recipe, files, sources))
-    )
-      continue;
-    const verdict = typeof recipe === "string" ? recipe : await reasonOr(verdictOn(recipe, files, sources));
+    const isUnasked = origin === "shipped" && names.length === 0;
+    if (isUnasked && typeof recipe === "object" && !(await isFor(recipe, files, sources))) continue;
+    const verdict = typeof recipe === "string" ? recipe : await verdictOn(recipe, files, sources).catch(reasonIn);
     const { problems, notes } = typeof verdict === "string" ? { problems: [verdict], notes: [] } : verdict;
     checks.push({ name, origin, fits: problems.length === 0, problems, notes });
   }

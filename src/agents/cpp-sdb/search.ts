@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import { Refusal } from "../../domain/errors.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
+import { bufferOf } from "../../workspace/text/codec.ts";
+import { Overrun } from "../../workspace/text/deadline.ts";
+import { bytesOrRefusal, MAX_SOURCE_BYTES } from "../../workspace/text/limits.ts";
 import { dialectOf } from "./recipe/dialect.ts";
 import { commonPrefix } from "./sites/patterns.ts";
 import { type Source, sourceOf } from "./sites/source.ts";
@@ -31,21 +34,21 @@ export async function searchSources(files: Snapshot, search: Search, visit: (sou
   for (const path of candidates.slice(0, MAX_FILES)) {
     if (budget < 0) break;
     try {
-      const bytes = edited.has(path) ? undefined : await files.bytes(path);
+      const bytes = edited.has(path) ? undefined : await bytesOrRefusal(MAX_SOURCE_BYTES, files, path);
       budget -= bytes?.length ?? 0;
       const read = bytes && prefixes.some((prefix) => holds(bytes, prefix)) ? await files.read(path) : undefined;
       const source = edited.get(path) ?? (read && sourceOf(path, read.text));
       if (source) visit(source);
       searched++;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal) || error instanceof Overrun) throw error;
     }
   }
   return candidates.length - searched;
 }
 
 function holds(bytes: Uint8Array, ascii: string): boolean {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const buffer = bufferOf(bytes);
   // Without its last zero byte, ASCII in UTF-16 is found in either byte order.
   return buffer.includes(ascii) || buffer.includes(Buffer.from(ascii, "utf16le").subarray(0, -1));
 }

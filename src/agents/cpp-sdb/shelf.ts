@@ -1,8 +1,8 @@
 import { Refusal } from "../../domain/errors.ts";
 import { code, type Markdown } from "../../domain/markdown.ts";
 import type { RawFiles } from "../../domain/workspace.ts";
-import { reasonOr } from "./plan.ts";
-import { loadRecipe, REPOSITORY_GUIDES, type Recipe, type RecipeFolder, recipeFolders } from "./recipe/load.ts";
+import { reasonOr } from "./reason.ts";
+import { loadRecipe, type Recipe, recipeFolders, type Shelved } from "./recipe/load.ts";
 
 /** The recipes that apply to a repository. */
 export interface Shelf {
@@ -14,8 +14,8 @@ export interface Shelf {
 export function shelfOf(guides: string): Shelf {
   const shipped = new Map<string, Recipe>();
 
-  async function load(repository: RawFiles, name: string, folder: RecipeFolder): Promise<Recipe> {
-    if (await repository.bytes(`${REPOSITORY_GUIDES}/${name}/recipe.yaml`)) return loadRecipe(name, folder);
+  async function load(name: string, { origin, folder }: Shelved): Promise<Recipe> {
+    if (origin === "repository") return loadRecipe(name, folder);
     const recipe = shipped.get(name) ?? (await loadRecipe(name, folder));
     shipped.set(name, recipe);
     return recipe;
@@ -24,17 +24,17 @@ export function shelfOf(guides: string): Shelf {
   return {
     async all(repository) {
       const folders = [...(await recipeFolders(guides, repository))];
-      const loaded = await Promise.all(folders.map(([name, folder]) => reasonOr(load(repository, name, folder))));
+      const loaded = await Promise.all(folders.map(([name, folder]) => reasonOr(load(name, folder))));
       return {
         recipes: loaded.filter((each) => typeof each === "object"),
-        broken: loaded.filter((each) => typeof each === "string"),
+        broken: [...new Set(loaded.filter((each) => typeof each === "string"))],
       };
     },
 
     async named(repository, name) {
       const folder = (await recipeFolders(guides, repository)).get(name);
       if (!folder) throw new Refusal(`The recipe ${code(name)}, which made this change, is no longer there.`);
-      return load(repository, name, folder);
+      return load(name, folder);
     },
   };
 }

@@ -1,10 +1,9 @@
 import type { Snapshot, SourceText } from "../../domain/workspace.ts";
 import type { ChangedFile, Repository } from "../git/repository.ts";
-import { bytesUpTo, MAX_SOURCE_BYTES } from "../text/limits.ts";
 import type { Hunk } from "../text/line-diff.ts";
 import { oncePerKey } from "../text/once.ts";
 import { type TextDifference, textDifference } from "../text/revision.ts";
-import { sniff } from "../text/sniff.ts";
+import { kindOfFile } from "../text/snapshot.ts";
 
 export interface Sides {
   readonly before: Snapshot;
@@ -53,9 +52,7 @@ async function readDifferences(files: readonly ChangedFile[], sides: Sides): Pro
 }
 
 async function textOf(snapshot: Snapshot, path: string): Promise<SourceText | undefined> {
-  const bytes = await bytesUpTo(MAX_SOURCE_BYTES, snapshot, path);
-  if (!bytes || bytes === "too-big" || (bytes.includes(0) && sniff(bytes).kind === "binary")) return undefined;
-  return snapshot.read(path);
+  return (await kindOfFile(snapshot, path)) === "text" ? snapshot.read(path) : undefined;
 }
 
 export function addedLines({ hunks, newLines }: FileDifference): AddedLine[] {

@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../git/repository.ts";
-import { foldersAbove, globMatcher } from "../text/attributes.ts";
+import { foldersAbove, globMatcher } from "../text/glob.ts";
 import type { GatePolicy } from "./policy.ts";
 import type { Check } from "./result.ts";
 import { verdict } from "./verdict.ts";

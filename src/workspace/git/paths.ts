@@ -21,11 +21,6 @@ export function bytesOf(path: string): Buffer {
   return Buffer.concat(parts.map((part, index) => Buffer.from(part, index % 2 === 1 ? "latin1" : "utf8")));
 }
 
-/** What git reads with `-z`. */
-export function joinFields(fields: readonly string[]): Buffer {
-  return bytesOf(fields.map((field) => `${field}\0`).join(""));
-}
-
 /** `a/b/c` lies in `a` and in `a/b`. */
 export function foldersOf(path: string): string[] {
   return Array.from(path.matchAll(/\//g), (slash) => path.slice(0, slash.index));

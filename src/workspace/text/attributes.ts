@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import type { RawFiles } from "../../domain/workspace.ts";
+import { foldersAbove, ruleFinder } from "./glob.ts";
 import { bytesOrRefusal, MAX_SETTINGS_BYTES } from "./limits.ts";
 import { oncePerKey } from "./once.ts";
 
@@ -7,12 +7,12 @@ import { oncePerKey } from "./once.ts";
 export type Attributes = ReadonlyMap<string, string | boolean | undefined>;
 
 interface Rule {
-  readonly matches: (path: string) => boolean;
+  readonly glob: string;
   readonly words: readonly string[];
 }
 
 interface AttributesFile {
-  readonly rules: readonly Rule[];
+  rulesFor(path: string): Rule[];
   readonly macros: ReadonlyMap<string, readonly string[]>;
 }
 
@@ -21,38 +21,24 @@ const MACRO = "[attr]";
 /** What the `.gitattributes` files on the way to a path say of it. Deeper files and later lines win. */
 export function attributesIn(files: RawFiles): (path: string) => Promise<Attributes> {
   const fileIn = oncePerKey(async (folder) => {
-    const bytes = await bytesOrRefusal(MAX_SETTINGS_BYTES, files, `${folder}.gitattributes`);
-    return bytes && parseAttributes(new TextDecoder().decode(bytes));
+    const file = `${folder}.gitattributes`;
+    const bytes = await bytesOrRefusal(MAX_SETTINGS_BYTES, files, file);
+    return bytes && parseAttributes(file, new TextDecoder().decode(bytes));
   });
   return async (path) => {
     const attributes = new Map<string, string | boolean | undefined>();
     const macros = (await fileIn(""))?.macros;
     for (const folder of foldersAbove(path)) {
-      const rules = (await fileIn(folder))?.rules.filter((rule) => rule.matches(path.slice(folder.length))) ?? [];
-      const words = rules.flatMap((rule) => rule.words).flatMap((word) => macros?.get(word) ?? [word]);
-      for (const word of words) attributes.set(...parseWord(word));
+      const rules = (await fileIn(folder))?.rulesFor(path.slice(folder.length)) ?? [];
+      // Only a word's last use counts, so a macro is spelt out once however often it is named.
+      const words = [...new Set(rules.flatMap((rule) => rule.words).reverse())].reverse();
+      for (const word of words.flatMap((word) => macros?.get(word) ?? [word])) attributes.set(...parseWord(word));
     }
     return attributes;
   };
 }
 
-/** From the top down, each with its trailing slash: "", "src/", "src/db/". */
-export function foldersAbove(path: string): string[] {
-  return ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
-}
-
-/** As in git, a glob without a slash matches a file's name in any folder. */
-export async function globMatcher(
-  glob: string,
-  options: { nobrace?: boolean; nocase?: boolean },
-): Promise<(path: string) => boolean> {
-  const { default: picomatch } = await import("picomatch");
-  const pattern = glob.replace(/^\.?\//, "").replace(/[()]/g, "\\$&") || "/";
-  const matches = picomatch(pattern, { dot: true, nonegate: true, posix: true, windows: false, ...options });
-  return (path) => matches(glob.includes("/") ? path : posix.basename(path));
-}
-
-async function parseAttributes(text: string): Promise<AttributesFile> {
+async function parseAttributes(file: string, text: string): Promise<AttributesFile> {
   const rules: Rule[] = [];
   const macros = new Map([["binary", ["-text"]]]);
   for (const line of text.split("\n")) {
@@ -60,9 +46,9 @@ async function parseAttributes(text: string): Promise<AttributesFile> {
     if (!pattern || pattern.startsWith("#")) continue;
     const glob = pattern.trim().replace(/^"(.+)"$/, "$1");
     if (glob.startsWith(MACRO)) macros.set(glob.slice(MACRO.length), words);
-    else rules.push({ matches: await globMatcher(glob, { nobrace: true }), words });
+    else rules.push({ glob, words });
   }
-  return { rules, macros };
+  return { rulesFor: await ruleFinder(file, rules, { nobrace: true }), macros };
 }
 
 function parseWord(word: string): [string, string | boolean | undefined] {

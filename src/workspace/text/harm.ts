@@ -4,12 +4,11 @@ import { decode } from "./codec.ts";
 import { wasConverted } from "./conversion.ts";
 import { characterHarm } from "./harm-characters.ts";
 import { layoutHarm } from "./harm-layout.ts";
-import { bytesUpTo, MAX_SOURCE_BYTES, tooBig } from "./limits.ts";
+import { MAX_SOURCE_BYTES, tooBig } from "./limits.ts";
 import { lineNumber } from "./lines.ts";
 import { firstMisfit } from "./repertoire.ts";
 import { type Finding, revisionOf, type TextDifference } from "./revision.ts";
-import { type Source, sourceFrom } from "./snapshot.ts";
-import { sniff } from "./sniff.ts";
+import { kindOfFile, type Source, sourceFrom } from "./snapshot.ts";
 import { workingTreeEncodingOf } from "./stated.ts";
 
 /**
@@ -22,7 +21,7 @@ export async function byteHarm(
   after: Snapshot,
   known?: TextDifference,
 ): Promise<string[]> {
-  const [was, is] = await Promise.all([kindOf(before, path), kindOf(after, path)]);
+  const [was, is] = await Promise.all([kindOfFile(before, path), kindOfFile(after, path)]);
   if (was === "text" && is === "binary") return [`${path} was text and is now binary: it has NUL bytes.`];
   if (was === "text" && is === "too-big") return [tooBig(path, MAX_SOURCE_BYTES).message];
   if (was === "binary" || was === "too-big" || is !== "text") return [];
@@ -35,12 +34,6 @@ export async function byteHarm(
   const bomHarm =
     old && old.bom !== now.bom ? [`${path} ${old.bom ? "lost its" : "gained a"} byte order mark (BOM).`] : [];
   return [...bomHarm, ...sentences(path, findings)];
-}
-
-async function kindOf(snapshot: Snapshot, path: string): Promise<"absent" | "too-big" | "binary" | "text"> {
-  const bytes = await bytesUpTo(MAX_SOURCE_BYTES, snapshot, path);
-  if (!bytes || bytes === "too-big") return bytes ?? "absent";
-  return sniff(bytes).kind === "binary" ? "binary" : "text";
 }
 
 /** Both versions are read in the encoding that the file had, which the change itself cannot sway. */

@@ -1,6 +1,6 @@
 export interface LastUsed<T> {
   get(key: string): T | undefined;
-  /** For a key that is not held. Gives the value back. */
+  /** Gives the value back. */
   add(key: string, value: T): T;
 }
 
@@ -10,6 +10,12 @@ const ENTRY_OVERHEAD = 500;
 export function lastUsed<T>(limit: number, weigh: (value: T, key: string) => number): LastUsed<T> {
   const held = new Map<string, T>();
   let weight = 0;
+
+  function drop(key: string): void {
+    const value = held.get(key);
+    if (held.delete(key)) weight -= weigh(value as T, key);
+  }
+
   return {
     get(key) {
       const value = held.get(key);
@@ -17,12 +23,12 @@ export function lastUsed<T>(limit: number, weigh: (value: T, key: string) => num
       return value;
     },
     add(key, value) {
+      drop(key);
       held.set(key, value);
       weight += weigh(value, key);
-      for (const [oldKey, oldValue] of held) {
+      for (const oldest of held.keys()) {
         if (weight <= limit) break;
-        held.delete(oldKey);
-        weight -= weigh(oldValue, oldKey);
+        drop(oldest);
       }
       return value;
     },

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { RawFiles, SourceText } from "../../domain/workspace.ts";
-import { foldersAbove } from "./attributes.ts";
 import { decode } from "./codec.ts";
+import { foldersAbove } from "./glob.ts";
 import { guessEncoding } from "./guess.ts";
 import { bytesUpTo } from "./limits.ts";
 import { lineEndsOf } from "./lines.ts";

@@ -3,7 +3,7 @@ import type { RawFiles, Snapshot, SourceText } from "../../domain/workspace.ts";
 import { bomOf, decode, type Passage } from "./codec.ts";
 import { detectEncoding, type Form, type Setting } from "./detect.ts";
 import { byContent } from "./last-used.ts";
-import { bytesOrRefusal, MAX_SOURCE_BYTES } from "./limits.ts";
+import { bytesOrRefusal, bytesUpTo, MAX_SOURCE_BYTES } from "./limits.ts";
 import { lineEndsOf } from "./lines.ts";
 import { neighboursIn } from "./neighbours.ts";
 import { sniff } from "./sniff.ts";
@@ -64,6 +64,13 @@ export async function openSource({ files, settingOf }: Sources, path: string): P
 function textOf(bytes: Buffer, encoding: string): string {
   if (encoding === "utf-8" || bytes.length > KEPT_BYTES) return decode(bytes, encoding);
   return decoded(`${encoding} ${bytes.toString("latin1")}`, () => decode(bytes, encoding));
+}
+
+/** Whether `read` would give a file's text, and if not, why. */
+export async function kindOfFile(files: RawFiles, path: string): Promise<"absent" | "too-big" | "binary" | "text"> {
+  const bytes = await bytesUpTo(MAX_SOURCE_BYTES, files, path);
+  if (!bytes || bytes === "too-big") return bytes ?? "absent";
+  return bytes.includes(0) && sniff(bytes).kind === "binary" ? "binary" : "text";
 }
 
 /** For code that is handed a `Snapshot` and needs the bytes behind the text. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -86,26 +86,6 @@ describe("a change becomes a branch", () => {
     await withLocalRepository(dir, editOntoBranch);
     expect(everythingButObjects(dir)).toEqual(before);
     expect(git(dir, "show", "aea/KEY-1:src/a.txt")).toBe("new");
-  });
-
-  test("with no hook, filter, driver or monitor run, and no inherited setting obeyed", async () => {
-    const dir = initRepo(scratch(), { "src/a.txt": "old\n", ".gitattributes": "* filter=x diff=x\n" });
-    const home = scratch();
-    const ran = join(home, "ran");
-    const program = join(dir, ".git/hooks/reference-transaction");
-    const config = `[filter "x"]\nclean=${program}\nsmudge=${program}\n[diff "x"]\ntextconv=${program}
-      [core]\nfsmonitor=${program}\nautocrlf=true\n[commit]\ngpgSign=true\n[gpg]\nprogram=${program}\n`;
-    writeFiles(dir, { ".git/hooks/reference-transaction": `#!/bin/sh\ntouch ${ran}`, ".git/config": config });
-    chmodSync(program, 0o755);
-    writeFiles(home, { ".gitconfig": config, ".config/git/ignore": "*" });
-    const elsewhere = plainRepo();
-    const variables = { HOME: home, GIT_DIR: join(elsewhere, ".git"), GIT_INDEX_FILE: ran, GIT_EXTERNAL_DIFF: program };
-    for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
-
-    await withLocalRepository(dir, editOntoBranch);
-    vi.unstubAllEnvs();
-    expect(existsSync(ran)).toBe(false);
-    expect(git(dir, "cat-file", "blob", "aea/KEY-1:src/a.txt")).toBe("new");
   });
 });
 

@@ -1,6 +1,6 @@
 import { Refusal } from "../../../domain/errors.ts";
 import { endOfLine, isBlank } from "../../../workspace/text/lines.ts";
-import { reasonOr } from "../plan.ts";
+import { reasonOr } from "../reason.ts";
 import type { ScopeStep, Siblings, Site } from "../recipe/schema.ts";
 import { type Bearings, findPlace, type Place } from "../sites/place.ts";
 import { findScope } from "../sites/scope.ts";

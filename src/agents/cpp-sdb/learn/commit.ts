@@ -1,7 +1,7 @@
 import { Refusal } from "../../../domain/errors.ts";
 import type { Snapshot } from "../../../domain/workspace.ts";
 import type { ChangedFile, Repository } from "../../../workspace/git/repository.ts";
-import { reasonOr } from "../plan.ts";
+import { reasonOr } from "../reason.ts";
 import { type Source, sourceOf } from "../sites/source.ts";
 
 /** The commit that a recipe is learnt from. */

@@ -1,5 +1,5 @@
 import { outline } from "../../../workspace/syntax/outline.ts";
-import { reasonOr } from "../plan.ts";
+import { reasonOr } from "../reason.ts";
 import { dialectOf } from "../recipe/dialect.ts";
 import type { ScopeStep } from "../recipe/schema.ts";
 import { findScope } from "../sites/scope.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isBlank } from "../../../workspace/text/lines.ts";
-import { reasonOr } from "../plan.ts";
+import { reasonOr } from "../reason.ts";
 import { folded } from "../recipe/spelling.ts";
 import { elementRanges } from "../sites/lists.ts";
 import { type Addition, lineOf } from "./additions.ts";

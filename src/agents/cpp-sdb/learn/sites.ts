@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { Refusal } from "../../../domain/errors.ts";
 import type { Snapshot } from "../../../domain/workspace.ts";
-import { reasonOr } from "../plan.ts";
+import { reasonOr } from "../reason.ts";
 import { identifier } from "../recipe/spelling.ts";
 import { departure } from "../sites/fit.ts";
 import { IDENTIFIERS, type Source, sourceOf } from "../sites/source.ts";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { messageOf, Refusal } from "../../../domain/errors.ts";
 import type { RawFiles } from "../../../domain/workspace.ts";
+import { bytesOrRefusal, MAX_SETTINGS_BYTES } from "../../../workspace/text/limits.ts";
 import { parseYaml } from "../../../workspace/yaml.ts";
 import { type Shape, valuesSchema } from "../spec/shape.ts";
 import { recipeSchema, type Site } from "./schema.ts";
@@ -18,22 +19,41 @@ export type Recipe = Omit<z.infer<typeof recipeSchema>, "sites"> & {
 export type RecipeFolder = (file: string) => Promise<Uint8Array | undefined>;
 
 export const REPOSITORY_GUIDES = ".aea/guides";
+const MAX_REPOSITORY_BYTES = 2 * 2 ** 20;
+
+export interface Shelved {
+  readonly origin: "repository" | "shipped";
+  readonly folder: RecipeFolder;
+}
 
 /** The shipped recipes and the repository's own, which win on the same name. */
-export async function recipeFolders(guides: string, repository: RawFiles): Promise<Map<string, RecipeFolder>> {
-  const folders = new Map<string, RecipeFolder>();
+export async function recipeFolders(guides: string, repository: RawFiles): Promise<Map<string, Shelved>> {
+  const folders = new Map<string, Shelved>();
   for (const entry of await readdir(guides, { withFileTypes: true })) {
     const folder = folderOnDisk(join(guides, entry.name));
-    if (entry.isDirectory() && (await folder("recipe.yaml"))) folders.set(entry.name, folder);
+    if (entry.isDirectory() && (await folder("recipe.yaml"))) folders.set(entry.name, { origin: "shipped", folder });
   }
+  const read = readerOfOwn(repository);
   for (const path of await repository.list()) {
     if (!path.startsWith(`${REPOSITORY_GUIDES}/`)) continue;
     const [name, file] = path.slice(REPOSITORY_GUIDES.length + 1).split("/");
-    if (name && file === "recipe.yaml") {
-      folders.set(name, (wanted) => repository.bytes(`${REPOSITORY_GUIDES}/${name}/${wanted}`));
-    }
+    if (name && file === "recipe.yaml")
+      folders.set(name, { origin: "repository", folder: (wanted) => read(`${name}/${wanted}`) });
   }
   return folders;
+}
+
+/** Every ticket reads all of a repository's recipes, so they share one limit beside that of each file. */
+function readerOfOwn(repository: RawFiles): RecipeFolder {
+  let left = MAX_REPOSITORY_BYTES;
+  return async (file) => {
+    const path = `${REPOSITORY_GUIDES}/${file}`;
+    const size = (await repository.size?.(path)) ?? 0;
+    if (size <= MAX_SETTINGS_BYTES) left -= size;
+    if (left < 0)
+      throw new Refusal(`The recipes in ${REPOSITORY_GUIDES} hold more than ${MAX_REPOSITORY_BYTES / 2 ** 20} MB.`);
+    return bytesOrRefusal(MAX_SETTINGS_BYTES, repository, path);
+  };
 }
 
 export function folderOnDisk(path: string): RecipeFolder {

@@ -12,6 +12,18 @@ const pattern = z
     }
   });
 
+/** No list or mapping of a recipe is longer. Much of the work is done for each entry and each other one. */
+const MOST_ENTRIES = 200;
+
+function listOf<Entry extends z.ZodType>(entry: Entry): z.ZodArray<Entry> {
+  return z.array(entry).max(MOST_ENTRIES);
+}
+
+function byVariable<Entry extends z.ZodType>(entry: Entry): z.ZodRecord<z.ZodString, Entry> {
+  const isShort = (entries: object): boolean => Object.keys(entries).length <= MOST_ENTRIES;
+  return z.record(variable, entry).refine(isShort, `may have at most ${MOST_ENTRIES} entries`);
+}
+
 const variable = z.string().regex(/^(item\.)?[A-Za-z]\w*$/, "must be a word, or `item.` and a word");
 
 /** One step inwards from the whole file. */
@@ -68,7 +80,7 @@ const siteSchema = z
     create: z.boolean().default(false),
     /** With `create`: an existing file to show the model. */
     like: z.string().optional(),
-    scope: z.array(scopeStepSchema).default([]),
+    scope: listOf(scopeStepSchema).default([]),
     siblings: siblingsSchema.optional(),
     position: z.enum(["after-last", "before-first", "sorted", "aligned", "replace-last"]).default("after-last"),
     /** With `sorted`: the variable to sort by, in place of the first in `mentions`. */
@@ -80,8 +92,8 @@ const siteSchema = z
     /** The template must have the shape of one of this many nearest siblings. */
     recent: z.int().min(1).max(20).default(1),
     /** New identifiers that the code here must name. */
-    mentions: z.array(variable).default([]),
-    holds: z.array(holdSchema).default([]),
+    mentions: listOf(variable).default([]),
+    holds: listOf(holdSchema).default([]),
   })
   .refine((site) => site.create !== (site.siblings !== undefined), "needs either `siblings` or `create: true`")
   .refine(
@@ -115,22 +127,22 @@ export const recipeSchema = z
     description: z.string().min(1),
     match: z.strictObject({
       /** A ticket needs a word from each list. */
-      words: z.array(z.array(z.string().min(1)).min(1)).min(1),
+      words: listOf(listOf(z.string().min(1)).min(1)).min(1),
       /** A ticket with one of these in its summary is never claimed without a model. */
-      unless: z.array(z.string().min(1)).default([]),
+      unless: listOf(z.string().min(1)).default([]),
       /** The share of the values in values.yaml that it must name, unless a data file is attached. */
       labels: z.number().min(0).max(1).default(0.6),
     }),
     title: z.string().min(1),
     /** Templates, worked out in this order. */
-    names: z.record(variable, z.string()).default({}),
-    numbers: z.record(variable, numberingSchema).default({}),
+    names: byVariable(z.string()).default({}),
+    numbers: byVariable(numberingSchema).default({}),
     family: familySchema.optional(),
-    sites: z.array(siteSchema).min(1).max(200),
+    sites: listOf(siteSchema).min(1),
     /** Groups of sites whose scopes are lists that are read by the same index. */
-    parallel: z.array(z.array(z.string()).min(2)).default([]),
+    parallel: listOf(listOf(z.string()).min(2)).default([]),
     /** What a ticket gives and the code is not expected to hold. */
-    unstored: z.array(z.string()).default([]),
+    unstored: listOf(z.string()).default([]),
   })
   .superRefine((recipe, context) => {
     const complain = (message: string): void => context.addIssue({ code: "custom", message });

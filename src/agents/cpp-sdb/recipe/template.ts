@@ -1,24 +1,40 @@
-import { Liquid, type Template } from "liquidjs";
+import { Context, type Emitter, Liquid, type Template, Tokenizer, TypeGuards, toValueSync } from "liquidjs";
 import { messageOf, Refusal } from "../../../domain/errors.ts";
+import { withinDeadline } from "../../../workspace/text/deadline.ts";
 import { byContent } from "../../../workspace/text/last-used.ts";
 import { commented, type Dialect, dialectOf, escaped } from "./dialect.ts";
 import { double, identifier, rounded, scientific } from "./spelling.ts";
 
+const BLOCK_TAGS = ["for", "if", "unless", "case"];
 /** None of these reads a file or prints past the escaping. */
-const TAGS = ["assign", "for", "break", "continue", "if", "unless", "case", "comment", "#", "raw"];
+const TAGS = [...BLOCK_TAGS, "assign", "break", "continue", "comment", "#", "raw"];
 
 /** What `{{ }}` prints travels in hex between these marks until it is known whether it lands in code, a string or a comment. */
 const OUTPUT = /\uF8F0([0-9a-f]*)\uF8F1/g;
 const LEXEMES = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|\uF8F0[0-9a-f]*\uF8F1/g;
 const WORD_OR_NUMBER = /^(\w*|-?\d+(\.\d*)?([eE][+-]?\d+)?) *$/;
 
+const MOST_LEVELS = 20;
+const MOST_CHARACTERS = 2_000_000;
 const KEPT_CHARACTERS = 500_000;
 const parsed = byContent<Template[]>(KEPT_CHARACTERS);
 let engine: Liquid | undefined;
 
 /** `what` names the template in an error. */
 export function parseTemplate(what: string, template: string): Template[] {
-  return parsed(template, () => naming(what, () => liquid().parse(template)));
+  return parsed(template, () => naming(what, () => liquid().parse(unlessTooDeep(template))));
+}
+
+/** The parser, and all that reads its result, recurse. */
+function unlessTooDeep(template: string): string {
+  let depth = 0;
+  let inComment = false;
+  for (const { name } of new Tokenizer(template).readTopLevelTokens().filter(TypeGuards.isTagToken)) {
+    inComment = name === "comment" || (inComment && name !== "endcomment");
+    if (!inComment && BLOCK_TAGS.includes(name.replace(/^end/, ""))) depth += name.startsWith("end") ? -1 : 1;
+    if (depth > MOST_LEVELS) throw new Error(`its tags are nested more than ${MOST_LEVELS} deep`);
+  }
+  return template;
 }
 
 /** For names and titles, which are escaped later, where they are used. */
@@ -45,7 +61,25 @@ function fitted(value: string, lexeme: string, dialect: Dialect): string {
 
 function rendered(what: string, template: string, variables: object): string {
   const templates = parseTemplate(what, template);
-  return naming(what, () => String(liquid().renderSync(templates, variables)));
+  const output = boundedOutput();
+  const context = new Context(variables, liquid().options, { sync: true }, { liquid: liquid() });
+  const render = (): unknown => toValueSync(liquid().renderer.renderTemplates(templates, context, output));
+  withinDeadline(
+    () => naming(what, render),
+    () => `The template ${what}`,
+  );
+  return output.buffer;
+}
+
+/** Liquid's own limit of memory does not count what a template writes. */
+function boundedOutput(): Emitter {
+  return {
+    buffer: "",
+    write(text: string) {
+      this.buffer += text ?? "";
+      if (this.buffer.length > MOST_CHARACTERS) throw new Error(`it writes more than ${MOST_CHARACTERS} characters`);
+    },
+  };
 }
 
 function naming<Value>(what: string, run: () => Value): Value {
@@ -66,9 +100,7 @@ function liquid(): Liquid {
     greedy: false,
     locale: "en-US",
     templates: {},
-    parseLimit: 1_000_000,
-    renderLimit: 3000,
-    memoryLimit: 10_000_000,
+    memoryLimit: MOST_CHARACTERS,
     outputEscape: (value: unknown) => `\uF8F0${Buffer.from(printed(value)).toString("hex")}\uF8F1`,
   });
   for (const tag of Object.keys(engine.tags).filter((name) => !TAGS.includes(name))) delete engine.tags[tag];

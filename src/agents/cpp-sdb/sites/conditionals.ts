@@ -15,6 +15,7 @@ export type Configuration = ReadonlySet<string>;
 
 export const DIRECTIVES = /^[ \t]*#(?:.*\\\r?\n)*.*/gm;
 const MAX_SWITCHES = 12;
+const LONGEST_CONDITION = 4000;
 
 /** Those of the conditionals that begin inside `range`. */
 export function branchesIn(masked: string, range: Range): Branch[] {
@@ -47,6 +48,9 @@ export function covers(range: Range, offset: number): boolean {
 }
 
 export function configurationsOf(conditions: readonly string[]): Configuration[] {
+  // `holdsIn` recurses.
+  if (conditions.some(({ length }) => length > LONGEST_CONDITION))
+    throw new Refusal(`the lists depend on an \`#if\` of more than ${LONGEST_CONDITION} characters`);
   const switches = [...new Set(conditions.flatMap(tokensOf).filter((token) => !/^([()!01]|&&|\|\|)$/.test(token)))];
   if (switches.length > MAX_SWITCHES) {
     throw new Refusal(

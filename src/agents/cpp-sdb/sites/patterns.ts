@@ -1,3 +1,4 @@
+import { Refusal } from "../../../domain/errors.ts";
 import { code } from "../../../domain/markdown.ts";
 import { withinDeadline } from "../../../workspace/text/deadline.ts";
 
@@ -8,7 +9,13 @@ let running: { pattern: string } | undefined;
 export function searching<Found>(pattern: string, flags: string, search: (compiled: RegExp) => Found): Found {
   return withOneDeadline(() => {
     running = { pattern };
-    return search(new RegExp(pattern, flags));
+    try {
+      return search(new RegExp(pattern, flags));
+    } catch (error) {
+      // A pattern that was valid in the recipe may not be once names are put in, or may be too large to run.
+      if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+      throw new Refusal(`the recipe's pattern ${code(pattern.slice(0, 100))} cannot be run`);
+    }
   });
 }
 

@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import { Refusal } from "../../domain/errors.ts";
+import { Overrun, withinDeadline } from "./deadline.ts";
+
+interface GlobOptions {
+  readonly nobrace?: boolean;
+  readonly nocase?: boolean;
+}
+
+const LONGEST_GLOB = 1000;
+/** Not for ever: a machine that stood still for a moment overruns too. */
+const OVERRUN_REMEMBERED_MS = 60_000;
+
+/** As in git, a glob without a slash matches a file's name in any folder. */
+export async function globMatcher(glob: string, options: GlobOptions): Promise<(path: string) => boolean> {
+  return (await globCompiler(options))(glob);
+}
+
+/** For the globs of a repository's own `file`, which may be slow on purpose. Gives the rules that match a path. */
+export async function ruleFinder<Rule extends { readonly glob: string }>(
+  file: string,
+  rules: readonly Rule[],
+  options: GlobOptions,
+): Promise<(path: string) => Rule[]> {
+  if (rules.length === 0) return () => [];
+  for (const { glob } of rules) refuseIfLong(file, glob);
+  const compile = await globCompiler(options);
+  const timed = globDeadline(file);
+  const matchers = timed(() => rules.map(({ glob }) => compile(glob)));
+  return (path) => timed(() => rules.filter((_, index) => matchers[index]?.(path)));
+}
+
+/** Once a file's globs have overrun, they are refused at once, or a search of many paths would wait for each. */
+export function globDeadline(file: string): <T>(work: () => T) => T {
+  let overrun: { error: Overrun; until: number } | undefined;
+  return (work) => {
+    if (overrun && Date.now() < overrun.until) throw overrun.error;
+    try {
+      return withinDeadline(work, () => `Matching the globs of ${file}`);
+    } catch (error) {
+      if (error instanceof Overrun) overrun = { error, until: Date.now() + OVERRUN_REMEMBERED_MS };
+      throw error;
+    }
+  };
+}
+
+export function refuseIfLong(file: string, glob: string): void {
+  if (glob.length > LONGEST_GLOB) throw new Refusal(`${file} has a glob of more than ${LONGEST_GLOB} characters.`);
+}
+
+async function globCompiler(options: GlobOptions): Promise<(glob: string) => (path: string) => boolean> {
+  const { default: picomatch } = await import("picomatch");
+  return (glob) => {
+    const pattern = glob.replace(/^\.?\//, "").replace(/[()]/g, "\\$&") || "/";
+    const matches = picomatch(pattern, { dot: true, nonegate: true, posix: true, windows: false, ...options });
+    return (path) => matches(glob.includes("/") ? path : posix.basename(path));
+  };
+}
+
+/** From the top down, each with its trailing slash: "", "src/", "src/db/". */
+export function foldersAbove(path: string): string[] {
+  return ["", ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))];
+}
