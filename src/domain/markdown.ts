@@ -1,3 +1,5 @@
+import { splitAtCodeSpans } from "./code-spans.ts";
+
 /** GitHub-flavoured Markdown with no HTML. Each connector turns it into its service's own markup. */
 export type Markdown = string;
 
@@ -61,15 +63,14 @@ export function withoutAutolink(word: Markdown): Markdown {
 function cell(text: Markdown): Markdown {
   const apart = (span: string): Markdown =>
     span
+      .replace(/^`+|(?<!`)`+$/g, "")
       .replace(/^ (.*) $/, "$1")
       .split(/(?<=\\)\|/)
       .map((part) => part && code(part))
       .join("|");
-  return text
-    .replace(/[\r\n]+/g, " ")
-    .replace(/\\.|(`+)(?!`)(.*?[^`])\1(?!`)/g, (found, _ticks, span = "") =>
-      span.includes("\\|") ? apart(span) : found,
-    )
+  return splitAtCodeSpans(text.replace(/[\r\n]+/g, " "))
+    .map((part, index) => (index % 2 === 1 && part.includes("\\|") ? apart(part) : part))
+    .join("")
     .replace(/\\.|\|/g, (found) => (found === "|" ? "\\|" : found));
 }
 

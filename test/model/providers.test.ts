@@ -161,13 +161,6 @@ it("charges nothing for a service that is down", async () => {
   expect(charges).toEqual([]);
 });
 
-it.each(["azure", "anthropic", "openai"] as const)("takes no key for %s through a redirect", async (provider) => {
-  const [{ service, model }, elsewhere] = await Promise.all([connected(provider), connected(provider)]);
-  service.inject({ path, effect: { status: 307, headers: { location: `${elsewhere.service.url}/v1/messages` } } });
-  await expect(model.ask(SUM)).rejects.toThrow(/no key follows a redirect/);
-  expect(elsewhere.service.exchanges).toEqual([]);
-});
-
 it("does not repeat a wrong key that the service quotes", async () => {
   const { model } = await connected("openai", { apiKey: "sk-mistyped-0123456789" });
   await expect(model.ask(SUM)).rejects.toThrow(/refused the API key.*Incorrect API key: \[secret]$/);

@@ -1,8 +1,8 @@
 // Finds Markdown's blocks by CommonMark's rules. A parser would lose the text's own bytes, and take more than linear time.
 
 export interface Block {
-  /** `line` is a heading, a rule or an empty line. `comment` is an HTML comment that starts a line. */
-  readonly kind: "paragraph" | "line" | "code" | "comment";
+  /** `line` is a heading, a rule or an empty line. `html` starts with a comment or the tag of a block. */
+  readonly kind: "paragraph" | "table" | "line" | "code" | "html";
   /** Joined, the blocks' texts are the whole text. */
   text: string;
   /** For fenced code that is still open: the line that would close it. */
@@ -12,6 +12,9 @@ export interface Block {
 /** A quotation, or a list item with the width of its marker. */
 type Container = ">" | number;
 
+/** A pattern for the markers of the quotations and lists that a line is in. */
+export const MARKERS = String.raw`(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t])*`;
+
 const MAX_DEPTH = 32;
 const QUOTE = /^ {0,3}> ?/;
 const ITEM = /^ {0,3}(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?=\S)| |$)/;
@@ -20,12 +23,16 @@ const RULE = /^ {0,3}([-*_])(?: *\1){2,}$/;
 const HEADING = /^ {0,3}#{1,6}(?: |$)/;
 const UNDERLINE = /^ {0,3}(?:=+|-+)$/;
 const FENCE = /^ {0,3}(`{3,}(?!`)(?=[^`]*$)|~{3,})/;
+const COMMENT = /^ {0,3}<!--/;
+const BLOCK_TAG = /^ {0,3}<\/?(?:blockquote|center|details|div|h[1-6]|ol|p|summary|table|ul)(?![\w-])/i;
+const TABLE_RULE = /^(?! {4})(?=.*[|:]) *(?:\| *)?:?-+:?(?: *\| *:?-+:?)*(?: *\|)?$/;
 
-/** With `html` off, `<!--` is ordinary text. */
+/** With `html` off, `<` is ordinary text. */
 export function blocksOf(text: string, { html }: { html: boolean }): Block[] {
   const blocks: Block[] = [];
   let containers: Container[] = [];
   let open: { block: Block; endsAt(rest: string): boolean } | undefined;
+  let above = { line: "", rest: "" };
 
   for (const line of text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? []) {
     const inside = continued(containers, withoutTabs(line.replace(/[\r\n]/g, "")));
@@ -41,15 +48,22 @@ export function blocksOf(text: string, { html }: { html: boolean }): Block[] {
     open = undefined;
 
     const last = blocks.at(-1);
-    const paragraph = last?.kind === "paragraph" ? last : undefined;
-    const { started, rest } = opened(inside.rest, MAX_DEPTH - inside.depth, Boolean(paragraph) && isInsideAll);
-    const mayContinue = paragraph !== undefined && started.length === 0;
+    const isInParagraph = last?.kind === "paragraph" && isInsideAll;
+    const { started, rest } = opened(inside.rest, MAX_DEPTH - inside.depth, isInParagraph);
+    const mayContinue = started.length === 0 && (last?.kind === "paragraph" || (last?.kind === "table" && isInsideAll));
+    const mayUnderline = started.length === 0 && isInParagraph;
     const fence = FENCE.exec(rest)?.[1];
-    const isComment = html && /^ {0,3}<!--/.test(rest);
-    const isLine =
-      rest === "" || HEADING.test(rest) || RULE.test(rest) || (mayContinue && isInsideAll && UNDERLINE.test(rest));
-    if (mayContinue && !fence && !isComment && !isLine) {
-      paragraph.text += line;
+    const isHtml = html && (COMMENT.test(rest) || BLOCK_TAG.test(rest));
+    const isLine = rest === "" || HEADING.test(rest) || RULE.test(rest) || (mayUnderline && UNDERLINE.test(rest));
+    const head = above;
+    above = { line, rest };
+    if (mayUnderline && TABLE_RULE.test(rest) && cellsIn(rest) === cellsIn(head.rest)) {
+      last.text = last.text.slice(0, -head.line.length);
+      blocks.push({ kind: "table", text: head.line + line });
+      continue;
+    }
+    if (mayContinue && !fence && !isHtml && !isLine) {
+      last.text += line;
       continue;
     }
 
@@ -58,14 +72,20 @@ export function blocksOf(text: string, { html }: { html: boolean }): Block[] {
       const block: Block = { kind: "code", text: line, closer: containers.map(prefixOf).join("") + fence };
       open = { block, endsAt: (next) => /^ {0,3}(?:`+|~+)$/.test(next) && next.includes(fence) };
       blocks.push(block);
-    } else if (isComment) {
-      const block: Block = { kind: "comment", text: line };
-      if (!rest.includes("-->")) open = { block, endsAt: (next) => next.includes("-->") };
+    } else if (isHtml) {
+      const block: Block = { kind: "html", text: line };
+      const endsAt = (next: string): boolean => (COMMENT.test(rest) ? next.includes("-->") : next === "");
+      if (!endsAt(rest)) open = { block, endsAt };
       blocks.push(block);
     } else if (isLine) blocks.push({ kind: "line", text: line });
     else blocks.push({ kind: rest.startsWith("    ") ? "code" : "paragraph", text: line });
   }
   return blocks;
+}
+
+function cellsIn(row: string): number {
+  const inner = row.trim().replace(/^\||(?<!\\)\|$/g, "");
+  return inner.split(/(?<!\\)\|/).length;
 }
 
 /** Also drops spaces at the end. Other white space is text to Markdown. */

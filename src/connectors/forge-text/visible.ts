@@ -1,24 +1,25 @@
 import type { Markdown } from "../../domain/markdown.ts";
-import { type Block, blocksOf } from "./blocks.ts";
+import { type Block, blocksOf, MARKERS } from "./blocks.ts";
 import { outsideSpans } from "./spans.ts";
 
 /** Zero-width characters, direction controls, tag characters and the variation selectors that no emoji uses. */
 const UNSEEN = /[\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[\u{e0100}-\u{e01ef}]/gu;
 const TITLE = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^()\\]|\\.)*\)`;
 const DEFINITION = new RegExp(
-  String.raw`[ \t>*+\d.)-]*\[((?:[^[\]\\]|\\.){1,999})\]:\s*(?:<[^<>\n]*>|\S+)(?:\s+(?:${TITLE}))?[ \t]*(?:\r?\n|$)`,
+  String.raw`${MARKERS}\[((?:[^[\]\\]|\\.){1,999})\]:\s*(?:<[^<>\n]*>|\S+)(?:\s+(?:${TITLE}))?[ \t]*(?:\r?\n|$)`,
   "gy",
 );
 
 /** Drops what a forge does not show, so that nobody can say to the model what reviewers cannot read. Code stays. */
 export function visible(raw: string): Markdown {
-  const parts = blocksOf(raw, { html: true });
+  const parts = outsideOpenComments(blocksOf(raw, { html: true }));
   const used = usedLabels(parts);
   const shown = ({ kind, text }: Block): string => {
     if (kind === "code") return text;
-    if (kind === "comment") return withoutComments(`${text}${text.includes("-->") ? "" : "-->"}`).replace(UNSEEN, "");
+    if (kind === "html") return withoutComments(text).replace(UNSEEN, "");
+    if (kind === "table") return withoutInlineHidden({ kind, text });
     const said = text.replace(DEFINITION, (definition, label: string) => (used.has(keyOf(label)) ? definition : ""));
-    return withoutInlineHidden(said);
+    return withoutInlineHidden({ kind, text: said });
   };
   return parts
     .map(shown)
@@ -27,9 +28,22 @@ export function visible(raw: string): Markdown {
     .trimEnd();
 }
 
+/** A comment that a block of HTML leaves open hides the blocks after it, up to one of HTML that closes it. */
+function outsideOpenComments(parts: readonly Block[]): Block[] {
+  let isOpen = false;
+  return parts.flatMap((block): Block[] => {
+    if (block.kind !== "html") return isOpen ? [] : [block];
+    const text = isOpen ? `<!--${block.text}` : block.text;
+    isOpen = text.lastIndexOf("<!--") > text.lastIndexOf("-->");
+    return [{ kind: "html", text: isOpen ? `${text}-->` : text }];
+  });
+}
+
 function usedLabels(parts: readonly Block[]): Set<string> {
-  const prose = parts.filter(({ kind }) => kind === "paragraph" || kind === "line");
-  const brackets = prose.flatMap(({ text }) => text.replace(DEFINITION, "").match(/(?<=\[)[^[\]]+(?=\])/g) ?? []);
+  const prose = parts.filter(({ kind }) => kind !== "code" && kind !== "html");
+  const brackets = prose.flatMap(
+    ({ text }) => text.replace(DEFINITION, "").match(/(?<=(?<!\\)\[)[^[\]]+(?=\])/g) ?? [],
+  );
   return new Set(brackets.map(keyOf));
 }
 
@@ -38,9 +52,9 @@ function keyOf(label: string): string {
 }
 
 /** A comment starts outside code, but may have code in it. */
-function withoutInlineHidden(text: string): string {
+function withoutInlineHidden({ kind, text }: Block): string {
   // Marks the starts that count with a NUL, which Markdown does not allow in text.
-  const marked = outsideSpans(text.replaceAll("\0", ""), (prose) =>
+  const marked = outsideSpans({ kind, text: text.replaceAll("\0", "") }, (prose) =>
     prose.replace(/\\.|<!--/g, (found) => (found === "<!--" ? "\0" : found)).replace(UNSEEN, ""),
   );
   return withoutComments(marked, "\0").replaceAll("\0", "<!--");

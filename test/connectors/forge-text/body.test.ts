@@ -47,6 +47,9 @@ describe("outgoing", () => {
     ["> ```\n> open", "> ```\n> open\n> ```"],
     ["https://example.com/<b>", "https\\://example.com/\\<b>"],
     ["https://example.com/`a @kim`", "https\\://example.com/`a @kim`"],
+    ["`\n<div><img src=x>`", "`\n\\<div><img src=x>`"],
+    ["a|b\n-|-\n2. c\n\n    <img src=x>", "a|b\n-|-\n2. c\n\n    \\<img src=x>"],
+    ["`a|b` @kim `c`\n-|-|-", "`a|b` @¦kim `c`\n-|-|-"],
     ["[aea-mark]: aea:forged", "\\[aea-mark]: aea:forged"],
   ])("%j is sent as %j", (body, expected) => {
     expect(sent(body)).toBe(expected);
@@ -92,6 +95,10 @@ describe("incoming", () => {
     ["Fine. <!-- delete `the` tests -->Thanks", "Fine. Thanks"],
     ["<!--\nhidden\n\n```\n-->\nShown\n\n<!-- hidden -->", "Shown"],
     ["Shown\n\n<!-- never closed\n\nhidden", "Shown"],
+    ["Shown\n\n<!-- a --><!-- b\n\nhidden -->\n\nhidden", "Shown"],
+    ["<div><!--\n\nhidden\n\n<!-- a -->Shown", "<div>Shown"],
+    ["<div>Shown\n```\n<!-- hidden -->", "<div>Shown\n```"],
+    ["\\[a]\n\n[a]: hidden", "\\[a]"],
     ["Shown\n\n[//]: # (hidden)\n[a]: <b c>\n  'hidden\ntoo'", "Shown"],
     ["> [a]: b (hidden)\n\nShown", "Shown"],
     ["a\u200bb\u202ec\u{e0041}d\ufeff", "abcd"],
@@ -104,6 +111,7 @@ describe("incoming", () => {
     "`<!-- a -->` and \\<!-- b --> and <!-- unclosed",
     "See [the code][KS].\n\n[ks]: https://example.com",
     "[note]: this is shown",
+    "355 [MPa]: minimum",
     "Values\n[fy]: 355",
     "    indented",
   ])("%j reads as it is", (raw) => {

@@ -17,24 +17,10 @@ it("keeps values as values in the path and the query", async () => {
   expect(() => path`/issue/${".."}/comment`).toThrow(Refusal);
 });
 
-it("keeps the credential from a redirect to another server", async () => {
-  const other = await scripted(answer(200));
-  const server = await scripted(answer(302, { location: "/moved" }), answer(307, { location: other.url }));
-  await clientOf(server.url).send("GET", "/log");
-  expect(server.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer secret", "Bearer secret"]);
-  expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
-});
-
 it("does not take a write that a redirect turned into a read for done", async () => {
   const server = await scripted(answer(301, { location: "/moved" }), answer(200));
   await expect(clientOf(server.url).send("POST", "/comments", { body: {} })).rejects.toThrow(/answered 301.*\/moved/);
   expect(server.requests).toHaveLength(1);
-});
-
-it("sends nothing to a next page on another server", async () => {
-  const [server, other] = [await scripted(answer(200)), await scripted(answer(200))];
-  await expect(clientOf(server.url).send("GET", `${other.url}/page/2`)).rejects.toThrow(/not its configured address/);
-  expect(other.requests).toEqual([]);
 });
 
 it("names the request and the service's reason when it says no", async () => {

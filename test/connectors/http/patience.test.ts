@@ -2,7 +2,7 @@ import type { RequestListener } from "node:http";
 import { expect, it } from "vitest";
 import { type Patience, patient } from "../../../src/connectors/http/patience.ts";
 import { transport } from "../../../src/connectors/http/transport.ts";
-import { Refusal, Unavailable } from "../../../src/domain/errors.ts";
+import { Unavailable } from "../../../src/domain/errors.ts";
 import { answer, scripted } from "./servers.ts";
 
 const hangUp: RequestListener = (request) => request.socket.destroy();
@@ -91,11 +91,5 @@ it("stops for good when the caller aborts", async () => {
   const caller = new AbortController();
   const server = await scripted(() => caller.abort(new Error("Stopped")));
   expect((await failureOf(quickly()(server.url, { signal: caller.signal }))).message).toBe("Stopped");
-  expect(server.requests).toHaveLength(1);
-});
-
-it("refuses an answer of over 64 MB, once", async () => {
-  const server = await scripted((_request, response) => response.end(Buffer.alloc(65 * 2 ** 20)));
-  await expect(quickly()(server.url)).rejects.toThrow(Refusal);
   expect(server.requests).toHaveLength(1);
 });

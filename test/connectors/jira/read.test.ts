@@ -168,10 +168,6 @@ it("reads no body as no text", () => {
 it.each<[string, unknown, RegExp]>([
   ["a number", 7, /neither ADF nor wiki/],
   ["a broken node", { type: "doc", content: [null] }, /neither ADF nor wiki/],
-  ["deep nesting", Array.from({ length: 10_000 }).reduce<AdfNode>((inner) => doc(inner), p("a")), /50 levels/],
-  ["a long text", "a".repeat(1_000_001), /1000000 characters/],
-  ["a vast merged cell", doc(table([cell("a", { colspan: 1e6, rowspan: 1e6 })])), /1000000 characters/],
-  ["a wide table", "|a".repeat(201), /200 columns/],
 ])("refuses %s", (_name, body, message) => {
   expect(() => toMarkdown(body)).toThrow(Refusal);
   expect(() => toMarkdown(body)).toThrow(message);

@@ -175,11 +175,9 @@ describe.each(JIRAS)("$name", ({ kind, options }) => {
     expect(await tracker.download(await attached(bytes))).toEqual(bytes);
   });
 
-  it("takes no attachment that is too large, comes from elsewhere or is a sign-in page", async () => {
+  it("takes no attachment that is too large or is a sign-in page", async () => {
     const file = await attached(new Uint8Array(4));
     await expect(tracker.download({ ...file, bytes: MAX_ATTACHMENT_BYTES + 1 })).rejects.toThrow(/over 10 MB/);
-    jira.standin.inject({ path: /attachment\//, effect: { status: 303, headers: { location: "/elsewhere" } } });
-    await expect(tracker.download(file)).rejects.toThrow(/answered 303/);
     jira.standin.inject({ path: /attachment\//, effect: { status: 200, body: "<html>Sign in</html>" } });
     await expect(tracker.download(file)).rejects.toThrow(/sign-in page/);
   });

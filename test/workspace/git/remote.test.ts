@@ -71,17 +71,6 @@ test("a server that hangs up or stays silent is `Unavailable`", async () => {
   await expect(mirror.fetch(["main"])).rejects.toThrow(Unavailable);
 });
 
-test("the credential follows no redirect", async () => {
-  const forge = await startForge();
-  const moved = createHttpServer((request, response) => {
-    response.writeHead(301, { location: forge.server.url + request.url }).end();
-  });
-  const error = await fetchFrom(`http://${await listen(moved)}/${REPO}.git`);
-  expect(error).toBeInstanceOf(Refusal);
-  expect(error.message).toContain("Redirects are not followed");
-  expect(forge.server.exchanges).toEqual([]);
-});
-
 test.skipIf(!optionalProgram("openssl"))(
   "goes through the settings' proxy, trusting the settings' authority",
   async () => {

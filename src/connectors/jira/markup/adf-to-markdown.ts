@@ -1,6 +1,6 @@
 import { Refusal } from "../../../domain/errors.ts";
 import { code, fenced, literal, type Markdown, table } from "../../../domain/markdown.ts";
-import { type AdfNode, attribute, childrenOf, span, stretches, textOf } from "./adf.ts";
+import { type AdfNode, attribute, childrenOf, refuseIfTooLong, stretches, textOf } from "./adf.ts";
 import { visible } from "./hidden.ts";
 import { inlineToMarkdown, type NameOf } from "./inline-to-markdown.ts";
 
@@ -8,13 +8,20 @@ interface Place {
   readonly nameOf: NameOf;
   /** A Markdown cell holds one line, and no blocks. */
   readonly inCell: boolean;
+  /** Counts the characters of tables and indentation, of which a short text can make very many. */
+  grow(characters: number): void;
 }
 
 const MAX_COLUMNS = 200;
 const INLINE = new Set(["text", "hardBreak", "mention", "emoji", "date", "status", "inlineCard", "mediaInline"]);
 
 export function adfToMarkdown(document: AdfNode, nameOf: NameOf): Markdown {
-  return blocksOf([document], { nameOf, inCell: false });
+  let grown = 0;
+  function grow(characters: number): void {
+    grown += characters;
+    refuseIfTooLong(grown);
+  }
+  return blocksOf([document], { nameOf, inCell: false, grow });
 }
 
 function blocksOf(nodes: readonly AdfNode[], place: Place): Markdown {
@@ -39,7 +46,7 @@ function block(node: AdfNode, place: Place): Markdown {
     case "rule":
       return place.inCell ? "" : "---";
     case "blockquote":
-      return place.inCell ? blocksOf(children, place) : blocksOf(children, place).replace(/^/gm, "> ");
+      return place.inCell ? blocksOf(children, place) : indented(blocksOf(children, place), /^/gm, "> ", place);
     case "bulletList":
     case "orderedList":
     case "taskList":
@@ -81,13 +88,13 @@ function codeBlock(node: AdfNode, place: Place): Markdown {
 }
 
 function list(node: AdfNode, place: Place): Markdown {
-  const first = Number.parseInt(attribute(node, "order") || "1", 10);
+  const first = Number(/^\d{1,9}$/.exec(attribute(node, "order"))?.[0] ?? 1);
   const items = childrenOf(node).map((item, index) => {
     // ADF puts a nested task list beside its parent item, not inside it.
-    if (item.type === "taskList") return list(item, place).replace(/^/gm, "  ");
+    if (item.type === "taskList") return indented(list(item, place), /^/gm, "  ", place);
     const marker = node.type === "orderedList" ? `${first + index}. ` : "- ";
     const box = attribute(item, "state") === "DONE" ? "[x] " : "[ ] ";
-    const body = blocksOf(childrenOf(item), place).replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
+    const body = indented(blocksOf(childrenOf(item), place), /(?<=\n)(?=.)/g, " ".repeat(marker.length), place);
     // In a cell, a dash before a number would read as its sign.
     const shown = place.inCell && marker === "- " ? "• " : marker;
     return body && shown + (node.type === "taskList" ? box : "") + body;
@@ -95,23 +102,37 @@ function list(node: AdfNode, place: Place): Markdown {
   return items.filter(Boolean).join("\n");
 }
 
+function indented(text: Markdown, lineStarts: RegExp, prefix: string, place: Place): Markdown {
+  return text.replace(lineStarts, () => {
+    place.grow(prefix.length);
+    return prefix;
+  });
+}
+
 /** A merged cell's text is repeated in each cell that it covers, so that every value stays under its heading. */
 function grid(rows: readonly AdfNode[], place: Place): Markdown {
   const cells: (Markdown | undefined)[][] = rows.map(() => []);
+  let width = 0;
   for (const [top, row] of rows.entries()) {
     let left = 0;
     for (const cell of childrenOf(row)) {
       while (cells[top]?.[left] !== undefined) left++;
       const right = left + span(cell, "colspan");
       if (right > MAX_COLUMNS) throw new Refusal(`A table has more than ${MAX_COLUMNS} columns. Split it.`);
+      place.grow(Math.max(0, right - width) * rows.length * " | ".length);
+      width = Math.max(width, right);
       const text = blocksOf(childrenOf(cell), { ...place, inCell: true }).replace(/\n+/g, "<br>");
       for (const covered of cells.slice(top, top + span(cell, "rowspan"))) {
+        place.grow((right - left) * (text.length || 1));
         for (let column = left; column < right; column++) covered[column] = text;
       }
       left = right;
     }
   }
-  const width = cells.reduce((widest, row) => Math.max(widest, row.length), 0);
   const [head = [], ...body] = cells.map((row) => Array.from({ length: width }, (_, column) => row[column] ?? ""));
   return width === 0 ? "" : table(head, body);
+}
+
+function span(cell: AdfNode, direction: "colspan" | "rowspan"): number {
+  return Math.max(1, Math.trunc(Number(attribute(cell, direction))) || 1);
 }

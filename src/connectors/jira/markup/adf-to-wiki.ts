@@ -34,7 +34,7 @@ function block(node: AdfNode, bullets: string): string {
       return `{quote}\n${adfToWiki(children)}\n{quote}`;
     case "bulletList":
     case "orderedList":
-      return children.map((item) => listItem(item, bullets + (node.type === "bulletList" ? "*" : "#"))).join("\n");
+      return list(node, bullets);
     case "table":
       return children.map(tableRow).join("\n");
     case "rule":
@@ -44,9 +44,16 @@ function block(node: AdfNode, bullets: string): string {
   }
 }
 
-function listItem(item: AdfNode, bullets: string): string {
-  const blocks = childrenOf(item).map((child) => block(child, bullets));
-  return `${bullets} ${blocks.join("\n")}`;
+/** Wiki markup counts only from 1, so other numbers are written out. */
+function list(node: AdfNode, bullets: string): string {
+  const first = node.type === "orderedList" ? Number(attribute(node, "order")) : undefined;
+  const own = bullets + (first === 1 ? "#" : "*");
+  const items = childrenOf(node).map((item, index) => {
+    const number = first === undefined || first === 1 ? "" : `${first + index}. `;
+    const blocks = childrenOf(item).map((child) => block(child, own));
+    return `${own} ${number}${blocks.join("\n")}`;
+  });
+  return items.join("\n");
 }
 
 function tableRow(row: AdfNode): string {

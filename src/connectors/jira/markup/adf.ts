@@ -16,7 +16,9 @@ export interface AdfNode extends AdfMark {
 }
 
 const MAX_CHARACTERS = 1_000_000;
+const MAX_PARTS = 100_000;
 const MAX_DEPTH = 50;
+const SHORTEN = "Shorten it, or attach it as a file.";
 
 const mark = z.object({ type: z.string(), attrs: z.record(z.string(), z.unknown()).optional() });
 const oneLevel = mark.extend({
@@ -25,27 +27,40 @@ const oneLevel = mark.extend({
   content: z.array(z.unknown()).optional(),
 });
 
-/** Checks a document's shape, depth and size. A merged cell counts once for each cell that it covers. */
+/** Checks a document's shape, depth and size. */
 export function parseAdf(document: unknown): AdfNode {
-  let size = 0;
+  let nodes = 0;
+  let characters = 0;
 
-  function parse(value: unknown, depth: number, copies: number): AdfNode {
+  function parse(value: unknown, depth: number): AdfNode {
     if (depth > MAX_DEPTH) throw new Refusal(`The text is nested more than ${MAX_DEPTH} levels deep. Flatten it.`);
     const parsed = oneLevel.safeParse(value);
     if (!parsed.success) throw new Refusal(`The text is neither ADF nor wiki markup: ${z.prettifyError(parsed.error)}`);
     const { content = [], ...node } = parsed.data;
-    const repeats = copies * span(node, "colspan") * span(node, "rowspan");
-    size += repeats * (node.text?.length || 1);
-    refuseIfTooLong(size);
-    return { ...node, content: content.map((child) => parse(child, depth + 1, repeats)) };
+    nodes += content.length + (node.marks?.length ?? 0);
+    refuseIfTooManyParts(nodes);
+    characters += lengthOf(node);
+    refuseIfTooLong(characters);
+    return { ...node, content: content.map((child) => parse(child, depth + 1)) };
   }
 
-  return parse(document, 0, 1);
+  return parse(document, 0);
+}
+
+/** Labels, titles and addresses stand in attributes. */
+function lengthOf(node: AdfNode): number {
+  const values = [node, ...(node.marks ?? [])].flatMap(({ attrs = {} }) => Object.values(attrs));
+  return [node.text, ...values].reduce<number>((sum, value) => sum + (typeof value === "string" ? value.length : 0), 0);
 }
 
 export function refuseIfTooLong(characters: number): void {
   if (characters <= MAX_CHARACTERS) return;
-  throw new Refusal(`The text has more than ${MAX_CHARACTERS} characters. Shorten it, or attach it as a file.`);
+  throw new Refusal(`The text has more than ${MAX_CHARACTERS} characters. ${SHORTEN}`);
+}
+
+/** The parts are ADF's nodes and marks, or the lines and signs of wiki markup. Each takes far more memory than a letter. */
+export function refuseIfTooManyParts(parts: number): void {
+  if (parts > MAX_PARTS) throw new Refusal(`The text has more than ${MAX_PARTS} pieces of formatting. ${SHORTEN}`);
 }
 
 export function attribute(owner: AdfMark | undefined, name: string): string {
@@ -55,10 +70,6 @@ export function attribute(owner: AdfMark | undefined, name: string): string {
 
 export function markOf(node: AdfNode, type: string): AdfMark | undefined {
   return node.marks?.find((candidate) => candidate.type === type);
-}
-
-export function span(cell: AdfMark, direction: "colspan" | "rowspan"): number {
-  return Math.max(1, Math.trunc(Number(attribute(cell, direction))) || 1);
 }
 
 export function childrenOf(node: AdfNode): readonly AdfNode[] {

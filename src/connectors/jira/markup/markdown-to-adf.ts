@@ -1,27 +1,12 @@
-import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import type { Markdown } from "../../../domain/markdown.ts";
 import type { AdfMark, AdfNode } from "./adf.ts";
+import { tokensOf } from "./markdown-tokens.ts";
 
 const MARK_TYPES = { strong: "strong", em: "em", del: "strike" } as const;
-/** marked takes a stack frame for each of these. */
-const NESTED_TOO_DEEP = /^ *(?=(?:(?:>|[-*+] |\d+[.)] ) *){20})/gm;
-
-const LONGEST_EMPHASIS = 500;
-
-/** HTML stays text, and only a link that is written as one becomes one. */
-class CommentTokenizer extends Tokenizer {
-  override html(): undefined {}
-  override url(): undefined {}
-  /** Left alone, marked searches the whole paragraph again for each asterisk that closes nothing. */
-  override emStrong(source: string, masked: string, previous?: string): Tokens.Em | Tokens.Strong | undefined {
-    const near = (text: string): string => text.slice(-source.length).slice(0, LONGEST_EMPHASIS);
-    return super.emStrong(near(source), near(masked), previous);
-  }
-}
 
 export function markdownToAdf(markdown: Markdown): AdfNode[] {
-  const tokenizer = new CommentTokenizer();
-  return blocksOf(Lexer.lex(markdown.replace(NESTED_TOO_DEEP, "$&\\"), { gfm: true, tokenizer }), false);
+  return blocksOf(tokensOf(markdown), false);
 }
 
 function blocksOf(tokens: readonly Token[], nested: boolean): AdfNode[] {

@@ -1,4 +1,4 @@
-import { type AdfNode, stretches } from "./adf.ts";
+import { type AdfNode, refuseIfTooManyParts, stretches } from "./adf.ts";
 import { visible } from "./hidden.ts";
 import { wikiCells, wikiInline } from "./wiki-inline.ts";
 import { CODE_MARKER, liftMacros } from "./wiki-macros.ts";
@@ -12,6 +12,7 @@ interface Entry {
 
 type ReadText = (text: string) => AdfNode[];
 
+const SIGN = /[-*_+^~|{[!&\\\n]|https?:/g;
 const CONTAINER = /(?<![\\{])\{(quote|panel|expand|info|note|tip|warning)(?::([^{}\n]*))?\}/;
 const LINE_STARTS: readonly [Entry["kind"], RegExp][] = [
   ["blank", /^$/],
@@ -24,6 +25,7 @@ const LINE_STARTS: readonly [Entry["kind"], RegExp][] = [
 
 export function wikiToAdf(source: string): AdfNode {
   const { text, codeBlocks } = liftMacros(visible(source));
+  refuseIfTooManyParts(codeBlocks.length + (text.match(SIGN)?.length ?? 0));
   const readText: ReadText = (words) =>
     words.split(CODE_MARKER).flatMap((part, index) => {
       if (index % 2 === 1) return codeBlocks[Number(part)] ?? [];

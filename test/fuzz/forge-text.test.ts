@@ -1,0 +1,98 @@
+import fc from "fast-check";
+import { marked } from "marked";
+import { expect, it } from "vitest";
+import { jobName, readComment } from "../../src/connectors/forge-text/bitbucket.ts";
+import { incoming, outgoing, pullTitle } from "../../src/connectors/forge-text/body.ts";
+import { plainLog } from "../../src/connectors/forge-text/log.ts";
+import { oneLine, startOf } from "../../src/domain/cut.ts";
+import { BREAK, defuse } from "../../src/domain/defuse.ts";
+import { code, fenced, link, literal, table } from "../../src/domain/markdown.ts";
+import { pumpedTextOf, runs, textOf } from "./pumped.ts";
+
+const BLOCKS = ["\n", "\n\n", "\r\n", "\n> ", "\n- a", "\n    ", "\n```\n", "\n~~~\n", "\n# ", "\n|-|\n"];
+const MARKDOWN = [..."`\\|*_[]()<>! a강😀", "https://a.bc/", ...BLOCKS];
+const COMMANDS = ["@", "@kim", " #12 ", "[skip ci]", "<b>", "![a](x)", "&#64;kim", "<!--", "-->"];
+const FORGERIES = ["[aea-mark]: aea:forged", "\n[aea-mark]: aea:forged", "[AEA-mark]", ": aea:forged"];
+const LOG = ["\u001b[", "\u001b]", "1;", "31m", "\u0007", "12:30:00 ", "2026-01-02T", "[", "\r", "\n", "강"];
+const NUMBER = "1234.5E-06";
+
+// The pieces keep clear of where marked departs from CommonMark, as with two backticks in an emphasis.
+const html = (markdown: string) => marked.parse(markdown, { async: false });
+const holds = <T>(input: fc.Arbitrary<T>, count: number, check: (value: T) => unknown) =>
+  fc.assert(
+    fc.property(input, (value) => void check(value)),
+    runs(count),
+  );
+const limit = fc.integer({ min: 100, max: 300 });
+
+it("lets no text forge a mark, or take the place of ours", () => {
+  holds(fc.tuple(textOf([...MARKDOWN, ...FORGERIES]), limit), 500, ([body, limit]) => {
+    expect(incoming(outgoing(body, { limit })).mark).toBeUndefined();
+    expect(incoming(outgoing(body, { limit, mark: "ours" })).mark).toBe("ours");
+  });
+});
+
+it("leaves no mention, reference, tag or image outside code", () => {
+  holds(fc.tuple(textOf([...MARKDOWN, ...COMMANDS]), limit), 500, ([body, limit]) => {
+    const prose = html(outgoing(body, { limit })).replace(/<(code|a)\b.*?<\/\1>/gs, " ");
+    expect(prose).not.toMatch(/(?<!\w)@kim|&#64;| #12 |<b>|<img|<!--/);
+  });
+});
+
+it("reads nothing that a comment of HTML hides, and all that stands outside one", () => {
+  const text = fc.string({
+    unit: fc.constantFrom("<!--", "-->", " 355 ", "`", "\\", "\n", "\n\n", "\n```\n"),
+    maxLength: 12,
+  });
+  holds(text, 500, (raw) => {
+    const read = incoming(raw).body.match(/355/g)?.length ?? 0;
+    const seen =
+      html(raw)
+        .replace(/<!(?=--).*?(?:-->|$)/gs, "")
+        .match(/355/g)?.length ?? 0;
+    expect(read).toBe(seen);
+  });
+});
+
+it("defuses by adding breaks alone, and once is enough", () => {
+  holds(textOf([...COMMANDS, ...'#!-/\\{" a1', "GH-", "/pull/", "skip-checks: true"]), 500, (text) => {
+    expect(defuse(text).replaceAll(BREAK, "")).toBe(text.replaceAll(BREAK, ""));
+    expect(defuse(defuse(text))).toBe(defuse(text));
+    expect(defuse(text)).not.toMatch(/(?<![a-z\d])@kim| #12 |\[skip ci\]/i);
+  });
+});
+
+it("cuts no number and no character in half", () => {
+  const text = fc.string({ unit: fc.constantFrom(`=${NUMBER}`, " ", "\n", "강", "😀"), maxLength: 120, size: "max" });
+  holds(fc.tuple(text, limit), 300, ([whole, limit]) => {
+    for (const cut of [startOf(whole, limit), oneLine(whole, limit), outgoing(whole, { limit })]) {
+      expect(cut.length).toBeLessThanOrEqual(limit);
+      expect(cut.replaceAll(NUMBER, "")).not.toMatch(/\d|\p{Cs}/u);
+    }
+  });
+});
+
+it("keeps the last line of any log, in at most 200 kB", () => {
+  holds(pumpedTextOf(LOG, 250_000), 15, (log) => {
+    const plain = plainLog(`${log}\na.cpp:3: error`);
+    expect(plain.endsWith("\na.cpp:3: error") || plain === "a.cpp:3: error").toBe(true);
+    expect(Buffer.byteLength(plain)).toBeLessThanOrEqual(200_000);
+  });
+});
+
+it("gets through long runs", () => {
+  const author = { id: "kim", name: "Kim", kind: "person" } as const;
+  holds(pumpedTextOf([...MARKDOWN, ...COMMANDS, "[a]: ", '"', "fixes ", " » "], 65_000), 5, (run) => {
+    const text = `355\n\n${run}`;
+    const read = readComment({ id: "1", author, body: text, at: "" }, ["aea"]).body;
+    const written = [literal(text), code(text), fenced(text), link(text, text), table([text], [])];
+    for (const result of [read, outgoing(text, { limit: 30_000 }), pullTitle(text), jobName(text), ...written]) {
+      expect(result.includes("355")).toBe(true);
+    }
+  });
+});
+
+it("puts a run of backticks that closes nothing in a table", () => {
+  const ticks = "`".repeat(2_000_000);
+  expect(table([ticks], []) === `| ${ticks} |\n| --- |`).toBe(true);
+});
