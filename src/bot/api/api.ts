@@ -2,7 +2,7 @@ import type { FastifyError, FastifyInstance } from "fastify";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { Log } from "../../telemetry/log.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
-import { briefingRoutes } from "../briefing-routes.ts";
+import { briefingRoutes } from "./briefings.ts";
 import { classificationRoute } from "./classification.ts";
 import { deadLetterRoutes } from "./dead-letters.ts";
 import { installationRoutes } from "./installation.ts";

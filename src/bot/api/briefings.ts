@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { contextDesk } from "../agents/context/desk.ts";
-import { briefingHeadSchema, briefingSchema } from "../domain/briefing.ts";
+import { contextDesk } from "../../agents/context/desk.ts";
+import { briefingHeadSchema, briefingSchema } from "../../domain/briefing.ts";
 import {
   contextStatusSchema,
   foundSchema,
@@ -11,8 +11,8 @@ import {
   repositoryChoiceSchema,
   standardsSchema,
   ticketKeySchema,
-} from "../domain/context-desk.ts";
-import { NotFound, pageOf, pageSize, route, siteIn } from "./api/route.ts";
+} from "../../domain/context-desk.ts";
+import { NotFound, pageOf, pageSize, route, siteIn } from "./route.ts";
 
 const params = z.object({ key: ticketKeySchema });
 

@@ -1,0 +1,67 @@
+import { startGitHub } from "../standins/github/index.ts";
+import { startJira } from "../standins/jira/index.ts";
+import { type ModelRequest, startModel } from "../standins/model.ts";
+import { jiraEnv, startService } from "../support/service.ts";
+import { until } from "../support/until.ts";
+
+export const REPO = "acme/materials";
+export const NOTE = "notes/status.txt";
+
+/** What a release left behind, apart from its data folder and its repository. */
+export interface Left {
+  tickets: { key: string; summary: string; description: string; labels: string[] }[];
+  /** In the order of their numbers. */
+  pulls: { branch: string; title: string }[];
+  /** The API's answers, by path. */
+  answers: Record<string, unknown>;
+}
+
+/** The stand-ins around an installation, the same when its data is written and when it is opened. */
+export async function startSurroundings(repository: string) {
+  const [jira, github, model] = await Promise.all([startJira("cloud"), startGitHub(), startModel(riskyNote)]);
+  await github.createRepository(REPO, repository);
+  return {
+    jira,
+    github,
+    async serve(dir: string) {
+      const settings = {
+        forges: { github: github.settings },
+        repositories: [{ name: REPO, projects: ["MAT"], drafts: false }],
+        context: { projects: ["MAT"], pollSeconds: 0 },
+        review: { quietSeconds: 0 },
+        sandbox: { kind: "unsandboxed" },
+        pollSeconds: 0,
+        // However old the data has become.
+        retentionDays: 0,
+      };
+      const service = await startService({ dir, settings, env: { ...jiraEnv(jira.settings), ...model.env } });
+      jira.sendWebhooksTo(`${service.url}/webhook/jira`);
+      await github.sendWebhooksTo(REPO, `${service.url}/webhook/github`);
+      const get = async (path: string) => (await service.request(path)).json();
+      return {
+        service,
+        get,
+        reaches: (key: string, state: string) =>
+          until(`${key} to be ${state}`, async () => (await get(`/api/jobs/${key}`)).state === state),
+      };
+    },
+    close: () => Promise.all([jira, github, model].map((each) => each.close())),
+  };
+}
+
+/** Plans a one-word edit, and rates it as risky so that it waits for approval. */
+function riskyNote({ instructions, body }: ModelRequest) {
+  const summary = "The status becomes final.";
+  if (instructions.includes("You triage")) {
+    return { verdict: "AUTOMATABLE", expert: "coder", kind: "feature", risk: "high", confidence: 0.9, reason: summary };
+  }
+  if (instructions.includes("You change nothing now")) {
+    const files = [{ path: NOTE, action: "edit" }];
+    const rating = { lines: 1, risk: "high", concerns: ["It is published."], questions: [] };
+    return { summary, decision: "change", kind: "feature", files, steps: [summary], ...rating };
+  }
+  if (body.messages.some(({ role }) => role === "tool")) {
+    return { result: "done", title: "Mark the status as final", summary, changes: [summary], unchecked: [] };
+  }
+  return { toolCalls: [{ name: "edit", arguments: { path: NOTE, old_content: "Draft", new_content: "Final" } }] };
+}
