@@ -8,7 +8,7 @@ import { cacheFolder } from "./cache-folder.ts";
 import { GUIDES } from "./guides.ts";
 import { networkIn } from "./settings/environment.ts";
 import type { LocalSettings } from "./settings/local.ts";
-import type { ModelSettings } from "./settings/models.ts";
+import { type ModelSettings, profileFor } from "./settings/models.ts";
 
 /** Undefined for a role that the settings give no model. */
 export type Models = (ledger: Ledger, role: string) => Model | undefined;
@@ -18,7 +18,7 @@ export function modelsFrom({ profiles, ...rest }: ModelSettings, network: Networ
   if (profiles.size === 0) return undefined;
   const providers = new Map<Profile, Promise<Provider>>();
   return (ledger, role) => {
-    const profile = profiles.get(role) ?? profiles.get("default");
+    const profile = profileFor({ profiles }, role);
     if (!profile) return undefined;
     return {
       async ask(question) {

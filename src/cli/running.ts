@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type ZodType, z } from "zod";
 import { BadRequest, NotFound } from "../bot/api/route.ts";
 import { type Fetch, transport } from "../connectors/http/transport.ts";
-import { messageOf, Refusal, Unavailable } from "../domain/errors.ts";
+import { messageOf, Refusal, rootCause, Unavailable } from "../domain/errors.ts";
 import { networkIn } from "./settings/environment.ts";
 import type { Settings } from "./settings/settings.ts";
 
@@ -59,8 +59,7 @@ function clientOf({ url, token }: Address, send: Fetch): ApiClient {
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),
     }).catch((cause: unknown) => {
-      const reason = messageOf(cause instanceof Error ? (cause.cause ?? cause) : cause);
-      throw new Unavailable(`AEA did not answer at ${base}: ${reason}`, { cause });
+      throw new Unavailable(`AEA did not answer at ${base}: ${messageOf(rootCause(cause))}`, { cause });
     });
     const answer: unknown = await response.json().catch(() => undefined);
     if (!response.ok) throw failureOf(base, response.status, answer);

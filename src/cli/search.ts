@@ -1,5 +1,9 @@
+import { join } from "node:path";
 import type { Embedder } from "../domain/embedder.ts";
 import type { CodeSearch } from "../workspace/search/search.ts";
+import { cacheFolder } from "./cache-folder.ts";
+import { embedderFrom } from "./embedder.ts";
+import type { Variables } from "./settings/environment.ts";
 
 export interface LazySearch {
   search(): Promise<CodeSearch>;
@@ -20,4 +24,9 @@ export function lazySearch(cacheDir: string, embedder: () => Promise<Embedder | 
     },
     close: async () => (await opened?.catch(() => undefined))?.close(),
   };
+}
+
+/** For a command that runs no service: the index is in the user's cache folder. */
+export function localSearch(variables: Variables): LazySearch {
+  return lazySearch(join(cacheFolder(variables), "index"), () => embedderFrom(variables));
 }

@@ -1,5 +1,6 @@
 import type { Briefing } from "../../domain/briefing.ts";
 import type { Look, Occasion } from "../../domain/context-desk.ts";
+import { projectOf } from "../../domain/ticket.ts";
 import { scrubbedTicket } from "../../jobs/scrubbed-ticket.ts";
 import type { Lease } from "../../jobs/store/leases.ts";
 import { count, observeStep } from "../../telemetry/metrics.ts";
@@ -19,7 +20,7 @@ export function refresh(site: ContextSite, name: string, occasion: Occasion): Pr
       return { result: "skipped", reason };
     };
 
-    const project = /^(.+)-\d+$/.exec(name)?.[1];
+    const project = projectOf(name);
     if (project !== undefined && !policy.context.projects.includes(project)) {
       return withdraw(`${project} is not among "context.projects" in aea.yaml.`);
     }

@@ -1,6 +1,7 @@
 import { digest } from "../../domain/digest.ts";
 import type { Ticket, TicketDetails } from "../../domain/ticket.ts";
 import { commandIn } from "../../jobs/commands.ts";
+import { RETRY_LABEL } from "../../jobs/status.ts";
 
 /** The ticket that a briefing is about. */
 export type Subject = Ticket & TicketDetails;
@@ -10,7 +11,7 @@ export function subjectOf(ticket: Ticket, details: TicketDetails): Subject {
   return {
     ...ticket,
     ...details,
-    labels: ticket.labels.filter((label) => label.toLowerCase() !== "aea-retry").toSorted(),
+    labels: ticket.labels.filter((label) => label.toLowerCase() !== RETRY_LABEL).toSorted(),
     comments: ticket.comments.filter(({ author, body }) => author.kind === "person" && !commandIn(body)),
     attachments: ticket.attachments.filter(({ author }) => author?.kind !== "self"),
   };

@@ -1,4 +1,5 @@
 import type { Lines } from "../../domain/code-index.ts";
+import { shortName } from "../../workspace/search/words.ts";
 import { focusedContext, numbered } from "../../workspace/syntax/focus.ts";
 import { outline } from "../../workspace/syntax/outline.ts";
 
@@ -12,7 +13,7 @@ export async function excerptFor(path: string, text: string, words: string, hit?
   if (text.length <= SHORT_FILE) return numbered(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }]);
   const said = new Set(words.match(/\w+/g));
   const named = (await outline(path, text))
-    .map(({ name, startLine }) => ({ own: name.split(/::|\./).at(-1) ?? name, startLine }))
+    .map(({ name, startLine }) => ({ own: shortName(name), startLine }))
     .filter(({ own }) => said.has(own))
     // A short name may be there only as an ordinary word.
     .toSorted((one, other) => other.own.length - one.own.length)

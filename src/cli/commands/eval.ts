@@ -7,15 +7,15 @@ import { localLedger } from "../../model/local/ledger.ts";
 import { scrubber } from "../../telemetry/scrub.ts";
 import { bubblewrapRunner } from "../../workspace/sandbox/bubblewrap.ts";
 import { cacheFolder } from "../cache-folder.ts";
-import { embedderFrom } from "../embedder.ts";
 import { predict, type Rig } from "../eval/predict.ts";
 import { type Prediction, readPredictions, writePredictions } from "../eval/predictions.ts";
 import { readTasks } from "../eval/tasks.ts";
 import { modelsFrom } from "../model.ts";
-import { lazySearch } from "../search.ts";
+import { localSearch } from "../search.ts";
 import { networkIn } from "../settings/environment.ts";
 import { type LocalSettings, readLocalSettings } from "../settings/local.ts";
-import { WrongCall } from "../wrong-call.ts";
+import { profileFor } from "../settings/models.ts";
+import { limitOf, WrongCall } from "../wrong-call.ts";
 
 interface EvalOptions {
   readonly repos: string;
@@ -27,17 +27,13 @@ interface EvalOptions {
 const NO_APPROVAL = { risk: "never", maxFiles: Number.POSITIVE_INFINITY, maxLines: Number.POSITIVE_INFINITY } as const;
 
 export async function evaluate(file: string, options: EvalOptions): Promise<void> {
-  const { repos, out, limit } = options;
-  if (limit !== undefined && !/^0*[1-9]\d*$/.test(limit)) {
-    throw new WrongCall(`--limit takes a whole number from 1, not "${limit}".`);
-  }
+  const { repos, out } = options;
+  const limit = options.limit === undefined ? undefined : limitOf(options.limit);
   if (!/\.jsonl?$/.test(out)) throw new WrongCall("--out must end in .jsonl or .json, or SWE-bench will not read it.");
   if (!existsSync(repos)) throw new Refusal(`There is no folder ${repos}. Give the folder that holds the clones.`);
-  const tasks = (await readTasks(file)).slice(0, limit === undefined ? undefined : Number(limit));
+  const tasks = (await readTasks(file)).slice(0, limit);
   const settings = await readLocalSettings(process.env, options.config);
-  const { search, close } = lazySearch(join(cacheFolder(settings.variables), "index"), () =>
-    embedderFrom(settings.variables),
-  );
+  const { search, close } = localSearch(settings.variables);
   const rig = { ...(await rigFor(settings, file, options)), search };
 
   const predictions = await readPredictions(out, rig.modelName);
@@ -69,7 +65,7 @@ async function rigFor(
   const { model, variables, secrets } = settings;
   const expert = coder({ ...settings.coder, approval: { ...NO_APPROVAL, paths: [] } });
   const models = modelsFrom(model, networkIn(variables), scrubber(secrets));
-  const profile = model.profiles.get(expert.name) ?? model.profiles.get("default");
+  const profile = profileFor(model, expert.name);
   if (!models || !profile)
     throw new Refusal("No model is set up. Set OPENAI_BASE_URL and OPENAI_MODEL, or see docs/models.md.");
 

@@ -5,7 +5,7 @@ import { openSearch } from "../../workspace/search/search.ts";
 import { cacheFolder } from "../cache-folder.ts";
 import { embedderFrom } from "../embedder.ts";
 import { readTicketFile } from "../ticket-file.ts";
-import { WrongCall } from "../wrong-call.ts";
+import { limitOf } from "../wrong-call.ts";
 
 interface LocateOptions {
   readonly repo: string;
@@ -15,8 +15,7 @@ interface LocateOptions {
 }
 
 export async function locate(options: LocateOptions): Promise<void> {
-  if (!/^0*[1-9]\d*$/.test(options.limit))
-    throw new WrongCall(`--limit takes a whole number from 1, not "${options.limit}".`);
+  const limit = limitOf(options.limit);
   const { ticket } = await readTicketFile(options.ticket, []);
   const text = [ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n\n");
   const search = openSearch({
@@ -29,7 +28,7 @@ export async function locate(options: LocateOptions): Promise<void> {
     const found = await withLocalRepository(options.repo, async (repository) => {
       const index = await search.at(repository, "HEAD");
       reportSkipped(index.skipped);
-      return index.locate({ title: ticket.summary, text }, { limit: Number(options.limit) });
+      return index.locate({ title: ticket.summary, text }, { limit });
     });
     if (found.length === 0) console.error("aea: No file has any of the ticket's words.");
     if (options.json) console.log(JSON.stringify(found, undefined, 2));

@@ -6,11 +6,10 @@ import { withLocalRepository } from "../../workspace/git/local.ts";
 import type { Runner } from "../../workspace/sandbox/runner.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { cacheFolder } from "../cache-folder.ts";
-import { embedderFrom } from "../embedder.ts";
 import { builtInExperts } from "../experts.ts";
 import { type LocalResult, workLocally } from "../local-job.ts";
 import { localModels } from "../model.ts";
-import { lazySearch } from "../search.ts";
+import { localSearch } from "../search.ts";
 import { readLocalSettings } from "../settings/local.ts";
 import { readTicketFile } from "../ticket-file.ts";
 
@@ -44,7 +43,7 @@ async function resultOf(options: RunOptions): Promise<LocalResult> {
   const { ticket, download } = await readTicketFile(options.ticket, options.attach ?? []);
   const fresh = options.fresh ?? ticket.labels.some((label) => label.toLowerCase() === RETRY_LABEL);
   const modelFor = await localModels(settings, { repo: options.repo, ticket: ticket.key, fresh });
-  const { search, close } = lazySearch(join(cacheFolder(process.env), "index"), () => embedderFrom(process.env));
+  const { search, close } = localSearch(settings.variables);
   const job = {
     search,
     approve: options.approve ?? false,

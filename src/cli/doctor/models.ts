@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { Fetch } from "../../connectors/http/transport.ts";
 import { type Diagnosis, diagnose, type Observation } from "../../domain/diagnosis.ts";
+import { grouped } from "../../domain/grouped.ts";
 import { jsonSchemaOf } from "../../model/json.ts";
 import type { Profile } from "../../model/profile.ts";
 import type { Request } from "../../model/provider.ts";
 import { connectProvider } from "../../model/providers/connect.ts";
 import { embedderFrom } from "../embedder.ts";
-import { ROLES } from "../settings/models.ts";
+import { profileFor, ROLES } from "../settings/models.ts";
 import type { Settings } from "../settings/settings.ts";
 
 /** Leaves a model that reasons first enough room to get to its call. */
@@ -23,12 +24,7 @@ const TRIAL: Request = {
 
 /** One short call to each model that a role uses. */
 export async function* diagnoseModels({ model, variables }: Settings, fetch: Fetch): AsyncGenerator<Diagnosis> {
-  const rolesOf = new Map<Profile | undefined, string[]>();
-  for (const role of ROLES) {
-    const profile = model.profiles.get(role) ?? model.profiles.get("default");
-    rolesOf.set(profile, [...(rolesOf.get(profile) ?? []), role]);
-  }
-  for (const [profile, roles] of rolesOf) {
+  for (const [profile, roles] of grouped(ROLES, (role) => profileFor(model, role))) {
     const mend = "Check the model's name, address and key (docs/models.md).";
     yield await diagnose(`Model for ${roles.join(", ")}`, mend, () => tryModel(profile, fetch));
   }

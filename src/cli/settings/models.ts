@@ -39,6 +39,10 @@ export interface ModelSettings {
   readonly traceText: boolean;
 }
 
+export function profileFor({ profiles }: Pick<ModelSettings, "profiles">, role: string): Profile | undefined {
+  return profiles.get(role) ?? profiles.get("default");
+}
+
 export function modelSettings({ models, caps }: ModelSections, env: Environment): ModelSettings {
   const profiles = new Map<string, Profile>();
   const usual = models.default ?? {};

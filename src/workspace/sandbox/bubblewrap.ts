@@ -1,6 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { realpath } from "node:fs/promises";
-import { join } from "node:path";
 import { Writable } from "node:stream";
 import { type Doors, withDoors } from "./doors.ts";
 import { harmless, PROXIES, without } from "./environment.ts";
@@ -18,7 +17,7 @@ import {
   type RunResult,
 } from "./runner.ts";
 import { supervise } from "./supervise.ts";
-import { neededToBuild, privateFolders, realPaths, searchPath, withDefaultHomes } from "./toolchains.ts";
+import { neededToBuild, privateFolders, programOnPath, withDefaultHomes } from "./toolchains.ts";
 import { trialFault } from "./trial.ts";
 import type { WayOut } from "./way-out.ts";
 
@@ -49,7 +48,7 @@ const FIRST_TO_GO = '{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; exec 
 /** Tries a command first: bubblewrap is often installed where the kernel or the container will not let it work. */
 export async function bubblewrapRunner(options: BubblewrapOptions): Promise<Runner | { unavailable: string }> {
   if (process.platform !== "linux") return { unavailable: "The sandbox needs Linux." };
-  const [program] = realPaths(searchPath(options.env).map((folder) => join(folder, "bwrap")));
+  const program = programOnPath("bwrap", options.env);
   if (program === undefined) return { unavailable: "bwrap is not on PATH. Install bubblewrap 0.8 or later." };
 
   const reason = await trialFault(runnerWith(program, { ...options, limits: DEFAULT_LIMITS }));

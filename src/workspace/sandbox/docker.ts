@@ -20,7 +20,7 @@ import {
 } from "./runner.ts";
 import { supervise } from "./supervise.ts";
 import { withTemporaryFolder } from "./temporary.ts";
-import { realPaths, searchPath } from "./toolchains.ts";
+import { programOnPath } from "./toolchains.ts";
 import { trialFault } from "./trial.ts";
 import type { WayOut } from "./way-out.ts";
 
@@ -40,7 +40,7 @@ const KILLED = 137;
 
 /** Runs each command in a container of its own. Tries one first, as the engine may not see the bot's folders. */
 export async function dockerRunner(options: DockerOptions): Promise<Runner | { unavailable: string }> {
-  const [program] = realPaths(searchPath(options.env).map((folder) => join(folder, "docker")));
+  const program = programOnPath("docker", options.env);
   if (program === undefined) return { unavailable: "docker is not on PATH." };
   let image: string;
   try {

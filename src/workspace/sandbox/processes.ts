@@ -1,4 +1,5 @@
 import { readdir, readFile } from "node:fs/promises";
+import { grouped } from "../../domain/grouped.ts";
 
 // What Linux tells of processes. A process can end at any moment, and other systems have no /proc: both read as empty.
 
@@ -19,13 +20,7 @@ export async function processesWith(variable: string): Promise<number[]> {
 
 /** The memory that a process and all below it hold, without the files that they map, which the kernel can drop. */
 export async function memoryBelow(top: number): Promise<number> {
-  const children = new Map<number, { pid: number; text: string }[]>();
-  for (const status of await readAll("status")) {
-    const parent = field(status.text, "PPid");
-    const siblings = children.get(parent) ?? [];
-    siblings.push(status);
-    children.set(parent, siblings);
-  }
+  const children = grouped(await readAll("status"), ({ text }) => field(text, "PPid"));
   let kibibytes = 0;
   const family = new Set([top]);
   for (const parent of family) {

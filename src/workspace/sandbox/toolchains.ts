@@ -38,8 +38,12 @@ export function withDefaultHomes(env: Environment): Environment {
   return { ...env, RUSTUP_HOME: env.RUSTUP_HOME ?? inHome(".rustup"), PYENV_ROOT: env.PYENV_ROOT ?? inHome(".pyenv") };
 }
 
+export function programOnPath(name: string, env: Environment): string | undefined {
+  return realPaths(searchPath(env).map((folder) => join(folder, name)))[0];
+}
+
 /** A relative entry means the work tree, whose programs the bot itself must never run. */
-export function searchPath(env: Environment): string[] {
+function searchPath(env: Environment): string[] {
   return (env.PATH ?? "").split(":").filter(isAbsolute);
 }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { grouped } from "../../domain/grouped.ts";
 import type { IndexedFile } from "./corpus.ts";
 
 /** The files of the repository that a file imports. */
@@ -38,15 +39,8 @@ export function moduleOf(path: string): string {
 }
 
 function byLastPart(files: readonly IndexedFile[], placeOf: (path: string) => string): Map<string, Placed[]> {
-  const table = new Map<string, Placed[]>();
-  for (const file of files) {
-    const place = placeOf(file.path);
-    const key = place.slice(place.lastIndexOf("/") + 1).toLowerCase();
-    const placed = table.get(key) ?? [];
-    placed.push({ file, place });
-    table.set(key, placed);
-  }
-  return table;
+  const placed = files.map((file) => ({ file, place: placeOf(file.path) }));
+  return grouped(placed, ({ place }) => place.slice(place.lastIndexOf("/") + 1).toLowerCase());
 }
 
 /** An include path is shorter than the file's own, and a Go import is longer. Windows ignores letter case. */

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { endOfLine, startOfLine } from "../text/lines.ts";
 import type { Piece } from "./language.ts";
 import { languageOf } from "./languages.ts";
 import { type Parse, parserFor } from "./parser.ts";
@@ -31,15 +32,19 @@ export async function newSyntaxErrors(
   const offsets =
     now.unpaired.length > old.unpaired.length ? newlyUnpaired(old, now) : await newParseErrors(path, old, now);
   const faults = offsets.map((offset) => ({
-    line: now.lines.lineAt(offset),
-    excerpt: now.lines.textAt(offset).trim().slice(0, EXCERPT_LENGTH),
+    line: now.lineAt(offset),
+    excerpt: lineAround(now, offset).trim().slice(0, EXCERPT_LENGTH),
   }));
   return [...new Map(faults.map((fault) => [fault.line, fault])).values()].sort((one, other) => one.line - other.line);
 }
 
+function lineAround({ text }: Source, offset: number): string {
+  return text.slice(startOfLine(text, offset), endOfLine(text, offset));
+}
+
 function newlyUnpaired(old: Source, now: Source): readonly number[] {
-  const known = new Set(old.unpaired.map((offset) => old.lines.textAt(offset)));
-  const fresh = now.unpaired.filter((offset) => !known.has(now.lines.textAt(offset)));
+  const known = new Set(old.unpaired.map((offset) => lineAround(old, offset)));
+  const fresh = now.unpaired.filter((offset) => !known.has(lineAround(now, offset)));
   return fresh.length > 0 ? fresh : now.unpaired;
 }
 

@@ -29,8 +29,8 @@ export async function findDefinitions(
   all.sort((one, other) => one.start - other.start || other.end - one.end);
   return all.slice(Math.max(0, all.length - limit)).map((definition) => ({
     ...definition,
-    startLine: source.lines.lineAt(definition.start),
-    endLine: source.lines.lineAt(definition.end - 1),
+    startLine: source.lineAt(definition.start),
+    endLine: source.lineAt(definition.end - 1),
   }));
 }
 

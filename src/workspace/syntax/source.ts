@@ -1,12 +1,12 @@
+import { lineFinder } from "../text/lines.ts";
 import type { NamedSpan } from "./definition.ts";
 import type { Language, Piece, Scan } from "./language.ts";
-import { type LineIndex, lineIndex } from "./line-index.ts";
 
 /** A scanned text, with the pieces that have been parsed so far. */
 export interface Source extends Scan {
   readonly language: Language;
   readonly text: string;
-  readonly lines: LineIndex;
+  lineAt(offset: number): number;
   readonly parsed: Map<Piece, readonly NamedSpan[]>;
 }
 
@@ -19,7 +19,7 @@ const recent: Source[] = [];
 export function sourceOf(language: Language, text: string): Source {
   const known = recent.find((source) => source.language === language && source.text === text);
   if (known) return known;
-  const source = { ...language.scan(text), language, text, lines: lineIndex(text), parsed: new Map() };
+  const source = { ...language.scan(text), language, text, lineAt: lineFinder(text), parsed: new Map() };
   recent.unshift(source);
   while (recent.length > 1 && (recent.length > KEPT_SOURCES || keptCharacters() > KEPT_CHARACTERS)) recent.pop();
   return source;

@@ -1,7 +1,7 @@
+import { lineFinder } from "../text/lines.ts";
 import type { Definition } from "./definition.ts";
 import type { Structure } from "./language.ts";
 import { languageOf } from "./languages.ts";
-import { lineIndex } from "./line-index.ts";
 import { maskCode } from "./mask.ts";
 import { outline } from "./outline.ts";
 import { parserFor } from "./parser.ts";
@@ -16,7 +16,7 @@ export async function structureOf(path: string, text: string): Promise<Structure
   if (!language) return undefined;
   if (!language.structure) return structureOfCpp(path, text);
   const structure = language.structure(text, await parserFor(language.grammar, path, DEADLINE_MS));
-  const { lineAt } = lineIndex(text);
+  const lineAt = lineFinder(text);
   const definitions = structure.definitions.map((found) => ({
     ...found,
     startLine: lineAt(found.start),

@@ -1,5 +1,6 @@
 import type { Statement } from "../../../domain/briefing.ts";
 import { wordsFor } from "../../../domain/language.ts";
+import { projectOf } from "../../../domain/ticket.ts";
 import type { Source } from "../gather.ts";
 import type { ContextSite } from "../site.ts";
 import type { Subject } from "../subject.ts";
@@ -14,7 +15,7 @@ export function linkSource({ tracker, policy, repositories, scrub }: ContextSite
 
   async function describe({ relation, key }: Subject["links"][number]): Promise<Statement> {
     const lead = `${subject.key} ${relation} ${key}`;
-    const isOurs = readable.has(key.slice(0, key.lastIndexOf("-")));
+    const isOurs = readable.has(projectOf(key) ?? "");
     const details = isOurs ? await tracker.details(key, policy.context.criteriaField) : undefined;
     const linked = details?.restricted === false ? await tracker.ticket(key) : undefined;
     if (!linked) {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { grouped } from "../../../domain/grouped.ts";
 import { isBlank } from "../../../workspace/text/lines.ts";
 import { reasonOr } from "../reason.ts";
 import { folded } from "../recipe/spelling.ts";
@@ -125,11 +126,8 @@ async function withParallels(
   indexes: ReadonlyMap<Addition, number | undefined>,
   { family }: Context,
 ): Promise<Omit<Placing, "leftOut">> {
-  const groups = new Map<number, Placed[]>();
-  for (const each of placed) {
-    const index = indexes.get(each.addition);
-    if (index !== undefined) groups.set(index, [...(groups.get(index) ?? []), each]);
-  }
+  const groups = grouped(placed, ({ addition }) => indexes.get(addition));
+  groups.delete(undefined);
   const doubt = ({ isExact, anchor, addition }: Placed): number =>
     (isExact ? 0 : 4) + Number(addition.form === "element") + Number(anchor.scope.some((step) => "until" in step));
   const aligned = new Map<Placed, Placed>();

@@ -1,4 +1,5 @@
 import { Refusal } from "../../../domain/errors.ts";
+import { grouped } from "../../../domain/grouped.ts";
 import type { Words } from "../../../domain/language.ts";
 import { cellsSpanned, limitCells } from "./documents/limits.ts";
 import { blocksOf } from "./documents/markdown.ts";
@@ -25,15 +26,6 @@ export function only<Kind extends Statement["kind"]>(kind: Kind, facts: readonly
 export function newest<Dated extends Origin>(facts: readonly Dated[]): Dated[] {
   const latest = facts.reduce((most, fact) => Math.max(most, fact.at), Number.NEGATIVE_INFINITY);
   return facts.filter((fact) => fact.at === latest);
-}
-
-export function grouped<Key, Member>(members: readonly Member[], keyOf: (member: Member) => Key): Map<Key, Member[]> {
-  const groups = new Map<Key, Member[]>();
-  for (const member of members) {
-    const key = keyOf(member);
-    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
-  }
-  return groups;
 }
 
 /** Reads twice: the items' names, once known, help to read headings and sentences. Oldest first. */

@@ -1,3 +1,4 @@
+import { grouped } from "../../../domain/grouped.ts";
 import type { IndexedFile } from "../corpus.ts";
 import { termOf, wordsIn } from "../words.ts";
 import { fileScores } from "./bm25.ts";
@@ -31,15 +32,12 @@ export function mentionScores(
 ): number[] {
   const scores = files.map(() => 0);
   if (chains.length === 0) return scores;
-  const byName = new Map<string, { index: number; parts: Chain; extension: string }[]>();
-  for (const [index, { path }] of files.entries()) {
+  const paths = files.map(({ path }, index) => {
     const parts = path.toLowerCase().split(/[/.]/);
     const extension = parts.pop() ?? "";
-    const name = parts.at(-1) ?? "";
-    const namesakes = byName.get(name) ?? [];
-    namesakes.push({ index, parts, extension });
-    byName.set(name, namesakes);
-  }
+    return { index, parts, extension };
+  });
+  const byName = grouped(paths, ({ parts }) => parts.at(-1) ?? "");
   let position = 0;
   for (const spelt of chains) {
     const chain = spelt.map((part) => part.toLowerCase());

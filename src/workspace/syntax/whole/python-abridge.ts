@@ -1,5 +1,5 @@
+import { countBelow } from "../../text/sorted.ts";
 import { blank, skipSpaceBack } from "../blank.ts";
-import { lastAtMost } from "../line-index.ts";
 import type { Abridgement } from "./whole-file.ts";
 
 const stringIn = (quote: string): string =>
@@ -55,7 +55,7 @@ function squeezed(padded: string): Omit<Abridgement, "code"> {
     shifts.push(shift + pair.length - 2);
     return "()";
   });
-  return { abridged, inText: (offset) => offset + (shifts[lastAtMost(cuts, offset)] ?? 0) };
+  return { abridged, inText: (offset) => offset + (shifts[countBelow(cuts, offset + 1) - 1] ?? 0) };
 }
 
 function masked(token: string, before: string): string {

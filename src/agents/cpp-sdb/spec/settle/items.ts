@@ -1,7 +1,8 @@
 import { Refusal } from "../../../../domain/errors.ts";
+import { grouped } from "../../../../domain/grouped.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
-import { type Fact, grouped, only } from "../facts.ts";
+import { type Fact, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { isBlank } from "../notation/numbers.ts";
 import { rulesOf, type Shape, titleOf } from "../shape.ts";

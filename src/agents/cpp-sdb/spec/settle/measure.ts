@@ -1,6 +1,7 @@
+import { grouped } from "../../../../domain/grouped.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
-import { type Fact, grouped, newest, only } from "../facts.ts";
+import { type Fact, newest, only } from "../facts.ts";
 import { type Amount, conventionOf, type DecimalMark, parseAmount } from "../notation/numbers.ts";
 import type { RangeReader } from "../notation/ranges.ts";
 import { convert, NO_UNIT, parseUnit, sameDimension, type Unit, unitInSystem } from "../notation/units.ts";

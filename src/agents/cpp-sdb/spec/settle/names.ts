@@ -1,7 +1,8 @@
 import { Refusal } from "../../../../domain/errors.ts";
+import { grouped } from "../../../../domain/grouped.ts";
 import type { Words } from "../../../../domain/language.ts";
 import { literal } from "../../../../domain/markdown.ts";
-import { type Fact, grouped, newest, only } from "../facts.ts";
+import { type Fact, newest, only } from "../facts.ts";
 import { latinised, nameKey } from "../notation/characters.ts";
 import { type Shape, titleOf } from "../shape.ts";
 import { LONGEST_NAME } from "../statements/vocabulary.ts";

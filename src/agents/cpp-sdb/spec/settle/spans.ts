@@ -1,4 +1,5 @@
-import { type Fact, grouped } from "../facts.ts";
+import { grouped } from "../../../../domain/grouped.ts";
+import type { Fact } from "../facts.ts";
 import type { Bound } from "../notation/ranges.ts";
 import { type Bands, titleOf } from "../shape.ts";
 import { quote } from "./findings.ts";
