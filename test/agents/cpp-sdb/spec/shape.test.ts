@@ -54,6 +54,11 @@ test("a recipe with only fields asks for them", async () => {
   expect(report).toMatch(/example is `rs`.*not a plain number.*Name is missing/s);
 });
 
+test("a field's pattern that backtracks for ever is stopped", async () => {
+  const shape = valuesSchema.parse({ fields: { name: { labels: ["Name"], pattern: "(.*)*(.*)*!" } } });
+  await expect(asked(`Name: ${"a".repeat(100)}`, { shape })).rejects.toThrow("takes more than 2 seconds");
+});
+
 test("the share of labels tells recipes apart", () => {
   expect(labelsFound(steel, ticketOf(CLEAN))).toBe(1);
   expect(labelsFound(concrete, ticketOf(CLEAN))).toBeCloseTo(5 / 7);

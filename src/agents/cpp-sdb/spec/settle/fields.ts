@@ -1,5 +1,6 @@
 import type { Words } from "../../../../domain/language.ts";
 import { code, literal, type Markdown } from "../../../../domain/markdown.ts";
+import { searching } from "../../sites/patterns.ts";
 import { type Fact, newest, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { type Field, type Shape, titleOf } from "../shape.ts";
@@ -92,7 +93,7 @@ function problemWith(text: string, field: Field, names: readonly string[], t: Wo
       ko: `${unfit} 1250이나 0.5 같은 숫자가 아닙니다.`,
     });
   }
-  if (field.pattern !== undefined && !new RegExp(`^(?:${field.pattern})$`, "u").test(text)) {
+  if (field.pattern !== undefined && !searching(`^(?:${field.pattern})$`, "u", (whole) => whole.test(text))) {
     return (
       t({
         en: `${unfit} does not have the form ${code(field.pattern)}.`,
