@@ -1,19 +1,14 @@
 import { splitLines, withoutLineEnd } from "../text/lines.ts";
 import type { Definition, LineRange } from "./definition.ts";
-import { findDefinitions } from "./find.ts";
 import { outline } from "./outline.ts";
 
 export interface Focus {
-  readonly lines?: readonly number[];
-  /** With or without their class. `*` stands for any characters, and names a series. */
-  readonly names?: readonly string[];
-  readonly maxLines?: number;
+  readonly lines: readonly number[];
+  readonly maxLines: number;
 }
 
-const DEFAULT_MAX_LINES = 400;
 const LINES_ABOVE = 3;
 const LINES_AROUND = 20;
-const SIBLINGS = 2;
 const LONGEST_LINE = 1000;
 
 /** A part of the file to show. If it must be cut, what is near the anchors stays. */
@@ -41,58 +36,18 @@ function clipped(line: string): string {
   return `${line.slice(0, LONGEST_LINE)} [${line.length - LONGEST_LINE} more characters]`;
 }
 
-/** What a reader needs of a file to change it at these lines or names, in at most `maxLines` numbered lines. */
-export async function focusedContext(path: string, text: string, focus: Focus): Promise<string> {
-  const { lines = [], names = [], maxLines = DEFAULT_MAX_LINES } = focus;
+/** What a reader needs of a file to change it at these lines, in at most `maxLines` numbered lines. */
+export async function focusedContext(path: string, text: string, { lines, maxLines }: Focus): Promise<string> {
   const definitions = lines.length > 0 ? await outline(path, text) : [];
   const excerpts = lines.map((line) => excerptAt(line, definitions));
-  for (const name of names) excerpts.push(...(await excerptsNamed(name, path, text)));
   return numbered(text, fitted(excerpts, maxLines));
 }
 
 function excerptAt(line: number, definitions: readonly Definition[]): Excerpt {
   const holders = definitions.filter(({ startLine, endLine }) => startLine <= line && line <= endLine);
   const holder = holders.find(({ signature }) => signature) ?? holders.findLast(({ kind }) => kind !== "macro");
-  return holder ? withLinesAbove(holder, [line]) : windowAt(line);
-}
-
-async function excerptsNamed(pattern: string, path: string, text: string): Promise<Excerpt[]> {
-  const series = pattern.includes("*");
-  const wanted = (name: string): boolean => ["", "*::", "*."].some((owner) => fits(name, owner + pattern));
-  const definitions = await findDefinitions(path, text, wanted, series ? { last: SIBLINGS } : "all");
-  if (definitions.length > 0)
-    return definitions.map((found) => withLinesAbove(found, [found.startLine, found.endLine]));
-  // A declaration, a resource id or a name in a file with no grammar.
-  const mentions = linesThatMention(pattern.split(/::|\./).at(-1) ?? pattern, text);
-  return (series ? mentions.slice(-1) : mentions.slice(0, SIBLINGS)).map(windowAt);
-}
-
-function linesThatMention(pattern: string, text: string): number[] {
-  const mentions = (line: string): boolean =>
-    fits(line, `*${pattern}*`) && (line.match(/[\p{L}\p{N}_]+/gu) ?? []).some((word) => fits(word, pattern));
-  return splitLines(text).flatMap((line, index) => (mentions(line) ? [index + 1] : []));
-}
-
-function fits(name: string, pattern: string): boolean {
-  const [prefix = "", ...rest] = pattern.split("*");
-  const suffix = rest.pop();
-  if (suffix === undefined) return name === pattern;
-  if (!name.startsWith(prefix)) return false;
-  let from = prefix.length;
-  for (const part of rest) {
-    const at = name.indexOf(part, from);
-    if (at < 0) return false;
-    from = at + part.length;
-  }
-  return name.slice(from).endsWith(suffix);
-}
-
-function withLinesAbove({ startLine, endLine }: LineRange, anchors: readonly number[]): Excerpt {
-  return { startLine: Math.max(1, startLine - LINES_ABOVE), endLine, anchors };
-}
-
-function windowAt(line: number): Excerpt {
-  return { startLine: Math.max(1, line - LINES_AROUND), endLine: line + LINES_AROUND, anchors: [line] };
+  const startLine = Math.max(1, holder ? holder.startLine - LINES_ABOVE : line - LINES_AROUND);
+  return { startLine, endLine: holder?.endLine ?? line + LINES_AROUND, anchors: [line] };
 }
 
 /** Short excerpts are shown whole; the long ones share what is left. */

@@ -20,11 +20,8 @@ test("numbered merges ranges, marks gaps and stays inside the file", () => {
 });
 
 test.each<[string, string, string, Focus, string]>([
-  ["the function at a line", "a.cpp", DIALOG, { lines: [37, 39] }, "32-40"],
-  ["every overload of a name", "a.cpp", DIALOG, { names: ["Load"] }, "20-40"],
-  ["the last two of a series", "a.cpp", series(50), { names: ["GetList_*"] }, "287-299"],
+  ["the function at a line", "a.cpp", DIALOG, { lines: [37, 39], maxLines: 100 }, "32-40"],
   ["a window in a huge function", "a.cpp", HUGE, { lines: [500], maxLines: 45 }, "1-5 480-519"],
-  ["both ends of a huge function", "a.cpp", HUGE, { names: ["Huge"], maxLines: 45 }, "1-20 984-1003"],
   [
     "a short function whole beside a huge one",
     "a.cpp",
@@ -32,12 +29,11 @@ test.each<[string, string, string, Focus, string]>([
     { lines: [4, 500], maxLines: 30 },
     "1-8 490-509",
   ],
-  ["a window where there is no grammar", "a.rc", RESOURCES, { lines: [100] }, "80-120"],
-  ["the last mention of a series", "a.rc", RESOURCES, { names: ["IDS_GRADE_*"] }, "180-200"],
+  ["a window where there is no grammar", "a.rc", RESOURCES, { lines: [100], maxLines: 100 }, "80-120"],
 ])("shows %s", async (_, path, text, focus, ranges) => {
   expect(rangesIn(await focusedContext(path, text, focus))).toBe(ranges);
 });
 
-test("shows nothing for a name that is not there", async () => {
-  expect(await focusedContext("a.cpp", DIALOG, { names: ["Missing"] })).toBe("");
+test("shows nothing for no line", async () => {
+  expect(await focusedContext("a.cpp", DIALOG, { lines: [], maxLines: 100 })).toBe("");
 });

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { newSyntaxErrors } from "../../../src/workspace/syntax/errors.ts";
-import { focusedContext } from "../../../src/workspace/syntax/focus.ts";
 import { outline } from "../../../src/workspace/syntax/outline.ts";
 import { structureOf } from "../../../src/workspace/syntax/structure.ts";
 import { SAMPLES } from "./language-samples.ts";
@@ -26,10 +25,6 @@ describe.each(SAMPLES)("$path", ({ path, text, definitions, imports }) => {
     expect(await newSyntaxErrors(path, undefined, text)).toEqual([]);
     expect(await newSyntaxErrors(path, text, broken)).not.toEqual([]);
     expect(await newSyntaxErrors(path, broken, `\n${broken}`)).toEqual([]);
-  });
-
-  test("shows a method that is asked for without its class", async () => {
-    expect(await focusedContext(path, text, { names: ["load"] })).toContain("weigh(1)");
   });
 });
 

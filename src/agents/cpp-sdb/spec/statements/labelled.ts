@@ -9,8 +9,8 @@ export interface Labelled {
   readonly text: string;
 }
 
-function isHeadline(meaning: Meaning | undefined): meaning is Meaning {
-  return meaning?.role === "field" || meaning?.role === "list" || meaning?.role === "units";
+export function isHeadline({ role }: Partial<Pick<Meaning, "role">>): boolean {
+  return role === "field" || role === "list" || role === "units";
 }
 
 /** Empty unless the line starts with such a label. One line may hold several, between separators. */
@@ -22,7 +22,7 @@ export function labelledIn(line: string, vocabulary: Vocabulary): Labelled[] {
     const isWhole = /[:=]/.test(piece) || pieces.length === 1;
     const meaning = isWhole ? vocabulary.meaningOf(label.replace(/\([^()]*\)/g, "")) : undefined;
     const last = found.at(-1);
-    if (isHeadline(meaning)) found.push({ meaning, text });
+    if (meaning && isHeadline(meaning)) found.push({ meaning, text });
     else if (last) found[found.length - 1] = { ...last, text: last.text + piece };
     else return [];
   }

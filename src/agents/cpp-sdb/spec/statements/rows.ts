@@ -1,6 +1,6 @@
 import { type Cell, isLabel } from "./cells.ts";
 import type { Column } from "./columns.ts";
-import { labelledIn } from "./labelled.ts";
+import { isHeadline, labelledIn } from "./labelled.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 export type Row = readonly Cell[];
@@ -96,10 +96,6 @@ function pairsIn(filled: Row, position: Position, vocabulary: Vocabulary): strin
       return before ? `${isHeadline(before) ? ": " : ", "}${bare(cell)}` : bare(cell);
     })
     .join("");
-}
-
-function isHeadline({ role }: Cell): boolean {
-  return role === "field" || role === "list" || role === "units";
 }
 
 function bare(cell: Cell): string {
