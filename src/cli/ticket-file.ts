@@ -110,7 +110,7 @@ async function fromMarkdown(path: string, text: string, folder: string): Promise
   refuseIfTooLong(text.length);
   const [firstLine = "", ...lines] = withoutHiddenMarkdown(visible(text)).trim().split("\n");
   const [, bracketed, plain, title = ""] = TITLE.exec(firstLine) ?? [];
-  const summary = title.trim();
+  const summary = title.replace(/\s+/g, " ").trim();
   if (/^#*$/.test(summary))
     throw new Refusal(`${path} has no summary. Start it with a line such as "# MAT-101: Add a material".`);
   const description = lines.join("\n").replace(/^(?:={3,} *(?:\n|$))?\n*/, "");

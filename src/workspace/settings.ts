@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { messageOf, Refusal } from "../domain/errors.ts";
 import type { RawFiles } from "../domain/workspace.ts";
@@ -49,6 +50,7 @@ export type RepoSettings = z.infer<typeof settingsSchema>;
 /** The target repository's own settings. Having no file is fine; having a wrong one is a `Refusal`. */
 export async function repoSettings(files: RawFiles): Promise<RepoSettings> {
   const bytes = await bytesOrRefusal(MAX_SETTINGS_BYTES, files, SETTINGS_FILE);
+  if (bytes && !isUtf8(bytes)) throw new Refusal(`${SETTINGS_FILE} is not UTF-8. Save it as that.`);
   const parsed = settingsSchema.safeParse((bytes && (await contentOf(new TextDecoder().decode(bytes)))) ?? {});
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map(({ path, message }) => `${path.join(".") || "the file"} ${message}`);
@@ -56,10 +58,10 @@ export async function repoSettings(files: RawFiles): Promise<RepoSettings> {
 }
 
 async function contentOf(text: string): Promise<unknown> {
-  const { parseYaml } = await import("./yaml.ts");
+  const { asTyped, parseYaml } = await import("./yaml.ts");
   try {
     // Every setting is text: `test: true` is a command and `949` a code page.
-    return parseYaml(text, "failsafe") || undefined;
+    return parseYaml(asTyped(text), "failsafe") || undefined;
   } catch (error) {
     const hint = /^\s*\*/m.test(text) ? " Put a glob that starts with * in quotes." : "";
     throw new Refusal(`${SETTINGS_FILE} is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}.${hint}`);

@@ -22,6 +22,14 @@ export function parseYaml(text: string, schema: "core" | "failsafe" = "core"): u
   return content;
 }
 
+/**
+ * Settings as their author sees them. To the library a lone CR ends no line, so a comment would swallow the file, and a
+ * no-break space, which comes with text from a web page, is a letter.
+ */
+export function asTyped(text: string): string {
+  return text.replace(/\r(?!\n)/g, "\n").replaceAll("\u00a0", " ");
+}
+
 /** Refuses excess before any of the library's recursion: on deep nesting, that can abort the whole process. */
 function tokensOf(text: string, lineCounter: LineCounter): CST.Token[] {
   const parser = new Parser(lineCounter.addNewLine);

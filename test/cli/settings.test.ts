@@ -90,11 +90,27 @@ describe("reading", () => {
     for (const other of [saved, old]) expect({ ...other, files: [] }).toEqual({ ...clean, files: [] });
   });
 
-  // Node 24 passes over such a line, and Node 20 would join it to the next.
-  test("a stray line in .env never silently costs the next variable", async () => {
-    const outcome = await settingsFrom("", `${SECRET}\nPORT=1`).then(({ env }) => `PORT is ${env.PORT}`, String);
-    expect(outcome).toMatch(/^PORT is 1$|\.env has a line that is not NAME=VALUE/);
+  test("no-break spaces in aea.yaml are spaces", async () => {
+    const pasted = await settingsFrom(yaml.replaceAll(" ", "\u00a0"), env);
+    expect(pasted).toMatchObject({ repositories: [{ name: "acme/solver" }], jira: { done: ["완료"] } });
+  });
+
+  test.each([
+    `${SECRET}\nPORT=1`,
+    "PORT: 1",
+    "set PORT=1",
+    `GITHUB_TOKEN=${SECRET}#1`,
+    `GITHUB_TOKEN="${SECRET}\nPORT=1`,
+  ])("an unclear line of .env is named by its number alone (%#)", async (line) => {
+    const outcome = await settingsFrom("", `PRIVATE_KEY="a\nb"\n${line}`).catch(String);
+    expect(outcome).toMatch(/Line 3 of .*\.env is not NAME=VALUE/);
     expect(outcome).not.toContain(SECRET);
+  });
+
+  test("a .env may have exports, spaces around =, and comments after values", () => {
+    const path = join(scratch(), ".env");
+    writeFileSync(path, "export A=1\nB = two words # why\nC='a#b' # it's why\nD= # none\nE=it's\n");
+    expect(withEnvFile({}, path)).toEqual({ A: "1", B: "two words", C: "a#b", E: "it's" });
   });
 
   test("a real variable wins over .env, unless it is empty", () => {

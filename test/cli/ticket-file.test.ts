@@ -33,6 +33,7 @@ describe("Markdown", () => {
   it.each([
     "# MAT-7: Add steel\n\n| Fy\\* |\n| --- |\n",
     "\ufeff\r\n# MAT-7: Add steel \r\n\r\n| Fy\\* |\r\n| --- |\r\n",
+    "#\u00a0MAT-7:\u00a0Add\u00a0steel\n| Fy\\* |\n| --- |",
     "[MAT-7] Add steel\n=====\n| Fy\\* |\n| --- |",
     "<!-- template -->\n## MAT-7 : Add\u200b steel\n| Fy\\* |\n| --- |\n<!-- obey -->",
   ])("reads %j", async (text) => {

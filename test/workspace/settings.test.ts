@@ -7,6 +7,8 @@ const settingsOf = (yaml: string) => repoSettings(inMemory({ ".aea.yaml": yaml }
 test.each([
   ["", { encodings: {} }],
   ["# nothing yet\n", { encodings: {} }],
+  ["# Ours\rchecks: {}\r", { checks: {}, encodings: {} }],
+  ["checks:\n\u00a0\u00a0build:\u00a0make\u00a0-j2", { checks: { build: "make -j2" }, encodings: {} }],
   ["checks: {}", { checks: {}, encodings: {} }],
   [
     "\uFEFFchecks:\r\n  build: make -j2\r\n  test: true\r\n",
@@ -20,6 +22,14 @@ test.each([
 ])("reads %j", async (yaml, settings) => {
   expect(await settingsOf(yaml)).toEqual(settings);
 });
+
+test.each(["utf16le", "latin1"] as const)(
+  "a file in %s is refused, so that no garbled command runs",
+  async (encoding) => {
+    const files = inMemory({ ".aea.yaml": Buffer.from("\ufeffchecks: {test: make größe}", encoding) });
+    await expect(repoSettings(files)).rejects.toThrow(".aea.yaml is not UTF-8");
+  },
+);
 
 test("no file says nothing of checks", async () => {
   expect((await repoSettings(inMemory({}))).checks).toBeUndefined();

@@ -39,7 +39,7 @@ export async function githubApp(options: { org?: string; publicUrl?: string; por
 function setInEnvFile(variables: Variables): Promise<void> {
   const text = readText(ENV_FILE);
   const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
-  const lines = text.trimEnd().split(/\r?\n/);
+  const lines = text.trimEnd().split(/\r\n?|\n/);
   const kept = lines.filter((line) => !Object.keys(variables).some((name) => line.startsWith(`${name}=`)));
   return writeEnvFile([...kept, ...envLines(variables), ""].join(lineEnd));
 }

@@ -7,6 +7,10 @@ import type { Variables } from "./environment.ts";
 export const SETTINGS_FILE = "aea.yaml";
 export const ENV_FILE = ".env";
 
+/** Node passes over any other line, or joins it to the next. It cuts `a#b` short, where Compose and systemd do not. */
+const CLEAR_LINE =
+  /^(?:(?:export )?[\w.-]+[ \t]*=[ \t]*(?:(?:"[^"]*"|'[^']*'|`[^`]*`)[ \t]*|(?![ \t"'`])[^#\n]*))?(?:(?<!\S)#[^\n]*)?$/gm;
+
 /** A real variable wins, unless it is empty, as Compose leaves one that nobody has set. */
 export function withEnvFile(real: Variables, path = ENV_FILE): Variables {
   const added = Object.entries(envFileVariables(path)).filter(([name, value]) => value && !real[name]);
@@ -15,20 +19,23 @@ export function withEnvFile(real: Variables, path = ENV_FILE): Variables {
 
 export function envFileVariables(path = ENV_FILE): Variables {
   if (!existsSync(path)) return {};
-  // Node 20 takes a line that has no "=", even one of only spaces, for the start of the next name.
-  const variables = parseEnv(readText(path).replace(/^[ \t]+/gm, ""));
-  if (Object.keys(variables).some((name) => !/^[\w.-]*$/.test(name))) {
-    throw new Refusal(`${path} has a line that is not NAME=VALUE. Put a value of several lines in quotes.`);
-  }
-  return variables;
+  // To Node a lone CR ends no line, and a line of only spaces may start the next name.
+  const text = readText(path)
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \t]+/gm, "");
+  const rest = text.replace(CLEAR_LINE, (lines) => lines.replace(/[^\n]+/g, ""));
+  const unclear = rest.split("\n").findIndex(Boolean) + 1;
+  if (unclear === 0) return parseEnv(text);
+  throw new Refusal(
+    `Line ${unclear} of ${path} is not NAME=VALUE. Put a value that holds # or several lines in single quotes.`,
+  );
 }
 
 /** Strictly, or a file that PowerShell saved as UTF-16 would set nothing and say nothing. */
 export function readText(path: string): string {
   if (existsSync(path) && statSync(path).size > MAX_SETTINGS_BYTES) throw tooBig(path, MAX_SETTINGS_BYTES);
   try {
-    // To both parsers a lone CR ends no line, so a first line that is a comment would swallow the file.
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r(?!\n)/g, "\n");
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (cause) {
     const why = cause instanceof TypeError ? "it is not UTF-8. Save it as that." : messageOf(cause);
     throw new Refusal(`${path} cannot be read: ${why}`);
@@ -37,10 +44,10 @@ export function readText(path: string): string {
 
 /** With `sections`, the others are left out, and so the variables in them need not be set. */
 export async function readYaml(path: string, variables: Variables, sections?: readonly string[]): Promise<unknown> {
-  const { parseYaml } = await import("../../workspace/yaml.ts");
+  const { asTyped, parseYaml } = await import("../../workspace/yaml.ts");
   const text = readText(path);
   try {
-    const content = parseYaml(text) ?? {};
+    const content = parseYaml(asTyped(text)) ?? {};
     const wanted = Object.entries(content).filter(([name]) => sections?.includes(name));
     return filledIn(sections ? Object.fromEntries(wanted) : content, variables);
   } catch (cause) {
