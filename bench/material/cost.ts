@@ -1,4 +1,5 @@
 import { execa, type Options } from "execa";
+import { quantile } from "../table.ts";
 
 export interface Cost {
   /** Seconds. */
@@ -37,5 +38,8 @@ export async function inTurns<One, Other>(
 }
 
 export function median<Key extends string>(runs: readonly Record<Key, number>[], key: Key): number {
-  return runs.map((run) => run[key]).sort((one, other) => one - other)[runs.length >> 1] ?? Number.NaN;
+  return quantile(
+    runs.map((run) => run[key]),
+    0.5,
+  );
 }

@@ -1,11 +1,13 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { printMachine, printTable, type Row } from "../table.ts";
 import { cleanBuild, editedBytes, type Run, runTicket } from "./commands.ts";
 import { inTurns, median } from "./cost.ts";
 import { promptsFor } from "./prompts.ts";
 import { legacyExample, referenceDatabase, type Subject } from "./subjects.ts";
 
+const MEASURED = "`aea run`";
 const SHARE_OF_BUILD = 0.5;
 const MOST_MEGABYTES = 300;
 const SHARE_OF_FILES = 0.03;
@@ -13,28 +15,17 @@ const SHARE_OF_FILES = 0.03;
 const REFERENCE_SCALE = 2.4;
 const LARGE_SCALE = 10;
 
-/** A figure beside what it is held against. A row without `most` is there for the record. */
-interface Row {
-  readonly name: string;
-  readonly unit: "s" | "MB" | "KB" | "requests";
-  readonly value: number;
-  readonly against?: number;
-  /** The limit of the ratio or, where there is nothing to hold it against, of the value. */
-  readonly most?: number;
-}
-
 export async function benchMaterial(): Promise<void> {
   const work = await mkdtemp(join(tmpdir(), "aea-bench-"));
   try {
     const [reference, example] = [await referenceDatabase(work), await legacyExample(work, REFERENCE_SCALE)];
     if (!reference) console.log("Skipping material-db: it needs ../shared/material-db, python3 and make.");
     for (const subject of reference ? [reference, example] : [example]) {
-      print(subject.name, [...(await againstBuild(subject)), ...(await tokens(subject))]);
+      printTable(subject.name, MEASURED, [...(await againstBuild(subject)), ...(await tokens(subject))]);
     }
     const [small, large] = [await legacyExample(work, 1), await legacyExample(work, LARGE_SCALE)];
-    print(`${large.name} against ×1`, await growth(small, large));
-    const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`;
-    console.log(`\n${machine}, load ${loadavg()[0]?.toFixed(1)}.`);
+    printTable(`${large.name} against ×1`, MEASURED, await growth(small, large));
+    printMachine();
   } finally {
     await rm(work, { recursive: true, force: true });
   }
@@ -86,17 +77,4 @@ async function growth(small: Subject, large: Subject): Promise<Row[]> {
     { name: "CPU time", unit: "s", ...both("cpu"), most },
     { name: "Peak memory", unit: "MB", ...both("megabytes"), most },
   ];
-}
-
-function print(title: string, rows: readonly Row[]): void {
-  console.log(`\n| ${title} | \`aea run\` | Against | Ratio | Target | |\n|---|---|---|---|---|---|`);
-  for (const { name, unit, value, against, most } of rows) {
-    const amount = (number: number): string => `${number.toFixed(unit === "s" ? 2 : 0)} ${unit}`;
-    const ratio = (number: number): string => number.toPrecision(2 + Number(number >= 1));
-    const isMet = most === undefined || value / (against ?? 1) <= most;
-    const compared = against === undefined ? ["", ""] : [amount(against), ratio(value / against)];
-    const limit = against === undefined ? amount : ratio;
-    const verdict = most === undefined ? ["", ""] : [`≤ ${limit(most)}`, isMet ? "met" : "MISSED"];
-    console.log(`| ${[name, amount(value), ...compared, ...verdict].join(" | ")} |`);
-  }
 }
