@@ -1,16 +1,11 @@
 import { Refusal } from "../../domain/errors.ts";
-import type { Words } from "../../domain/language.ts";
-import { code, literal, type Markdown } from "../../domain/markdown.ts";
-import { lineNumber } from "../../workspace/text/lines.ts";
-import { membersOf } from "./family.ts";
+import { code } from "../../domain/markdown.ts";
 import { nextFree } from "./numbering.ts";
 import type { Recipe } from "./recipe/load.ts";
-import { folded, sameName } from "./recipe/spelling.ts";
 import { renderText } from "./recipe/template.ts";
-import { exactly } from "./sites/patterns.ts";
-import { IDENTIFIERS, isIdentifier, type Source, type Sources, wholeWord } from "./sites/source.ts";
+import { isIdentifier, type Source, type Sources } from "./sites/source.ts";
 import type { Specification } from "./spec/specification.ts";
-import { type Chosen, forTemplates, pathOf, textsOf, type Values, type Variables, variablesOf } from "./variables.ts";
+import { type Chosen, forTemplates, pathOf, type Values, variablesOf } from "./variables.ts";
 
 /** The variables that hold new identifiers. */
 export function newNames(recipe: Recipe): string[] {
@@ -54,39 +49,4 @@ export async function withNumbers(chosen: Chosen, recipe: Recipe, sources: Sourc
     for (const [index, values] of owners.entries()) values[key] = free[index] ?? null;
   }
   return { top, items };
-}
-
-/** Says so if the new member is there already, under whatever spelling. */
-export function existingMember(recipe: Recipe, variables: Variables, source: Source, t: Words): Markdown | undefined {
-  const { family } = recipe;
-  if (!family) return undefined;
-  const [name = ""] = textsOf(variables, family.name);
-  const [label] = family.label ? textsOf(variables, family.label) : [];
-  const member = membersOf(family, source).find(
-    (each) => sameName(each.name, name) || (label && each.label && sameName(each.label, label)),
-  );
-  const foldedName = folded(name);
-  const twin =
-    member?.name ?? [...new Set(source.masked.match(IDENTIFIERS))].find((word) => folded(word) === foldedName);
-  if (twin === undefined) return undefined;
-  const line = lineNumber(source.text, member?.offset ?? source.masked.search(wholeWord(exactly(twin))));
-  const [what, where] = [literal(label ?? name), code(`${source.path}:${line}`)];
-  return t({
-    en: `${what} is there already, as ${code(twin)} in ${where}.`,
-    ko: `${what} 항목은 이미 있습니다: ${where}의 ${code(twin)}.`,
-  });
-}
-
-export function takenNames(names: readonly string[], files: readonly Source[], t: Words): Markdown[] {
-  return names.flatMap((name) => {
-    const file = files.find((each) => each.words().has(name));
-    return file
-      ? [
-          t({
-            en: `The name ${code(name)} is in use already, in ${code(file.path)}.`,
-            ko: `${code(name)} 이름은 ${code(file.path)}에서 이미 쓰고 있습니다.`,
-          }),
-        ]
-      : [];
-  });
 }

@@ -1,8 +1,9 @@
 import type { Markdown } from "../../domain/markdown.ts";
 import type { Model } from "../../domain/model.ts";
+import { takenNames } from "./clashes.ts";
 import { type Extension, extendList } from "./guided/list.ts";
 import type { Job } from "./guided/site.ts";
-import { newNames, takenNames } from "./names.ts";
+import { newNames } from "./names.ts";
 import { searchSources } from "./search.ts";
 import type { Source } from "./sites/source.ts";
 import { type UncoveredList, uncoveredLists } from "./uncovered.ts";

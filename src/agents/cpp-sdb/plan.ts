@@ -1,8 +1,9 @@
 import { type Words, wordsIn } from "../../domain/language.ts";
 import { code, type Markdown } from "../../domain/markdown.ts";
 import type { Snapshot, Splice } from "../../domain/workspace.ts";
+import { existingMember, takenNames } from "./clashes.ts";
 import { membersOf } from "./family.ts";
-import { chooseNames, existingMember, newNames, takenNames, withNumbers } from "./names.ts";
+import { chooseNames, newNames, withNumbers } from "./names.ts";
 import { reasonOr } from "./reason.ts";
 import type { Recipe } from "./recipe/load.ts";
 import type { Site } from "./recipe/schema.ts";

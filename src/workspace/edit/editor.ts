@@ -1,6 +1,7 @@
 import { Refusal } from "../../domain/errors.ts";
 import type { Editor, Modification, Splice } from "../../domain/workspace.ts";
 import type { Sources } from "../text/snapshot.ts";
+import { takingTurns } from "../turns.ts";
 import { editedFile, newFile } from "./file.ts";
 import { repositoryPath } from "./paths.ts";
 import { placerIn } from "./place.ts";
@@ -15,14 +16,8 @@ const MAX_REPORTED_FAULTS = 5;
 
 /** Edits the files in `storage`, which `sources` reads. Each batch is worked out in memory, then written whole. */
 export function editorOn(storage: Storage, sources: Sources): Editor {
-  let lastBatch: Promise<unknown> = Promise.resolve();
-
-  // Batches take turns, or the later write of two would undo the earlier.
-  function inTurn(write: () => Promise<void>): Promise<void> {
-    const done = lastBatch.then(write);
-    lastBatch = Promise.allSettled([done]);
-    return done;
-  }
+  // Otherwise the later write of two batches would undo the earlier.
+  const inTurn = takingTurns();
 
   function run<T extends { path: string }>(noun: string, batch: readonly T[], plan: Plan<T>): Promise<void> {
     const named = batch.map((item, index) => ({ ...item, name: `${noun} ${index + 1}` }));

@@ -1,4 +1,5 @@
 import { Refusal } from "../../domain/errors.ts";
+import { codePageSections } from "../text/code-page.ts";
 import { decode, isAsciiText, joinPassages, type Passage } from "../text/codec.ts";
 import { isUnicode } from "../text/encodings.ts";
 import { withLineEnds } from "../text/line-ends.ts";
@@ -6,7 +7,6 @@ import { endOfLine, lineFinder, splitLines, startOfLine } from "../text/lines.ts
 import { bodiesOf, cutter, joinLines } from "../text/passages.ts";
 import type { Repertoire } from "../text/repertoire.ts";
 import { copiesFrom } from "../text/respell.ts";
-import { codePageSections } from "../text/sniff.ts";
 import { spellLines } from "../text/spell.ts";
 import { lineEndBefore, type WholeLines } from "../text/whole-lines.ts";
 

@@ -39,7 +39,7 @@ export async function runCommands(checks: Checks, trees: Trees, runner: Runner):
 }
 
 /** A check for each step, which blames the change only for what the base does not do too. */
-export function judgeResults({ checks, missing, runs }: Results, onBase: Runs, secrets: readonly string[] = []): Built {
+function judgeResults({ checks, missing, runs }: Results, onBase: Runs, secrets: readonly string[] = []): Built {
   if (missing) return unbuilt(`This is a ${checks.kind} project, and ${notInstalled(missing)}`);
   const [ofChange, ofBase] = [scrubbed(runs, secrets), scrubbed(onBase, secrets)];
   return {

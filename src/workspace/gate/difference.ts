@@ -42,6 +42,14 @@ export async function differencesOf(
   return differences;
 }
 
+export async function differencesBetween(
+  repository: Repository,
+  from: string,
+  to: string,
+): Promise<readonly FileDifference[]> {
+  return differencesOf(repository, await repository.changedFiles(from, to), sidesOf(repository, from, to));
+}
+
 async function readDifferences(files: readonly ChangedFile[], sides: Sides): Promise<FileDifference[]> {
   const differences: FileDifference[] = [];
   for (const file of files) {

@@ -3,7 +3,7 @@ import { isAsciiText, UNREADABLE } from "../text/codec.ts";
 import { isUtf16 } from "../text/encodings.ts";
 import type { Hunk } from "../text/line-diff.ts";
 import { withoutLineEnd } from "../text/lines.ts";
-import { differencesOf, type FileDifference, lineCounts, sidesOf } from "./difference.ts";
+import { differencesBetween, type FileDifference, lineCounts } from "./difference.ts";
 
 export interface ReadableDiff {
   readonly path: string;
@@ -20,9 +20,7 @@ const CONTEXT = 3;
 
 /** Unified diffs of the decoded text, for people to read. They cannot be applied: line ends are not shown. */
 export async function readableDiff(repository: Repository, from: string, to: string): Promise<ReadableDiff[]> {
-  const sides = sidesOf(repository, from, to);
-  const files = await differencesOf(repository, await repository.changedFiles(from, to), sides);
-  return files.map(readable);
+  return (await differencesBetween(repository, from, to)).map(readable);
 }
 
 function readable(file: FileDifference): ReadableDiff {

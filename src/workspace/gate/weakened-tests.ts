@@ -1,5 +1,6 @@
 import type { Repository } from "../git/repository.ts";
-import { addedLines, differencesOf, type FileDifference, sidesOf } from "./difference.ts";
+import { surplus } from "../text/tally.ts";
+import { addedLines, differencesBetween, type FileDifference } from "./difference.ts";
 import type { Check } from "./result.ts";
 import { isCode, isInTests, type Statement, testStatements } from "./test-code.ts";
 import { counted, firstFew } from "./verdict.ts";
@@ -20,8 +21,7 @@ interface Compared {
 
 /** Plain sentences on the tests that a change deletes, skips or alters. Any of them may be right: a person must say. */
 export async function weakenedTests(repository: Repository, base: string, tree: string): Promise<string[]> {
-  const changed = await repository.changedFiles(base, tree);
-  return findingsIn(await differencesOf(repository, changed, sidesOf(repository, base, tree)));
+  return findingsIn(await differencesBetween(repository, base, tree));
 }
 
 /** Never fails. It appears only when there is something to point out. */
@@ -46,23 +46,12 @@ function findingsIn(files: readonly FileDifference[]): string[] {
 
 /** Each file's statements that the other side has neither in that file nor, having been moved, in another. */
 function unmatched(side: readonly Statement[][], other: readonly Statement[][]): Statement[][] {
-  const pools = other.map((statements) => tally(statements));
-  const left = side.map((statements, index) => statements.filter(({ key }) => !take(pools[index], key)));
-  const elsewhere = new Map<string, number>();
-  for (const [key, count] of pools.flatMap((pool) => [...pool])) elsewhere.set(key, (elsewhere.get(key) ?? 0) + count);
-  return left.map((statements) => statements.filter(({ key }) => !take(elsewhere, key)));
-}
-
-function tally(statements: readonly Statement[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { key } of statements) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
-}
-
-function take(pool: Map<string, number> | undefined, key: string): boolean {
-  const count = pool?.get(key) ?? 0;
-  if (count > 0) pool?.set(key, count - 1);
-  return count > 0;
+  const keyOf = ({ key }: Statement): string => key;
+  const notIn = (one: readonly Statement[][], two: readonly Statement[][]): Statement[][] =>
+    one.map((statements, index) => surplus(statements, two[index] ?? [], keyOf));
+  const left = notIn(side, other);
+  const nowhere = new Set(surplus(left.flat(), notIn(other, side).flat(), keyOf));
+  return left.map((statements) => statements.filter((statement) => nowhere.has(statement)));
 }
 
 function ofCode({ file, lost, gained }: Compared): string[] {

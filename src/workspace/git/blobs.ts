@@ -1,6 +1,8 @@
 import { Refusal, Unavailable } from "../../domain/errors.ts";
+import { takingTurns } from "../turns.ts";
 import { type GitOptions, startFailure, startGit } from "./process.ts";
 import { recent } from "./recent.ts";
+import { streamReader } from "./stream-reader.ts";
 
 export interface Blobs {
   size(id: string): Promise<number>;
@@ -57,14 +59,14 @@ interface Session {
 
 function startSession(options: GitOptions): Session {
   const child = startGit(["cat-file", "--batch-command"], options);
-  const output = readerOf(child.stdout);
+  const output = streamReader(child.stdout);
   const ended = new Promise<Error>((resolve) => {
     child.on("error", (error) => resolve(startFailure(error)));
     child.on("close", () => resolve(new Unavailable("git cat-file ended before it had answered.")));
   });
   child.stdin.on("error", () => {});
   child.stderr.resume();
-  let previous: Promise<unknown> = Promise.resolve();
+  const inTurn = takingTurns();
   // Git still answers what it was asked before its input ended.
   const idle = setTimeout(() => child.stdin.end(), IDLE_MS).unref();
 
@@ -83,9 +85,7 @@ function startSession(options: GitOptions): Session {
     ask(command, name) {
       idle.refresh();
       child.stdin.write(`${command} ${name}\n`);
-      const answer = previous.then(() => readAnswer(command));
-      previous = answer.catch(() => {});
-      return answer;
+      return inTurn(() => readAnswer(command));
     },
     isOpen: () => child.stdin.writable && child.exitCode === null,
     async close() {
@@ -97,41 +97,4 @@ function startSession(options: GitOptions): Session {
 
 export function missingBlob(name: string): Refusal {
   return new Refusal(`The repository lacks the content of ${name}. If it is a partial clone, use a full one.`);
-}
-
-/** Both give undefined once the stream has ended. */
-interface Reader {
-  line(): Promise<string | undefined>;
-  take(count: number): Promise<Buffer | undefined>;
-}
-
-function readerOf(stream: AsyncIterable<Buffer>): Reader {
-  const chunks = stream[Symbol.asyncIterator]();
-  let rest: Buffer = Buffer.alloc(0);
-
-  async function take(count: number): Promise<Buffer | undefined> {
-    const parts: Buffer[] = [];
-    let lacking = count;
-    while (rest.length < lacking) {
-      parts.push(rest);
-      lacking -= rest.length;
-      const next = await chunks.next();
-      if (next.done) return undefined;
-      rest = next.value;
-    }
-    parts.push(rest.subarray(0, lacking));
-    rest = rest.subarray(lacking);
-    return Buffer.concat(parts);
-  }
-
-  async function line(): Promise<string | undefined> {
-    while (!rest.includes("\n")) {
-      const next = await chunks.next();
-      if (next.done) return undefined;
-      rest = Buffer.concat([rest, next.value]);
-    }
-    return (await take(rest.indexOf("\n") + 1))?.toString();
-  }
-
-  return { line, take };
 }

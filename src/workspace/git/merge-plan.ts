@@ -1,6 +1,6 @@
+import { foldersAbove } from "../text/glob.ts";
 import type { Sides } from "../text/three-way.ts";
 import { isRegular } from "./listing.ts";
-import { foldersOf } from "./paths.ts";
 import type { ChangedFile, TreeEdit, TreeEntry } from "./repository.ts";
 
 /** What one side did to the ancestor. */
@@ -91,8 +91,8 @@ function folderClashes(steps: readonly Step[], ours: SideChanges): Step[] {
     if (step.kind === "edit" && !step.content) files.delete(step.path);
     else if (step.kind !== "conflict") files.add(step.path);
   }
-  const folders = new Set([...files].flatMap(foldersOf));
-  const clashes = [...files].filter((path) => folders.has(path));
+  const folders = new Set([...files].flatMap(foldersAbove));
+  const clashes = [...files].filter((path) => folders.has(`${path}/`));
   return clashes.map((path) => conflict(path, "It is a file on one side and a folder on the other."));
 }
 

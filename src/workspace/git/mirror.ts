@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import type { Network } from "../../domain/network.ts";
+import { takingTurns } from "../turns.ts";
 import { branchRef } from "./branch-name.ts";
 import { keep, prepareKept, renew, tidy, withKept } from "./kept.ts";
 import { openObjects } from "./objects.ts";
@@ -37,7 +38,7 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
   const dir = resolve(place.dir);
   const store = await prepareStore(dir);
   const { repository } = openObjects(store, dir, optionsFor(store, dir));
-  let lastDownload: Promise<unknown> = Promise.resolve();
+  const inTurn = takingTurns();
 
   async function linkIn(gitDir: string): Promise<Link> {
     const connection = await connect(await remote(), network, gitDir, silenceSeconds);
@@ -56,14 +57,12 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
 
   /** One at a time, or jobs that start together would each download the same history. */
   function download(ref: string, commit: string): Promise<string | undefined> {
-    const downloading = lastDownload.then(async () => {
+    return inTurn(async () => {
       if (await has(commit)) return commit;
       const head = await withKept(store, dir, async (gitDir) => fetchHead(await linkIn(gitDir), ref));
       if (head) await keep(dir, head);
       return head;
     });
-    lastDownload = downloading.catch(() => {});
-    return downloading;
   }
 
   /** Mostly nothing is new, and then one question to the forge is all that it costs. */

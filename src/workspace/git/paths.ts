@@ -20,8 +20,3 @@ export function bytesOf(path: string): Buffer {
   const parts = path.split(/(\p{Cs})/u);
   return Buffer.concat(parts.map((part, index) => Buffer.from(part, index % 2 === 1 ? "latin1" : "utf8")));
 }
-
-/** `a/b/c` lies in `a` and in `a/b`. */
-export function foldersOf(path: string): string[] {
-  return Array.from(path.matchAll(/\//g), (slash) => path.slice(0, slash.index));
-}

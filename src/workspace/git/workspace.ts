@@ -3,9 +3,9 @@ import type { Change, RawFiles, Snapshot, Workspace } from "../../domain/workspa
 import { editorOn } from "../edit/editor.ts";
 import { repositoryPath, walkTo } from "../edit/paths.ts";
 import type { Entry, FileWrite } from "../edit/storage.ts";
+import { foldersAbove } from "../text/glob.ts";
 import { readText, type Sources } from "../text/snapshot.ts";
 import { isRegular, type Listing, regularPaths, SUBMODULE } from "./listing.ts";
-import { foldersOf } from "./paths.ts";
 import type { TreeEdit } from "./repository.ts";
 
 /** The tree that a workspace starts from. Its settings and habits hold for the edited files too. */
@@ -87,7 +87,9 @@ function entryIn(listing: Listing, written: Written, path: string): Entry | unde
 
 /** Git would store these, and nobody could check them out. */
 function refuseNewPath(path: string, written: Written): void {
-  const file = foldersOf(path).find((folder) => written.get(folder));
+  const file = foldersAbove(path)
+    .map((folder) => folder.slice(0, -1))
+    .find((folder) => written.get(folder));
   if (file !== undefined) throw new Refusal(`${path} cannot exist, because ${file} is no folder.`);
   if (/\p{Cs}/u.test(path)) throw new Refusal(`The path ${JSON.stringify(path)} holds half a character.`);
   if (path.split("/").some((name) => Buffer.byteLength(name) > LONGEST_NAME))

@@ -4,7 +4,8 @@ import { isUnicode } from "./encodings.ts";
 import { isDoubleByte } from "./guess.ts";
 import { withoutLineEnd } from "./lines.ts";
 import { bytesKey, charactersOf, linesOf } from "./passages.ts";
-import { type ChangedLines, type Finding, type Line, type Revision, surplus } from "./revision.ts";
+import type { ChangedLines, Finding, Line, Revision } from "./revision.ts";
+import { surplus } from "./tally.ts";
 
 const HIGH_BYTES = /[\x80-\xff]+/g;
 const UTF8_SEQUENCE = /[\xc2-\xf4][\x80-\xbf]+/g;

@@ -95,12 +95,6 @@ async function encodingOfAll(witnesses: readonly Witness[]): Promise<string | un
   return words.length > 0 ? (await guessEncoding(Buffer.concat(words))).encoding : undefined;
 }
 
-export function commonest<T>(values: readonly T[]): T | undefined {
-  const counts = new Map<T, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((one, other) => other[1] - one[1])[0]?.[0];
-}
-
 export function extensionOf(path: string): string {
   return posix.extname(path).toLowerCase();
 }

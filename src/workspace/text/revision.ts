@@ -81,18 +81,6 @@ function isSameBetween({ oldLines, newLines, hunks }: TextDifference, left: Line
   return true;
 }
 
-/** The items that `others` has no counterpart for, each counterpart serving once. */
-export function surplus<T>(items: readonly T[], others: readonly T[], keyOf: (item: T) => string): T[] {
-  const spare = new Map<string, number>();
-  for (const key of others.map(keyOf)) spare.set(key, (spare.get(key) ?? 0) + 1);
-  return items.filter((item) => {
-    const key = keyOf(item);
-    const count = spare.get(key) ?? 0;
-    spare.set(key, count - 1);
-    return count <= 0;
-  });
-}
-
 /** Gives the lines from one index up to another. Calls must go from the front of the file to its back. */
 type LineCutter = (from: number, to: number) => Passage;
 

@@ -1,8 +1,9 @@
 import type { Deviation, Verdict } from "../../../domain/expert.ts";
 import type { Words } from "../../../domain/language.ts";
 import { code, literal, type Markdown } from "../../../domain/markdown.ts";
+import { takenNames } from "../clashes.ts";
 import { membersOf } from "../family.ts";
-import { newNames, takenNames } from "../names.ts";
+import { newNames } from "../names.ts";
 import { existingFiles, newFilePath } from "../plan.ts";
 import { reasonOr } from "../reason.ts";
 import type { Recipe } from "../recipe/load.ts";

@@ -1,5 +1,6 @@
 import type { Words } from "../../../domain/language.ts";
 import { code, type Markdown } from "../../../domain/markdown.ts";
+import { tally } from "../../../workspace/text/tally.ts";
 import type { Member } from "../family.ts";
 import { usedNumbers } from "../numbering.ts";
 import type { Numbering } from "../recipe/schema.ts";
@@ -44,10 +45,4 @@ export function memberCollisions(before: readonly Member[], after: readonly Memb
           ]
         : [];
     });
-}
-
-function tally(numbers: readonly number[]): Map<number, number> {
-  const counts = new Map<number, number>();
-  for (const number of numbers) counts.set(number, (counts.get(number) ?? 0) + 1);
-  return counts;
 }

@@ -1,6 +1,7 @@
 import { Refusal } from "../../../domain/errors.ts";
 import { code } from "../../../domain/markdown.ts";
-import { branchesIn, type Configuration, configurationsOf, covers, DIRECTIVES, holdsIn } from "./conditionals.ts";
+import { branchesIn, covers, DIRECTIVES } from "./conditionals.ts";
+import { type Configuration, configurationsOf, holdsIn } from "./conditions.ts";
 import { matchesIn, type Range, type Source } from "./source.ts";
 import { squeeze } from "./squeeze.ts";
 

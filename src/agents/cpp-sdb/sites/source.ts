@@ -4,6 +4,7 @@ import type { RawFiles, Snapshot } from "../../../domain/workspace.ts";
 import { maskCode } from "../../../workspace/syntax/mask.ts";
 import { byContent } from "../../../workspace/text/last-used.ts";
 import { endOfLine, withoutLineEnd } from "../../../workspace/text/lines.ts";
+import { oncePerKey } from "../../../workspace/text/once.ts";
 import { dialectOf } from "../recipe/dialect.ts";
 
 /** One file in three views of the same length, so that an offset means the same in each. */
@@ -36,23 +37,14 @@ const known = byContent<Source>(KEPT_CHARACTERS);
 
 /** `listed` may be an earlier tree with the same files, whose listing costs less. */
 export function sourcesOf(files: Snapshot, listed: RawFiles = files): Sources {
-  const opened = new Map<string, Promise<Source>>();
-  let paths: Promise<readonly string[]> | undefined;
-
-  async function open(file: string): Promise<Source> {
-    paths ??= listed.list();
-    const [path = file, ...others] = pathsEndingIn(file, await paths);
+  const paths = oncePerKey(() => listed.list());
+  return oncePerKey(async (file) => {
+    const [path = file, ...others] = pathsEndingIn(file, await paths());
     const read = await files.read(path);
     if (!read) throw new Refusal(`there is no file ${code(file)}`);
     if (others.length > 0) throw new Refusal(`${others.length + 1} files are named ${code(file)}`);
     return sourceOf(path, read.text);
-  }
-
-  return (file) => {
-    const source = opened.get(file) ?? open(file);
-    opened.set(file, source);
-    return source;
-  };
+  });
 }
 
 export function pathsEndingIn(file: string, paths: readonly string[]): string[] {
