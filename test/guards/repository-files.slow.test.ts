@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { generateLegacyRepo } from "../../examples/legacy/generate.ts";
+import { withLocalRepository } from "../../src/workspace/git/local.ts";
 import { aea } from "../support/cli.ts";
-import { commitFiles, type Files } from "../support/git.ts";
+import { commitFiles, type Files, git } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 
 const HEAP_MB = 200;
@@ -12,14 +13,23 @@ const TICKET = fileURLToPath(new URL("../../examples/tickets/steel.md", import.m
 const STEEL = fileURLToPath(new URL("../../guides/steel", import.meta.url));
 const RECIPE = readFileSync(join(STEEL, "recipe.yaml"), "utf8");
 const legacy = scratch();
-beforeAll(() => generateLegacyRepo(legacy, { scale: 0.1, checks: false }));
+beforeAll(async () => {
+  await generateLegacyRepo(legacy, { scale: 0.1, checks: false });
+  cpSync(STEEL, join(legacy, ".aea/guides/steel"), { recursive: true });
+  commitFiles(legacy, {});
+});
 
 /** Runs a command, under a cap on its heap, on a repository that has its own steel recipe and these files. */
-function cappedOn(files: Files, ...command: string[]) {
+async function cappedOn(files: Files, ...command: string[]) {
   const repo = scratch();
   cpSync(legacy, repo, { recursive: true });
-  cpSync(STEEL, join(repo, ".aea/guides/steel"), { recursive: true });
-  commitFiles(repo, files);
+  // Not `git add`, which would itself match the globs of .gitattributes for hours.
+  const edits = Object.entries(files).map(([path, text]) => ({
+    path,
+    content: { mode: "100644", blob: Buffer.from(text) },
+  }));
+  const tree = await withLocalRepository(repo, (repository) => repository.editTree("HEAD", edits));
+  git(repo, "update-ref", "HEAD", git(repo, "commit-tree", "-p", "HEAD", "-m", "Change", tree));
   const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}`, XDG_CACHE_HOME: scratch() };
   return aea([...command, "--repo", repo], { env });
 }
@@ -49,6 +59,7 @@ describe("a recipe", () => {
     ["too large", inSteel("macro.md", OVERSIZED), "files over 256 KB"],
     ["nested", inSteel("values.yaml", NESTED), "more than 32 levels"],
     ["an alias bomb", inSteel("recipe.yaml", ALIAS_BOMB), "alias"],
+    ["with a long word", inSteel("recipe.yaml", RECIPE.replace("[steel", `[${"x".repeat(99_000)}`)), "200 characters"],
     [
       "with too many names",
       inSteel("recipe.yaml", RECIPE.replace("names:\n", `names:\n${times(9000, (at) => `  n${at}: x\n`)}`)),
@@ -81,7 +92,7 @@ describe("a template", () => {
     ["that is nested", "{% if a %}{% comment %}{% endif %}{% endcomment %}".repeat(4000), "more than 20 deep"],
     [
       "that code could fit in countless ways",
-      `{% if false %}${loops(19, "n", "{% if a %}#{% else %}{{ a }}{% endif %} ".repeat(300))}{% endif %}`,
+      `{% if false %}${loops(18, "n", "{% if a %}#{% else %}{{ a }}{% endif %} ".repeat(300))}{% endif %}`,
       "too many ways",
     ],
   ])("%s", async (_, template, limit) => expect(await failureWith(inSteel("macro.liquid", template))).toContain(limit));

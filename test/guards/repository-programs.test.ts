@@ -144,7 +144,7 @@ test("`aea run` and `aea recipe check` run no program that a clone holds or name
 
   const env = { PATH: `.${delimiter}${process.env.PATH}`, GIT_DIR: dirname(program), XDG_CACHE_HOME: scratch() };
   const run = await aea(["run", "--repo", ".", "--ticket", TICKET, "--no-checks", "--json"], { env, cwd: repo });
-  const check = await aea(["recipe", "check", "--repo", "."], { env, cwd: repo });
+  const check = await aea(["recipe", "check", "steel", "--repo", "."], { env, cwd: repo });
   expect(ran()).toBe("");
   expect([JSON.parse(run.stdout).status, check.exitCode]).toEqual(["changed", 0]);
   expect(filesBelow(outside)).toEqual(before);

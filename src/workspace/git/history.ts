@@ -15,8 +15,9 @@ export async function history(
   const output = await git(["log", ...flags, format, commit, "--", ...literally], options);
   const [, ...commits] = `\0${output.toString()}`.split("\0\0");
   return commits.map((fields) => {
-    const [id = "", day = "", message = "", ...names] = fields.split("\0");
-    const changed = new Set(names.map((name) => name.replace(/^\n/, "")));
+    const [id = "", day = "", message = "", first = "", ...others] = fields.split("\0");
+    // A line feed parts the names from the message.
+    const changed = new Set([first.slice(1), ...others]);
     return { id, day, message: message.slice(1).trimEnd(), paths: paths.filter((path) => changed.has(path)) };
   });
 }

@@ -11,49 +11,73 @@ interface Rule {
   readonly words: readonly string[];
 }
 
+type Macros = ReadonlyMap<string, readonly string[]>;
+
 interface AttributesFile {
   rulesFor(path: string): Rule[];
-  readonly macros: ReadonlyMap<string, readonly string[]>;
+  readonly macros: Macros;
 }
 
 const MACRO = "[attr]";
+const BUILT_IN: Macros = new Map([["binary", ["-text"]]]);
 
 /** What the `.gitattributes` files on the way to a path say of it. Deeper files and later lines win. */
 export function attributesIn(files: RawFiles): (path: string) => Promise<Attributes> {
   const fileIn = oncePerKey(async (folder) => {
     const file = `${folder}.gitattributes`;
     const bytes = await bytesOrRefusal(MAX_SETTINGS_BYTES, files, file);
-    return bytes && parseAttributes(file, new TextDecoder().decode(bytes));
+    return bytes && parseAttributes(file, asBytes(new TextDecoder().decode(bytes)));
   });
   return async (path) => {
-    const attributes = new Map<string, string | boolean | undefined>();
-    const macros = (await fileIn(""))?.macros;
-    for (const folder of foldersAbove(path)) {
-      const rules = (await fileIn(folder))?.rulesFor(path.slice(folder.length)) ?? [];
-      // Only a word's last use counts, so a macro is spelt out once however often it is named.
-      const words = [...new Set(rules.flatMap((rule) => rule.words).reverse())].reverse();
-      for (const word of words.flatMap((word) => macros?.get(word) ?? [word])) attributes.set(...parseWord(word));
-    }
-    return attributes;
+    const words: (readonly string[])[] = [];
+    for (const folder of foldersAbove(path))
+      for (const rule of (await fileIn(folder))?.rulesFor(asBytes(path.slice(folder.length))) ?? [])
+        words.push(rule.words);
+    return settled(words.flat(), (await fileIn(""))?.macros ?? BUILT_IN);
   };
+}
+
+/** As in git: from the last word back, the first to name an attribute decides, and a macro that is set is spelt out. */
+function settled(words: string[], macros: Macros): Attributes {
+  const attributes = new Map<string, string | boolean | undefined>();
+  for (let word = words.pop(); word !== undefined; word = words.pop()) {
+    const [name, value] = parseWord(word);
+    if (attributes.has(name)) continue;
+    attributes.set(name, value);
+    if (value === true) for (const each of macros.get(name) ?? []) words.push(each);
+  }
+  return attributes;
 }
 
 async function parseAttributes(file: string, text: string): Promise<AttributesFile> {
   const rules: Rule[] = [];
-  const macros = new Map([["binary", ["-text"]]]);
+  const macros = new Map(BUILT_IN);
   for (const line of text.split("\n")) {
-    const [pattern, ...words] = line.match(/^\s*"[^"]*"|\S+/g) ?? [];
+    const [pattern, ...words] = line.replace(/^[ \t\r]+/, "").match(/^"(?:[^"\\]|\\.)*"|[^ \t\r]+/g) ?? [];
     if (!pattern || pattern.startsWith("#")) continue;
-    const glob = pattern.trim().replace(/^"(.+)"$/, "$1");
+    const glob = unquoted(pattern);
     if (glob.startsWith(MACRO)) macros.set(glob.slice(MACRO.length), words);
-    else rules.push({ glob, words });
+    else if (!glob.startsWith("!")) rules.push({ glob, words });
   }
-  return { rulesFor: await ruleFinder(file, rules, { nobrace: true }), macros };
+  return { rulesFor: await ruleFinder(file, rules, { nobrace: true, strictSlashes: true }), macros };
+}
+
+/** One character for each byte, since that is what git's globs match. */
+function asBytes(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** Git quotes as C does, with each byte beyond ASCII in octal. */
+function unquoted(pattern: string): string {
+  if (!/^".+"$/.test(pattern)) return pattern;
+  const meant = (_: string, code: string): string =>
+    code.length === 1 ? code : String.fromCharCode(Number.parseInt(code, 8));
+  return pattern.slice(1, -1).replace(/\\(["\\]|[0-7]{3})/g, meant);
 }
 
 function parseWord(word: string): [string, string | boolean | undefined] {
   if (word.startsWith("-")) return [word.slice(1), false];
   if (word.startsWith("!")) return [word.slice(1), undefined];
-  const [name = "", value] = word.split("=");
+  const [name = "", value] = word.split(/=(.*)/);
   return [name, value ?? true];
 }

@@ -5,6 +5,8 @@ import { Overrun, withinDeadline } from "./deadline.ts";
 interface GlobOptions {
   readonly nobrace?: boolean;
   readonly nocase?: boolean;
+  /** Whether `a/**` leaves out `a` itself. */
+  readonly strictSlashes?: boolean;
 }
 
 const LONGEST_GLOB = 1000;
@@ -38,6 +40,7 @@ export function globDeadline(file: string): <T>(work: () => T) => T {
     try {
       return withinDeadline(work, () => `Matching the globs of ${file}`);
     } catch (error) {
+      if (error instanceof SyntaxError) throw new Refusal(`${file} has a glob that cannot be read. Simplify it.`);
       if (error instanceof Overrun) overrun = { error, until: Date.now() + OVERRUN_REMEMBERED_MS };
       throw error;
     }
@@ -51,7 +54,9 @@ export function refuseIfLong(file: string, glob: string): void {
 async function globCompiler(options: GlobOptions): Promise<(glob: string) => (path: string) => boolean> {
   const { default: picomatch } = await import("picomatch");
   return (glob) => {
-    const pattern = glob.replace(/^\.?\//, "").replace(/[()]/g, "\\$&") || "/";
+    // The library would read these as a regular expression does, or as quotes.
+    const escaped = glob.replace(/\\.|([()|+"])/g, (found, special?: string) => (special ? `\\${found}` : found));
+    const pattern = escaped.replace(/^\.?\//, "") || "/";
     const matches = picomatch(pattern, { dot: true, nonegate: true, posix: true, windows: false, ...options });
     return (path) => matches(glob.includes("/") ? path : posix.basename(path));
   };

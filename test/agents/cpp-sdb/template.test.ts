@@ -36,6 +36,7 @@ it.each([
   ["{% echo text %}", "echo"],
   ["{% include 'package.json' %}", "include"],
   ["{{ missing }}", "missing"],
+  ["a\uF8F4", "U+F8F4"],
   ["{{ text.constructor }}", "constructor"],
   ["{% for n in (1..100000000) %}x{% endfor %}", "limit"],
 ])("refuses %s", (template, reason) => {

@@ -24,16 +24,19 @@ function byVariable<Entry extends z.ZodType>(entry: Entry): z.ZodRecord<z.ZodStr
   return z.record(variable, entry).refine(isShort, `may have at most ${MOST_ENTRIES} entries`);
 }
 
+/** These become parts of regular expressions, which cannot be of any length. */
+const word = z.string().min(1).max(200);
+
 const variable = z.string().regex(/^(item\.)?[A-Za-z]\w*$/, "must be a word, or `item.` and a word");
 
 /** One step inwards from the whole file. */
 const scopeStepSchema = z.union([
-  z.strictObject({ function: z.string().min(1) }),
-  z.strictObject({ class: z.string().min(1) }),
-  z.strictObject({ region: z.string().min(1) }),
+  z.strictObject({ function: word }),
+  z.strictObject({ class: word }),
+  z.strictObject({ region: word }),
   /** `true` is the only enum in the scope so far, which need have no name. */
-  z.strictObject({ enum: z.union([z.string().min(1), z.literal(true)]) }),
-  z.strictObject({ initializer: z.string().min(1) }),
+  z.strictObject({ enum: z.union([word, z.literal(true)]) }),
+  z.strictObject({ initializer: word }),
   /** Between two marker lines, which may be comments. */
   z.strictObject({ from: pattern.optional(), until: pattern.optional() }),
 ]);
@@ -127,9 +130,9 @@ export const recipeSchema = z
     description: z.string().min(1),
     match: z.strictObject({
       /** A ticket needs a word from each list. */
-      words: listOf(listOf(z.string().min(1)).min(1)).min(1),
+      words: listOf(listOf(word).min(1)).min(1),
       /** A ticket with one of these in its summary is never claimed without a model. */
-      unless: listOf(z.string().min(1)).default([]),
+      unless: listOf(word).default([]),
       /** The share of the values in values.yaml that it must name, unless a data file is attached. */
       labels: z.number().min(0).max(1).default(0.6),
     }),
@@ -159,7 +162,7 @@ export const recipeSchema = z
       if (site.follows !== undefined && (followed?.file !== site.file || followed.position === "replace-last")) {
         complain(`the site ${site.name} follows ${site.follows}, which is not an earlier site that adds to its file`);
       }
-      for (const name of site.mentions.filter((name) => !(name in recipe.names))) {
+      for (const name of site.mentions.filter((name) => !Object.hasOwn(recipe.names, name))) {
         complain(`the site ${site.name} mentions ${name}, which is not in \`names\``);
       }
     }

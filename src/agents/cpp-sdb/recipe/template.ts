@@ -1,5 +1,6 @@
 import { Context, type Emitter, Liquid, type Template, Tokenizer, TypeGuards, toValueSync } from "liquidjs";
 import { messageOf, Refusal } from "../../../domain/errors.ts";
+import { describeCharacter } from "../../../workspace/text/codec.ts";
 import { withinDeadline } from "../../../workspace/text/deadline.ts";
 import { byContent } from "../../../workspace/text/last-used.ts";
 import { commented, type Dialect, dialectOf, escaped } from "./dialect.ts";
@@ -11,7 +12,9 @@ const TAGS = [...BLOCK_TAGS, "assign", "break", "continue", "comment", "#", "raw
 
 /** What `{{ }}` prints travels in hex between these marks until it is known whether it lands in code, a string or a comment. */
 const OUTPUT = /\uF8F0([0-9a-f]*)\uF8F1/g;
-const LEXEMES = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|\uF8F0[0-9a-f]*\uF8F1/g;
+/** These two, and those of a template's grammar. */
+const MARKS = /[\uF8F0-\uF8F4]/;
+const LEXEMES = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<!\\)"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|\uF8F0[0-9a-f]*\uF8F1/g;
 const WORD_OR_NUMBER = /^(\w*|-?\d+(\.\d*)?([eE][+-]?\d+)?) *$/;
 
 const MOST_LEVELS = 20;
@@ -22,6 +25,8 @@ let engine: Liquid | undefined;
 
 /** `what` names the template in an error. */
 export function parseTemplate(what: string, template: string): Template[] {
+  const [mark] = MARKS.exec(template) ?? [];
+  if (mark) throw new Refusal(`The template ${what} cannot be used: it holds ${describeCharacter(mark)}.`);
   return parsed(template, () => naming(what, () => liquid().parse(unlessTooDeep(template))));
 }
 

@@ -14,19 +14,24 @@ export const DIRECTIVES = /^[ \t]*#(?:.*\\\r?\n)*.*/gm;
 /** Those of the conditionals that begin inside `range`. */
 export function branchesIn(masked: string, range: Range): Branch[] {
   const branches: Branch[] = [];
-  const open: { conditional: { start: number; end: number }; tests: string[]; start: number }[] = [];
+  const open: { conditional: { start: number; end: number }; unmet: string; test: string; start: number }[] = [];
   for (const directive of matchesIn(masked, range, DIRECTIVES)) {
     const [, keyword = "", rest = ""] = /#\s*(\w*)([\s\S]*)/.exec(directive.text) ?? [];
     const start = endOfLine(masked, directive.end);
     const test = keyword.endsWith("ndef") ? `!${rest}` : rest;
     const current = open.at(-1);
     if (keyword.startsWith("if")) {
-      open.push({ conditional: { start: directive.start, end: masked.length }, tests: [test], start });
+      open.push({ conditional: { start: directive.start, end: masked.length }, unmet: "", test, start });
     } else if (current && /^(elif|else|endif)/.test(keyword)) {
-      const { tests, conditional } = current;
-      const condition = tests.map((each, index) => (index < tests.length - 1 ? `!(${each})` : `(${each})`)).join("&&");
-      branches.push({ start: current.start, end: directive.start, condition, conditional });
-      tests.push(keyword.startsWith("elif") ? test : "1");
+      const { unmet, conditional } = current;
+      branches.push({
+        start: current.start,
+        end: directive.start,
+        condition: `${unmet}(${current.test})`,
+        conditional,
+      });
+      current.unmet += `!(${current.test})&&`;
+      current.test = keyword.startsWith("elif") ? test : "1";
       current.start = start;
       if (keyword === "endif") {
         conditional.end = start;

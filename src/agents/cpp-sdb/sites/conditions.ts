@@ -1,16 +1,21 @@
 import { Refusal } from "../../../domain/errors.ts";
+import { byContent } from "../../../workspace/text/last-used.ts";
 
 /** Which of the macros and comparisons that the conditions test are true in one build. */
 export type Configuration = ReadonlySet<string>;
 
+interface Test {
+  readonly switches: readonly string[];
+  holds(configuration: Configuration): boolean;
+}
+
 const MAX_SWITCHES = 12;
 const LONGEST_CONDITION = 4000;
+const KEPT_CHARACTERS = 500_000;
+const parsed = byContent<Test>(KEPT_CHARACTERS);
 
 export function configurationsOf(conditions: readonly string[]): Configuration[] {
-  // `holdsIn` recurses.
-  if (conditions.some(({ length }) => length > LONGEST_CONDITION))
-    throw new Refusal(`the lists depend on an \`#if\` of more than ${LONGEST_CONDITION} characters`);
-  const switches = [...new Set(conditions.flatMap(tokensOf).filter((token) => !/^([()!01]|&&|\|\|)$/.test(token)))];
+  const switches = [...new Set(conditions.flatMap((condition) => testOf(condition).switches))];
   if (switches.length > MAX_SWITCHES) {
     throw new Refusal(
       `the lists depend on ${switches.length} build switches, and at most ${MAX_SWITCHES} can be checked`,
@@ -23,31 +28,50 @@ export function configurationsOf(conditions: readonly string[]): Configuration[]
 }
 
 export function holdsIn(configuration: Configuration, condition: string): boolean {
-  const tokens = tokensOf(condition).reverse();
-  const take = (token: string): boolean => tokens.at(-1) === token && tokens.pop() === token;
-
-  function either(): boolean {
-    let value = both();
-    while (take("||")) value = both() || value;
-    return value;
-  }
-  function both(): boolean {
-    let value = single();
-    while (take("&&")) value = single() && value;
-    return value;
-  }
-  function single(): boolean {
-    if (take("!")) return !single();
-    if (!take("(")) return take("1") || configuration.has(tokens.pop() ?? "");
-    const value = either();
-    take(")");
-    return value;
-  }
-  return either();
+  return testOf(condition).holds(configuration);
 }
 
-/** `defined(X)` and `X` count as one switch. A comparison or a call is a switch of its own. */
-function tokensOf(condition: string): string[] {
-  const plain = condition.replace(/\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))/g, "$1$2").replace(/[\s\\]/g, "");
-  return plain.match(/&&|\|\||!(?!=)|[()]|(?:\w\([^()]*\)|!=|[^()!&|]|&(?!&)|\|(?!\|))+/g) ?? [];
+/** `defined(X)` and `X` count as one switch. */
+function testOf(condition: string): Test {
+  // `parse` recurses.
+  if (condition.length > LONGEST_CONDITION)
+    throw new Refusal(`the lists depend on an \`#if\` of more than ${LONGEST_CONDITION} characters`);
+  return parsed(condition, () =>
+    parse(condition.replace(/\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))/g, "$1$2").replace(/[\s\\]/g, "")),
+  );
+}
+
+/** Whatever is not made with `||`, `&&` or `!`, such as a comparison or a call, is a switch of its own. */
+function parse(text: string): Test {
+  for (const [operator, quantifier] of [
+    ["||", "some"],
+    ["&&", "every"],
+  ] as const) {
+    const parts = splitOutsideBrackets(text, operator);
+    if (parts.length === 1) continue;
+    const tests = parts.map(parse);
+    return {
+      switches: tests.flatMap((test) => test.switches),
+      holds: (on) => tests[quantifier]((test) => test.holds(on)),
+    };
+  }
+  if (text.startsWith("!")) {
+    const { switches, holds } = parse(text.slice(1));
+    return { switches, holds: (on) => !holds(on) };
+  }
+  if (text.startsWith("(") && splitOutsideBrackets(text, ")")[0] === text.slice(0, -1)) return parse(text.slice(1, -1));
+  if (/^\d*$/.test(text)) return { switches: [], holds: () => Number(text) !== 0 };
+  return { switches: [text], holds: (on) => on.has(text) };
+}
+
+function splitOutsideBrackets(text: string, mark: string): string[] {
+  const parts: string[] = [];
+  let [start, depth] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    depth += Number(text[at] === "(") - Number(text[at] === ")");
+    if (depth !== 0 || at < start || !text.startsWith(mark, at)) continue;
+    parts.push(text.slice(start, at));
+    start = at + mark.length;
+  }
+  return [...parts, text.slice(start)];
 }

@@ -101,8 +101,9 @@ function identifiersIn(masked: string): Identifiers {
   };
 }
 
+/** Of at most 1,000 characters, so that it can be part of a regular expression. */
 export function isIdentifier(word: string): boolean {
-  return /^[A-Za-z_]\w*$/.test(word);
+  return /^[A-Za-z_]\w{0,999}$/.test(word);
 }
 
 export function wholeWord(identifier: string): RegExp {

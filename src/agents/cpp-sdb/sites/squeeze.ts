@@ -7,7 +7,8 @@ export interface Squeezed {
   readonly origins: readonly number[];
 }
 
-export const STRING = /"(?:[^"\\\n]|\\.)*"/;
+/** An escaped quote opens none, or a string that is never closed would be scanned again from each. */
+export const STRING = /(?<!\\)"(?:[^"\\\n]|\\.)*"/;
 const TOKENS = new RegExp(`${STRING.source}|\\w+|(?!\\\\\\r?\\n)\\S`, "g");
 
 export function squeeze(source: Source, ranges: readonly Range[]): Squeezed {
