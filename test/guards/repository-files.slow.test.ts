@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { generateLegacyRepo } from "../../examples/legacy/generate.ts";
 import { withLocalRepository } from "../../src/workspace/git/local.ts";
 import { aea } from "../support/cli.ts";
-import { commitFiles, type Files, git } from "../support/git.ts";
+import { commitFiles, type Files, git, writeFiles } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 
 const HEAP_MB = 200;
@@ -14,7 +14,7 @@ const STEEL = fileURLToPath(new URL("../../guides/steel", import.meta.url));
 const RECIPE = readFileSync(join(STEEL, "recipe.yaml"), "utf8");
 const legacy = scratch();
 beforeAll(async () => {
-  await generateLegacyRepo(legacy, { scale: 0.1, checks: false });
+  await generateLegacyRepo(legacy, { scale: 0.2, checks: false });
   cpSync(STEEL, join(legacy, ".aea/guides/steel"), { recursive: true });
   commitFiles(legacy, {});
 });
@@ -30,6 +30,7 @@ async function cappedOn(files: Files, ...command: string[]) {
   }));
   const tree = await withLocalRepository(repo, (repository) => repository.editTree("HEAD", edits));
   git(repo, "update-ref", "HEAD", git(repo, "commit-tree", "-p", "HEAD", "-m", "Change", tree));
+  writeFiles(repo, files);
   const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}`, XDG_CACHE_HOME: scratch() };
   return aea([...command, "--repo", repo], { env });
 }
@@ -54,7 +55,7 @@ const OVERSIZED = `# ${"x".repeat(300_000)}\n`;
 const NESTED = "[".repeat(100_000);
 const ALIAS_BOMB = `a0: &a0 [x, x]\n${times(40, (at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]\n`)}`;
 
-describe("a recipe", () => {
+describe.concurrent("a recipe", () => {
   test.each([
     ["too large", inSteel("macro.md", OVERSIZED), "files over 256 KB"],
     ["nested", inSteel("values.yaml", NESTED), "more than 32 levels"],
@@ -82,7 +83,7 @@ describe("a recipe", () => {
   });
 });
 
-describe("a template", () => {
+describe.concurrent("a template", () => {
   const loops = (depth: number, over: string, body: string) =>
     `{% assign n = (1..1000) %}${`{% for i in ${over} %}`.repeat(depth)}${body}${"{% endfor %}".repeat(depth)}`;
   test.each([
@@ -92,13 +93,13 @@ describe("a template", () => {
     ["that is nested", "{% if a %}{% comment %}{% endif %}{% endcomment %}".repeat(4000), "more than 20 deep"],
     [
       "that code could fit in countless ways",
-      `{% if false %}${loops(18, "n", "{% if a %}#{% else %}{{ a }}{% endif %} ".repeat(300))}{% endif %}`,
+      `{% if false %}${loops(18, "n", "{% if a %}#{% endif %}{% if a %}{{ a }}{% endif %} ".repeat(3000))}{% endif %}`,
       "too many ways",
     ],
   ])("%s", async (_, template, limit) => expect(await failureWith(inSteel("macro.liquid", template))).toContain(limit));
 });
 
-describe("a file of settings", () => {
+describe.concurrent("a file of settings", () => {
   const SLOW_GLOB = `${"*a".repeat(20)}*b`;
   const victim = { [`src/wg_db/${"a".repeat(200)}.h`]: "MATLCODE_STL_X\n" };
   test.each([
