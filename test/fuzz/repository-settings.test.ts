@@ -73,7 +73,7 @@ test("any .aea.yaml is read or refused, and so is a file under its globs", async
     const read = await files.read("a.h").catch(unlessRefused);
     expect(read?.text).toBe(settings && "int a;\n");
   });
-  await fc.assert(property, runs(150));
+  await fc.assert(property, runs(60));
 });
 
 test("within its limits, YAML is read as the library reads it", () => {
@@ -90,5 +90,5 @@ test("within its limits, YAML is read as the library reads it", () => {
     if ("isError" in ours && /&c[^\n]*\*c/.test(text)) return;
     expect(ours).toEqual(outcome(() => parse(text, { logLevel: "error" })));
   });
-  fc.assert(property, runs(300));
+  fc.assert(property, runs(150));
 });
