@@ -11,7 +11,7 @@ import { onStage, pullsIn, type Stage, seconds, waitFor } from "./stage.ts";
 
 const FULL = { tickets: 10_000, jobs: 100_000 };
 const WORKING_MS = 20_000;
-const QUERY_ROUNDS = 41;
+const QUERY_ROUNDS = 101;
 /** The collector's timing alone moves the resident size by a tenth. */
 const FLAT = 1.2;
 const TIMES_AT_A_TENTH = 2;
@@ -114,11 +114,11 @@ async function timeQueries(service: Service): Promise<number[]> {
     const text = await answer.text();
     if (!answer.ok) throw new Error(`${path} answered ${answer.status}: ${text}`);
   }
-  const medians: number[] = [];
-  for (const path of Object.values(QUERIES)) {
-    const times: number[] = [];
-    while (times.length < QUERY_ROUNDS) times.push(1000 * (await seconds(() => ask(path))));
-    medians.push(quantile(times, 0.5));
+  // In turns, so that the first query does not bear the warming up alone.
+  const paths = Object.values(QUERIES);
+  const times = paths.map((): number[] => []);
+  for (let round = 0; round < QUERY_ROUNDS; round++) {
+    for (const [at, path] of paths.entries()) times[at]?.push(1000 * (await seconds(() => ask(path))));
   }
-  return medians;
+  return times.map((each) => quantile(each, 0.5));
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { GIT_ENV } from "../../test/standins/hosted-repositories.ts";
 import { printTable, quantile } from "../table.ts";
+import { watchFootprint } from "./footprint.ts";
 import { addStandard, hostMaterials, MATERIALS, MATERIALS_LISTED } from "./material.ts";
 import { onStage, type Stage, seconds, waitFor } from "./stage.ts";
 
@@ -12,7 +13,7 @@ const TIMES_BARE_GIT = 5;
 
 /** From a material ticket's webhook to its pull request. Each is merged before the next, so the base has always moved. */
 export async function benchLatency(): Promise<void> {
-  const times = await onStage(async (stage) => {
+  const { times, footprint } = await onStage(async (stage) => {
     const { world } = stage;
     await hostMaterials(stage);
     const service = await stage.serve({ settings: { repositories: [MATERIALS_LISTED] } });
@@ -25,6 +26,7 @@ export async function benchLatency(): Promise<void> {
       await sleep(1000);
     }
 
+    const footprintOf = await watchFootprint(stage, MATERIALS);
     const taken: { ours: number; bare: number }[] = [];
     for (let number = 1; number <= WARM_UP + TICKETS; number++) {
       const ours = await seconds(() => addStandard(stage, number));
@@ -33,7 +35,7 @@ export async function benchLatency(): Promise<void> {
       await world.github.merge(MATERIALS, number);
       await settled(`MAT-${number}`, "Done");
     }
-    return taken.slice(WARM_UP);
+    return { times: taken.slice(WARM_UP), footprint: await footprintOf(taken.length) };
   });
   const median = (side: "ours" | "bare"): number =>
     quantile(
@@ -43,6 +45,7 @@ export async function benchLatency(): Promise<void> {
   printTable("Webhook to pull request", "AEA", [
     { name: "Against bare git", unit: "s", value: median("ours"), against: median("bare"), most: TIMES_BARE_GIT },
   ]);
+  printTable("One ticket, from filed to merged", "AEA", footprint);
 }
 
 /** Returns what times the least that git needs to make a branch's change again, in a clone that is one merge behind. */

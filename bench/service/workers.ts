@@ -4,7 +4,7 @@ import { printTable } from "../table.ts";
 import { onStage, pullsIn, seconds, waitFor } from "./stage.ts";
 
 const CALL_MS = 1000;
-const TICKETS_FOR_EACH_WORKER = 6;
+const TICKETS_FOR_EACH_WORKER = 12;
 const LEAST_GAIN = 3.4;
 
 /** Tickets for the coder, of four model calls each, all filed at once for one repository. */
