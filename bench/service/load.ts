@@ -1,6 +1,5 @@
-import { Client } from "undici";
-
-const CONNECTIONS = 64;
+import { fileURLToPath } from "node:url";
+import { execaNode } from "execa";
 
 export interface Webhook {
   readonly url: string;
@@ -8,30 +7,26 @@ export interface Webhook {
   readonly body: string;
 }
 
+export type Order = Webhook & { readonly forMs: number };
+
 export interface Load {
   readonly perSecond: number;
   /** Of every request, in milliseconds. */
   readonly latencies: readonly number[];
 }
 
-/** Each connection sends the webhook again as soon as it is answered. Any answer but a success ends the benchmark. */
-export async function flood({ url, headers, body: text }: Webhook, forMs: number): Promise<Load> {
-  const { origin, pathname: path } = new URL(url);
-  const body = Buffer.from(text);
-  const latencies: number[] = [];
-  const began = performance.now();
+export type Flood = (webhook: Webhook, forMs: number) => Promise<Load>;
 
-  async function keepSending(): Promise<void> {
-    const client = new Client(origin);
-    for (let sent = began; sent < began + forMs; sent = performance.now()) {
-      const answer = await client.request({ path, method: "POST", headers, body });
-      const said = await answer.body.text();
-      if (answer.statusCode >= 300) throw new Error(`${url} answered ${answer.statusCode}: ${said}`);
-      latencies.push(performance.now() - sent);
-    }
-    await client.close();
+/** The sender is a process of its own: here, the stand-ins' work would count as the service's latency. */
+export async function withSender<T>(use: (flood: Flood) => Promise<T>): Promise<T> {
+  const sender = execaNode(fileURLToPath(new URL("sender.ts", import.meta.url)), { stderr: "inherit", reject: false });
+  try {
+    return await use(async (webhook, forMs) => {
+      await sender.sendMessage({ ...webhook, forMs });
+      return (await sender.getOneMessage()) as Load;
+    });
+  } finally {
+    sender.kill();
+    await sender;
   }
-
-  await Promise.all(Array.from({ length: CONNECTIONS }, keepSending));
-  return { perSecond: (1000 * latencies.length) / (performance.now() - began), latencies };
 }

@@ -7,7 +7,7 @@ import { freePort } from "../../test/support/postgres.ts";
 import { machineEnv } from "../../test/support/service.ts";
 import { printTable, quantile } from "../table.ts";
 import { whileBusy } from "./busy.ts";
-import { flood, type Load, type Webhook } from "./load.ts";
+import { type Flood, type Load, type Webhook, withSender } from "./load.ts";
 import { hostMaterials, MATERIALS_LISTED } from "./material.ts";
 import { onStage, type Stage, waitFor } from "./stage.ts";
 
@@ -18,8 +18,8 @@ const TIMES_IDLE = 2;
 const [REPO = ""] = REPOSITORIES;
 
 export async function benchWebhooks(): Promise<void> {
-  const { probot, jira, github } = await onStage(rates);
-  const { idle, busy, tickets, indexes } = await onStage(latencies);
+  const { probot, jira, github } = await withSender((flood) => onStage((stage) => rates(stage, flood)));
+  const { idle, busy, tickets, indexes } = await withSender((flood) => onStage((stage) => latencies(stage, flood)));
   printTable("Signed webhooks, 64 connections", "AEA", [
     {
       name: "Jira's, against bare Probot",
@@ -48,7 +48,7 @@ export async function benchWebhooks(): Promise<void> {
 }
 
 /** Only the bot runs, so that what it stores stays stored and takes no more of the machine. */
-async function rates({ world, serve }: Stage): Promise<Record<"probot" | "jira" | "github", number>> {
+async function rates({ world, serve }: Stage, flood: Flood): Promise<Record<"probot" | "jira" | "github", number>> {
   const { url } = await serve({ only: "bot" });
   const fromGitHub = gitHubWebhook(world, `${url}/webhook/github`);
   const port = await freePort();
@@ -74,7 +74,7 @@ async function rates({ world, serve }: Stage): Promise<Record<"probot" | "jira" 
 }
 
 /** The reviewer is left out: it would take the flood itself for work, and nothing would be idle. */
-async function latencies(stage: Stage) {
+async function latencies(stage: Stage, flood: Flood) {
   const { world } = stage;
   await hostMaterials(stage);
   const repositories = [...world.settings.repositories, MATERIALS_LISTED];

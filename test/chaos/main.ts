@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { constants, getPriority, setPriority, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import { z } from "zod";
@@ -35,6 +35,9 @@ process.on("uncaughtException", (error) => {
   console.error(error);
   stopping.abort();
 });
+
+// A service with the bot and other roles lowers its own priority, and the cluster's many processes would starve it.
+setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
 console.log(`Seed ${options.seed}.`);
 const dir = realpathSync(mkdtempSync(join(tmpdir(), "aea-chaos-")));
