@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { expect, it } from "vitest";
-import { jobName, readComment } from "../../src/connectors/forge-text/bitbucket.ts";
+import { readComment } from "../../src/connectors/bitbucket-dialect/comments.ts";
+import { jobName } from "../../src/connectors/bitbucket-dialect/job-name.ts";
 import { incoming, outgoing, pullTitle } from "../../src/connectors/forge-text/body.ts";
 import { plainLog } from "../../src/connectors/forge-text/log.ts";
 import { oneLine, startOf } from "../../src/domain/cut.ts";

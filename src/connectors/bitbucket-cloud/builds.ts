@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CiRun } from "../../domain/forge.ts";
-import { jobName } from "../forge-text/bitbucket.ts";
-import { plainLog } from "../forge-text/log.ts";
+import { jobName } from "../bitbucket-dialect/job-name.ts";
+import { plainLog, RAW_LOG_BYTES } from "../forge-text/log.ts";
 import { Time } from "../http/answer.ts";
 import { path, unless } from "../http/client.ts";
 import { listing, type Repository } from "./api.ts";
@@ -48,7 +48,6 @@ const STATES: Readonly<Record<string, CiRun["state"]>> = {
 };
 const PIPELINE_PAGE = /\/(?:addon\/pipelines\/home#!|pipelines)\/results\/(\d+)/;
 const STEP_ID = /^pipeline (\d+) (\S+)/;
-const LOG_BYTES = 2_000_000;
 const REMEMBERED = 1000;
 
 /** What is known of pipelines that have ended, to spare requests. */
@@ -81,7 +80,7 @@ export async function ciLog({ client, base }: Repository, run: CiRun): Promise<s
   const [, number, step] = STEP_ID.exec(run.id) ?? [];
   if (!number || !step) return undefined;
   // Bitbucket redirects to a storage host, and fetch leaves the credential behind.
-  const headers = { accept: "*/*", range: `bytes=-${LOG_BYTES}` };
+  const headers = { accept: "*/*", range: `bytes=-${RAW_LOG_BYTES}` };
   const target = base + path`/pipelines/${number}/steps/${step}/log`;
   const response = await unless([403, 404, 416], client.send("GET", target, { headers }));
   return response && plainLog(await response.text());

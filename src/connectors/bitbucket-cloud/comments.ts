@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CommentDraft } from "../../domain/comment.ts";
 import type { Thread } from "../../domain/forge.ts";
-import { referringTo } from "../forge-text/bitbucket.ts";
+import { referringTo } from "../bitbucket-dialect/comments.ts";
 import { outgoing } from "../forge-text/body.ts";
 import { path, unless } from "../http/client.ts";
 import type { Repository } from "./api.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hasMark, reviewReminder } from "../forge-text/bitbucket.ts";
+import { dueReminder } from "../bitbucket-dialect/reminder.ts";
 import { unless } from "../http/client.ts";
 import { fieldOf, isNamed } from "./accounts.ts";
 import { listing, type Repository } from "./api.ts";
@@ -45,9 +45,8 @@ async function remind(repo: Repository, current: Pull, named: readonly string[])
   const mentions = current.participants
     .filter(({ user, state }) => state === "changes_requested" && named.some((id) => isNamed(user, id)))
     .flatMap(({ user }) => (user?.account_id ? [`@{${user.account_id}}`] : []));
-  if (mentions.length === 0) return;
-  const { mark, text } = reviewReminder(mentions, current.source.commit?.hash ?? "");
-  if (!hasMark(await threads(repo, current.id), mark)) await post(repo, current.id, text);
+  const reminder = await dueReminder(mentions, current.source.commit?.hash ?? "", () => threads(repo, current.id));
+  if (reminder) await post(repo, current.id, reminder);
 }
 
 function reviewerOf(id: string): Reviewer {

@@ -1,6 +1,7 @@
 import type { Comment } from "../../domain/comment.ts";
 import type { Anchor, Thread } from "../../domain/forge.ts";
-import { type ChangeRequest, readComment, withChangeRequests } from "../forge-text/bitbucket.ts";
+import { type ChangeRequest, withChangeRequests } from "../bitbucket-dialect/change-requests.ts";
+import { readComment } from "../bitbucket-dialect/comments.ts";
 import { personOf } from "./accounts.ts";
 import { listing, type Repository } from "./api.ts";
 import { readPull } from "./pulls.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { CiRun } from "../../domain/forge.ts";
-import { jobName } from "../forge-text/bitbucket.ts";
+import { jobName } from "../bitbucket-dialect/job-name.ts";
 import { Time } from "../http/answer.ts";
 import { type Client, path } from "../http/client.ts";
 import { listing } from "./api.ts";

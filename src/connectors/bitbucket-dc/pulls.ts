@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { digest } from "../../domain/digest.ts";
 import type { Forge, PullDraft, PullRequest } from "../../domain/forge.ts";
 import { description, pullTitle } from "../forge-text/body.ts";
 import { isNamed, personOf } from "./accounts.ts";
@@ -96,8 +96,7 @@ async function stampOf(repo: Repository, open: Pull): Promise<string> {
   const { version, updatedDate, fromRef, properties, reviewers, participants } = open;
   const verdicts = [...reviewers, ...participants].map(({ user, status }) => `${user.name} ${status}`).sort();
   const said = isNamed(open.author.user, await repo.self()) ? await threads(repo, open.id) : [];
-  const facts = [version, updatedDate, fromRef.latestCommit, properties, verdicts, said];
-  return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
+  return digest([version, updatedDate, fromRef.latestCommit, properties, verdicts, said]);
 }
 
 async function pullRequestOf(repo: Repository, raw: Pull): Promise<PullRequest> {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hasMark, reviewReminder } from "../forge-text/bitbucket.ts";
+import { dueReminder } from "../bitbucket-dialect/reminder.ts";
 import { unless } from "../http/client.ts";
 import { isNamed } from "./accounts.ts";
 import type { Repository } from "./api.ts";
@@ -56,7 +56,6 @@ async function remind(repo: Repository, current: Pull, named: readonly string[])
     )
     .filter(({ user }) => named.some((name) => isNamed(user, name)))
     .map(({ user }) => `@${JSON.stringify(user.name)}`);
-  if (mentions.length === 0) return;
-  const { mark, text } = reviewReminder(mentions, current.fromRef.latestCommit ?? "");
-  if (!hasMark(await threads(repo, current.id), mark)) await post(repo, current.id, text);
+  const reminder = await dueReminder(mentions, current.fromRef.latestCommit ?? "", () => threads(repo, current.id));
+  if (reminder) await post(repo, current.id, reminder);
 }

@@ -1,15 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
 
 const MAX_BYTES = 200_000;
+/** How much of its end is worth fetching: codes and stamps can be most of a log. */
+export const RAW_LOG_BYTES = 10 * MAX_BYTES;
 /** As GitHub Actions, Gitea and Jenkins' Timestamper put them at the start of each line. */
 const TIME_STAMP = /^\ufeff?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?Z?\]?(?: |$)/gm;
 
 /** The end of a CI log in whole lines, without colour codes or time stamps. */
 export function plainLog(text: string): string {
-  // Codes and stamps can be most of a log, so more is cleaned than is kept.
-  const plain = stripVTControlCharacters(tail(text, 10 * MAX_BYTES))
-    .replaceAll("\r\n", "\n")
-    .replace(TIME_STAMP, "");
+  const plain = stripVTControlCharacters(tail(text, RAW_LOG_BYTES)).replaceAll("\r\n", "\n").replace(TIME_STAMP, "");
   return tail(plain, MAX_BYTES);
 }
 

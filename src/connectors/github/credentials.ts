@@ -1,4 +1,3 @@
-import { createPrivateKey } from "node:crypto";
 import { type ZodType, z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import type { Self } from "../github-dialect/accounts.ts";
@@ -14,6 +13,7 @@ export interface GitHubAccess {
   /** The address that people browse, such as `https://github.com`. */
   readonly url: string;
   readonly token?: string;
+  /** The key is in PEM. */
   readonly app?: { readonly id: number; readonly privateKey: string };
 }
 
@@ -37,7 +37,7 @@ interface Credentials {
 const RENEW_EARLY_MS = 10 * 60_000;
 
 export function credentials({ url, token, app }: GitHubAccess, fetch: Fetch): Credentials {
-  if (app) return asApp(url, { appId: app.id, privateKey: pemOf(app.privateKey) }, fetch);
+  if (app) return asApp(url, { appId: app.id, privateKey: app.privateKey }, fetch);
   if (token) return withToken(url, token, fetch);
   throw new Refusal("GitHub has no credential. Set GITHUB_TOKEN, or APP_ID and PRIVATE_KEY.");
 }
@@ -98,14 +98,4 @@ async function openSession(url: string, token: string, fetch: Fetch): Promise<Se
 
 async function ask<T>(octokit: Octokit, schema: ZodType<T>, route: string, parameters = {}): Promise<T> {
   return checked(schema, (await octokit.request(route, parameters)).data, route);
-}
-
-/** Probot's users keep the key as it is, on one line with `\n`, or in base64. */
-function pemOf(privateKey: string): string {
-  const text = privateKey.includes("-----BEGIN") ? privateKey : Buffer.from(privateKey, "base64").toString();
-  try {
-    return createPrivateKey(text.replaceAll("\\n", "\n")).export({ type: "pkcs8", format: "pem" }).toString();
-  } catch {
-    throw new Refusal("PRIVATE_KEY is not a private key. Give the whole .pem file from the GitHub App's settings.");
-  }
 }

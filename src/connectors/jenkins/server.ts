@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CiRun, CiServer } from "../../domain/forge.ts";
 import { basicAuthorization, withoutEndSlash } from "../../domain/network.ts";
-import { plainLog } from "../forge-text/log.ts";
+import { plainLog, RAW_LOG_BYTES } from "../forge-text/log.ts";
 import { type Call, type Client, createClient, unless } from "../http/client.ts";
 import type { Fetch } from "../http/transport.ts";
 
@@ -13,7 +13,6 @@ export interface JenkinsSettings {
   readonly token: string;
 }
 
-const LOG_BYTES = 2_000_000;
 const TEXT: Call["headers"] = { accept: "text/plain" };
 /** Views, then folders and the job, a matrix job's axes and the build's number. Links go on to `/display/redirect`. */
 const BUILD_PATH = /^(?:\/view\/[^/]+)*((?:\/job\/[^/]+)+)((?:\/[^/=]+=[^/]*)?\/\d+)(?:\/|$)/;
@@ -33,7 +32,7 @@ export function jenkinsServer(settings: JenkinsSettings, fetch: Fetch): CiServer
     // A log can be larger than any answer may be, and Jenkins takes no Range header.
     const progressive = `${build}/logText/progressiveText`;
     const probe = await unless([400, 404, 405], client.send("HEAD", progressive, { headers: TEXT }));
-    const start = Number(probe?.headers.get("x-text-size")) - LOG_BYTES;
+    const start = Number(probe?.headers.get("x-text-size")) - RAW_LOG_BYTES;
     if (start > 0) return client.send("GET", progressive, { headers: TEXT, query: { start } });
     return client.send("GET", `${build}/consoleText`, { headers: TEXT });
   }

@@ -2,7 +2,7 @@ import { Refusal } from "../../domain/errors.ts";
 import { basicAuthorization, withoutEndSlash } from "../../domain/network.ts";
 import { type Client, createClient, unless } from "../http/client.ts";
 import type { Fetch } from "../http/transport.ts";
-import { accountOf, userSchema } from "./issue.ts";
+import { accountOf, userSchema } from "./accounts.ts";
 
 export interface JiraSettings {
   readonly kind: "cloud" | "data-center";

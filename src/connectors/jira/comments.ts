@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { CommentDraft } from "../../domain/comment.ts";
 import { path } from "../http/client.ts";
 import { allPages } from "../http/paging.ts";
+import { accountOf } from "./accounts.ts";
 import { type Api, nextOffset } from "./api.ts";
-import { accountOf, commentSchema, idSchema, type JiraComment, MARK_PROPERTY, markIn } from "./issue.ts";
+import { commentSchema, idSchema, type JiraComment, MARK_PROPERTY, markIn } from "./issue.ts";
 import { toAdf, toWiki } from "./markup/write.ts";
 
 const storedComment = commentSchema.extend({ id: idSchema });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Comment } from "../../domain/comment.ts";
 import { Refusal } from "../../domain/errors.ts";
-import type { Markdown } from "../../domain/markdown.ts";
-import type { Person } from "../../domain/person.ts";
-import { type Attachment, type EarlierDescription, MAX_ATTACHMENT_BYTES, type Ticket } from "../../domain/ticket.ts";
+import { type Attachment, MAX_ATTACHMENT_BYTES, type Ticket } from "../../domain/ticket.ts";
 import { Time } from "../http/answer.ts";
+import { accountOf, mentionNames, toPerson, userSchema } from "./accounts.ts";
+import { earlierDescriptions, historySchema, oldestFirst } from "./history.ts";
 import { visible } from "./markup/hidden.ts";
 import type { NameOf } from "./markup/inline-to-markdown.ts";
 import { toMarkdown } from "./markup/read.ts";
@@ -13,13 +13,6 @@ export const ISSUE_KEY = /^[A-Z][A-Z0-9_]{0,254}-\d{1,18}$/i;
 
 /** Automation sends numbers where the REST API and webhooks send strings. */
 export const idSchema = z.union([z.string(), z.number()]).transform(String);
-
-export const userSchema = z.object({
-  accountId: z.string().nullish(),
-  name: z.string().nullish(),
-  displayName: z.string().nullish(),
-  accountType: z.string().nullish(),
-});
 
 export const commentSchema = z.object({
   id: idSchema.optional(),
@@ -32,21 +25,7 @@ export const commentSchema = z.object({
   properties: z.array(z.object({ key: z.string(), value: z.unknown() })).nullish(),
 });
 
-export const historySchema = z.object({
-  author: userSchema.nullish(),
-  created: Time,
-  items: z.array(
-    z.object({
-      field: z.string(),
-      fieldId: z.string().nullish(),
-      fromString: z.string().nullish(),
-      // Where Jira leaves this key out, it reads as the method that every object has.
-      toString: z.preprocess((value) => (typeof value === "string" ? value : ""), z.string()),
-    }),
-  ),
-});
-
-export const attachmentSchema = z.object({
+const attachmentSchema = z.object({
   id: idSchema.optional(),
   filename: z.string(),
   size: z.number().default(0),
@@ -74,8 +53,6 @@ export const issueSchema = z.object({
 
 export type Issue = z.infer<typeof issueSchema>;
 export type JiraComment = z.infer<typeof commentSchema>;
-export type History = z.infer<typeof historySchema>;
-type User = z.infer<typeof userSchema> | null | undefined;
 
 export const MARK_PROPERTY = "aea.mark";
 const markValue = z.object({ mark: z.string() });
@@ -105,17 +82,6 @@ export function toTicket(issue: Issue, selfId?: string): Ticket {
   };
 }
 
-/** Cloud names an account by `accountId`, and Data Center by `name`. An anonymous user has neither. */
-export function accountOf(user: User): string {
-  return user?.accountId ?? user?.name ?? "";
-}
-
-export function toPerson(user: User, selfId: string | undefined): Person {
-  const id = accountOf(user);
-  const other = user?.accountType === "app" ? "bot" : "person";
-  return { id, name: visible(user?.displayName ?? id) || "Anonymous", kind: id === selfId ? "self" : other };
-}
-
 export function markIn(comment: JiraComment): string | undefined {
   return markValue.safeParse(property(comment, MARK_PROPERTY)).data?.mark;
 }
@@ -124,18 +90,6 @@ export function refuseIfTooLarge(attachment: string, bytes: number): void {
   if (bytes <= MAX_ATTACHMENT_BYTES) return;
   throw new Refusal(
     `${attachment} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB, the limit. Attach only the part that is needed.`,
-  );
-}
-
-/** The changes to one field, oldest first. Data Center has no `fieldId`. */
-export function changesTo(
-  field: string,
-  histories: readonly History[],
-): { author: User; at: string; from: string; to: string }[] {
-  return oldestFirst(histories).flatMap(({ author, created, items }) =>
-    items
-      .filter((item) => (item.fieldId ?? item.field) === field)
-      .map((item) => ({ author, at: created, from: item.fromString ?? "", to: item.toString })),
   );
 }
 
@@ -148,30 +102,6 @@ function isShared(comment: JiraComment, selfId: string | undefined): boolean {
 
 function property(comment: JiraComment, key: string): unknown {
   return comment.properties?.find((candidate) => candidate.key === key)?.value;
-}
-
-/** A mention in wiki markup holds only an id, so names come from the people on the ticket. */
-function mentionNames(users: readonly User[], selfId: string | undefined): NameOf {
-  const names = new Map(users.map((user) => [accountOf(user).toLowerCase(), user?.displayName ?? undefined]));
-  if (selfId) names.set(selfId.toLowerCase(), "aea");
-  return (id) => names.get(id.toLowerCase());
-}
-
-function earlierDescriptions(histories: readonly History[], nameOf: NameOf): EarlierDescription[] {
-  return changesTo("description", histories).map(({ from, at }) => ({
-    text: formerText(from, nameOf),
-    replacedAt: at,
-  }));
-}
-
-/** Nobody can edit a ticket's history, so a description that was refused must not stop the one that replaced it. */
-function formerText(body: string, nameOf: NameOf): Markdown {
-  try {
-    return toMarkdown(body, nameOf);
-  } catch (error) {
-    if (error instanceof Refusal) return "";
-    throw error;
-  }
 }
 
 function toComment(comment: JiraComment, index: number, nameOf: NameOf, selfId: string | undefined): Comment {
@@ -195,8 +125,4 @@ function toAttachment(file: z.infer<typeof attachmentSchema>, index: number, sel
     ...(file.created && { at: file.created }),
     ...(file.author && { author: toPerson(file.author, selfId) }),
   };
-}
-
-function oldestFirst<Item extends { readonly created?: string | null }>(items: readonly Item[]): Item[] {
-  return items.toSorted((a, b) => Date.parse(a.created ?? "") - Date.parse(b.created ?? "") || 0);
 }

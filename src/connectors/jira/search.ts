@@ -12,22 +12,22 @@ export async function recentlyChanged(
   projects: readonly string[],
   minutes: number,
 ): Promise<{ key: string; stamp: string }[]> {
-  if (projects.length === 0) return [];
-  // A relative time needs no time zone. With the newest first, a change between pages repeats a ticket and skips no other.
+  // A relative time needs no time zone.
   const since = quoted(`-${Math.max(1, Math.ceil(minutes))}m`);
-  const jql = `project in (${projects.map(quoted).join(", ")}) AND updated >= ${since} ORDER BY updated DESC`;
-  const found = await searchSignedIn(api, jql);
+  const found = await newestIn(api, projects, `updated >= ${since}`);
   const stamps = new Map(found.map(({ key, fields }) => [key, fields.updated]));
   return [...stamps].map(([key, stamp]) => ({ key, stamp }));
 }
 
 export async function inStatus(api: Api, projects: readonly string[], status: string): Promise<string[]> {
-  if (projects.length === 0) return [];
-  const jql = `project in (${projects.map(quoted).join(", ")}) AND status = ${quoted(status)} ORDER BY updated DESC`;
-  return [...new Set((await searchSignedIn(api, jql)).map(({ key }) => key))];
+  const found = await newestIn(api, projects, `status = ${quoted(status)}`);
+  return [...new Set(found.map(({ key }) => key))];
 }
 
-async function searchSignedIn(api: Api, jql: string): Promise<z.infer<typeof issues>> {
+/** With the newest first, a change between pages repeats a ticket and skips no other. */
+async function newestIn(api: Api, projects: readonly string[], condition: string): Promise<z.infer<typeof issues>> {
+  if (projects.length === 0) return [];
+  const jql = `project in (${projects.map(quoted).join(", ")}) AND ${condition} ORDER BY updated DESC`;
   const found = await search(api, jql).catch(async (error: unknown) => {
     if (error instanceof Rejection) await api.confirmToken();
     throw error;

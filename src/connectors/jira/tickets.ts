@@ -3,9 +3,11 @@ import type { Person } from "../../domain/person.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { path } from "../http/client.ts";
 import { allPages } from "../http/paging.ts";
+import { toPerson } from "./accounts.ts";
 import { type Api, nextOffset } from "./api.ts";
 import { allComments } from "./comments.ts";
-import { changesTo, type History, historySchema, type Issue, issueSchema, toPerson, toTicket } from "./issue.ts";
+import { changesTo, type History, historySchema } from "./history.ts";
+import { type Issue, issueSchema, toTicket } from "./issue.ts";
 
 const FIELDS = "summary,description,labels,status,reporter,creator,assignee,attachment";
 const historyPage = z.object({ values: z.array(historySchema), total: z.number() });

@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { forgeSchema } from "../../../src/cli/settings/forges.ts";
 import { type GitHubSettings, githubHost } from "../../../src/connectors/github/host.ts";
 import { restUrl } from "../../../src/connectors/github/octokit.ts";
 import { transport } from "../../../src/connectors/http/transport.ts";
@@ -55,10 +56,12 @@ test("renews a revoked token once, and repeats the requests", async () => {
 
 test("takes the key on one line or in base64, and names one that is neither", async () => {
   const { id, privateKey: pem } = app();
+  const configured = (privateKey: string) =>
+    connect(forgeSchema.parse({ kind: "github", url: stage.driver.settings.url, app: { id, privateKey } }));
   for (const privateKey of [pem.replaceAll("\n", "\\n"), pem.replaceAll("\n", "\r\n"), btoa(pem)]) {
-    expect(await connect({ app: { id, privateKey } }).defaultBranch()).toBe("main");
+    expect(await configured(privateKey).defaultBranch()).toBe("main");
   }
-  expect(() => connect({ app: { id, privateKey: pem.slice(0, 200) } })).toThrow(/PRIVATE_KEY/);
+  expect(() => configured(pem.slice(0, 200))).toThrow(/private key, in PEM/);
   expect(() => connect({ app: undefined })).toThrow(/GITHUB_TOKEN/);
 });
 

@@ -11,7 +11,7 @@ import {
   type World,
 } from "../bitbucket-world.ts";
 
-export const uuidOf = (number: number) => `{00000000-0000-4000-8000-${String(number).padStart(12, "0")}}`;
+const uuidOf = (number: number) => `{00000000-0000-4000-8000-${String(number).padStart(12, "0")}}`;
 export const accountId = (who: Who) => `557058:${uuidOf(EVERYONE.indexOf(who) + 50).slice(1, -1)}`;
 export const STATES = { open: "OPEN", merged: "MERGED", closed: "DECLINED" };
 

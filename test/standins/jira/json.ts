@@ -12,7 +12,7 @@ import {
 export const PAGE_SIZE = 3;
 const NINE_HOURS = 9 * 3_600_000;
 
-export function timeJson(time: number) {
+function timeJson(time: number) {
   return new Date(time + NINE_HOURS).toISOString().replace("Z", "+0900");
 }
 

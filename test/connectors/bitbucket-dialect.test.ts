@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { jobName, readComment } from "../../../src/connectors/forge-text/bitbucket.ts";
+import { readComment } from "../../src/connectors/bitbucket-dialect/comments.ts";
+import { jobName } from "../../src/connectors/bitbucket-dialect/job-name.ts";
 
 test.each([
   ["Pipeline #4 for aea/MAT-1", undefined, "Pipeline"],

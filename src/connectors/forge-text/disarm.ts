@@ -1,0 +1,38 @@
+import { BREAK, defuse } from "../../domain/defuse.ts";
+import { type Markdown, withoutAutolink } from "../../domain/markdown.ts";
+import { blocksOf, MARKERS } from "./blocks.ts";
+import { outsideCode } from "./spans.ts";
+
+const WEB_ADDRESS = /((?<![a-z\d])https?:\/\/[a-z\d](?:[^\s<>()[\]\\"*]|\([\w.,%-]{0,200}\))*)/i;
+const CLOSING_WORD =
+  /(?<![a-z])(?:clos|fi|resolv|reop)(?=[a-z]{1,5}[\s:*_]{1,20}(?:\[[^\]\n]{0,200}\]\(|<)?https?:\/\/\S{1,200}?\/(?:issues?|pulls?)\/\d)/gi;
+/** An escape, which stays; then a tag, an image, an entity that may spell a mention, and a forged mark. */
+const MARKUP =
+  /\\.|<(?=[a-z/!?])(?!https?:\/\/[^\s<>]*>)|!(?=\[)|&(?=#\w{1,8};|(?:commat|num|excl);)|\[(?=aea-mark\])/gi;
+/** A tag that starts a line ends the paragraph, even inside what would be a code span. */
+const BEFORE_HTML_LINE = new RegExp(`^${MARKERS}(?=<[a-z/!?])(?!<https?://)`, "gim");
+
+/** Markdown that reads the same, but mentions nobody, closes nothing and loads nothing. Code stays as it is. */
+export function disarmed(body: Markdown): Markdown {
+  const parts = blocksOf(body, { html: false }).map((block) =>
+    block.kind === "paragraph" ? { ...block, text: block.text.replace(BEFORE_HTML_LINE, "$&\\") } : block,
+  );
+  const text = outsideCode(parts, disarmedProse);
+  // An open fence would swallow the note and the mark.
+  const closer = parts.at(-1)?.closer;
+  return closer ? `${text}${text.endsWith("\n") ? "" : "\n"}${closer}` : text;
+}
+
+/** Addresses must go on working, so before an issue's address it is the closing word that is broken. */
+function disarmedProse(prose: string, isBeforeSpan = false): string {
+  // A bare address would swallow the backslash of a tag that touches it, or the tick of a code span.
+  const swallows = (word: string, index: number, whole: string): boolean =>
+    word.includes("\\<") || (isBeforeSpan && index + word.length === whole.length);
+  return prose
+    .replace(CLOSING_WORD, `$&${BREAK}`)
+    .replace(MARKUP, (found) => (found.length === 1 ? `\\${found}` : found))
+    .replace(/\S+/g, (word, index, whole) => (swallows(word, index, whole) ? withoutAutolink(word) : word))
+    .split(WEB_ADDRESS)
+    .map((part, index) => (index % 2 === 1 ? part : defuse(part)))
+    .join("");
+}

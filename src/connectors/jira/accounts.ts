@@ -1,0 +1,30 @@
+import { z } from "zod";
+import type { Person } from "../../domain/person.ts";
+import { visible } from "./markup/hidden.ts";
+import type { NameOf } from "./markup/inline-to-markdown.ts";
+
+export const userSchema = z.object({
+  accountId: z.string().nullish(),
+  name: z.string().nullish(),
+  displayName: z.string().nullish(),
+  accountType: z.string().nullish(),
+});
+export type User = z.infer<typeof userSchema> | null | undefined;
+
+/** Cloud names an account by `accountId`, and Data Center by `name`. An anonymous user has neither. */
+export function accountOf(user: User): string {
+  return user?.accountId ?? user?.name ?? "";
+}
+
+export function toPerson(user: User, selfId: string | undefined): Person {
+  const id = accountOf(user);
+  const other = user?.accountType === "app" ? "bot" : "person";
+  return { id, name: visible(user?.displayName ?? id) || "Anonymous", kind: id === selfId ? "self" : other };
+}
+
+/** A mention in wiki markup holds only an id, so names come from the people on the ticket. */
+export function mentionNames(users: readonly User[], selfId: string | undefined): NameOf {
+  const names = new Map(users.map((user) => [accountOf(user).toLowerCase(), user?.displayName ?? undefined]));
+  if (selfId) names.set(selfId.toLowerCase(), "aea");
+  return (id) => names.get(id.toLowerCase());
+}
