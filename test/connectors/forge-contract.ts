@@ -8,10 +8,15 @@ import { readingPromises, writingPromises } from "./forge-promises/threads.ts";
 import { type Stage, startStage } from "./forge-stage.ts";
 
 /** What `Forge` and `ForgeHost` promise, checked the same way on every forge. */
-export function forgeContract(name: string, start: () => Promise<ForgeDriver>, abilities: Abilities = {}) {
+export function forgeContract<Driver extends ForgeDriver>(
+  name: string,
+  start: () => Promise<Driver>,
+  abilities: Abilities = {},
+  particulars?: (stage: Stage<Driver>) => void,
+) {
   describe(`${name} keeps the forge contract`, () => {
     // Filled before the first test.
-    const stage = {} as Stage;
+    const stage = {} as Stage<Driver>;
     beforeAll(async () => void Object.assign(stage, await startStage(await start())));
     afterAll(() => stage.close?.());
 
@@ -22,5 +27,6 @@ export function forgeContract(name: string, start: () => Promise<ForgeDriver>, a
     describe("CI", () => ciPromises(stage, abilities));
     describe("webhooks", () => webhookPromises(stage));
     describe("failures", () => failurePromises(stage));
+    if (particulars) describe("its own ways", () => particulars(stage));
   });
 }

@@ -48,7 +48,7 @@ export async function startStage<Driver extends ForgeDriver>(driver: Driver) {
     deliveries,
     branch,
     /** For `expect.poll`: a real server works through queues. */
-    patience: { timeout: 30_000, interval: 50 },
+    patience: { timeout: 120_000, interval: 50 },
 
     async open(wanted: Partial<PullDraft> = {}) {
       const pushed = await branch(wanted);
@@ -57,9 +57,9 @@ export async function startStage<Driver extends ForgeDriver>(driver: Driver) {
     },
 
     async seen(number: number) {
-      return (
-        (await driver.pulls(repo)).find((pull) => pull.number === number) ?? expect.fail(`No pull request ${number}.`)
-      );
+      const found = await (driver.pull?.(repo, number) ??
+        (await driver.pulls(repo)).find((pull) => pull.number === number));
+      return found ?? expect.fail(`No pull request ${number}.`);
     },
 
     /** Gives the hints that arrive from now on. */

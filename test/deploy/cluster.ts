@@ -14,7 +14,12 @@ export async function startCluster() {
   const etcd = await startServer(
     "etcd",
     [
-      ...["--data-dir=etcd", `--listen-client-urls=${clients}`, `--advertise-client-urls=${clients}`],
+      ...[
+        "--data-dir=etcd",
+        "--unsafe-no-fsync",
+        `--listen-client-urls=${clients}`,
+        `--advertise-client-urls=${clients}`,
+      ],
       ...[
         `--listen-peer-urls=${peers}`,
         `--initial-advertise-peer-urls=${peers}`,

@@ -1,6 +1,6 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { scratch } from "../support/scratch.ts";
 
@@ -51,7 +51,8 @@ export async function replay(context: string, base: Base) {
       mkdirSync(join(stage.root, rest), { recursive: true });
     } else if (instruction === "COPY") {
       const from = stages.get(/^--from=(\S+)/.exec(rest)?.[1] ?? "");
-      copy(from?.root ?? context, from ? words.slice(1) : words, stage);
+      if (from) move(from, words.slice(1), stage);
+      else copy(context, words, stage);
     } else if (instruction === "RUN" && words[0] === "apt-get") {
       stage.packages = /install(?: --\S+)* ([^&]+)/.exec(rest)?.[1].trim().split(" ") ?? [];
     } else if (instruction === "RUN") await run(rest, stage, base);
@@ -78,6 +79,12 @@ function copy(from: string, words: string[], { root, workdir }: Stage) {
     const to = join(root, resolve(workdir, target, target.endsWith("/") ? source : ""));
     cpSync(join(from, source), to, { recursive: true, verbatimSymlinks: true });
   }
+}
+
+/** Nothing reads a finished stage's folder twice, and copying its packages would take seconds. */
+function move(from: Stage, [source, target]: string[], { root }: Stage) {
+  mkdirSync(dirname(join(root, target)), { recursive: true });
+  renameSync(join(from.root, source), join(root, target));
 }
 
 /** With this account's home and variables, where npm finds its registry and its cache. */

@@ -1,13 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { DASHBOARDS } from "../../deploy/grafana/dashboards.ts";
-import { setStage } from "../../examples/demo/stage.ts";
-import { tellStory } from "../../examples/demo/story.ts";
+import { type Installation, install, suggestion } from "../e2e/installation.ts";
+import { startGitHub } from "../standins/github/index.ts";
 import { optionalProgram } from "../support/optional.ts";
-import { scratch } from "../support/scratch.ts";
-import { until } from "../support/until.ts";
 import { ROOT } from "./programs.ts";
 import { emptyOnes, shippedAlerts, shippedDashboards, startPrometheus } from "./prometheus.ts";
 
@@ -35,36 +33,47 @@ describe.skipIf(!["prometheus", "promtool"].every(optionalProgram))("a real Prom
     expect(shippedAlerts().filter(({ alert }) => !read(cases).includes(alert))).toEqual([]);
   });
 
-  it("answers every query once it has scraped the demo", async () => {
-    vi.spyOn(console, "log").mockImplementation(() => {});
-    const stage = await setStage(scratch());
-    onTestFinished(stage.close);
-    const prometheus = await startPrometheus({ bot: stage.service.url }, stage.service.token);
+  it("answers every query once it has scraped a ticket's life", async () => {
+    const site = await install({ forges: { github: await startGitHub() }, projects: { MAT: {} }, withModel: false });
+    onTestFinished(site.close);
+    const prometheus = await startPrometheus({ bot: site.service.url }, site.service.token);
     onTestFinished(async () => void (await prometheus.stop()));
-    await tellStory(stage);
-    await prometheus.scraped();
+    await reviewAndMerge(site);
 
-    const panels = await prometheus.panels();
-    // The demo has no model. The test of the roles fills those panels too.
-    expect(emptyOnes(panels)).toEqual(Object.keys(panels).filter((title) => title.startsWith("Model")));
-    expect(panels).toMatchObject({
-      "Pull requests opened": [1],
-      Merged: [1],
-      "Merged, of those that ended": [1],
-      "Review rounds": [1],
-      "Processes up": [1],
-      "Dead letters": [0],
-    });
+    await prometheus.afterScrape(async () => {
+      const panels = await prometheus.panels();
+      // There is no model here. The test of the roles fills those panels too.
+      expect(emptyOnes(panels)).toEqual(Object.keys(panels).filter((title) => title.startsWith("Model")));
+      expect(panels).toMatchObject({
+        "Pull requests opened": [1],
+        Merged: [1],
+        "Merged, of those that ended": [1],
+        "Review rounds": [1],
+        "Processes up": [1],
+        "Dead letters": [0],
+      });
 
-    const rules = await until("the rules to be evaluated", async () => {
       const { rules } = (await prometheus.api("rules")).groups[0];
-      return rules.every(({ health }) => health !== "unknown") && rules;
+      expect(rules.map(({ name, health }) => [name, health])).toEqual(
+        shippedAlerts().map(({ alert }) => [alert, "ok"]),
+      );
+      expect(rules.filter(({ state }) => state === "firing")).toEqual([]);
+      for (const { alert, expr } of shippedAlerts()) {
+        // The last message may still be in hand, which is why this one waits 45 minutes.
+        if (alert !== "AeaQueueStuck") expect(await prometheus.query(expr), alert).toEqual([]);
+      }
     });
-    expect(rules.map(({ name, health }) => [name, health])).toEqual(shippedAlerts().map(({ alert }) => [alert, "ok"]));
-    expect(rules.filter(({ state }) => state === "firing")).toEqual([]);
-    for (const { alert, expr } of shippedAlerts()) {
-      // The last message may still be in hand, which is why this one waits 45 minutes.
-      if (alert !== "AeaQueueStuck") expect(await prometheus.query(expr), alert).toEqual([]);
-    }
   }, 400_000);
 });
+
+async function reviewAndMerge(site: Installation) {
+  const { forge, repo, open, lineWith, head } = await site.project("MAT");
+  const { name, number, branch, ours, seen } = await open(1);
+  const inline = [{ ...lineWith(branch, "spare slots repeat"), text: suggestion("\t// Reviewed") }];
+  await forge.review(repo, number, { by: "reviewer", verdict: "changes-requested", inline });
+  await site.eventually("the answer", async () => (await ours()).length > 0);
+  await forge.reportCi(repo, head(branch), { name: "build", state: "passed" });
+  await site.eventually("it to be ready", async () => !(await seen()).draft);
+  await forge.merge(repo, number);
+  await site.eventually("the ticket to be done", () => site.jira.view(name).status === "Done");
+}

@@ -1,7 +1,8 @@
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
-import { describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { initRepo } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 import { machineEnv } from "../support/service.ts";
@@ -28,16 +29,25 @@ it("says what to do when npm builds it without its tools", async () => {
 });
 
 describe.skipIf(!mayUseRegistry())("the package, installed outside the checkout", () => {
-  it("works from npm pack, and holds nothing but the product", async () => {
-    const dir = scratch();
-    const [{ filename, files }] = JSON.parse((await npm(ROOT, "pack", "--json", "--pack-destination", dir)).stdout);
-    expect(files.filter(({ path }) => !PRODUCT.test(path))).toEqual([]);
-    await npm(dir, "install", "--global", "--prefix", dir, `./${filename}`);
-    await expectToWork(command(join(dir, "bin/aea")));
+  let prefix: string;
+  let files: { path: string }[];
+
+  beforeAll(async () => {
+    prefix = scratch();
+    const [packed] = JSON.parse((await npm(ROOT, "pack", "--json", "--pack-destination", prefix)).stdout);
+    files = packed.files;
+    await npm(prefix, "install", "--global", "--prefix", prefix, `./${packed.filename}`);
   }, 600_000);
+
+  it("works from npm pack, and holds nothing but the product", async () => {
+    expect(files.filter(({ path }) => !PRODUCT.test(path))).toEqual([]);
+    await expectToWork(command(join(prefix, "bin/aea")));
+  });
 
   it("works from a git URL", async () => {
     const dir = scratch();
+    // The package's dependencies, which npm would take half of this test to choose and unpack again.
+    renameSync(join(prefix, "lib/node_modules/aea/node_modules"), join(dir, "node_modules"));
     await npm(dir, "install", "--prefix", dir, `git+${pathToFileURL(initRepo(copyOfCheckout(), {}))}`);
     await expectToWork(command(join(dir, "node_modules/.bin/aea")));
   }, 600_000);

@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { freePort } from "../support/postgres.ts";
 import { scratch } from "../support/scratch.ts";
@@ -56,10 +57,11 @@ export async function startPrometheus(urls: Record<string, string>, token: strin
     api,
     query,
     stop,
-    /** Waits until every process has been scraped from now on. */
-    async scraped() {
+    /** Runs `check` once every process has been scraped from now on, and again if it fails: a scrape may time out. */
+    async afterScrape(check: () => Promise<void>) {
       const fresh = `timestamp(up) > ${Date.now() / 1000} and up == 1`;
       await until("a scrape", async () => (await query(fresh)).length === Object.keys(urls).length);
+      await vi.waitFor(check, { timeout: 60_000, interval: 500 });
     },
     /** What each panel shows, by title. A series counts if it is a number and has the labels that its legend names. */
     async panels() {

@@ -54,6 +54,8 @@ it.skipIf(!initdb)("carries on from a dump of PostgreSQL that was taken while it
   const env: Record<string, string> = { DATABASE_URL: await server.newDatabase() };
   const { site, project } = await movable(env);
   const ticket = await project.open(1);
+  // A lease that is caught in the dump would have to run out, which takes half a minute.
+  await site.idle();
   const dump = join(scratch(), "aea.dump");
   await execa(program("pg_dump"), ["--format=custom", `--file=${dump}`, env.DATABASE_URL]);
   const later = await project.open(2, exampleTicket("steel-korean"));

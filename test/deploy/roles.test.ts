@@ -101,14 +101,16 @@ describe.skipIf(!installed)(
     }, 400_000);
 
     it("leave one trace in Jaeger, from the webhook to the pull request", async () => {
-      const paths = await jaeger.pathsTo("aea-delivery", "pull request", "MAT-1");
-      expect(paths).toContainEqual([
-        "aea-bot: webhook jira",
-        "aea-classifier: classifier",
-        "aea-cpp-sdb: expert-cpp-sdb",
-        "aea-delivery: delivery",
-        "aea-delivery: pull request",
-      ]);
+      // Each process sends its spans in its own time.
+      await expect
+        .poll(() => jaeger.pathsTo("aea-delivery", "pull request", "MAT-1"), { timeout: 60_000 })
+        .toContainEqual([
+          "aea-bot: webhook jira",
+          "aea-classifier: classifier",
+          "aea-cpp-sdb: expert-cpp-sdb",
+          "aea-delivery: delivery",
+          "aea-delivery: pull request",
+        ]);
       expect(await jaeger.count("aea-reviewer", { "aea.postponed": "true", error: "true" })).toBe(0);
       expect(await jaeger.count("aea-reviewer", { "aea.postponed": "true" })).toBeGreaterThan(0);
     });
@@ -146,12 +148,13 @@ describe.skipIf(!installed)(
     });
 
     it("fill every panel of the dashboards", async () => {
-      await prometheus.scraped();
-      const panels = await prometheus.panels();
-      expect(emptyOnes(panels)).toEqual([]);
-      expect(panels["Processes up"]).toEqual([ROLES.length]);
-      // Prometheus extrapolates, so it may say a little more. With `increase` alone it would start from 2.
-      expect(panels["Pull requests opened"][0]).toBeGreaterThanOrEqual(3);
+      await prometheus.afterScrape(async () => {
+        const panels = await prometheus.panels();
+        expect(emptyOnes(panels)).toEqual([]);
+        expect(panels["Processes up"]).toEqual([ROLES.length]);
+        // Prometheus extrapolates, so it may say a little more. With `increase` alone it would start from 2.
+        expect(panels["Pull requests opened"][0]).toBeGreaterThanOrEqual(3);
+      });
     });
 
     it("take webhooks while the database is down, with the bot ready and none to be restarted", async () => {
@@ -194,7 +197,7 @@ describe.skipIf(!installed)(
       nats[act](subject);
       const isRefusal = (line: string) =>
         /violation/i.test(line) && line.includes(`"${user}`) && line.includes(subject);
-      await until("the refusal", () => bus.output().split("\n").some(isRefusal), 20).finally(() => nats.close());
+      await until("the refusal", () => bus.output().split("\n").some(isRefusal)).finally(() => nats.close());
     });
   },
 );

@@ -55,6 +55,8 @@ export interface ForgeDriver {
   push(repo: string, branch: string, files: Record<string, string | Uint8Array>): Promise<string>;
 
   pulls(repo: string): Promise<SeenPull[]>;
+  /** For a real server, where reading all of them takes several requests for each. */
+  pull?(repo: string, number: number): Promise<SeenPull>;
   /** Returns the ids of the inline comments. Where a forge has no review body, the body is an ordinary comment. */
   review(
     repo: string,

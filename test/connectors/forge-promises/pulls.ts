@@ -106,8 +106,9 @@ export function pullPromises(stage: Stage) {
     const { driver, forge, repo } = stage;
     const { number, branch } = await stage.open();
     const stamp = async () => (await forge.openPulls()).find((pull) => pull.number === number)?.stamp;
+    // A real server may still be working through the push that made the branch.
+    await expect.poll(async () => new Set([await stamp(), await stamp()]).size, stage.patience).toBe(1);
     const stamps = [await stamp()];
-    expect(await stamp()).toBe(stamps[0]);
     for (const act of [
       () => driver.push(repo, branch, { "more.txt": "more\n" }),
       () => driver.comment(repo, number, { by: "reviewer", text: "Why?" }),

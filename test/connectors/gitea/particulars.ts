@@ -1,22 +1,14 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { giteaHost } from "../../../src/connectors/gitea/host.ts";
 import { transport } from "../../../src/connectors/http/transport.ts";
 import { signIn } from "../../standins/gitea/browser.ts";
-import { type GiteaDriver, startGitea } from "../../standins/gitea/index.ts";
+import type { GiteaDriver } from "../../standins/gitea/index.ts";
 import { failNextJob } from "../../standins/gitea/runner.ts";
 import { runGit } from "../../standins/hosted-repositories.ts";
-import { optionalProgram } from "../../support/optional.ts";
-import { type Stage, startStage, TEN_LINES } from "../forge-stage.ts";
+import { type Stage, TEN_LINES } from "../forge-stage.ts";
 
-const gitea = optionalProgram("gitea") ?? "";
-
-describe.runIf(gitea)("what is particular to Gitea", () => {
-  let stage: Stage<GiteaDriver>;
-  beforeAll(async () => {
-    stage = await startStage(await startGitea(gitea));
-  });
-  afterAll(() => stage?.close());
-
+/** The last of these make AEA an owner of the organisation, so they come after the contract. */
+export function giteaParticulars(stage: Stage<GiteaDriver>) {
   const exchanges = async (number: number) =>
     (await stage.forge.threads(number)).map(({ comments }) => comments.map(({ body }) => body));
 
@@ -133,4 +125,4 @@ describe.runIf(gitea)("what is particular to Gitea", () => {
     await api("admin", "PUT", `/teams/${owners?.id}/members/aea`);
     expect(await stage.forge.ciLog(run)).toBe("make\na.cpp:3: error\n");
   });
-});
+}

@@ -2,11 +2,13 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { giteaHost } from "../../../src/connectors/gitea/host.ts";
 import { transport } from "../../../src/connectors/http/transport.ts";
+import { until } from "../../support/until.ts";
 import type { ForgeDriver } from "../forge-driver.ts";
 import { pushFiles, runGit } from "../hosted-repositories.ts";
 import { signIn } from "./browser.ts";
+import { spareIdleHooks } from "./hooks.ts";
 import { type Pull, type Remark, reviewsOf, seenPull } from "./seen.ts";
-import { eventually, type GiteaServer, launchGitea, PASSWORD } from "./server.ts";
+import { type GiteaServer, launchGitea, PASSWORD } from "./server.ts";
 
 /** The bot is an administrator of the repository, so that it may ask who else can write. */
 const ACCESS = { aea: "admin", reviewer: "write", maintainer: "write", "other-bot": "write", stranger: "read" };
@@ -36,7 +38,7 @@ export async function startGitea(program: string): Promise<GiteaDriver> {
 
   /** The pull request, once Gitea has caught up with the last push to its branch. */
   function settled(repo: string, number: number) {
-    return eventually("the pull request to follow its branch", async () => {
+    return until("the pull request to follow its branch", async () => {
       const pull = await api<Pull>("admin", "GET", `/repos/${repo}/pulls/${number}`);
       const followed = await runGit(gitDir(repo), "rev-parse", `refs/pull/${number}/head`);
       return (pull.state === "closed" || followed === pull.head.sha) && pull;
@@ -62,8 +64,9 @@ export async function startGitea(program: string): Promise<GiteaDriver> {
       for (const [user, permission] of Object.entries(ACCESS)) {
         await api("admin", "PUT", `/repos/${repo}/collaborators/${user}`, { permission });
       }
+      spareIdleHooks(gitDir(repo));
       await runGit(from, "push", "-q", remote(repo), "refs/heads/*:refs/heads/*");
-      await eventually(
+      await until(
         "the first push",
         async () => !(await api<{ empty: boolean }>("admin", "GET", `/repos/${repo}`)).empty,
       );
@@ -73,6 +76,8 @@ export async function startGitea(program: string): Promise<GiteaDriver> {
       const config = { url: target, content_type: "json", secret: settings.webhookSecret };
       await api("admin", "POST", `/repos/${repo}/hooks`, { type: "gitea", active: true, events: EVENTS, config });
     },
+
+    pull: async (repo, number) => seenPull(server, repo, await api("admin", "GET", `/repos/${repo}/pulls/${number}`)),
 
     async pulls(repo) {
       const pulls = await server.list<Pull>(`/repos/${repo}/pulls?state=all`);
@@ -127,7 +132,7 @@ export async function startGitea(program: string): Promise<GiteaDriver> {
       const { head, base } = await settled(repo, number);
       // Gitea says "try again later" both while it checks for conflicts and when it has found one.
       await runGit(gitDir(repo), "merge-tree", "--write-tree", base.ref, head.sha);
-      await eventually("Gitea to merge", async () => {
+      await until("Gitea to merge", async () => {
         const response = await server.send("maintainer", "POST", `/repos/${repo}/pulls/${number}/merge`, {
           Do: "merge",
         });

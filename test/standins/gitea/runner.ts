@@ -1,4 +1,5 @@
-import { eventually, type GiteaServer } from "./server.ts";
+import { until } from "../../support/until.ts";
+import type { GiteaServer } from "./server.ts";
 
 /** Plays an Actions runner: takes the repository's next job, and fails it with these lines of log. */
 export async function failNextJob(server: GiteaServer, repo: string, log: string[]) {
@@ -23,7 +24,7 @@ export async function failNextJob(server: GiteaServer, repo: string, log: string
     labels: ["test"],
   });
   const identity = { "x-runner-uuid": runner.uuid, "x-runner-token": runner.token };
-  const { id } = await eventually(
+  const { id } = await until(
     "a job",
     async () => (await call<{ task?: { id: string } }>("FetchTask", {}, identity)).task,
   );

@@ -1,30 +1,11 @@
-import { once } from "node:events";
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
+import { freePort } from "../../support/postgres.ts";
+import { until } from "../../support/until.ts";
 
 export const PASSWORD = "only-for-tests";
-const PATIENCE_MS = 90_000;
-
-/** Gitea does much of its work through queues. */
-export async function eventually<T>(what: string, attempt: () => Promise<T | undefined | false>): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
-    const result = await attempt();
-    if (result) return result;
-  }
-  throw new Error(`Gave up waiting for ${what}.`);
-}
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** Offline and on loopback, with pages so small that every listing has to be paged. */
 function configuration(home: string, port: number) {
@@ -89,7 +70,7 @@ export async function launchGitea(program: string) {
   }
 
   try {
-    await eventually("Gitea to start", async () => {
+    await until("Gitea to start", async () => {
       if (child.exitCode !== null) throw new Error(`Gitea did not start: ${(await child).all}`);
       return (await fetch(`${url}/api/healthz`).catch(() => undefined))?.ok;
     });
