@@ -1,5 +1,6 @@
 import type { JobDetail, JobSummary } from "../bot/api/job-schemas.ts";
 import type { TimelineEvent } from "../jobs/timeline.ts";
+import { printable } from "./terminal.ts";
 
 const UNITS = [
   ["d", 86_400],
@@ -74,9 +75,10 @@ function columns(rows: readonly (readonly string[])[]): string {
   return padded.map((row) => row.join("  ").trimEnd()).join("\n");
 }
 
-/** A ticket's or a model's text must not steer the terminal. */
 function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ").trimEnd();
+  return printable(text)
+    .replace(/[\n\t]/g, " ")
+    .trimEnd();
 }
 
 function span(seconds: number): string {

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { Refusal, Unavailable } from "../domain/errors.ts";
 import { addContextCommands } from "./context/commands.ts";
 import { addSetUpCommands } from "./init/commands.ts";
+import { printable } from "./terminal.ts";
 import { WrongCall } from "./wrong-call.ts";
 
 // Each command loads its own code, so that `aea edit` does not wait for the service's libraries.
@@ -121,7 +122,9 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(error instanceof Refusal || error instanceof Unavailable ? `aea: ${error.message}` : error);
+    console.error(
+      error instanceof Refusal || error instanceof Unavailable ? `aea: ${printable(error.message)}` : error,
+    );
     process.exitCode = error instanceof WrongCall ? 2 : 1;
   }
 }

@@ -5,6 +5,7 @@ import { type ZodType, z } from "zod";
 import { BadRequest, NotFound } from "../bot/api/route.ts";
 import { type Fetch, transport } from "../connectors/http/transport.ts";
 import { messageOf, Refusal, rootCause, Unavailable } from "../domain/errors.ts";
+import { withoutEndSlash } from "../domain/network.ts";
 import { networkIn } from "./settings/environment.ts";
 import type { Settings } from "./settings/settings.ts";
 
@@ -50,7 +51,7 @@ export async function leaveAddress(dataDir: string, { url, token }: Address): Pr
 }
 
 function clientOf({ url, token }: Address, send: Fetch): ApiClient {
-  const base = url.replace(/\/+$/, "");
+  const base = withoutEndSlash(url);
 
   async function call<T>(schema: ZodType<T>, target: string, request: RequestInit): Promise<T> {
     const response = await send(base + target, {

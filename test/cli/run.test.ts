@@ -64,3 +64,11 @@ test("a wrong call exits with 2, and prints nothing on standard output", async (
   const result = await aea(["run", "--repo", scratch(), "--json"]);
   expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("--ticket") });
 });
+
+test("an attachment cannot steer the terminal", async () => {
+  const csv = join(scratch(), "grades.csv");
+  writeFileSync(csv, "Grade,Fy,Fu\nA\u001b[2JB,355,many\n");
+  const { stdout } = await run(await clone(), STEEL, "--no-checks", "--attach", csv);
+  expect(stdout).toMatch(/A \\?\[2JB/);
+  expect(stdout).not.toContain("\u001b");
+});

@@ -7,6 +7,7 @@ import { USUAL_CONTEXT_POLL_SECONDS } from "../../jobs/policy.ts";
 import { type DeskOptions, deskAccess } from "../context/desk.ts";
 import { type Entry, entryLine, runRound, statusText } from "../context/round.ts";
 import { exitOnceWritten } from "../exit.ts";
+import { printable } from "../terminal.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 interface Options extends DeskOptions {
@@ -68,7 +69,7 @@ export async function processTicket(
   const look = await withDesk((desk) => desk.refresh(key, options.force ? "anew" : "now"));
   if (look.result === "skipped") throw new Refusal(look.reason);
   const { ticket, score } = look.briefing;
-  console.log(options.json ? JSON.stringify(look) : briefingText(look.briefing));
+  console.log(options.json ? JSON.stringify(look) : printable(briefingText(look.briefing)));
   if (look.result === "unchanged") console.error(`The briefing of ${ticket} was up to date. --force builds it again.`);
   if (score < least) console.error(`aea: ${ticket} scores ${score}, and ${least} is required.`);
   await exitOnceWritten(score < least ? 1 : 0);

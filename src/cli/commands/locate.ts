@@ -4,6 +4,7 @@ import { withLocalRepository } from "../../workspace/git/local.ts";
 import { openSearch } from "../../workspace/search/search.ts";
 import { cacheFolder } from "../cache-folder.ts";
 import { embedderFrom } from "../embedder.ts";
+import { printable } from "../terminal.ts";
 import { readTicketFile } from "../ticket-file.ts";
 import { limitOf } from "../wrong-call.ts";
 
@@ -32,7 +33,7 @@ export async function locate(options: LocateOptions): Promise<void> {
     });
     if (found.length === 0) console.error("aea: No file has any of the ticket's words.");
     if (options.json) console.log(JSON.stringify(found, undefined, 2));
-    else for (const file of found) console.log(row(file));
+    else for (const file of found) console.log(printable(row(file)));
   } finally {
     await search.close();
   }

@@ -11,6 +11,7 @@ import { type LocalResult, workLocally } from "../local-job.ts";
 import { localModels } from "../model.ts";
 import { localSearch } from "../search.ts";
 import { readLocalSettings } from "../settings/local.ts";
+import { printable } from "../terminal.ts";
 import { readTicketFile } from "../ticket-file.ts";
 
 interface RunOptions {
@@ -31,7 +32,7 @@ export async function run(options: RunOptions): Promise<void> {
     console.error(`aea: ${error.message}`);
     return { status: "failed", branch: null, report: literal(error.message) };
   });
-  console.log(options.json ? JSON.stringify(result, null, 2) : result.report);
+  console.log(options.json ? JSON.stringify(result, null, 2) : printable(result.report));
   if (!options.json)
     console.error(result.branch ? `\nThe change is on the branch ${result.branch}.` : `\n${result.status}`);
   if (result.status === "failed") process.exitCode = 1;
@@ -71,7 +72,7 @@ async function localRunner(): Promise<Runner> {
   return {
     ...runner,
     run(command, runOptions) {
-      if (!said.has(command)) console.error(`aea: Running ${command}`);
+      if (!said.has(command)) console.error(`aea: Running ${printable(command)}`);
       said.add(command);
       return runner.run(command, runOptions);
     },

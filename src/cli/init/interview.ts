@@ -1,5 +1,6 @@
 import { type ZodType, z } from "zod";
 import type { ForgeKind } from "../../domain/forge.ts";
+import { withoutEndSlash } from "../../domain/network.ts";
 import { repositoryPolicySchema } from "../../jobs/policy.ts";
 import { PROVIDERS } from "../../model/profile.ts";
 import { credential, webUrl } from "../settings/parse.ts";
@@ -15,7 +16,7 @@ const email = z.email("Expected an e-mail address");
 const lowerCase = text.toLowerCase();
 const projectKey = text.toUpperCase().regex(/^[A-Z]\w*$/, "Expected a key such as MAT");
 
-export const address = webUrl.transform((url) => url.replace(/\/+$/, ""));
+export const address = webUrl.transform(withoutEndSlash);
 
 /** An answer that was left out is empty. */
 export interface Answers {

@@ -1,3 +1,4 @@
+import { withoutEndSlash } from "../../domain/network.ts";
 import type { Prices, ProviderName } from "../../model/profile.ts";
 import type { Environment } from "./environment.ts";
 
@@ -70,7 +71,7 @@ function behindOpenAiVariables(env: Partial<Environment>): ProviderName | undefi
 
 /** People paste a server's address with its API's path or without. A gateway for OpenAI may have any path, or none. */
 export function withApiPath(provider: ProviderName, address: string): string {
-  const url = address.replace(/\/$/, "");
+  const url = withoutEndSlash(address);
   if (provider === "openai" || url.endsWith("/v1")) return url;
   const isUnderOpenAi = (provider === "azure" || provider === "groq") && !url.endsWith("/openai");
   return `${url}${isUnderOpenAi ? "/openai" : ""}/v1`;
