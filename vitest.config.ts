@@ -5,11 +5,12 @@ const SLOW = [
   "test/**/*.slow.test.ts",
   "test/deploy/**/*.test.ts",
   "test/connectors/gitea/*.test.ts",
-  "test/e2e/{coder,context,dashboard,gitea,polling}.test.ts",
+  "test/e2e/{coder,context,dashboard,gitea,polling,reviews}.test.ts",
+  "test/cli/serve.test.ts",
+  "test/bus/bus.test.ts",
   "test/workspace/screenshots/capture.test.ts",
   "test/model/llama-cpp.test.ts",
   "test/agents/coder/projects.test.ts",
-  "test/workspace/project/samples.test.ts",
 ];
 
 export default defineConfig(({ mode }) => ({
@@ -18,7 +19,8 @@ export default defineConfig(({ mode }) => ({
     exclude: mode === "main" ? SLOW : [],
     testTimeout: 240_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // The slow ones spend much of their time waiting.
+    maxWorkers: mode === "slow" ? 3 : 2,
     globalSetup: "test/support/prepare.ts",
   },
 }));
