@@ -13,6 +13,8 @@ import { startWebhookRelay } from "./webhook-relay.ts";
 /** The first takes the webhooks. The two that write most have a replica, to take over from one that is frozen. */
 const ROLES = ["bot,context", "classifier", "cpp-sdb", "coder", "delivery", "delivery", "reviewer", "reviewer"];
 const OUTAGE_MS = 3000;
+/** It takes the service about half as long to give up on a `nats-server` that hangs. */
+const NOTICED_WITHIN_MS = 50_000;
 export const POLL_SECONDS = 2;
 
 export interface InstallationOptions extends Stage {
@@ -58,7 +60,7 @@ export async function install(options: InstallationOptions) {
         },
       },
       // The embedded database and NATS cannot go on after a write that failed, and the service ends with them.
-      mayEnd: () => !servers && Date.now() < diskWasFull + 2 * OUTAGE_MS,
+      mayEnd: () => !servers && Date.now() < diskWasFull + NOTICED_WITHIN_MS,
       onInterrupt: () => bill.interrupted(name),
     });
     defer(member.stop);

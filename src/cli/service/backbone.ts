@@ -1,8 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type Bus, connectBus } from "../../bus/bus.ts";
-import { startLocalServer } from "../../bus/local-server.ts";
+import { openNats } from "../../bus/connection.ts";
+import { type LocalServer, startLocalServer } from "../../bus/local-server.ts";
 import type { Queue } from "../../bus/topics.ts";
+import { untilStuck } from "../../bus/watchdog.ts";
 import { lockFolder } from "../../jobs/store/folder-lock.ts";
 import { openStore, type Store } from "../../jobs/store/store.ts";
 import type { Log } from "../../telemetry/log.ts";
@@ -38,15 +40,21 @@ export async function openBackbone(
   const store = await openStore(db, leaseMs);
   if (!env.DATABASE_URL) await store.leases.releaseAll();
 
-  let url = env.NATS_URL;
-  let broken: Promise<unknown> = new Promise(() => {});
-  if (!url) {
-    const server = await startLocalServer(await findNatsServer(variables, (line) => log.info(line)), join(dir, "nats"));
-    defer(() => server.stop());
-    url = server.url;
-    broken = server.ended;
-  }
-  const bus = await connectBus(url, queues, store.backlog, leaseMs / 2);
+  const say = (line: string): void => log.info(line);
+  const local = env.NATS_URL
+    ? undefined
+    : await startLocalServer(await findNatsServer(variables, say), join(dir, "nats"));
+  if (local) defer(local.stop);
+  const natsUrl = local?.url ?? env.NATS_URL ?? "";
+  const bus = await connectBus(natsUrl, queues, store.backlog, leaseMs / 2);
   defer(() => bus.close());
-  return { bus, store, natsUrl: url, broken };
+  if (local) await stopWhenStuck(local, defer);
+  return { bus, store, natsUrl, broken: local?.ended ?? new Promise(() => {}) };
+}
+
+/** The service then ends too, and its supervisor starts both afresh. */
+async function stopWhenStuck(server: LocalServer, defer: Defer): Promise<void> {
+  const { nats } = await openNats(server.url);
+  defer(() => nats.close());
+  void untilStuck(nats).then(() => (nats.isClosed() ? undefined : server.stop()));
 }

@@ -111,8 +111,9 @@ export function startFailure(error: NodeJS.ErrnoException): Error {
     : new Unavailable(`git could not be started: ${error.message}`, { cause: error });
 }
 
+/** Where a write falls short, git often gives words of its own and not the system's. */
 const MACHINE_TROUBLE =
-  /No space left on device|Disk quota exceeded|Out of memory|Cannot allocate|Too many open files|unable to write file/i;
+  /No space left|Disk quota exceeded|Out of (memory|disk ?space)|Cannot allocate|Too many open files|(unable to|couldn't|failed to) write/i;
 
 /** The same input fails the same way again, unless the machine was at fault. */
 export function failure(what: string, result: GitResult): Error {
