@@ -13,14 +13,33 @@ const SLOW = [
   "test/agents/coder/projects.test.ts",
 ];
 
-export default defineConfig(({ mode }) => ({
-  test: {
-    include: mode === "slow" ? SLOW : ["test/**/*.test.ts"],
-    exclude: mode === "main" ? SLOW : [],
-    testTimeout: 240_000,
-    hookTimeout: 120_000,
-    // The slow ones spend much of their time waiting.
-    maxWorkers: mode === "slow" ? 3 : 2,
-    globalSetup: "test/support/prepare.ts",
-  },
-}));
+/**
+ * These share their processes, which spares loading the same code for each file. Those that start many programs do not:
+ * the larger a process grows, the longer each start takes.
+ */
+const LIGHT = [
+  "test/{domain,fuzz,model}/**/*.test.ts",
+  "test/agents/cpp-sdb/spec/**/*.test.ts",
+  "test/connectors/{forge-text,http,jira}/**/*.test.ts",
+  "test/workspace/{edit,syntax,text}/**/*.test.ts",
+];
+
+const ALL = ["test/**/*.test.ts"];
+
+export default defineConfig(({ mode }) => {
+  const left = mode === "main" ? SLOW : [];
+  const projects =
+    mode === "slow"
+      ? [{ name: "slow", include: SLOW }]
+      : [
+          { name: "light", include: LIGHT, exclude: left, isolate: false },
+          { name: "apart", include: ALL, exclude: [...LIGHT, ...left] },
+        ];
+  return {
+    test: {
+      projects: projects.map((test) => ({ test: { testTimeout: 240_000, hookTimeout: 120_000, ...test } })),
+      maxWorkers: 2,
+      globalSetup: "test/support/prepare.ts",
+    },
+  };
+});

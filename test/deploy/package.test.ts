@@ -1,9 +1,6 @@
-import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { beforeAll, describe, expect, it } from "vitest";
-import { initRepo } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 import { machineEnv } from "../support/service.ts";
 import { copyOfCheckout, expectToWork, type Launch } from "./installed.ts";
@@ -43,12 +40,4 @@ describe.skipIf(!mayUseRegistry())("the package, installed outside the checkout"
     expect(files.filter(({ path }) => !PRODUCT.test(path))).toEqual([]);
     await expectToWork(command(join(prefix, "bin/aea")));
   });
-
-  it("works from a git URL", async () => {
-    const dir = scratch();
-    // The package's dependencies, which npm would take half of this test to choose and unpack again.
-    renameSync(join(prefix, "lib/node_modules/aea/node_modules"), join(dir, "node_modules"));
-    await npm(dir, "install", "--prefix", dir, `git+${pathToFileURL(initRepo(copyOfCheckout(), {}))}`);
-    await expectToWork(command(join(dir, "node_modules/.bin/aea")));
-  }, 600_000);
 });

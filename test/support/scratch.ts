@@ -1,12 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll } from "vitest";
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), "aea-test-")));
-afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
-
-/** An empty folder that is removed when the test file ends. */
+/** An empty folder that is removed when the run ends. */
 export function scratch() {
-  return mkdtempSync(join(root, "d"));
+  return realpathSync(mkdtempSync(join(process.env.AEA_TEST_SHARED ?? "", "d")));
 }
