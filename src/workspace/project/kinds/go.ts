@@ -8,8 +8,8 @@ export async function detectGo({ has }: Survey): Promise<Detected | undefined> {
     commands: { install, build: "go build ./...", lint: "go vet ./...", test: "go test ./..." },
     versions: "go version",
     dependencies: {
-      // Go compiles its own library on first use, which takes longer than most projects do.
-      fetch: "go mod download && go build testing",
+      // Go compiles its own library on first use, which takes longer than most projects do. Every test links these.
+      fetch: "go mod download && go build testing testing/internal/testdeps",
       manifests: /(?:^|\/)go\.(?:mod|sum|work|work\.sum)$/,
       outputs: [],
       complete: true,
