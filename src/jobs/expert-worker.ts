@@ -81,7 +81,7 @@ async function work(site: Site, expert: Expert, job: Job): Promise<Outcome> {
 /** This replica's mirror may not have seen the commit yet. */
 async function mirrorWith(site: Site, job: Job, commit: string): Promise<Mirror> {
   const mirror = await servedFor(site, job).mirror();
-  if (!(await mirror.resolve(commit))) await mirror.fetch([required(job, "base")]);
+  if (!(await mirror.has(commit))) await mirror.fetch([required(job, "base")]);
   return mirror;
 }
 

@@ -17,7 +17,7 @@ export async function diffOf(mirror: Mirror, job: Job, proposal: Change | undefi
   const needed = work?.head ?? proposal?.base;
   if (needed === undefined) return undefined;
   // This replica's mirror may not have seen the commit yet.
-  if (!(await mirror.resolve(needed))) await mirror.fetch([base, branch].filter((name) => name !== undefined));
+  if (!(await mirror.has(needed))) await mirror.fetch([base, branch].filter((name) => name !== undefined));
 
   const start = work && (await mirror.resolve(work.head)) && (await mirror.resolve(`${work.commits[0]}^`));
   if (start) {

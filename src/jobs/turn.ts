@@ -1,5 +1,5 @@
 import { Later } from "../bus/later.ts";
-import { ticketChanged } from "../bus/topics.ts";
+import { shareOf, type TicketMessage, ticketChanged } from "../bus/topics.ts";
 import { annotate } from "../telemetry/trace.ts";
 import type { Job } from "./job.ts";
 import { checkingBeforeCalls, type Site } from "./site.ts";
@@ -43,11 +43,14 @@ export function turnAt(site: Site, lease: Lease, stored: Job): Turn {
 }
 
 /** No lease can stop a write that is on its way, so old words may have landed on new ones. */
-async function reportIfLate(site: Site, lease: Lease, { ticket }: Job): Promise<void> {
+async function reportIfLate(site: Site, lease: Lease, { ticket, repo }: Job): Promise<void> {
   try {
     await lease.confirm();
   } catch (error) {
-    if (error instanceof Later) await site.bus.publish(ticketChanged, { ticket, late: true });
+    if (!(error instanceof Later)) throw error;
+    // By way of the backlog: nothing would send this again if NATS were down, and the database has just answered.
+    const body = JSON.stringify({ ticket, repo, late: true } satisfies TicketMessage);
+    await site.store.backlog.add(ticketChanged.consumer, [{ share: shareOf(body), body, trace: {}, failures: 0 }]);
     throw error;
   }
 }

@@ -94,7 +94,7 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
     throw rejection;
   }
 
-  return { ...repository, fetch, push };
+  return { ...repository, has, fetch, push };
 }
 
 async function prepareStore(dir: string): Promise<Store> {

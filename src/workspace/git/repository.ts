@@ -90,6 +90,8 @@ export interface LocalRepository extends Repository {
 
 /** A cached copy of a forge's repository. Safe to use from several jobs and processes at once. It knows commits by id alone. */
 export interface Mirror extends Repository {
+  /** Whether it was fetched or pushed as a head, and so is whole. A fetch that broke off can leave one that only resolves. */
+  has(commit: string): Promise<boolean>;
   /** Brings these branches up to date and returns their heads, in order; undefined for one that the forge lacks. */
   fetch(branches: readonly string[]): Promise<(string | undefined)[]>;
   /** Only ever fast-forwards. `moved` means that someone else pushed first. */

@@ -110,6 +110,17 @@ describe("the cache", () => {
     git(forge.dir, "fsck", "--strict");
   });
 
+  test("does not take a commit that arrived without its tree for one that it has", async () => {
+    const forge = await startForge();
+    const mirror = await forge.open();
+    const input = execFileSync("git", ["-C", forge.gitDir, "cat-file", "commit", forge.main]);
+    execFileSync("git", ["-C", forge.dir, "hash-object", "-t", "commit", "-w", "--stdin"], { input });
+    expect([await mirror.resolve(forge.main), await mirror.has(forge.main)]).toEqual([forge.main, false]);
+    await mirror.fetch(["main"]);
+    expect(await mirror.has(forge.main)).toBe(true);
+    expect(await mirror.snapshot(forge.main).list()).not.toEqual([]);
+  });
+
   test("works after a process was killed while fetching", async () => {
     const forge = await startForge();
     const script = `const { openMirror } = await import("./src/workspace/git/mirror.ts");

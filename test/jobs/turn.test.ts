@@ -1,0 +1,15 @@
+import { expect, it } from "vitest";
+import { Later } from "../../src/bus/later.ts";
+import { turnAt } from "../../src/jobs/turn.ts";
+
+it("reports a write that landed after its lease was lost, with no need of NATS", async () => {
+  const waiting = [];
+  const site = { store: { backlog: { add: async (worker, [{ body }]) => waiting.push([worker, JSON.parse(body)]) } } };
+  let held = true;
+  const lease = { confirm: async () => held || Promise.reject(new Later(1)) };
+  const written = turnAt(site, lease, { ticket: "MAT-1", repo: "acme/a" }).write(async () => {
+    held = false;
+  });
+  await expect(written).rejects.toThrow(Later);
+  expect(waiting).toEqual([["classifier", { ticket: "MAT-1", repo: "acme/a", late: true }]]);
+});
