@@ -124,7 +124,7 @@ export async function wholeLife(site: Installation, project: Project, { echo = f
   const replies = (await ticket.ours()).filter(({ text }) => !text.includes("review-again"));
   expect(inline.map((id) => replies.filter(({ replyTo }) => replyTo === id).length)).toEqual([1, 1, 1, 1, 1]);
   // Besides those, the answer to the review's body and the word on CI.
-  expect(replies).toHaveLength(7);
+  expect(replies, replies.map(({ text }) => text).join("\n")).toHaveLength(7);
   expect(replies.map(({ text }) => text).join()).not.toMatch(/Ask @reviewer|closes #1/);
   expect(site.jira.view(name)).toMatchObject({
     comments: [{ author: "aea", text: expect.stringContaining("was merged") }],
