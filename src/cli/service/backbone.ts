@@ -40,16 +40,18 @@ export async function openBackbone(
   const store = await openStore(db, leaseMs);
   if (!env.DATABASE_URL) await store.leases.releaseAll();
 
-  const say = (line: string): void => log.info(line);
-  const local = env.NATS_URL
-    ? undefined
-    : await startLocalServer(await findNatsServer(variables, say), join(dir, "nats"));
-  if (local) defer(local.stop);
-  const natsUrl = local?.url ?? env.NATS_URL ?? "";
-  const bus = await connectBus(natsUrl, queues, store.backlog, leaseMs / 2);
-  defer(() => bus.close());
-  if (local) await stopWhenStuck(local, defer);
-  return { bus, store, natsUrl, broken: local?.ended ?? new Promise(() => {}) };
+  async function backboneOn(natsUrl: string, broken: Promise<unknown>): Promise<Backbone> {
+    const bus = await connectBus(natsUrl, queues, store.backlog, leaseMs / 2);
+    defer(() => bus.close());
+    return { bus, store, natsUrl, broken };
+  }
+
+  if (env.NATS_URL) return backboneOn(env.NATS_URL, new Promise(() => {}));
+  const server = await startLocalServer(await findNatsServer(variables, (line) => log.info(line)), join(dir, "nats"));
+  defer(server.stop);
+  const backbone = await backboneOn(server.url, server.ended);
+  await stopWhenStuck(server, defer);
+  return backbone;
 }
 
 /** The service then ends too, and its supervisor starts both afresh. */
