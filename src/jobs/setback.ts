@@ -2,6 +2,7 @@ import { messageOf, Refusal } from "../domain/errors.ts";
 import { literal, type Markdown } from "../domain/markdown.ts";
 import { announce } from "./announce.ts";
 import type { Job } from "./job.ts";
+import { endWithPull, readPull } from "./pull-end.ts";
 import type { Site } from "./site.ts";
 import { hasEnded } from "./states.ts";
 import { type Turn, takeTurn } from "./turn.ts";
@@ -10,6 +11,10 @@ import { type Turn, takeTurn } from "./turn.ts";
 export async function giveUp(turn: Turn, why: Markdown): Promise<void> {
   const { state, pull } = turn.job;
   if (hasEnded(state) || state === "paused") return;
+  // People merge and close at any moment, and a forge then refuses edits or drops the branch. Nobody need step in for that.
+  // The forge may be the very thing that fails, and the job must stop all the same.
+  const now = pull && (await readPull(turn).catch(() => undefined));
+  if (now && now.state !== "open") return endWithPull(turn, now.state);
   await turn.update({ state: pull ? "paused" : "failed", note: why });
 }
 

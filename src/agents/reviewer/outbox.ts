@@ -5,6 +5,7 @@ import { shortId } from "../../jobs/delivery/description.ts";
 import { requestReview } from "../../jobs/delivery/pull.ts";
 import { owesReplies, type Reply, type Review, required } from "../../jobs/job.ts";
 import { servedFor } from "../../jobs/site.ts";
+import { hasEnded } from "../../jobs/states.ts";
 import type { Turn } from "../../jobs/turn.ts";
 
 /** A reply is stored together with what it answers, and sent afterwards, so a crash neither drops nor repeats it. */
@@ -30,14 +31,13 @@ export async function sendReplies(turn: Turn): Promise<void> {
   const { outbox, askAgain } = job.review;
   if (!owesReplies(job)) return;
   const threads = await servedFor(site, job).forge.threads(required(job, "pull").number);
-  for (const reply of outbox) {
-    await send(turn, reply, threads).catch((error: unknown) => {
-      // A locked conversation must not hold up the other replies for ever.
-      if (!(error instanceof Refusal)) throw error;
-      site.log.error({ ticket: job.ticket }, `A reply was refused: ${error.message}`);
-    });
-  }
-  if (askAgain.length > 0) await requestReview(turn, askAgain);
+  // A locked conversation, or a merge meanwhile, must not hold up the rest for ever.
+  const passOver = (error: unknown): void => {
+    if (!(error instanceof Refusal)) throw error;
+    site.log.error({ ticket: job.ticket }, `Left unsaid on the pull request: ${error.message}`);
+  };
+  for (const reply of outbox) await send(turn, reply, threads).catch(passOver);
+  if (askAgain.length > 0 && !hasEnded(job.state)) await requestReview(turn, askAgain).catch(passOver);
   await turn.update({ review: { ...job.review, outbox: [], askAgain: [] } });
 }
 

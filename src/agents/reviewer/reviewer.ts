@@ -1,12 +1,11 @@
 import { type PullMessage, pullChanged } from "../../bus/topics.ts";
 import type { Handler } from "../../bus/worker.ts";
-import type { PullRequest } from "../../domain/forge.ts";
 import { fetchBranch } from "../../jobs/delivery/branch.ts";
 import { publishPull } from "../../jobs/delivery/pull.ts";
-import { type Job, required } from "../../jobs/job.ts";
+import type { Job } from "../../jobs/job.ts";
+import { endWithPull, readPull } from "../../jobs/pull-end.ts";
 import { abandon, settle } from "../../jobs/setback.ts";
-import { type Site, servedFor } from "../../jobs/site.ts";
-import { mayMove } from "../../jobs/states.ts";
+import type { Site } from "../../jobs/site.ts";
 import { type Turn, takeTurn } from "../../jobs/turn.ts";
 import { followCi } from "./ci.ts";
 import { followBase } from "./conflict.ts";
@@ -54,10 +53,10 @@ async function look(turn: Turn, message: PullMessage, sentAt: number): Promise<v
 }
 
 async function attend(turn: Turn): Promise<void> {
-  const pull = await servedFor(turn.site, turn.job).forge.pull(required(turn.job, "pull").number);
+  const pull = await readPull(turn);
   // A commit that was being pushed may be on the branch, and what it answered must not be read as new.
   const branch = pull.state === "open" && (isOurs(turn.job) || turn.job.landing) ? await fetchBranch(turn) : undefined;
-  if (pull.state !== "open") await end(turn, pull.state);
+  if (pull.state !== "open") await endWithPull(turn, pull.state);
   const threads = await readThreads(turn);
   await obeyCommands(turn, threads);
   if (!branch || !isOurs(turn.job)) return;
@@ -84,12 +83,4 @@ async function attend(turn: Turn): Promise<void> {
 /** Whether it is the reviewer's move: the job is neither stopped nor with its expert. */
 function isOurs({ state }: Job): boolean {
   return state === "in-review" || state === "revising";
-}
-
-async function end(turn: Turn, state: Exclude<PullRequest["state"], "open">): Promise<void> {
-  const { job } = turn;
-  if (job.state === state || !mayMove(job.state, state)) return;
-  const behind = job.concerns.ticket !== undefined || job.work?.run !== job.run?.number;
-  const note = behind ? "**The ticket changed after that code was written.** Check that it has what you need." : "";
-  await turn.update({ state, note, concerns: {} });
 }

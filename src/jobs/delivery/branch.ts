@@ -4,6 +4,7 @@ import { count } from "../../telemetry/metrics.ts";
 import { inSpan } from "../../telemetry/trace.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
 import { type Job, required } from "../job.ts";
+import { readPull } from "../pull-end.ts";
 import { servedFor } from "../site.ts";
 import { fillTemplate } from "../template.ts";
 import type { Turn } from "../turn.ts";
@@ -60,6 +61,8 @@ export async function land(turn: Turn, mirror: Mirror, revision: Revision, landi
   const commit = await mirror.commit({ tree, parents, message, author, signing });
   const files = (await mirror.changedFiles(parents[0], tree)).length;
 
+  // The model and the gate take minutes. A commit pushed after a merge would be reported as a change, and be in no base.
+  if (job.pull && (await readPull(turn)).state !== "open") throw new Refusal("The pull request is no longer open.");
   await turn.update({ landing });
   const result = await inSpan("push", {}, () => turn.write(() => mirror.push(commit, required(job, "branch"))));
   if (result === "moved") throw new Later("Someone pushed first, so the work starts again from their commit.", 0);

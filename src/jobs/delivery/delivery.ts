@@ -6,8 +6,9 @@ import { bullets, type Markdown } from "../../domain/markdown.ts";
 import type { Made } from "../ask-expert.ts";
 import { outcomeStep, waitsFor } from "../expert-worker.ts";
 import { required } from "../job.ts";
+import { readPull } from "../pull-end.ts";
 import { abandon, settle } from "../setback.ts";
-import { type Site, servedFor } from "../site.ts";
+import type { Site } from "../site.ts";
 import { type Turn, takeTurn } from "../turn.ts";
 import { amend } from "./amend.ts";
 import { type Branch, fetchBranch, land } from "./branch.ts";
@@ -62,11 +63,11 @@ async function deliver(turn: Turn, run: number): Promise<void> {
 
 /** Puts a change on the branch. Returns why not, if it cannot. */
 async function apply(turn: Turn, branch: Branch, made: Made): Promise<Markdown | undefined> {
-  const { site, job } = turn;
+  const { job } = turn;
   const { change, title } = made.outcome;
   const run = required(job, "run");
   if (change.base !== run.base) throw new Refusal(`The expert worked on ${change.base} instead of ${run.base}.`);
-  if (job.pull && (await servedFor(site, job).forge.pull(job.pull.number)).state !== "open") {
+  if (job.pull && (await readPull(turn)).state !== "open") {
     return "It was no longer open when the ticket's latest change was worked.";
   }
   if (job.work) return amend(turn, branch, made);

@@ -1,9 +1,11 @@
 import { digest } from "../../domain/digest.ts";
+import type { PullRequest } from "../../domain/forge.ts";
 import { count } from "../../telemetry/metrics.ts";
 import { inSpan } from "../../telemetry/trace.ts";
 import { markShown } from "../announce.ts";
 import { readMade } from "../ask-expert.ts";
 import { required } from "../job.ts";
+import { readPull } from "../pull-end.ts";
 import { servedFor } from "../site.ts";
 import { fillTemplate } from "../template.ts";
 import type { Turn } from "../turn.ts";
@@ -46,15 +48,18 @@ async function writePull(turn: Turn, branch: Branch): Promise<void> {
   };
 
   // The branch had no pull request when the job took it, so one that is there now is ours from before a crash.
-  let pull = job.pull ?? (await forge.findPull(required(job, "branch")));
-  if (pull) {
-    const { number } = pull;
-    if ((await forge.pull(number)).state === "open") await turn.write(() => forge.updatePull(number, wording));
-  } else {
-    const draft = { branch: required(job, "branch"), base: required(job, "base"), draft: drafts && !work.gate.built };
-    pull = await turn.write(() => forge.openPull({ ...draft, ...wording }));
-    count("aea_pull_requests", { forge: host });
+  const found = job.pull ? await readPull(turn) : await forge.findPull(required(job, "branch"));
+  if (found) {
+    if (!job.pull) await adopt(turn, found);
+    if (found.state === "open") await turn.write(() => forge.updatePull(found.number, wording));
+    return;
   }
-  const opened = "draft" in pull && { shown: { ...job.shown, draft: pull.draft } };
-  await turn.update({ pull: { number: pull.number, url: pull.url }, ...opened });
+  const draft = { branch: required(job, "branch"), base: required(job, "base"), draft: drafts && !work.gate.built };
+  const opened = await turn.write(() => forge.openPull({ ...draft, ...wording }));
+  count("aea_pull_requests", { forge: host });
+  await adopt(turn, opened);
+}
+
+function adopt(turn: Turn, { number, url, draft }: PullRequest): Promise<void> {
+  return turn.update({ pull: { number, url }, shown: { ...turn.job.shown, draft } });
 }
