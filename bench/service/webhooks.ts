@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { REPOSITORIES, type World, wordingOf } from "../../test/chaos/world.ts";
 import { sign } from "../../test/standins/server.ts";
-import { freePort } from "../../test/support/postgres.ts";
+import { freePort } from "../../test/support/port.ts";
 import { machineEnv } from "../../test/support/service.ts";
 import { printTable, quantile } from "../table.ts";
 import { whileBusy } from "./busy.ts";

@@ -6,7 +6,7 @@ import { connect } from "@nats-io/transport-node";
 import { execa } from "execa";
 import { STREAM } from "../../src/bus/topics.ts";
 import { findNatsServer } from "../../src/cli/nats-program.ts";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 
 export type NatsCluster = Awaited<ReturnType<typeof startNatsCluster>>;
 

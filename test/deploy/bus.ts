@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findNatsServer } from "../../src/cli/nats-program.ts";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 import { scratch } from "../support/scratch.ts";
 import { answers, startServer } from "./programs.ts";
 

@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { answers, startServer } from "./programs.ts";

@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { smallLegacyRepo } from "../e2e/installation.ts";
 import { git } from "../support/git.ts";
 import { emptyDataFolder } from "../support/once.ts";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 import { scratch } from "../support/scratch.ts";
 import { answers, ROOT, startServer } from "./programs.ts";
 

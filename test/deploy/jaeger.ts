@@ -1,4 +1,4 @@
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 import { answers, startServer } from "./programs.ts";
 
 const UNUSED_PORTS = [

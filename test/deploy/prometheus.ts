@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { CHART } from "./chart.ts";

@@ -14,7 +14,7 @@ import type { Profile } from "../../src/model/profile.ts";
 import type { Message } from "../../src/model/provider.ts";
 import { connectProvider } from "../../src/model/providers/connect.ts";
 import { optionalProgram } from "../support/optional.ts";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/port.ts";
 import { until } from "../support/until.ts";
 import { modelWith, PROFILE, watchedLedger } from "./bench.ts";
 

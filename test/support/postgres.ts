@@ -1,11 +1,10 @@
-import { once } from "node:events";
 import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { Client } from "pg";
 import { optionalProgram } from "./optional.ts";
+import { freePort } from "./port.ts";
 import { until } from "./until.ts";
 
 const NOBODY = 65534;
@@ -72,12 +71,4 @@ export async function execute(url: string, statement: string) {
   } finally {
     await client.end();
   }
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }

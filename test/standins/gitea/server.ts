@@ -2,7 +2,7 @@ import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { freePort } from "../../support/postgres.ts";
+import { freePort } from "../../support/port.ts";
 import { until } from "../../support/until.ts";
 
 export const PASSWORD = "only-for-tests";
