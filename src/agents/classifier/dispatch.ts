@@ -3,6 +3,7 @@ import type { Markdown } from "../../domain/markdown.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { readMade } from "../../jobs/ask-expert.ts";
 import { required } from "../../jobs/job.ts";
+import { giveUp } from "../../jobs/setback.ts";
 import { servedFor } from "../../jobs/site.ts";
 import { expertIsDown } from "../../jobs/status.ts";
 import { noSuchBranch, targetOf } from "../../jobs/target.ts";
@@ -27,7 +28,8 @@ export async function dispatch(turn: Turn, ticket: Ticket, authority: Authority)
   const base = required(turn.job, "base");
   const [baseHead] = await mirror.fetch([base]);
   if (!baseHead) {
-    return turn.update({ state: turn.job.pull ? "paused" : "awaiting-repo", note: noSuchBranch(ticket, served, base) });
+    const note = noSuchBranch(ticket, served, base);
+    return turn.job.pull ? giveUp(turn, note) : turn.update({ state: "awaiting-repo", note });
   }
 
   await turn.update({ state: "received", note: "" });

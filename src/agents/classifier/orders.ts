@@ -4,7 +4,7 @@ import type { Ticket } from "../../domain/ticket.ts";
 import { announce } from "../../jobs/announce.ts";
 import { commandIn, explanation, stoppedBy } from "../../jobs/commands.ts";
 import type { Job } from "../../jobs/job.ts";
-import { servedFor } from "../../jobs/site.ts";
+import { endWithPull, readPull } from "../../jobs/pull-end.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import { RETRY_LABEL } from "../../jobs/status.ts";
 import type { Lease } from "../../jobs/store/leases.ts";
@@ -66,7 +66,7 @@ export async function answerOnce(turn: Turn, ticket: Ticket, { id }: Comment, an
 /** While a pull request is open it is the same job. After that, or after an end without one, it is a new attempt. */
 async function retry(turn: Turn, lease: Lease, seen: Partial<Job>): Promise<Turn> {
   const { site, job } = turn;
-  const pull = job.pull && !job.trimmed ? await servedFor(site, job).forge.pull(job.pull.number) : undefined;
+  const pull = job.pull && !job.trimmed ? await readPull(turn) : undefined;
   if (pull ? pull.state === "open" : !hasEnded(job.state)) {
     const again = { count: job.retry.count + 1, rounds: job.review.rounds.length };
     const unrouted = !job.work && { expert: undefined };
@@ -83,7 +83,7 @@ async function retry(turn: Turn, lease: Lease, seen: Partial<Job>): Promise<Turn
   }
   // The reviewer may not have seen the end yet.
   if (pull && pull.state !== "open" && !hasEnded(job.state)) {
-    await turn.update({ state: pull.state, note: "" });
+    await endWithPull(turn, pull.state);
     await announce(turn);
   }
   const { ticket, attempt, commandsSeen, retryLabelSeen } = job;
