@@ -6,6 +6,8 @@ export interface Waiting {
   readonly body: string;
   readonly trace: TraceCarrier;
   readonly failures: number;
+  /** How often it has waited for an outage to pass. */
+  readonly waits?: number;
 }
 
 /** Where a worker's messages wait when there are more than it can take. Unlike a stream, it can be read by share. */

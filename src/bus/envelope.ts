@@ -3,26 +3,30 @@ import { currentTrace, type TraceCarrier } from "../telemetry/trace.ts";
 
 // The 2.9 server cannot delay a message, so the time rides in a header and the worker puts the message back.
 const NOT_BEFORE = "aea-not-before";
+const FAILURES = "aea-failures";
 const TURN = "aea-turn";
 
 export interface Envelope {
   readonly delayMs?: number;
   /** The default is the trace that is running. */
   readonly trace?: TraceCarrier;
-  /** For a message that comes out of the backlog: how often it had failed before it went in. */
-  readonly turn?: { readonly failures: number };
+  /** How often its handler has failed with no outage to blame. */
+  readonly failures?: number;
+  /** For a message that comes out of the backlog: its waits before it went in. */
+  readonly turn?: { readonly waits: number };
 }
 
-export function headersFor({ delayMs, trace = currentTrace(), turn }: Envelope): MsgHdrs {
+export function headersFor({ delayMs, trace = currentTrace(), failures, turn }: Envelope): MsgHdrs {
   const made = headers();
   for (const [name, value] of Object.entries(trace)) made.set(name, value);
   if (delayMs) made.set(NOT_BEFORE, String(Date.now() + delayMs));
-  if (turn) made.set(TURN, String(turn.failures));
+  if (failures) made.set(FAILURES, String(failures));
+  if (turn) made.set(TURN, String(turn.waits));
   return made;
 }
 
 export function traceIn(received: MsgHdrs | undefined): TraceCarrier {
-  const names = received?.keys().filter((name) => name !== NOT_BEFORE && name !== TURN) ?? [];
+  const names = received?.keys().filter((name) => ![NOT_BEFORE, FAILURES, TURN].includes(name)) ?? [];
   return Object.fromEntries(names.map((name) => [name, received?.get(name) ?? ""]));
 }
 
@@ -41,7 +45,11 @@ export function hasTurn({ headers, info }: Delivered): boolean {
   return info.deliveryCount === 1 && (headers?.has(TURN) ?? false);
 }
 
-/** Each earlier delivery ended in a failure or a crash, except the one that came before the message was due. */
-export function failuresOf({ headers, info }: Delivered): number {
+export function failuresOf({ headers }: Delivered): number {
+  return Number(headers?.get(FAILURES) ?? 0);
+}
+
+/** Each earlier delivery ended in an outage or a crash, except the one that came before the message was due. */
+export function waitsOf({ headers, info }: Delivered): number {
   return Number(headers?.get(TURN) ?? 0) + Math.max(0, info.deliveryCount - (dueAt(headers) ? 2 : 1));
 }

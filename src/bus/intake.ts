@@ -1,6 +1,6 @@
 import type { Consumer, JetStreamClient, JsMsg } from "@nats-io/jetstream";
 import type { Backlog, Waiting } from "./backlog.ts";
-import { dueAt, failuresOf, hasTurn, headersFor, traceIn } from "./envelope.ts";
+import { dueAt, failuresOf, hasTurn, headersFor, traceIn, waitsOf } from "./envelope.ts";
 import { type Queue, STREAM, shareOf } from "./topics.ts";
 
 /** The least that the client allows. It is also how long an idle worker takes to stop. */
@@ -35,8 +35,8 @@ export function intakeOf(
   let lookedAt = 0;
 
   async function release(): Promise<boolean> {
-    const share = await backlog.release(queue.consumer, lastShare, ({ body, trace, failures }) =>
-      jetstream.publish(queue.subject, body, { headers: headersFor({ trace, turn: { failures } }) }),
+    const share = await backlog.release(queue.consumer, lastShare, ({ body, trace, failures, waits = 0 }) =>
+      jetstream.publish(queue.subject, body, { headers: headersFor({ trace, failures, turn: { waits } }) }),
     );
     hasBacklog = share !== undefined;
     lastShare = share ?? lastShare;
@@ -91,7 +91,8 @@ function isDue(delivery: JsMsg): boolean {
 
 function asWaiting(delivery: JsMsg): Waiting {
   const body = delivery.string();
-  return { share: shareOf(body), body, trace: traceIn(delivery.headers), failures: failuresOf(delivery) };
+  const trace = traceIn(delivery.headers);
+  return { share: shareOf(body), body, trace, failures: failuresOf(delivery), waits: waitsOf(delivery) };
 }
 
 /** It is the server that ends a pull, so one to a node that has died would never end. */

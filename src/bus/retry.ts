@@ -5,7 +5,7 @@ const LONGEST_PAUSE_MS = 5 * 60_000;
 const TRIES_IN_AN_OUTAGE = 300;
 const TRIES_OTHERWISE = 4;
 
-/** How long to wait after a message's `tries`-th failure, or undefined to give up on it. */
+/** How long to wait after a message's `tries`-th failure of this kind, or undefined to give up on it. */
 export function pauseAfter(error: unknown, tries: number): number | undefined {
   if (tries >= (isOutage(error) ? TRIES_IN_AN_OUTAGE : TRIES_OTHERWISE)) return undefined;
   const backoff = Math.min(500 * 2 ** (tries - 1), LONGEST_PAUSE_MS);

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JetStreamClient, JsMsg } from "@nats-io/jetstream";
+import type { MsgHdrs } from "@nats-io/transport-node";
 import { messageOf } from "../domain/errors.ts";
 import type { Log } from "../telemetry/log.ts";
 import { count } from "../telemetry/metrics.ts";
 import { annotate, continueTrace, inSpan } from "../telemetry/trace.ts";
 import type { Backlog } from "./backlog.ts";
-import { dueAt, failuresOf, headersFor, traceIn } from "./envelope.ts";
+import { dueAt, failuresOf, headersFor, traceIn, waitsOf } from "./envelope.ts";
 import { intakeOf, PULL_MS } from "./intake.ts";
 import { Later } from "./later.ts";
-import { pauseAfter } from "./retry.ts";
+import { isOutage, pauseAfter } from "./retry.ts";
 import type { Queue } from "./topics.ts";
 
 export interface Handler<Message> {
@@ -87,13 +88,20 @@ export async function runWorker<Message>(
       return "done";
     } catch (error) {
       if (error instanceof Later) return postpone(delivery, error);
-      const tries = failuresOf(delivery) + 1;
+      const tries = (isOutage(error) ? waitsOf(delivery) : failuresOf(delivery)) + 1;
       const pause = pauseAfter(error, tries);
       if (pause === undefined) return bury(delivery, error, () => handler.abandon?.(message, error));
       log.warn({ message, tries, err: error }, `Trying again in ${Math.ceil(pause / 1000)} s: ${messageOf(error)}`);
-      delivery.nak(pause);
+      // The server counts every `nak` alike, and a long outage must not use up the few tries that other errors get.
+      if (isOutage(error)) delivery.nak(pause);
+      else await replace(delivery, headersFor({ delayMs: pause, failures: tries }));
       return "retried";
     }
+  }
+
+  async function replace(delivery: JsMsg, headers: MsgHdrs): Promise<void> {
+    await jetstream.publish(delivery.subject, delivery.data, { headers });
+    delivery.ack();
   }
 
   /**
@@ -102,13 +110,13 @@ export async function runWorker<Message>(
    */
   async function postpone(delivery: JsMsg, { delayMs }: Later): Promise<"later"> {
     const body = delivery.string();
-    if ((postponed.get(body) ?? 0) <= Date.now()) {
-      const headers = headersFor({ delayMs });
-      await jetstream.publish(delivery.subject, delivery.data, { headers });
+    if ((postponed.get(body) ?? 0) > Date.now()) delivery.ack();
+    else {
+      const headers = headersFor({ delayMs, failures: failuresOf(delivery) });
+      await replace(delivery, headers);
       postponed.set(body, dueAt(headers));
       setTimeout(() => (postponed.get(body) ?? 0) <= Date.now() && postponed.delete(body), delayMs + 10).unref();
     }
-    delivery.ack();
     return "later";
   }
 

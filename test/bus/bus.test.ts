@@ -18,8 +18,8 @@ import { startNats } from "../support/nats.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
-const queues = ["kept", "poison", "busy", "unheard", "crowded", "left"].map(taskFor);
-const [kept, poison, busy, unheard, crowded, left] = queues;
+const queues = ["kept", "poison", "busy", "unheard", "crowded", "left", "mixed"].map(taskFor);
+const [kept, poison, busy, unheard, crowded, left, mixed] = queues;
 const dir = scratch();
 let server: LocalServer;
 let bus: Bus;
@@ -111,6 +111,17 @@ it("takes up what an earlier process left in the backlog, and goes on counting i
   await until("the dead letter", () => worker.letters.length > 0);
   await worker.stop();
   expect(handle).toHaveBeenCalledOnce();
+});
+
+it("counts neither an outage nor a wait for its turn among a message's four tries, nor forgets them for either", async () => {
+  await backlog.add(mixed.consumer, [{ share: "", body: '{"job":"a","run":1}', trace: {}, failures: 1, waits: 2 }]);
+  const broken = new Error("Broken");
+  const errors = [new Unavailable("Down"), broken, new Later("Busy", 10), broken, new Unavailable("Down"), broken];
+  const handle = vi.fn(() => Promise.reject(errors.shift() ?? broken));
+  const worker = work(mixed, { handle });
+  await until("the dead letter", () => worker.letters.length > 0);
+  await worker.stop();
+  expect(handle).toHaveBeenCalledTimes(6);
 });
 
 it("waits for an outside program that shows signs of life, and not for one that has gone silent", async () => {
