@@ -1,3 +1,4 @@
+import { startOf } from "../../domain/cut.ts";
 import { lineBodies, splitLines } from "../text/lines.ts";
 
 const MIN_LIKENESS = 0.3;
@@ -15,7 +16,7 @@ export function closestText(text: string, wanted: string): string | undefined {
   const differing = window.findIndex((line, index) => !line.includes(given[index]?.trim() ?? ""));
   const skipped = Math.max(0, differing - MAX_SHOWN_LINES + 5);
   const shown = window.slice(skipped, skipped + MAX_SHOWN_LINES).map((line, index) => {
-    const clipped = line.length > MAX_SHOWN_WIDTH ? `${line.slice(0, MAX_SHOWN_WIDTH)}…` : line;
+    const clipped = line.length > MAX_SHOWN_WIDTH ? `${startOf(line, MAX_SHOWN_WIDTH)}…` : line;
     return `${String(start + skipped + index + 1).padStart(6)} | ${clipped}`;
   });
   const hint = window.length > 1 && differing !== -1 ? `, which first differs on line ${start + differing + 1},` : "";

@@ -2,6 +2,7 @@ import { lineOrigins } from "../text/line-diff.ts";
 import { endOfLine, indentOf, isBlank, lineBodies, startOfLine } from "../text/lines.ts";
 import { indenter, type Pair, widthOf } from "./indent.ts";
 import type { Match } from "./match.ts";
+import { linesInStrings } from "./strings.ts";
 
 /** A match, with the `old_content` that found it. */
 export interface Site {
@@ -12,6 +13,7 @@ export interface Site {
 }
 
 const NEARBY_CHARACTERS = 1500;
+const DIRECTIVE = /^#\s*(if|ifn?def|elif|else|endif|define|undef|include|pragma)\b/;
 const MAKEFILE = /(makefile[^/]*|\.(mk|mak|am))$/i;
 
 /** The text for a match's place. Lines that the author left alone stay as the file has them. */
@@ -19,7 +21,11 @@ export function fitReplacement(site: Site, content: string): string {
   const given = lineBodies(site.given);
   const actual = lineBodies(site.text.slice(site.match.start, site.match.end));
   const wanted = lineBodies(content);
-  const reindent = reindenter(site, wanted.slice(1));
+  const inString = linesInStrings(site.path, wanted);
+  const reindent = reindenter(
+    site,
+    wanted.filter((_, index) => index > 0 && !inString.has(index)),
+  );
   const origins = lineOrigins(given, wanted);
   const stays = new Set(origins);
   const startsLine = startOfLine(site.text, site.match.start) === site.match.start;
@@ -31,7 +37,7 @@ export function fitReplacement(site: Site, content: string): string {
     const replaced = given.length === wanted.length && !stays.has(index);
     const trailing = replaced && trailingOf(line) === trailingOf(given[index]) ? actual[index] : line;
     const ended = isBlank(line) ? line : line.trimEnd() + trailingOf(trailing);
-    if (index > 0) return reindent(ended);
+    if (index > 0) return inString.has(index) ? ended : reindent(ended);
     if (indentOf(line) === indentOf(given[0] ?? "") && !isBlank(line) && !isBlank(given[0] ?? ""))
       return indentOf(actual[0] ?? "") + ended.slice(indentOf(line).length);
     return startsLine ? reindent(ended) : ended;
@@ -43,7 +49,12 @@ export function fitReplacement(site: Site, content: string): string {
 export function fitInsertion(site: Site, content: string): string {
   const lines = lineBodies(content);
   if (lines.length > 1 && lines.at(-1) === "") lines.pop();
-  return `${lines.map(reindenter(site, lines)).join("\n")}\n`;
+  const inString = linesInStrings(site.path, lines);
+  const reindent = reindenter(
+    site,
+    lines.filter((_, index) => !inString.has(index)),
+  );
+  return lines.map((line, index) => `${inString.has(index) ? line : reindent(line)}\n`).join("");
 }
 
 function reindenter(site: Site, fresh: readonly string[]): (line: string) => string {
@@ -53,10 +64,8 @@ function reindenter(site: Site, fresh: readonly string[]): (line: string) => str
     nearby: match.start > NEARBY_CHARACTERS ? nearby.slice(1) : nearby,
     keepsTabs: MAKEFILE.test(path) || text.includes("\n\t"),
   });
-  return (line) => {
-    const isDirective = /^#\s*(if|ifn?def|elif|else|endif|define|undef|include|pragma)\b/.test(line);
-    return isBlank(line) || isDirective ? line : translate(indentOf(line)) + line.slice(indentOf(line).length);
-  };
+  return (line) =>
+    isBlank(line) || DIRECTIVE.test(line) ? line : translate(indentOf(line)) + line.slice(indentOf(line).length);
 }
 
 /** The matched lines that show how the author's indentation relates to the file's. */
@@ -90,7 +99,9 @@ function isWrittenFlush(fresh: readonly string[], indent: string, following: str
   const [first = ""] = lines;
   if (indent === "" || lines.length === 0 || indentOf(first) !== "") return false;
   if (/^([})\]]|(public|protected|private)\s*:)/.test(first)) return false;
-  const next = lineBodies(following).find((line) => !isBlank(line)) ?? "";
+  // A comment at the margin may stand in the block or after it.
+  const isTelling = (line: string): boolean => !isBlank(line) && (!line.startsWith("#") || DIRECTIVE.test(line));
+  const next = lineBodies(following).find(isTelling) ?? "";
   const blockGoesOn = /^[ \t})\]#{]/.test(next);
   return blockGoesOn || (!isBlank(fresh[0] ?? "") && lines.every((line) => indentOf(line) === ""));
 }

@@ -13,12 +13,15 @@ type Range = readonly [start: number, end: number];
 /** Finds text as written or, failing that, with line ends, indentation and trailing spaces ignored. */
 export function matcherIn(text: string): (wanted: string) => Match[] {
   const lineOf = lineFinder(text);
+  const exact = (wanted: string): Range[] => occurrences(text, wanted).map((start) => [start, start + wanted.length]);
   let loose: ((wanted: string) => Range[]) | undefined;
   return (wanted) => {
-    let ranges = occurrences(text, wanted).map((start): Range => [start, start + wanted.length]);
+    let ranges = exact(wanted);
     if (ranges.length === 0 && !isBlank(wanted)) {
       loose ??= looseMatcherIn(text);
       ranges = loose(wanted);
+      // A space at either end may be one within a line, which the loose search takes for a margin.
+      if (ranges.length === 0) ranges = exact(lineBodies(wanted).join(text.includes("\r\n") ? "\r\n" : "\n"));
     }
     return ranges.map(([start, end]) => ({ start, end, line: lineOf(start) }));
   };

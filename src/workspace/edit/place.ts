@@ -1,6 +1,6 @@
 import { Refusal } from "../../domain/errors.ts";
 import type { Modification } from "../../domain/workspace.ts";
-import { endOfLine, startOfLine } from "../text/lines.ts";
+import { endOfLine, isBlank, startOfLine } from "../text/lines.ts";
 import { closestText } from "./closest.ts";
 import { fitInsertion, fitReplacement } from "./fit.ts";
 import { chosenMatch, type Match, matcherIn } from "./match.ts";
@@ -29,7 +29,7 @@ export function placerIn({ path, file }: Target): (modification: Modification, n
     if (!match) throw refusal(matches.length === 0 ? missing(text, given) : ambiguous(matches));
 
     const site = { path, text, match, given };
-    const end = endOfLine(text, match.end - 1);
+    const end = lastLineEnd(text, match);
     if (action === "insert") return { start: end, end, text: fitInsertion(site, content) };
     if (action === "delete") return { start: firstLineStart(text, match, given), end, text: "" };
     return { start: match.start, end: match.end, text: fitReplacement(site, content) };
@@ -40,6 +40,14 @@ export function placerIn({ path, file }: Target): (modification: Modification, n
 function firstLineStart(text: string, match: Match, given: string): number {
   const start = startOfLine(text, match.start);
   return start < match.start && /^[ \t\r]*\n/.test(given) ? endOfLine(text, match.start) : start;
+}
+
+/** Nor does one that ends in the next line's indentation take in that line. */
+function lastLineEnd(text: string, match: Match): number {
+  const start = startOfLine(text, match.end - 1);
+  const end = endOfLine(text, match.end - 1);
+  const isMarginOnly = start > match.start && isBlank(text.slice(start, match.end)) && !isBlank(text.slice(start, end));
+  return isMarginOnly ? start : end;
 }
 
 function missing(text: string, given: string): string {

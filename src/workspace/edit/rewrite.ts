@@ -93,16 +93,25 @@ function refuseOtherCodePages({ path, file, repertoire }: Target, edits: readonl
 
 function stretchesOf(text: string, edits: readonly NumberedEdit[]): Stretch[] {
   const stretches: Stretch[] = [];
+  let endsLine = false;
   for (const edit of edits) {
     let last = stretches.at(-1);
+    if (edit.text !== "") endsLine = edit.text.endsWith("\n");
+    else if (edit.start !== last?.edits.at(-1)?.end) endsLine = startsLine(text, edit.start);
     if (!last || edit.start > last.end) {
       last = { start: startOfLine(text, edit.start), end: -1, edits: [] };
       stretches.push(last);
     }
     last.edits.push(edit);
-    if (edit.end >= last.end) last.end = endOfLine(text, edit.end);
+    // The line after whole lines is left out, or it could be taken for an equal one that went, and get its line end.
+    if (endsLine && startsLine(text, edit.end)) last.end = edit.end;
+    else if (edit.end >= last.end) last.end = endOfLine(text, edit.end);
   }
   return stretches;
+}
+
+function startsLine(text: string, offset: number): boolean {
+  return offset === 0 || text[offset - 1] === "\n";
 }
 
 function rewriteStretch(

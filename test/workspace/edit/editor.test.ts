@@ -92,6 +92,18 @@ describe("lines", () => {
     ["the final newline stays", "a\nb\n", [replace("b\n", "c")], "a\nc\n"],
     ["a delete takes whole lines", "a\nint b; // old\nc\n", [remove("int b;")], "a\nc\n"],
     ["a delete spares the line before", "a\nb\nc\n", [remove("\nb\n")], "a\nc\n"],
+    ["a delete spares the line after", "a\n  b\n  c\n", [remove("b\n  ")], "a\n  c\n"],
+    ["so does a loose one", "a\r\n\tb\r\n\tc\r\n", [remove("  b\n  ")], "a\r\n\tc\r\n"],
+    ["an insert stays above that line", "  a\n  b\n", [insert("a\n  ", "  x")], "  a\n  x\n  b\n"],
+    ["a line keeps its end when its like goes", "a\n\r\nb\n\nc\n", [remove("\r\nb")], "a\n\nc\n"],
+    ["or comes", "a\r\n}\nb\n", [insert("a", "}")], "a\r\n}\r\n}\nb\n"],
+    ["lines are joined over a deleted one", "a\nb\nc\n", [replace("a\n", "x"), remove("b")], "xc\n"],
+    [
+      "a space within a line is no margin",
+      "x = a,\r\n b c\r\n",
+      [replace(" a,\n b ", " y,\n z ")],
+      "x = y,\r\n z c\r\n",
+    ],
     ["an insert comes before the next line's edit", "a\nb\n", [replace("b", "c"), insert("a", "x")], "a\nx\nc\n"],
     ["all are matched against the original", "a b\n", [replace("a", "b"), replace("b", "a")], "b a\n"],
     [
@@ -161,9 +173,38 @@ describe("indentation", () => {
       [insert("a()", "\ndef g():\n    b()")],
       spaces("    a()", "", "def g():", "    b()"),
     ],
+    [
+      "a block goes on after a comment at the margin",
+      spaces("    a()", "# old()", "    c()"),
+      [insert("a()", "if x:\n    b()")],
+      spaces("    a()", "    if x:", "        b()", "# old()", "    c()"),
+    ],
     ["trailing spaces stay", "a;  \nb;\t\nc; \n", [replace("a;\nb;\nc;", "a;\nx;\nc;")], "a;  \nx;\t\nc; \n"],
     ["a deliberate change is made", tabs("\ta();"), [replace("\ta();", "\t\ta();")], tabs("\t\ta();")],
   ])("%s", check);
+});
+
+test.each([
+  ["a.py", "def f():\n    a()\n\n# More\n", "a()\n\ndef g():\n    b()"],
+  ["a.md", "- x\n  a()\n\n# More\n", "a()\n\n## New\n\nText"],
+  ["a.py", "def f():\n    a()\n    b()\n", 'a("""\nx\n  y\n""")'],
+  ["a.go", "func f() {\n\ta()\n}\n", "a(`\nx:\n    y: 1\n`)"],
+  ["a.ts", "{\n  a()\n}\n", "a(`\nx\n`)"],
+  ["a.cpp", "{\n\ta()\n}\n", 'a(R"sql(\n    x()"\n    y)sql")'],
+  ["a.cs", "{\n\ta()\n}\n", 'a(@"\n    ""x""\n    y")'],
+  ["a.rs", "{\n    a()\n}\n", 'a(r#"\n"x"\ny"#)'],
+])("strings, and what follows a block, stay as written in %s (%#)", async (path, before, text) => {
+  const repo = onDisk({ [path]: before });
+  await repo.apply([replace("a()", text, { path })]);
+  expect(repo.bytes(path).toString()).toBe(before.replace("a()", text));
+});
+
+test("a docstring and the code around a string are indented", async () => {
+  const repo = onDisk({ "a.py": "if x:\n    a()\n    b()\n" });
+  await repo.apply([insert("a()", '"""\nDoc\n"""\ns = """\ntext"""\nc()', { path: "a.py" })]);
+  expect(repo.bytes("a.py").toString()).toBe(
+    'if x:\n    a()\n    """\n    Doc\n    """\n    s = """\ntext"""\n    c()\n    b()\n',
+  );
 });
 
 describe("a new or ASCII file", () => {
@@ -246,6 +287,7 @@ describe("refusals", () => {
     [[replace("40", "", { new_content: null })], "no new_content"],
     [[create("a.cpp", "x")], "exists already"],
     [[create("n.c", "x"), create("N.c", "x")], "letter case"],
+    [[create("A.cpp", "x")], "A.cpp and a.cpp differ only in letter case"],
     [[create("a.cpp/b", "x")], "a.cpp is no folder"],
     [[replace("x", "y", { path: "absent.cpp" })], "absent.cpp does not exist"],
   ])("leave every file alone (%#)", async (modifications, message) => {
