@@ -25,7 +25,9 @@ export function wasConverted(before: Source, after: Source): boolean {
 
 /** If one side converted the file, the others are converted likewise, so that their lines can be compared. */
 export function inOneEncoding(path: string, { ancestor, ours, theirs }: Sides<Source>): Sides<Source> {
-  const converter = [theirs, ours].find((side) => wasConverted(ancestor, side));
+  // A new BOM shows a conversion even where no line beyond ASCII does.
+  const isMarkedAnew = (side: Source): boolean => side.bom && !ancestor.bom;
+  const converter = [theirs, ours].find((side) => wasConverted(ancestor, side) || isMarkedAnew(side));
   const { encoding } = converter ?? [ancestor, theirs, ours].find(({ text }) => !isAsciiText(text)) ?? theirs;
 
   function brought(source: Source): Source {

@@ -24,6 +24,20 @@ test.each<[string, Content, Content, Content, Content]>([
     `\uFEFF${KOREAN}a\r\n`,
     `\uFEFF${KOREAN}길이\r\n`,
   ],
+  [
+    "a side that gave an ASCII file a BOM",
+    "a\r\nb\r\n",
+    cp949(`a\r\nb\r\n${KOREAN}`),
+    "\uFEFFa\r\nb\r\n",
+    `\uFEFFa\r\nb\r\n${KOREAN}`,
+  ],
+  [
+    "a side that converted the file and rewrote its Korean",
+    cp949(`${KOREAN}a\r\nb\r\n`),
+    cp949(`${KOREAN}a\r\n길이\r\n`),
+    "\uFEFF// 폭\r\na\r\nb\r\n",
+    "\uFEFF// 폭\r\na\r\n길이\r\n",
+  ],
   ["a binary file changed on one side", raw("\0\x01"), raw("\0\x01"), raw("\0\x02"), raw("\0\x02")],
 ])("merges %s", async (_, ancestor, ours, theirs, merged) => {
   expect(await merge(ancestor, ours, theirs)).toEqual({ bytes: Buffer.from(merged) });
