@@ -1,8 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
+import { startOf } from "../../domain/cut.ts";
 
 const FAILURE =
   /(?<![\w./-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic|not ok|undefined reference|segmentation fault)(?![\w/-]|\.\w)|\w(?:Error|Exception):|^\s*[✗✘×✖●]/i;
 const SUCCESS = /^\W*(?:ok|pass(?:ed)?|run)\b|^\s*[✓✔√]|\b(?:ok|passed)\W*$/i;
+/** What follows is a test's name, which may end in "ok" or hold what reads as a count. */
+const FAILED_TEST = /^(?:not ok \d|FAILED \S+::|--- FAIL: |[✗✘×✖●] (?!\d))/;
 /** Which of make's jobs fails first is a matter of timing. */
 const MAKE_SUMMARY = /^\S*make(?:\[\d+\])?: /;
 const DIAGNOSTIC = /(?::\d+|\(\d+(?:,\d+)?\)) ?: (?:fatal )?error\b(.*)/;
@@ -36,13 +39,14 @@ export function newFailures(onBase: string, onChange: string): string[] {
 function failureLines(output: string): string[] {
   return stripVTControlCharacters(output)
     .split(/[\r\n]+/)
-    .map((line) => line.slice(0, LONGEST_LINE).trim())
+    .map((line) => startOf(line, LONGEST_LINE).trim())
     .filter((line) => FAILURE.test(line) && !MAKE_SUMMARY.test(line))
-    .filter((line) => countIn(line) !== undefined || !SUCCESS.test(line));
+    .filter((line) => FAILED_TEST.test(line) || countIn(line) !== undefined || !SUCCESS.test(line));
 }
 
 /** How many failures a summary such as `2 failed, 40 passed` reports. */
 function countIn(line: string): number | undefined {
+  if (FAILED_TEST.test(line)) return undefined;
   const counts = [...line.matchAll(COUNT)].map((found) => Number(found[1] ?? found[2]));
   return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
 }

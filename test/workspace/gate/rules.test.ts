@@ -63,6 +63,9 @@ test.each([
   ["a new diagnostic", "a.cpp(3): error C1083: x", "a.cpp(3): error C2065: y", ["a.cpp(3): error C2065: y"]],
   ["a higher count", "# fail 1", "# fail 2", ["# fail 2"]],
   ["another test", "not ok 1 - a", "ok 1 - a\nnot ok 2 - b", ["not ok 2 - b"]],
+  ["a name that ends well", "not ok 1 - a", "not ok 2 - b is ok", ["not ok 2 - b is ok"]],
+  ["a name with a count", "✖ a\nℹ fail 1", "✖ shows 1 error\nℹ fail 1", ["✖ shows 1 error"]],
+  ["an old name with a count", "FAILED t.py::a - 9 errors\n1 failed", "2 failed", ["2 failed"]],
   ["the same failure twice", "FAILED: 1 != 2", "FAILED: 1 != 2\nFAILED: 3 != 4", ["FAILED: 3 != 4"]],
 ])("new failures, given %s", (_, onBase, onChange, expected) => {
   expect(newFailures(onBase, onChange)).toEqual(expected);
