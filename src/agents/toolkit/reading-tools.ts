@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { startOf } from "../../domain/cut.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
@@ -118,6 +119,6 @@ async function search(files: Snapshot, wanted: string, paths: readonly string[])
 function linesWith(needle: string, path: string, text: string): string[] {
   if (!text.toLowerCase().includes(needle)) return [];
   return splitLines(text).flatMap((line, index) =>
-    line.toLowerCase().includes(needle) ? [`${path}:${index + 1}: ${line.trim().slice(0, 200)}`] : [],
+    line.toLowerCase().includes(needle) ? [`${path}:${index + 1}: ${startOf(line.trim(), 200)}`] : [],
   );
 }

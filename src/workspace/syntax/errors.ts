@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { startOf } from "../../domain/cut.ts";
 import { endOfLine, startOfLine } from "../text/lines.ts";
 import type { Piece } from "./language.ts";
 import { languageOf } from "./languages.ts";
@@ -33,7 +34,7 @@ export async function newSyntaxErrors(
     now.unpaired.length > old.unpaired.length ? newlyUnpaired(old, now) : await newParseErrors(path, old, now);
   const faults = offsets.map((offset) => ({
     line: now.lineAt(offset),
-    excerpt: lineAround(now, offset).trim().slice(0, EXCERPT_LENGTH),
+    excerpt: startOf(lineAround(now, offset).trim(), EXCERPT_LENGTH),
   }));
   return [...new Map(faults.map((fault) => [fault.line, fault])).values()].sort((one, other) => one.line - other.line);
 }
@@ -80,7 +81,8 @@ function headOf({ start, end }: Piece, { code }: Source): string {
 }
 
 function errorsIn(piece: Piece, { code, language }: Source, parse: Parse): ParseError[] {
-  const slice = language.parsable(code.slice(piece.start, piece.end));
+  const parsable = language.parsable(code.slice(piece.start, piece.end));
+  const slice = language.checkable?.(parsable) ?? parsable;
   return parse(slice, (root) =>
     errorNodes(root)
       .filter((node) => !language.excuses(node, slice))

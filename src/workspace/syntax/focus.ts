@@ -1,3 +1,4 @@
+import { startOf } from "../../domain/cut.ts";
 import { splitLines, withoutLineEnd } from "../text/lines.ts";
 import type { Definition, LineRange } from "./definition.ts";
 import { outline } from "./outline.ts";
@@ -32,8 +33,8 @@ export function numbered(text: string, ranges: readonly LineRange[]): string {
 }
 
 function clipped(line: string): string {
-  if (line.length <= LONGEST_LINE) return line;
-  return `${line.slice(0, LONGEST_LINE)} [${line.length - LONGEST_LINE} more characters]`;
+  const start = startOf(line, LONGEST_LINE);
+  return start === line ? line : `${start} [${line.length - start.length} more characters]`;
 }
 
 /** What a reader needs of a file to change it at these lines, in at most `maxLines` numbered lines. */

@@ -11,6 +11,8 @@ export interface Language {
   scan(text: string): Scan;
   /** Source as the grammar should see it, at the same offsets. */
   parsable(code: string): string;
+  /** More of the same for the syntax check alone, which does not mind if names and operators change. */
+  checkable?(code: string): string;
   /** `root` is the tree of `parsable(code)`. */
   definitionsIn(root: Node, code: string): NamedSpan[];
   /** Whether this error in the tree of `code` may be no more than the grammar's ignorance. */

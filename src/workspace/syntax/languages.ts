@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { cpp } from "./cpp/cpp.ts";
+import { c, cpp } from "./cpp/cpp.ts";
 import type { Language } from "./language.ts";
 import { csharp } from "./whole/csharp.ts";
 import { go } from "./whole/go.ts";
@@ -8,7 +8,7 @@ import { javascript, tsx, typescript } from "./whole/javascript.ts";
 import { python } from "./whole/python.ts";
 import { rust } from "./whole/rust.ts";
 
-const LANGUAGES: readonly Language[] = [cpp, csharp, go, java, javascript, typescript, tsx, python, rust];
+const LANGUAGES: readonly Language[] = [c, cpp, csharp, go, java, javascript, typescript, tsx, python, rust];
 
 export function languageOf(path: string): Language | undefined {
   const extension = extname(path).slice(1).toLowerCase();

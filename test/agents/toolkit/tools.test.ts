@@ -7,6 +7,7 @@ import { snapshotOf } from "../../../src/workspace/text/snapshot.ts";
 const FILES = new Map([
   ["src/long.txt", "line\n".repeat(400)],
   ["src/wide.txt", `${"x".repeat(900)}\n`.repeat(30)],
+  ["src/faces.txt", `a${"😀".repeat(600)}\n`],
   ["test/z.txt", "a LINE\n"],
 ]);
 const files = snapshotOf(
@@ -28,6 +29,8 @@ test.each([
   ["read", { path: "test/z.txt", from: 5 }, /^The file has 1 lines/],
   ["search", { text: "line" }, /and 388 more lines\ntest\/z.txt:1: a LINE$/],
   ["search", { text: "line", under: "./test" }, /^test\/z.txt:1: a LINE$/],
+  ["search", { text: "a😀" }, /😀$/],
+  ["read", { path: "src/faces.txt" }, /😀 \[202 more characters\]$/],
   ["files", { named: "WIDE" }, /^src\/wide.txt$/],
 ])("%s %j", async (name, input, expected) => {
   expect(await use(name, input)).toMatch(expected);

@@ -27,9 +27,31 @@ test.each([
   ["inline assembly", "void f() {\n  __asm { mov eax, 1 }\n  __asm emms\n}"],
   ["member pointers", "typedef void (A::*Handler)();\nvoid f() { (p->*h)(); }"],
   ["a macro that takes a type", "void f() { x = va_arg(list, char*); CHECK(a, <, b); }"],
+  ["MFC's handlers", "void f()\n{\nTRY\n{\ng();\n}\nCATCH(CException, e)\n{\n}\nEND_CATCH\n}"],
+  ["them on one line", "void f() { TRY { g(); } CATCH(CA, e) { } AND_CATCH_ALL(e) { } END_CATCH_ALL x = 1; }"],
+  ["a format macro", 'void f() { printf("%" PRIu64 " of %" PRIx32, a, b); }'],
+  ["a default for a nameless pointer", "void f(CWnd* = NULL, int * = nullptr);"],
   ["a macro that opens a loop", "void f() { EachPin(filter, pin) { Use(pin); } }"],
 ])("accepts a new file with %s", async (_, text) => {
   expect(await newSyntaxErrors("a.cpp", undefined, text)).toEqual([]);
+});
+
+test.each([
+  ["a.c", "void f(struct n *old) { struct n *new = old; int class = 1; new->next = 0; delete(new, class); }"],
+  ["a.tsx", 'f(<a href="?a=1&b=2">Terms & Conditions &amp; {a && (b & c)}</a>);'],
+  ["a.jsx", "f(<p>Q&A</p>);"],
+  [
+    "a.ts",
+    'export type * from "a";\nconst m = f<typeof import("./a.ts")>();\nlet a: import("a").B[] = await import("a");',
+  ],
+])("accepts what the grammar lacks in %s, and still checks it", async (path, text) => {
+  expect(await newSyntaxErrors(path, undefined, text)).toEqual([]);
+  expect(await newSyntaxErrors(path, text, text.replace(");", ";"))).not.toEqual([]);
+});
+
+test("an excerpt does not end in half a character", async () => {
+  const [error] = (await newSyntaxErrors("a.js", "", `f("${"😀".repeat(99)}";`)) ?? [];
+  expect(error?.excerpt).toMatch(/😀$/);
 });
 
 test("old errors are not blamed on an edit, nor is one more use of the same idiom", async () => {

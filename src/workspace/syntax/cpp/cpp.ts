@@ -7,14 +7,23 @@ import { blankStatementMacros, mayBeMacro } from "./macros.ts";
 import { topLevelPieces } from "./pieces.ts";
 import { plainCpp } from "./plain.ts";
 
-/** C is read with the C++ grammar. */
+const ONLY_IN_CPP =
+  /\b(?:new|delete|this|class|template|typename|private|protected|public|operator|namespace|using|try|catch|throw|virtual|friend|explicit)\b/g;
+
 export const cpp: Language = {
-  extensions: ["c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp"],
+  extensions: ["cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp"],
   grammar: "cpp",
   scan,
   parsable: plainCpp,
   definitionsIn,
   excuses: mayBeMacro,
+};
+
+/** C is read with the C++ grammar, to which some of its names are keywords. */
+export const c: Language = {
+  ...cpp,
+  extensions: ["c"],
+  checkable: (code) => code.replace(ONLY_IN_CPP, (name) => `${name.slice(0, -1)}_`),
 };
 
 function scan(text: string): Scan {

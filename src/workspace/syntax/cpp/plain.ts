@@ -30,19 +30,23 @@ const BEYOND_THE_GRAMMAR = new RegExp(
     /\*(?<=\bnew [\w:]{1,60}\s?\*)(?=\s?\[)/, // new Item*[count]
     /\bunsigned(?= (?:int|long|short|char)\()/, // unsigned int(value)
     /=\s?\{\}(?=\s?[,)])/, // void f(Options options = {})
+    /=(?<=[*&]=|[*&] =)\s?(?:nullptr|NULL)(?=\s?[,)])/, // void f(CWnd* = NULL)
     /\bPURE(?=\s*;)/,
   ]
     .map((construct) => construct.source)
     .join("|"),
   "g",
 );
-const MACRO_JOINED_TO_STRING = /(?<=" {0,8})\b[A-Z][A-Z\d_]+\b(?!\s*[("'])/g;
+const MACRO_JOINED_TO_STRING = /(?<=" {0,8})\b(?:[A-Z][A-Z\d_]+\b(?!\s*[("'])|(?:PRI|SCN)[diouxX]\w+)/g;
+/** Without these, MFC's exception handlers are plain blocks. */
+const EXCEPTION_MACRO = /\b(?:TRY|(?:AND_)?CATCH(?:_ALL)?\s?\([^()]{1,80}\))(?=\s*\{)|\bEND_(?:CATCH(?:_ALL)?|TRY)\b/g;
 
 /** Blanks or respells what Windows code has and the grammar lacks. Offsets stay. */
 export function plainCpp(code: string): string {
   return code
     .replace(DECORATION, blank)
     .replace(INLINE_ASSEMBLY, blank)
+    .replace(EXCEPTION_MACRO, blank)
     .replace(BEYOND_THE_GRAMMAR, blank)
     .replace(TEXT_MACRO, (_, opening, string) => `${blank(opening)}${string} `)
     .replace(/\bDEBUG_NEW\b/g, (macro) => "new".padEnd(macro.length))

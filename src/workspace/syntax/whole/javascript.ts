@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { blank } from "../blank.ts";
 import { fieldText, type Grammar, wholeFileLanguage } from "./whole-file.ts";
 
 const SHARED = {
@@ -18,6 +19,7 @@ const SHARED = {
     type_alias_declaration: "type",
   },
   nameOf,
+  checkable,
   wrappers: [
     ...["export_statement", "lexical_declaration", "variable_declaration", "variable_declarator"],
     ...["assignment_expression", "pair", "field_definition", "public_field_definition"],
@@ -51,6 +53,14 @@ function nameOf(node: Node): string | undefined {
   const given =
     field && fieldText(parent, field)?.replace(/^(?:this|(?:module\.)?exports)(?:\.|$)|prototype\.|["']/g, "");
   return given || fieldText(node, "name");
+}
+
+/** The grammars reject a bare `&` in JSX, most types that hold `import("a")`, and `export type *`. */
+function checkable(code: string): string {
+  return code
+    .replaceAll("&", "|")
+    .replace(/\bimport\((["'])[\w@./-]+\1\)/g, (call) => "_".repeat(call.length))
+    .replace(/(?<=\bexport )type(?= \*)/g, blank);
 }
 
 function sourceOf(statement: Node): string[] {

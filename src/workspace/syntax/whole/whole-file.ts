@@ -19,6 +19,7 @@ export interface Grammar {
   readonly notCode: readonly string[];
   /** As in `Language`, where the grammar needs help. */
   parsable?(code: string): string;
+  checkable?(code: string): string;
   /** A quicker way to a file's structure. */
   abridge?(text: string): Abridgement;
 }
@@ -45,6 +46,7 @@ export function wholeFileLanguage(grammar: Grammar): Language {
       unpaired: [],
     }),
     parsable,
+    checkable: grammar.checkable,
     definitionsIn: (root, code) => definitionsAmong(root.descendantsOfType(definitionTypes), code, grammar),
     excuses: () => false,
     structure(text, parse) {
