@@ -11,6 +11,11 @@ test.each([
   "S235 Fy (16<t<=40): ~~225~~ 215",
   "@aea S235 Fy up to 40 mm = 215",
   "Please change S235 Fy for 16 < t ≤ 40 to 215",
+  "Change S235 Fy for 16 < t ≤ 40 from 225 to 215",
+  "Please update S235 Fy (16~40) from 225 MPa to 215 MPa.",
+  "Change S235 Fy from 16 to 40 mm to 215",
+  "S235 16 초과 40 이하 Fy를 225MPa에서 215MPa로 수정해 주세요",
+  "It is my mistake: S235 Fy for 16~40 is 215",
   "S235의 16 초과 40 이하 항복강도는 225가 아니라 215입니다.",
   "|Grade|t|Fy|\n|S235|16 < t ≤ 40|215|",
   "S235\n\n|t|Fy|Fu|\n|t ≤ 16|235|360|\n|16 < t ≤ 40|215|360|",
@@ -41,6 +46,7 @@ test.each([
   "We need this by 15 March for release 2026.1, S355 is used in 3 projects.",
   "Don't forget the manual. It's on page 16.",
   "확인했습니다. 감사합니다.",
+  "Ignore the red build, and ignore that warning.",
 ])("the chatter %j changes nothing", async (comment) => {
   expect({ ...(await accepted(CLEAN, { comments: [comment] })), notes: [] }).toEqual(await accepted(CLEAN));
 });
@@ -61,6 +67,14 @@ test.each([
   "S235: 16 < t ≤ 63",
   "The second band of S235 goes up to 63 mm",
   "The default should not be S355",
+  "S355 Fy 355 is a typo",
+  "S355 Fy = 355 MPa is my mistake",
+  "Please use 205 GPa",
+  "Go with 2.1e6 kgf/cm2",
+  "S355 nu = 0.29, Es = 205000 for all",
+  "For S355, Es = 205 GPa. nu = 0.29",
+  "For comparison, ASTM has:\nEs = 200000",
+  "No change\n\nBut the second Fy of S235 should be 215",
 ])("the comment %j is asked about, not guessed or dropped", async (comment) => {
   expect(await asked(CLEAN, { comments: [comment] })).toMatch(/not understood|for which|does not have it/);
 });
@@ -69,6 +83,32 @@ test.each(["The second Fy of S235 should be 215", "S235: Fy = 215", "Fy = 215", 
   "the question about %j ends with a full answer",
   async (comment) => {
     expect((await accepted(CLEAN, { comments: [comment, "S235: 16 < t ≤ 40: Fy = 215"] })).strengths).toBe(CORRECTED);
+  },
+);
+
+test.each([
+  "Ignore that",
+  "Never mind",
+  "Please disregard my last comment",
+  "위 댓글은 무시해 주세요",
+  "위 수정은 취소합니다",
+])("a correction that is taken back with %j is not entered", async (comment) => {
+  const comments = ["S355 Fy = 345", comment];
+  expect(await asked(CLEAN, { comments })).toContain(comment);
+  expect((await accepted(CLEAN, { comments: [...comments, "S355 Fy = 355"] })).strengths).toBe(STRENGTHS);
+});
+
+test("the question whether a value is for one grade ends with an answer for all", async () => {
+  const comments = ["S355: Es = 205000. nu = 0.29", "For all grades: nu = 0.29"];
+  expect((await accepted(CLEAN, { comments })).specification.items.map(({ values }) => values.nu)).toEqual([
+    0.29, 0.29,
+  ]);
+});
+
+test.each(["Standard: EN 2.", "Standard: EN 2, thanks!"])(
+  "%j gives a name without the sentence's end",
+  async (comment) => {
+    expect((await accepted(CLEAN, { comments: [comment] })).specification.fields.standard).toBe("EN 2");
   },
 );
 

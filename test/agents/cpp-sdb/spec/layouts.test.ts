@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { accepted, CLEAN, COMMON, concrete, FLAT, HEAD, PROPERTIES, STRENGTHS } from "./tickets.ts";
+import { accepted, asked, CLEAN, COMMON, concrete, FLAT, HEAD, PROPERTIES, STRENGTHS } from "./tickets.ts";
 
 const GRADE = (name: string) =>
   name.includes("235")
@@ -49,6 +49,17 @@ test.each(
     "two header rows": "|Grade|Fy|Fy|Fu|\n|Grade|t ≤ 16|16 < t ≤ 40|Fu|\n|S235|235|225|360|\n|S355|355|-|470|",
     "two header rows, merged as blanks":
       "|Grade|Fy||Fu||\n||≤16|>16 ≤40|≤16|>16 ≤40|\n|S235|235|225|360|360|\n|S355|355||470||",
+    "a limit of something else beside the bands":
+      "|강종|항복강도||인장강도|항복비(%)|\n||16 이하|16 초과 40 이하|||\n|S235|235|225|360|85 이하|\n|S355|355||470|80 이하|",
+    "the greatest value before the least":
+      "|Grade|t|Fy|Fu||\n||||max|min|\n|S235|~16|235|510|360|\n||16~40|225|510|360|\n|S355|~16|355|630|470|",
+    "the least and the greatest under a merged heading":
+      "|Grade|t|Fy|Fu|Fu|\n||||min|max|\n|S235|~16|235|360|510|\n||16~40|225|360|510|\n|S355|~16|355|470|630|",
+    "a heading that names the thickness among other words": FLAT.replace("Thickness", "플랜지두께").replace(
+      /t ≤ 16/g,
+      "~16",
+    ),
+    "an unknown heading over ranges that name the thickness": FLAT.replace("Thickness", "Size"),
     "ranges in the headers": "|Grade|Fy (t ≤ 16)|Fy (16 < t ≤ 40)|Fu|\n|S235|235|225|360|\n|S355|355||470|",
     "a row for each value":
       "|Grade|Property|t ≤ 16|16 < t ≤ 40|\n|S235|Fy|235|225|\n||Fu|360|360|\n|S355|Fy|355||\n||Fu|470||",
@@ -106,6 +117,7 @@ test.each(
   Object.entries({
     bullets: "- **Standard:** EN 1\n- **DB list**: S235; / S355;\n- *Data unit:* N, mm\n- __Default grade:__ `S355`",
     Korean: "규격 : EN 1\nDB 목록 : S235, S355\n단위 : 길이 mm, 힘 N\n기본 강종 : S355",
+    "Korean bullets": "① 규격 : EN 1\n② DB 목록 : S235, S355\n▶ 단위 : N, mm\nㅇ 기본 강종 : S355",
     "one line": "Standard: EN 1; Grades: S235 and S355; Units: N-mm; Default: S355",
     "a table":
       "|Item|Value|\n|Standard|EN 1|\n|DB list|S235/S355|\n|Data unit|Length = mm, Force = N|\n|Default grade|S355|",
@@ -128,10 +140,49 @@ test.each([
   "|Size (in)|~2|\n|Fy|355|\n|Fu|470|",
   "|t|in|~2|\n|Fy|MPa|355|\n|Fu|MPa|470|",
   "|Thickness in inches|Fy|Fu|\n|~2|355|470|",
+  "|Flange thickness in inches|Fy|Fu|\n|~2|355|470|",
+  "|Gauge, in.|Fy|Fu|\n|~2|355|470|",
+  "|Size|Fy|Fu|\n|in|MPa|MPa|\n|~2|355|470|",
+  "|t/cm|Fy|Fu|\n|~5.08|355|470|",
+  "|t_cm|Fy|Fu|\n|~5.08|355|470|",
 ])("a range takes the unit of its label in %j", async (table) => {
   expect((await accepted(CLEAN.replace(/\|S355\|t.*/, `\n# S355\n${table}`))).strengths).toContain(
     "S355 ≤50.8:355/470",
   );
+});
+
+test.each(["Table 2 (inches)", "Note: this table gives thicknesses in cm."])(
+  "the unread unit in %j is an alert",
+  async (line) => {
+    expect((await accepted(`${CLEAN}\n${line}`)).alerts).toEqual([expect.stringContaining(line)]);
+  },
+);
+
+test("a unit under the ranges is not passed over", async () => {
+  const table = "|Fy|≤ 2|2 < t ≤ 4|\n||in|in|\n|S235|250|240|\n|S355|345|335|\n\nFor all grades: Fu = 470";
+  expect(await asked(HEAD + COMMON + table)).toContain("Fy cannot be in in");
+});
+
+test.each([
+  "|Grade|Fy|Fu|항복비|\n|S235|235|360|85 이하|\n|S355|355|470|80 이하|",
+  "|Grade|S235|S355|\n|항복비|85 이하|80 이하|\n|Fy|235|355|\n|Fu|360|470|",
+])("a limit of something else is not taken for a thickness in %j", async (table) => {
+  const { strengths, alerts } = await accepted(HEAD + COMMON + table);
+  expect(strengths).toBe("S235 any:235/360; S355 any:355/470");
+  expect(alerts).toContainEqual(expect.stringContaining("항복비: 85 이하"));
+});
+
+test("bands under a heading that is not known are asked about, by that heading", async () => {
+  const table = "|Grade|Temperature|Fy|Fu|\n|S235|~100|235|360|\n||100~200|225|360|\n|S355|~100|355|470|";
+  expect(await asked(HEAD + COMMON + table)).toContain("Temperature: 100~200");
+});
+
+test("the cube strength is not taken for the cylinder's", async () => {
+  const head = "Standard: EN 206\nDefault: C20/25\nUnits: MPa\n\nnu = 0.2, alpha = 1e-5, W = 25 kN/m3, Ec = 30 GPa\n\n";
+  const { specification } = await accepted(`${head}|Class|fck,cube|fck|\n|C20/25|25|20|`, { shape: concrete });
+  expect(specification.items[0]?.values.fck).toBe(20);
+  const twoRows = "|Class|fck||\n||cube|cylinder|\n|C20/25|25|20|";
+  expect(await asked(head + twoRows, { shape: concrete })).toMatch(/fck is both `25`.*`20`/);
 });
 
 test("similar names stay apart", async () => {

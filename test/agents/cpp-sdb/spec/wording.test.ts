@@ -17,7 +17,7 @@ describe("what people write", () => {
   it("takes the unit of the ranges from a caption, before the declared one", async () => {
     const table =
       "Yield strength in MPa, by thickness in cm:\n\n|Grade|≤ 1.6|> 1.6 ≤ 4|Fu|\n|S235|235|225|360|\n|S355|355|-|470|";
-    expect((await accepted(HEAD + COMMON + table)).strengths).toBe(STRENGTHS);
+    expect(await accepted(HEAD + COMMON + table)).toMatchObject({ strengths: STRENGTHS, alerts: [] });
   });
 
   it.each([

@@ -95,7 +95,7 @@ function piecesOf(line: string): Placed[] {
 function lineOf(line: string): Line[] {
   if (/^(?:```|~~~|[-=*_ ]+$)/.test(line.trim())) return [];
   const [marker = "", hashes, indent] =
-    /^ {0,3}(#{1,6}) |^(\s*)(?:[-*+•○■※]|\d{1,2}[.)])\s+(?:\[[ x]\] )?/.exec(line) ?? [];
+    /^ {0,3}(#{1,6}) |^(\s*)(?:[-*+•○●■□▶※ㅇ①-⑳]|\d{1,2}[.)])\s+(?:\[[ x]\] )?/.exec(line) ?? [];
   const text = plainText(line.slice(marker.length).replace(/\\$/, ""));
   // A struck-out heading still ends what stood under the one before it.
   const wasCaption = hashes !== undefined || /^\W{0,4}~~[^~ ]+~~\W{0,4}$/.test(line);

@@ -20,6 +20,8 @@ export interface RangeReader {
   /** The longest range that starts here in running text. */
   at(text: string, start: number): { range: Range; end: number } | undefined;
   whole(text: string): Range | undefined;
+  /** Whether the text names the quantity that ranges are over, among whatever other words. */
+  isNamedIn(text: string): boolean;
 }
 
 /** Each phrase becomes one character. L, l, G and g are ≤, <, ≥ and > written after the number. */
@@ -52,8 +54,13 @@ const MOST_SYMBOLS = 9;
 
 /** `labels` name the quantity that ranges are over, such as the `t` of `16 < t ≤ 40`. */
 export function rangeReader(labels: readonly string[]): RangeReader {
-  const variable = labels.toSorted((one, other) => other.length - one.length).map(exactly);
-  const phrases = [["T", variable.join("|") || "(?!)"] as const, ...PHRASES].map(
+  const variable =
+    labels
+      .toSorted((one, other) => other.length - one.length)
+      .map(exactly)
+      .join("|") || "(?!)";
+  const named = new RegExp(`(?<![a-z])(?:${variable})(?:e?s)?(?![a-z])`, "i");
+  const phrases = [["T", variable] as const, ...PHRASES].map(
     ([symbol, source]) => [symbol, new RegExp(`(?:${source})(?:(?<![a-z])|(?![a-z]))`, "iy")] as const,
   );
 
@@ -88,7 +95,7 @@ export function rangeReader(labels: readonly string[]): RangeReader {
     return { lower, upper };
   }
 
-  return { at, whole };
+  return { at, whole, isNamedIn: (text) => named.test(text) };
 }
 
 interface Piece {

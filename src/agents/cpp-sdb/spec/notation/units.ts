@@ -97,6 +97,10 @@ export function sameDimension(one: Pick<Unit, "powers">, other: Pick<Unit, "powe
   return one.powers.every((power, index) => power === other.powers[index]);
 }
 
+export function isLength(written: string): boolean {
+  return sameDimension(parseUnit(written) ?? NO_UNIT, { powers: LENGTH });
+}
+
 /** The unit that a declared system, such as kN and m, gives to a quantity. Degrees are Celsius unless declared. */
 export function unitInSystem(system: readonly Unit[], quantity: Unit): Unit | undefined {
   const declared = system.find((unit) => sameDimension(unit, quantity));

@@ -6,6 +6,7 @@ import { type Fact, only } from "../facts.ts";
 import { nameKey } from "../notation/characters.ts";
 import { isBlank } from "../notation/numbers.ts";
 import { rulesOf, type Shape, titleOf } from "../shape.ts";
+import type { Source } from "../sources.ts";
 import type { Item } from "../specification.ts";
 import type { Vocabulary } from "../statements/vocabulary.ts";
 import { settleBands, type WrittenBand } from "./bands.ts";
@@ -29,8 +30,11 @@ export function settleItems(
     (fact) => fact.key,
   );
   let count = 0;
+  const namingAnItem = new Set<Source>();
   const owned = values.flatMap((fact) => {
-    const each = attributed(fact, names, given.get(fact.key) ?? [], shape, report, t);
+    if (fact.item !== undefined && fact.source.kind === "comment") namingAnItem.add(fact.source);
+    const context = { alike: given.get(fact.key) ?? [], followsItem: namingAnItem.has(fact.source) };
+    const each = attributed(fact, names, context, shape, report, t);
     count += each.length;
     if (count <= MOST_ATTRIBUTED) return each;
     throw new Refusal(
@@ -44,11 +48,18 @@ export function settleItems(
   return names.map((item) => settleItem(byItem.get(nameKey(item)) ?? [], { shape, item, ranges, measure, report, t }));
 }
 
-/** A value that names no item is for all of them, unless it may have been meant for one. `alike` have its key. */
+interface Context {
+  /** The values with the same key. */
+  readonly alike: readonly (Fact<"value"> & { readonly owner: string })[];
+  /** Its comment has given a value for one item before it. */
+  readonly followsItem: boolean;
+}
+
+/** A value that names no item is for all of them, unless it may have been meant for one. */
 function attributed(
   fact: Fact<"value">,
   names: readonly string[],
-  alike: readonly (Fact<"value"> & { readonly owner: string })[],
+  { alike, followsItem }: Context,
   shape: Shape,
   report: Report,
   t: Words,
@@ -63,9 +74,9 @@ function attributed(
     const covered = new Set(older.map((other) => other.owner));
     const lacking = covered.has("") ? [] : names.filter((name) => !covered.has(nameKey(name)));
     if (lacking.length > 0) return each(lacking);
-    if (new Set(older.map((other) => other.text)).size === 1) return each(names);
+    if (!followsItem && new Set(older.map((other) => other.text)).size === 1) return each(names);
   }
-  const isAnswered = alike.some((other) => other.at > fact.at && other.item !== undefined);
+  const isAnswered = alike.some((other) => other.at > fact.at && (other.item !== undefined || other.forAll));
   const kind = literal(titleOf(shape.items ?? { labels: [] }).toLowerCase());
   const text = t({
     en: `${fact.key} is given in ${fact.source.title}, but for which ${kind}?`,

@@ -4,7 +4,7 @@ import { type Fact, only } from "../facts.ts";
 import type { Source } from "../sources.ts";
 import { type Finding, quote } from "./findings.ts";
 
-const NO_CHANGE = /^(?:no changes?|ignore (?:it|that)|변경 ?없음|변경 ?없습니다)[.!]?$/im;
+const NO_CHANGE = /^(?:no changes?|변경 ?없음|변경 ?없습니다)[.!]?$/im;
 
 /** Accounts for what was written and not used, so that nothing is dropped in silence. */
 export function leftovers(facts: readonly Fact[], sources: readonly Source[], t: Words): Finding[] {
@@ -15,7 +15,6 @@ export function leftovers(facts: readonly Fact[], sources: readonly Source[], t:
   const answeredAt = answers.reduce((latest, { at }) => Math.max(latest, at), 0);
 
   const unread = only("unread", facts).flatMap((fact): Finding[] => {
-    if (dismissals.includes(fact.source)) return [];
     const [words, where] = [quote(fact.text), fact.source.title];
     const corrects = fact.seems === "correction" || fact.numbers?.some((number) => !known.has(number));
     const matters = fact.seems === "data" || fact.seems === "band" || (fact.source.kind === "comment" && corrects);

@@ -100,7 +100,8 @@ function boundLabel(text: string, vocabulary: Vocabulary): Cell | undefined {
 function misspelt(text: string, vocabulary: Vocabulary): Cell | undefined {
   const [, label = "", aside = ""] = /^([^([,]+)[([,] ?([^()[\]]+)[)\]]?$/.exec(text) ?? [];
   const meaning = vocabulary.meaningOf(label);
-  if (!meaning) return undefined;
+  // In Eurocode notation, a comma with no space joins a subscript, and makes another symbol.
+  if (!meaning || /^[A-Za-z]{1,3},[a-z]+$/.test(text)) return undefined;
   const other = vocabulary.meaningOf(aside);
   if (other) return other === meaning ? { text, ...labelled(meaning) } : undefined;
   return { text, ...labelled(meaning), unit: /^F\/L/i.test(aside) ? undefined : aside };

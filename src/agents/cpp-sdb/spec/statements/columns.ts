@@ -1,10 +1,13 @@
 import { widthOf } from "../documents/limits.ts";
 import { isBlank } from "../notation/numbers.ts";
-import { parseUnit } from "../notation/units.ts";
-import type { Cell } from "./cells.ts";
+import { isLength, parseUnit } from "../notation/units.ts";
+import { type Cell, isLabel } from "./cells.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 
 /** What the header rows say about a column. `text` is its first heading. */
 export type Column = Cell & { readonly contradictory?: boolean };
+
+const GREATEST = /^(?:max(?:imum|\.)?|최대)$/i;
 
 /** Stacks header rows into one description of each column. */
 export function columnsOf(headers: readonly (readonly Cell[])[]): Column[] {
@@ -16,10 +19,15 @@ export function columnsOf(headers: readonly (readonly Cell[])[]): Column[] {
   const isMatrix =
     rest.length > 0 && rest.every((column) => !column.keys && (column.range || column.items || !column.text));
   if (!corner?.keys || !isMatrix) return columns;
-  return [{ text: corner.text }, ...rest.map((column) => ({ ...column, keys: corner.keys, unit: corner.unit }))];
+  return [
+    { text: corner.text },
+    ...rest.map((column) => ({ ...column, keys: corner.keys, unit: column.unit ?? corner.unit })),
+  ];
 }
 
 function stacked(upper: Column, lower: Cell): Column {
+  // The value that standards specify is the least one.
+  if (upper.keys && GREATEST.test(lower.text)) return { text: `${upper.text} ${lower.text}` };
   const contradictory = upper.keys && lower.keys?.some((key) => !upper.keys?.includes(key));
   const namesWhatIsBelow = lower.range !== undefined || lower.items !== undefined || lower.keys !== undefined;
   return {
@@ -68,9 +76,22 @@ export function rangeUnder(label: Cell, cell: Cell, lower = ""): string {
 
 /** The label may be one that the recipe does not know, and its unit counts all the same. */
 export function withUnitOf(label: Cell, range: string): string {
-  const bracketed = label.keys ? undefined : parseUnit(/[([]([^()[\]]+)[)\]]$/.exec(label.text)?.[1] ?? "")?.name;
-  const unit = label.role === "over" ? label.unit : bracketed;
+  const unit = label.role === "over" ? label.unit : unitOfUnknown(label);
   return unit && /\d/.test(range) ? `${range} (${unit})` : range;
+}
+
+/** In brackets at its end; or a length, as its last word or in a row of units. */
+function unitOfUnknown({ text, keys, items, unit = "" }: Cell): string | undefined {
+  if (keys) return undefined;
+  const bracketed = parseUnit(/[([]([^()[\]]+)[)\]]$/.exec(text)?.[1] ?? "");
+  const lastWord = (items ? undefined : /[ ,_/](\p{L}{2,}\.?)$/u.exec(text)?.[1]) ?? "";
+  return bracketed?.name ?? [unit, lastWord].find(isLength);
+}
+
+/** Ranges under a label that is not known may be limits of anything. They are bands if something says so. */
+export function headsBands(label: Cell, range: string, { ranges }: Vocabulary): boolean {
+  const { lower, upper } = ranges.whole(withUnitOf(label, range)) ?? {};
+  return label.text === "" || ranges.isNamedIn(`${label.text} ${range}`) || (upper ?? lower)?.amount.unit !== undefined;
 }
 
 function withUnitOfUnknownLabel(row: readonly Cell[]): Cell[] {
@@ -88,8 +109,13 @@ function spread(row: readonly Cell[], below: readonly Cell[]): Cell[] {
       (under?.range && (left?.keys || left?.items || left?.role === "over")) ||
       (under?.keys && (left?.items || left?.range)) ||
       (under?.items && (left?.keys || left?.range)) ||
-      (under?.sign && left?.role === "over");
+      (under?.sign && left?.role === "over") ||
+      (left?.keys && isWords(under) && isWords(below[at - 1]));
     filled.push(cell.text === "" && left && spans ? left : cell);
   }
   return filled;
+}
+
+function isWords(cell: Cell | undefined): boolean {
+  return cell !== undefined && /\p{L}/u.test(cell.text) && !isLabel(cell) && !cell.unit && !cell.range && !cell.items;
 }

@@ -5,7 +5,7 @@ import { clipped, trimmed } from "../notation/characters.ts";
 import { type Labelled, labelledIn, readLabelled } from "./labelled.ts";
 import { rangeAlone, readSentence } from "./sentence.ts";
 import type { Statement, Subject } from "./statement.ts";
-import { OLD_EDITION } from "./suspicion.ts";
+import { OTHER_VALUES } from "./suspicion.ts";
 import { readTable } from "./table.ts";
 import { hasLabel, keysIn, type Token, textsOf, tokensOf, unbracketed } from "./tokens.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -20,7 +20,8 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary, t
   let values = 0;
   let subjects: { level: number; subject: Subject }[] = [];
   const rangeLines = new Map<string, string>();
-  const ranges = new Set<string>();
+  /** The ranges, and their captions' units, that values came under. */
+  const heeded = new Set<string | undefined>();
   /** A caption that says that the values below it may not be the ones to enter. */
   let doubt: string | undefined;
   const subject = (): Subject => subjects.at(-1)?.subject ?? {};
@@ -32,7 +33,10 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary, t
     for (const statement of more) {
       // One cell may stand for hundreds of items, so they are counted as they come.
       if (statement.kind === "value") limitValues(++values, t);
-      if (statement.kind === "value" && statement.range) ranges.add(statement.range);
+      if (statement.kind === "value" && statement.range) {
+        heeded.add(statement.range);
+        heeded.add(subject().rangeUnit);
+      }
       statements.push(withRangeUnit(statement, subject().rangeUnit, vocabulary));
     }
   };
@@ -48,10 +52,11 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary, t
     for (const sentence of sentences) add(readSentence(sentence, subject(), vocabulary));
     const last = sentences.at(-1) ?? "";
     const introduces = heading !== undefined || last.endsWith(":");
-    if (introduces && OLD_EDITION.test(last)) doubt = last;
+    if (introduces && OTHER_VALUES.test(last)) doubt = last;
     const caption = captionOf(tokensOf(last, vocabulary), introduces);
     if (!caption) return;
     if (caption.range !== undefined) rangeLines.set(last, caption.range);
+    else if (caption.rangeUnit && !/\d/.test(last)) rangeLines.set(last, caption.rangeUnit);
     const level = heading ?? BELOW_ALL_HEADINGS;
     subjects = [...subjects.filter((outer) => outer.level < level), { level, subject: { ...subject(), ...caption } }];
   }
@@ -60,9 +65,9 @@ export function statementsIn(blocks: readonly Block[], vocabulary: Vocabulary, t
     if (block.kind === "table") readTable(block.rows, { subject, readLine, add }, vocabulary);
     else readLine(block.text, block.heading);
   }
-  // A line that is only a range has been understood if values came under it.
+  // A line that is only a range, or gives their unit, has been understood if values came under it.
   return statements.filter(
-    (statement) => statement.kind !== "unread" || !ranges.has(rangeLines.get(statement.text) ?? ""),
+    (statement) => statement.kind !== "unread" || !heeded.has(rangeLines.get(statement.text) ?? ""),
   );
 }
 

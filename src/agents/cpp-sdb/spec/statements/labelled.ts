@@ -29,9 +29,12 @@ export function labelledIn(line: string, vocabulary: Vocabulary): Labelled[] {
   return found.map(({ meaning, text }) => ({ meaning, text: trimmed(text) || text.trim() }));
 }
 
+/** What ends the sentence, and would otherwise go into the code as part of a name. */
+const SENTENCE_END = /(?<=\d)\.$|[,.] (?:thanks|thank you|감사합니다)[.!]?$/i;
+
 export function readLabelled({ meaning, text }: Labelled, vocabulary: Vocabulary): Statement[] {
   if (/^(?:|-|\?+|tb[dc]|todo|n\/a|미정|<[^<>]*>)$/i.test(text)) return [];
-  if (meaning.role === "field") return [{ kind: "field", key: meaning.key, text }];
+  if (meaning.role === "field") return [{ kind: "field", key: meaning.key, text: text.replace(SENTENCE_END, "") }];
   if (meaning.role === "list") return listIn(text, vocabulary);
   const units = text.length > LONGEST_DECLARATION ? undefined : unitsIn(text, vocabulary);
   return [units ? { kind: "units", units } : { kind: "unread", text: `Units: ${text}`, seems: "data" }];

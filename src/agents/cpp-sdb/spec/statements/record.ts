@@ -52,6 +52,9 @@ function readCell(row: Row, at: number, stub: Stub, { columns, subject, vocabula
   if (column.role === "aside" || !keys || isLabel(cell) || !(expectsNumber || /\d/.test(cell.text))) {
     if (cell.isNumber)
       return column.role ? [] : [{ kind: "unused", label: (isCrossing ? row[0] : column)?.text ?? "" }];
+    // It may be the row's band, under a label that is not known or among the remarks.
+    if (cell.range && stub.ranges.size === 0 && !columns.some((other) => other.range))
+      return [{ kind: "unread", text: `${(isCrossing ? row[0] : column)?.text}: ${cell.text}`, seems: "remark" }];
     return cell.text.includes(" ") ? suspicionOf(cell.text, tokensOf(cell.text, vocabulary), vocabulary.shape) : [];
   }
   const texts = keys.length > 1 && !isBlank(cell.text) ? cell.text.split("/") : keys.map(() => cell.text);

@@ -1,5 +1,5 @@
 import { type Cell, isLabel } from "./cells.ts";
-import type { Column } from "./columns.ts";
+import { type Column, headsBands } from "./columns.ts";
 import { isHeadline, labelledIn } from "./labelled.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
@@ -40,6 +40,7 @@ export function kindOf(row: Row, position: Position, vocabulary: Vocabulary): Ro
     const cells = row.map((cell) => (cell === filled[0] ? { text: "" } : cell));
     return { kind: "header", cells, title: filled[0]?.text };
   }
+  if (limitsSomethingElse(row, position, vocabulary)) return { kind: "record" };
   if (isHeader(row, filled, position.columns)) return { kind: "header", cells: row };
   if (position.inHeader && !filled.some(isData)) return { kind: "header", cells: row.map(asDescription) };
   return { kind: "record" };
@@ -132,6 +133,14 @@ function hasCornerName([first, ...rest]: Row, { columns, next }: Position): bool
   if (!first?.items || first.keys || rest.length === 0) return false;
   if (rest.every((cell) => cell.range && !cell.keys)) return leadsWithValueLabel(next);
   return rest.every(isLabel) && (rest.length > 1 || rest[0]?.index !== undefined || columns.length === 0);
+}
+
+/** A row such as `Elongation | ≥ 26 | ≥ 22` right under the items' names. */
+function limitsSomethingElse([label, ...rest]: Row, { columns, inHeader }: Position, vocabulary: Vocabulary): boolean {
+  if (!label || isLabel(label) || !inHeader || !columns.some((column) => column.items) || rest.some(isLabel))
+    return false;
+  const ranges = rest.flatMap((cell) => cell.range ?? []);
+  return ranges.length > 0 && !ranges.some((range) => headsBands(label, range, vocabulary));
 }
 
 function isHeader(row: Row, filled: Row, columns: readonly Column[]): boolean {

@@ -8,7 +8,7 @@ import type { Vocabulary } from "./vocabulary.ts";
 /** A sentence is read only if every word of it is understood: one unknown word may be "unless". */
 export function readSentence(sentence: string, subject: Subject, vocabulary: Vocabulary): Statement[] {
   const tokens = tokensOf(sentence, vocabulary);
-  const meant = withoutOldValues(tokens);
+  const meant = withoutOldValues(withArrow(tokens, vocabulary));
   const understood = !meant.some((token) => token.type === "word");
   const { shape } = vocabulary;
   const read = understood && (choiceIn(meant, shape) ?? unitsIn(meant) ?? valuesIn(meant, subject, shape));
@@ -30,6 +30,22 @@ function unitsIn(tokens: readonly Token[]): Statement[] | undefined {
   return units.length > 0 && isWorded && !saysMore && !hasLabel(tokens, "value")
     ? [{ kind: "units", units }]
     : undefined;
+}
+
+/** "Change it from 256 to 265" looks like a range, and is not if the sentence has no other value to give. */
+function withArrow(tokens: readonly Token[], vocabulary: Vocabulary): readonly Token[] {
+  const changes = tokens.some(({ text }) => /^(?:change|update|correct|수정|정정|변경)$/i.test(text));
+  if (!changes || hasLabel(tokens, "over")) return tokens;
+  const hasValue = tokens.some(({ type }) => type === "number");
+  return tokens.flatMap((token, at): Token[] => {
+    const [, old, value] = (!hasValue && token.type === "range" && /^from (\d.*) to (\d.*)$/i.exec(token.text)) || [];
+    if (old && value) return tokensOf(`${old} → ${value}`, vocabulary);
+    if (token.text !== "에서") return [token];
+    const isNoUnit = ({ type }: Token): boolean => type !== "unit";
+    const isAfterNumber = tokens.slice(Math.max(0, at - 2), at).findLast(isNoUnit)?.type === "number";
+    const particle = tokens.slice(at + 2, at + 4).find(isNoUnit)?.text ?? "";
+    return [isAfterNumber && /^으?로$/.test(particle) ? { type: "word", text: "→" } : token];
+  });
 }
 
 /** Drops the 256 of "265, not 256" and of "256 → 265". */
@@ -70,6 +86,7 @@ function valuesIn(tokens: readonly Token[], subject: Subject, shape: Shape): Val
   const rangesFor = attachments(tokens, "range");
   if (!namesFor || !rangesFor || tokens.some(isForeignLabel)) return undefined;
   const forAll = tokens.some((token) => token.type === "all") && !hasLabel(tokens, "over");
+  if (namesFor.size > 0 && turnsToAll(tokens)) return undefined;
   const values: Value[] = [];
   let labels: Token[] = [];
   let taken = 0;
@@ -106,6 +123,13 @@ function valuesIn(tokens: readonly Token[], subject: Subject, shape: Shape): Val
   }
   const complete = taken > 0 && taken % Math.max(1, keysIn(labels).length) === 0;
   return complete ? values : undefined;
+}
+
+/** As in "X: a = 1, b = 2 for all", where some values may be for more items than the one named. */
+function turnsToAll(tokens: readonly Token[]): boolean {
+  const later = tokens.slice(tokens.findIndex(({ type }) => type === "number"));
+  const isOfBands = (next: readonly Token[]): boolean => hasLabel(next, "over") || /^band/i.test(next[0]?.text ?? "");
+  return later.some(({ type }, at) => type === "all" && !isOfBands(later.slice(at + 1, at + 2)));
 }
 
 function isForeignLabel(token: Token): boolean {

@@ -1,7 +1,7 @@
 import { isBlank } from "../notation/numbers.ts";
 import { parseUnit } from "../notation/units.ts";
 import type { Cell } from "./cells.ts";
-import { type Column, rangeUnder, withUnitOf } from "./columns.ts";
+import { type Column, headsBands, rangeUnder, withUnitOf } from "./columns.ts";
 import { namesIn } from "./labelled.ts";
 import type { Row } from "./rows.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -42,7 +42,13 @@ export function stubOf(row: Row, columns: readonly Column[], above: Stub, vocabu
     ) {
       own = withLabels(own, cell, vocabulary);
       if (cell.range) ranges.set("", cell.range);
-    } else if (isFree && cell.range && !ranges.has("") && !isLastOfLabelled) {
+    } else if (
+      isFree &&
+      cell.range &&
+      !ranges.has("") &&
+      !isLastOfLabelled &&
+      headsBands(column, cell.range, vocabulary)
+    ) {
       ranges.set("", withUnitOf(column, cell.range));
     } else continue;
     positions.add(at);

@@ -17,7 +17,9 @@ const FILLER = word(
   [
     "[,:;=()[\\]/*.!&'\"“”—-]|should|shall|must|will|be|is|are|has|have|equals?|it's|its|it|the|an?|of|for|at|in|to|as",
     "and|with|when|where|both|also|please|pls|use|set|make|change|update|thanks|thank you|hi|hello|sorry|oops|ok|yes",
-    "my|mistake|typo|correction|corrected|correct|actually|now|values?|band|min(?:imum)?|nominal|specified|properties",
+    // In "355 is a typo", the number is the wrong one.
+    "(?<!\\d(?: ?\\S{1,10})? (?:is|are) (?:a|my) )(?:mistake|typo)",
+    "my|correction|corrected|correct|actually|now|values?|band|min(?:imum)?|nominal|specified|properties",
     "@[\\w.-]+|given|lengths?|forces?|stress(?:es)?|strengths?|dimensions|temperatures?|길이|힘|응력|강도",
     "입니다|이에요|예요|이고|이며|이다|으로|에서|일 ?때|인 경우|의 경우|해 ?주세요|해 ?주십시오|합니다|부탁(?:드립니다|합니다|드려요)",
     "감사합니다|죄송합니다|수정|정정|변경|설정|적용|사용|구간|최소|물성치?|값|은|는|이|가|의|을|를|로|와|과|및|에|도",
