@@ -3,11 +3,12 @@ import { Command, CommanderError } from "commander";
 import { Refusal, Unavailable } from "../domain/errors.ts";
 import { addContextCommands } from "./context/commands.ts";
 import { addSetUpCommands } from "./init/commands.ts";
-import { printable } from "./terminal.ts";
+import { remark } from "./terminal.ts";
+import { VERSION } from "./version.ts";
 import { WrongCall } from "./wrong-call.ts";
 
 // Each command loads its own code, so that `aea edit` does not wait for the service's libraries.
-const aea = new Command("aea").description("Turns Jira tickets into pull requests.").exitOverride();
+const aea = new Command("aea").description("Turns Jira tickets into pull requests.").version(VERSION).exitOverride();
 
 addSetUpCommands(aea);
 
@@ -122,9 +123,8 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(
-      error instanceof Refusal || error instanceof Unavailable ? `aea: ${printable(error.message)}` : error,
-    );
+    if (error instanceof Refusal || error instanceof Unavailable) remark(error.message);
+    else console.error(error);
     process.exitCode = error instanceof WrongCall ? 2 : 1;
   }
 }

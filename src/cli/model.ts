@@ -9,6 +9,7 @@ import { GUIDES } from "./guides.ts";
 import { networkIn } from "./settings/environment.ts";
 import type { LocalSettings } from "./settings/local.ts";
 import { type ModelSettings, profileFor } from "./settings/models.ts";
+import { remark } from "./terminal.ts";
 
 /** Undefined for a role that the settings give no model. */
 export type Models = (ledger: Ledger, role: string) => Model | undefined;
@@ -49,7 +50,7 @@ export async function localModels(
   const ledger = localLedger({
     dir: join(cacheFolder(variables), "model"),
     ticket: `${resolve(repo)} ${ticket}`,
-    warn: (sentence) => console.error(`aea: ${sentence}`),
+    warn: remark,
   });
   return (role) => models(fresh ? withFreshAnswers(ledger) : ledger, role);
 }

@@ -65,6 +65,25 @@ test("a wrong call exits with 2, and prints nothing on standard output", async (
   expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("--ticket") });
 });
 
+test("--version prints the package's", async () => {
+  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  expect(await aea(["--version"])).toMatchObject({ exitCode: 0, stdout: version });
+});
+
+test("in an installation's folder it says that the settings there are not read", async () => {
+  const cwd = scratch();
+  writeFiles(cwd, { "aea.yaml": "", "t.md": STEEL });
+  const said = async (...flags: string[]) =>
+    (await aea(["run", "--repo", ".", "--ticket", "t.md", ...flags], { env, cwd })).stderr;
+  expect(await said()).toContain("read only with --config aea.yaml");
+  expect(await said("--config", "aea.yaml")).not.toContain("--config");
+});
+
+test("an error cannot steer the terminal, with --json either", async () => {
+  const { stderr } = await run("no\u001b[2Jwhere", STEEL, "--json");
+  expect(stderr).toContain("no [2Jwhere");
+});
+
 test("an attachment cannot steer the terminal", async () => {
   const csv = join(scratch(), "grades.csv");
   writeFileSync(csv, "Grade,Fy,Fu\nA\u001b[2JB,355,many\n");

@@ -7,7 +7,7 @@ import { USUAL_CONTEXT_POLL_SECONDS } from "../../jobs/policy.ts";
 import { type DeskOptions, deskAccess } from "../context/desk.ts";
 import { type Entry, entryLine, runRound, statusText } from "../context/round.ts";
 import { exitOnceWritten } from "../exit.ts";
-import { printable } from "../terminal.ts";
+import { print, remark } from "../terminal.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 interface Options extends DeskOptions {
@@ -33,7 +33,7 @@ export async function start(options: DeskOptions): Promise<void> {
   for (let isFirst = true; !signal.aborted; isFirst = false) {
     await withDesk((desk) => runRound(desk, { scrub, signal, tell })).catch((error: unknown) => {
       if (isFirst && error instanceof Refusal) throw error;
-      console.error(`aea: ${scrub(messageOf(error))}`);
+      remark(scrub(messageOf(error)));
     });
     await sleep(seconds * 1000, undefined, { signal }).catch(() => {});
   }
@@ -46,14 +46,13 @@ export async function runOnce(options: Options): Promise<void> {
   const tell = (entry: Entry): void =>
     options.json || entry.result === "failed" ? console.error(entryLine(entry)) : console.log(entryLine(entry));
   const entries = await withDesk((desk) => runRound(desk, { scrub, tell }));
-  if (options.json) console.log(JSON.stringify(entries));
-  else if (entries.length === 0) console.log("Every briefing is up to date.");
+  if (options.json || entries.length === 0) print(options, entries, "Every briefing is up to date.");
   await exitOnceWritten(entries.some(({ result }) => result === "failed") ? 1 : 0);
 }
 
 export async function status(options: Options): Promise<void> {
   const found = await (await deskAccess(options)).withDesk((desk) => desk.status());
-  console.log(options.json ? JSON.stringify(found) : statusText(found));
+  print(options, found, statusText(found));
 }
 
 export async function processTicket(
@@ -69,8 +68,8 @@ export async function processTicket(
   const look = await withDesk((desk) => desk.refresh(key, options.force ? "anew" : "now"));
   if (look.result === "skipped") throw new Refusal(look.reason);
   const { ticket, score } = look.briefing;
-  console.log(options.json ? JSON.stringify(look) : printable(briefingText(look.briefing)));
+  print(options, look, briefingText(look.briefing));
   if (look.result === "unchanged") console.error(`The briefing of ${ticket} was up to date. --force builds it again.`);
-  if (score < least) console.error(`aea: ${ticket} scores ${score}, and ${least} is required.`);
+  if (score < least) remark(`${ticket} scores ${score}, and ${least} is required.`);
   await exitOnceWritten(score < least ? 1 : 0);
 }

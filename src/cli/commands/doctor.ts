@@ -3,6 +3,7 @@ import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { examine } from "../doctor/examine.ts";
 import { exitOnceWritten } from "../exit.ts";
 import { loadEnvFile } from "../settings/settings.ts";
+import { print, printable } from "../terminal.ts";
 
 const MARKS = { ok: "ok    ", warning: "warn  ", failed: "FAIL  " } as const;
 
@@ -12,12 +13,12 @@ export async function doctor({ config, json }: { config?: string; json?: boolean
   const checks: Diagnosis[] = [];
   for await (const check of examine(process.env, config)) {
     checks.push(check);
-    if (!json) console.log(lineOf(check));
+    if (!json) console.log(printable(lineOf(check)));
   }
   const count = (wanted: Diagnosis["result"]): number => checks.filter(({ result }) => result === wanted).length;
   const ok = count("failed") === 0;
   const tally = `\nPassed: ${count("ok")}. Warnings: ${count("warning")}. Failed: ${count("failed")}.`;
-  console.log(json ? JSON.stringify({ ok, checks }, null, 2) : tally);
+  print({ json }, { ok, checks }, tally);
   await exitOnceWritten(ok ? 0 : 1);
 }
 

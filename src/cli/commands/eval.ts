@@ -15,6 +15,7 @@ import { localSearch } from "../search.ts";
 import { networkIn } from "../settings/environment.ts";
 import { type LocalSettings, readLocalSettings } from "../settings/local.ts";
 import { profileFor } from "../settings/models.ts";
+import { remark } from "../terminal.ts";
 import { limitOf, WrongCall } from "../wrong-call.ts";
 
 interface EvalOptions {
@@ -46,7 +47,7 @@ export async function evaluate(file: string, options: EvalOptions): Promise<void
       const prediction = await predict(task, rig);
       predictions.set(task.instance_id, prediction);
       await writePredictions(out, [...predictions.values()]);
-      console.error(`aea: ${index + 1}/${tasks.length} ${progressOf(prediction)}`);
+      remark(`${index + 1}/${tasks.length} ${progressOf(prediction)}`);
     }
   } finally {
     await close();
@@ -70,11 +71,10 @@ async function rigFor(
     throw new Refusal("No model is set up. Set OPENAI_BASE_URL and OPENAI_MODEL, or see docs/models.md.");
 
   const cache = cacheFolder(variables);
-  const warn = (sentence: string): void => console.error(`aea: ${sentence}`);
   // With no sandbox, a command could read the answers: in the tasks' file, or in a clone's later commits.
   const hide = [file, repos].map((path) => resolve(path));
   const runner = await bubblewrapRunner({ env: variables, hide, cacheDir: join(cache, "projects") });
-  if ("unavailable" in runner) warn(`Nothing will be built or tested. ${runner.unavailable}`);
+  if ("unavailable" in runner) remark(`Nothing will be built or tested. ${runner.unavailable}`);
   return {
     repos,
     expert,
@@ -84,7 +84,9 @@ async function rigFor(
     modelOn: (ledger) => models(ledger, expert.name),
     // A cached answer would make a task look free.
     ledgerFor: ({ instance_id }) =>
-      withFreshAnswers(localLedger({ dir: join(cache, "model"), ticket: `${resolve(out)} ${instance_id}`, warn })),
+      withFreshAnswers(
+        localLedger({ dir: join(cache, "model"), ticket: `${resolve(out)} ${instance_id}`, warn: remark }),
+      ),
   };
 }
 

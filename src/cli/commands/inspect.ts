@@ -5,7 +5,7 @@ import { userCheckout } from "../../workspace/folder.ts";
 import { type Definition, outline } from "../../workspace/syntax/outline.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { snapshotOf } from "../../workspace/text/snapshot.ts";
-import { printable } from "../terminal.ts";
+import { print } from "../terminal.ts";
 
 interface Inspection extends Omit<SourceText, "text"> {
   readonly path: string;
@@ -18,9 +18,7 @@ export async function inspect(paths: readonly string[], options: { repo: string;
   const snapshot = snapshotOf(files, "checked-out");
   const inspections: Inspection[] = [];
   for (const path of paths) inspections.push(await inspectFile(snapshot, repositoryPath(path)));
-  console.log(
-    options.json ? JSON.stringify(inspections, undefined, 2) : printable(inspections.map(listing).join("\n\n")),
-  );
+  print(options, inspections, inspections.map(listing).join("\n\n"));
 }
 
 async function inspectFile(snapshot: Snapshot, path: string): Promise<Inspection> {

@@ -7,6 +7,7 @@ import { jobsTable, jobText } from "../job-text.ts";
 import { type ApiClient, runningService } from "../running.ts";
 import { readEnvironment } from "../settings/environment.ts";
 import { withEnvFile } from "../settings/sources.ts";
+import { print } from "../terminal.ts";
 import { WrongCall } from "../wrong-call.ts";
 
 interface Output {
@@ -17,25 +18,24 @@ type Filter = Partial<Record<"state" | "repo" | "ticket" | "after" | "limit", st
 
 export async function list({ json, ...filter }: Filter & Output): Promise<void> {
   const page = await withService((service) => service.get(pageOf(jobSummarySchema), "/api/jobs", filter));
-  if (json) return console.log(JSON.stringify(page));
-  console.log(page.items.length > 0 ? jobsTable(page.items, Date.now()) : "No jobs.");
-  if (page.next) console.error(`There are more: add --after ${page.next}`);
+  print({ json }, page, page.items.length > 0 ? jobsTable(page.items, Date.now()) : "No jobs.");
+  if (page.next && !json) console.error(`There are more: add --after ${page.next}`);
 }
 
-export async function show(name: string, { json }: Output): Promise<void> {
+export async function show(name: string, output: Output): Promise<void> {
   const job = await withService((service) => service.get(jobDetailSchema, pathOf(name)));
-  console.log(json ? JSON.stringify(job) : jobText(job));
+  print(output, job, jobText(job));
 }
 
-export async function retry(name: string, { json }: Output): Promise<void> {
+export async function retry(name: string, output: Output): Promise<void> {
   const job = await act(name, "retry");
-  console.log(json ? JSON.stringify(job) : `${job.ticket} will be worked again.`);
+  print(output, job, `${job.ticket} will be worked again.`);
 }
 
-export async function cancel(name: string, { json }: Output): Promise<void> {
+export async function cancel(name: string, output: Output): Promise<void> {
   const job = await act(name, "cancel");
   const pull = job.pull ? ` Pull request ${job.pull.number} stays open.` : "";
-  console.log(json ? JSON.stringify(job) : `${job.ticket} is stopped.${pull}`);
+  print(output, job, `${job.ticket} is stopped.${pull}`);
 }
 
 function act(name: string, action: "retry" | "cancel"): Promise<JobDetail> {

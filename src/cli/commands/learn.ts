@@ -7,7 +7,7 @@ import { messageOf, Refusal } from "../../domain/errors.ts";
 import { entryAt, unlessMissing } from "../../workspace/edit/paths.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
-import { printable } from "../terminal.ts";
+import { print } from "../terminal.ts";
 import { topFolder } from "../top-folder.ts";
 import { WrongCall } from "../wrong-call.ts";
 
@@ -31,9 +31,7 @@ export async function learn(commit: string, options: LearnOptions): Promise<void
   );
   const folder = options.out === undefined ? await folderIn(options.repo, name) : resolve(options.out);
   await writeRecipe(folder, files, options.force ?? false);
-  console.log(
-    options.json ? JSON.stringify({ name, folder, ...findings }, null, 2) : printable(learnReport(findings, folder)),
-  );
+  print(options, { name, folder, ...findings }, learnReport(findings, folder));
   if (findings.stopped !== null) process.exitCode = 1;
 }
 

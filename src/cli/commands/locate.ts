@@ -4,7 +4,7 @@ import { withLocalRepository } from "../../workspace/git/local.ts";
 import { openSearch } from "../../workspace/search/search.ts";
 import { cacheFolder } from "../cache-folder.ts";
 import { embedderFrom } from "../embedder.ts";
-import { printable } from "../terminal.ts";
+import { print, remark } from "../terminal.ts";
 import { readTicketFile } from "../ticket-file.ts";
 import { limitOf } from "../wrong-call.ts";
 
@@ -23,7 +23,7 @@ export async function locate(options: LocateOptions): Promise<void> {
     cacheDir: join(cacheFolder(process.env), "index"),
     embedder: await embedderFrom(process.env),
     progress: progressLine(),
-    warn: (message) => console.error(`aea: ${message}`),
+    warn: remark,
   });
   try {
     const found = await withLocalRepository(options.repo, async (repository) => {
@@ -31,9 +31,8 @@ export async function locate(options: LocateOptions): Promise<void> {
       reportSkipped(index.skipped);
       return index.locate({ title: ticket.summary, text }, { limit });
     });
-    if (found.length === 0) console.error("aea: No file has any of the ticket's words.");
-    if (options.json) console.log(JSON.stringify(found, undefined, 2));
-    else for (const file of found) console.log(printable(row(file)));
+    if (found.length === 0) remark("No file has any of the ticket's words.");
+    if (options.json || found.length > 0) print(options, found, found.map(row).join("\n"));
   } finally {
     await search.close();
   }
@@ -57,5 +56,5 @@ function progressLine(): (done: number, total: number) => void {
 
 function reportSkipped(skipped: CodeIndex["skipped"]): void {
   const counts = Object.entries(skipped).flatMap(([reason, count]) => (count > 0 ? `${count} ${reason}` : []));
-  if (counts.length > 0) console.error(`aea: Files left out: ${counts.join(", ")}.`);
+  if (counts.length > 0) remark(`Files left out: ${counts.join(", ")}.`);
 }

@@ -3,13 +3,13 @@ import { userCheckout } from "../../workspace/folder.ts";
 import { skipGrammarOptimisation } from "../../workspace/syntax/parser.ts";
 import { snapshotOf } from "../../workspace/text/snapshot.ts";
 import { GUIDES } from "../guides.ts";
-import { printable } from "../terminal.ts";
+import { print } from "../terminal.ts";
 import { topFolder } from "../top-folder.ts";
 
 export async function check(names: readonly string[], options: { repo: string; json?: boolean }): Promise<void> {
   skipGrammarOptimisation();
   const { files } = await userCheckout(await topFolder(options.repo));
   const checks = await checkRecipes(snapshotOf(files, "checked-out"), GUIDES, names);
-  console.log(options.json ? JSON.stringify(checks, null, 2) : printable(checkReport(checks)));
+  print(options, checks, checkReport(checks));
   if (checks.some(({ fits }) => !fits)) process.exitCode = 1;
 }

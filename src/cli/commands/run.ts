@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal, Unavailable } from "../../domain/errors.ts";
 import { literal } from "../../domain/markdown.ts";
@@ -11,7 +12,8 @@ import { type LocalResult, workLocally } from "../local-job.ts";
 import { localModels } from "../model.ts";
 import { localSearch } from "../search.ts";
 import { readLocalSettings } from "../settings/local.ts";
-import { printable } from "../terminal.ts";
+import { ENV_FILE, SETTINGS_FILE } from "../settings/sources.ts";
+import { print, remark } from "../terminal.ts";
 import { readTicketFile } from "../ticket-file.ts";
 
 interface RunOptions {
@@ -29,10 +31,10 @@ export async function run(options: RunOptions): Promise<void> {
   skipGrammarOptimisation();
   const result = await resultOf(options).catch((error: unknown): LocalResult => {
     if (!options.json || !(error instanceof Refusal || error instanceof Unavailable)) throw error;
-    console.error(`aea: ${error.message}`);
+    remark(error.message);
     return { status: "failed", branch: null, report: literal(error.message) };
   });
-  console.log(options.json ? JSON.stringify(result, null, 2) : printable(result.report));
+  print(options, result, result.report);
   if (!options.json)
     console.error(result.branch ? `\nThe change is on the branch ${result.branch}.` : `\n${result.status}`);
   if (result.status === "failed") process.exitCode = 1;
@@ -41,6 +43,8 @@ export async function run(options: RunOptions): Promise<void> {
 async function resultOf(options: RunOptions): Promise<LocalResult> {
   const settings = await readLocalSettings(process.env, options.config);
   const { env, secrets } = settings;
+  if (!options.config && existsSync(SETTINGS_FILE))
+    remark(`This folder's ${SETTINGS_FILE} and ${ENV_FILE} are read only with --config ${SETTINGS_FILE}.`);
   const { ticket, download } = await readTicketFile(options.ticket, options.attach ?? []);
   const fresh = options.fresh ?? ticket.labels.some((label) => label.toLowerCase() === RETRY_LABEL);
   const modelFor = await localModels(settings, { repo: options.repo, ticket: ticket.key, fresh });
@@ -65,14 +69,13 @@ async function localRunner(): Promise<Runner> {
   const { bubblewrapRunner } = await import("../../workspace/sandbox/bubblewrap.ts");
   const { plainRunner } = await import("../../workspace/sandbox/plain.ts");
   const sandbox = await bubblewrapRunner({ ...options, hide: [] });
-  if ("unavailable" in sandbox)
-    console.error(`aea: The repository's commands run with no sandbox. ${sandbox.unavailable}`);
+  if ("unavailable" in sandbox) remark(`The repository's commands run with no sandbox. ${sandbox.unavailable}`);
   const runner = "unavailable" in sandbox ? plainRunner(options) : sandbox;
   const said = new Set<string>();
   return {
     ...runner,
     run(command, runOptions) {
-      if (!said.has(command)) console.error(`aea: Running ${printable(command)}`);
+      if (!said.has(command)) remark(`Running ${command}`);
       said.add(command);
       return runner.run(command, runOptions);
     },

@@ -2,6 +2,7 @@ import type { BriefingHead } from "../../domain/briefing.ts";
 import type { ContextDesk, ContextStatus } from "../../domain/context-desk.ts";
 import { messageOf } from "../../domain/errors.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
+import { printable } from "../terminal.ts";
 
 export interface Entry {
   readonly ticket: string;
@@ -37,7 +38,7 @@ async function entryFor(desk: ContextDesk, ticket: string): Promise<Entry> {
 }
 
 export function entryLine({ ticket, result, note }: Entry): string {
-  return `${ticket.padEnd(12)} ${result.padEnd(10)} ${note}`;
+  return printable(`${ticket.padEnd(12)} ${result.padEnd(10)} ${note}`);
 }
 
 export function statusText({ projects, status, sources, lastPoll, briefings, due, latest }: ContextStatus): string {
