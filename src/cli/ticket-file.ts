@@ -18,7 +18,9 @@ const MAX_FILE_BYTES = 25 * 1024 * 1024;
 const MAX_JSON_VALUES = 200_000;
 const MAX_JSON_DEPTH = 200;
 const PROBLEMS_SHOWN = 5;
-const TITLE = /^(?:#+\s+)?(?:\[([A-Z][A-Z\d_]*-\d+)\]:?|([A-Z][A-Z\d_]*-\d+)\s*[:：])?(.*)$/;
+const TITLE = /^(?:#+\s+)?(?:\[([A-Z][A-Z\d_]*-\d+)\](?:\(https?:[^\s)]*\))?:?|([A-Z][A-Z\d_]*-\d+)\s*[:：])?(.*)$/;
+/** Only marks, as front matter begins with, or the start of one of Jira's exports to XML or HTML. */
+const NO_SUMMARY = /^[^\p{L}\p{N}]*$|^<(?:\?xml|!doctype|rss|html)\b[^<>]*>/iu;
 
 const fileIssue = issueSchema.partial({ key: true });
 /** A webhook has the issue under `issue`, and a search's result under `issues`. */
@@ -40,7 +42,7 @@ export async function readTicketFile(
 ): Promise<{ ticket: Ticket; download(attachment: Attachment): Promise<Uint8Array> }> {
   const folder = dirname(resolve(path));
   const text = await readText(path);
-  const isJson = extname(path).toLowerCase() === ".json" || /^\s*\{\s*"/.test(text);
+  const isJson = extname(path).toLowerCase() === ".json" || /^\s*(?:\[\s*)?\{\s*"/.test(text);
   const { ticket, named } = isJson ? fromJson(path, text) : await fromMarkdown(path, text, folder);
   const { attachments, download } = await localAttachments(folder, named, attach);
   return { ticket: { ...ticket, attachments }, download };
@@ -111,7 +113,7 @@ async function fromMarkdown(path: string, text: string, folder: string): Promise
   const [firstLine = "", ...lines] = withoutHiddenMarkdown(visible(text)).trim().split("\n");
   const [, bracketed, plain, title = ""] = TITLE.exec(firstLine) ?? [];
   const summary = title.replace(/\s+/g, " ").trim();
-  if (/^#*$/.test(summary))
+  if (NO_SUMMARY.test(summary))
     throw new Refusal(`${path} has no summary. Start it with a line such as "# MAT-101: Add a material".`);
   const description = lines.join("\n").replace(/^(?:={3,} *(?:\n|$))?\n*/, "");
   const ticket = toTicket({ key: bracketed ?? plain ?? localKey(summary), fields: { summary } });
