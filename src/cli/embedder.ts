@@ -5,7 +5,7 @@ import { Refusal } from "../domain/errors.ts";
 import { scrubber } from "../telemetry/scrub.ts";
 import { cacheFolder } from "./cache-folder.ts";
 import type { Variables } from "./settings/environment.ts";
-import { parseSettings, webUrl } from "./settings/parse.ts";
+import { baseUrl, parseSettings } from "./settings/parse.ts";
 import { secretsIn } from "./settings/secrets.ts";
 
 /** Undefined if the environment names no embedding model. Its libraries are loaded only if it does. */
@@ -23,7 +23,7 @@ export async function embedderFrom(variables: Variables): Promise<Embedder | und
   if (!model || !address) {
     throw new Refusal("Set both EMBEDDING_BASE_URL and EMBEDDING_MODEL, or EMBEDDING_MODEL=local, or neither.");
   }
-  parseSettings(z.object({ EMBEDDING_BASE_URL: webUrl }), { EMBEDDING_BASE_URL: address }, "the environment");
+  parseSettings(z.object({ EMBEDDING_BASE_URL: baseUrl }), { EMBEDDING_BASE_URL: address }, "the environment");
   const [{ endpointEmbedder }, { transport }, { networkIn }] = await Promise.all([
     import("../model/embeddings/endpoint.ts"),
     import("../connectors/http/transport.ts"),

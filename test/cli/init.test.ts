@@ -52,6 +52,20 @@ test("piped answers become settings that the service takes, and no secret is pri
   expect(existsSync(new URL(schema))).toBe(true);
 });
 
+test.each([
+  ["github", "https://git.acme.com/acme/solver/pulls?q=is:open", "https://git.acme.com"],
+  ["gitea", "https://acme.com/git/Acme/Solver.git", "https://acme.com/git"],
+  ["bitbucket-dc", "https://projects/stash/projects/ACME/repos/solver/browse#1", "https://projects/stash"],
+])("a pasted page of %s or Jira stands for its server", async (forge, pasted, url) => {
+  const dir = scratch();
+  const jira = ["--jira-url=https://projects/jira/login.jsp?os_destination=%2F", "--jira-token=t"];
+  const rest = [`--forge=${forge}`, `--forge-url=${pasted}`, "--forge-token=t", "--repo=acme/solver.git"];
+  await start(dir, ["init", ...FLAGS, ...jira, ...rest]);
+  const { tracker, forges, repositories } = await settingsIn(dir);
+  expect([tracker?.url, Object.values(forges)[0].url]).toEqual(["https://projects/jira", url]);
+  expect(repositories[0].name).toBe("acme/solver");
+});
+
 test("a file that is there is replaced only with --force, and then only its owner can read it", async () => {
   const dir = scratch();
   writeFileSync(join(dir, ".env"), "MINE=1\n", { mode: 0o644 });

@@ -27,7 +27,7 @@ export async function* diagnoseRepository(
 ): AsyncGenerator<Diagnosis> {
   const { name, forge, kind, host } = served;
   const mend = `Check the credential for ${host}. ${LEAST_ACCESS[kind]}`;
-  const read = await diagnose(name, `Check the name in aea.yaml. ${mend}`, async () => {
+  const read = await diagnose(name, `Check the name in aea.yaml, and the forge's address. ${mend}`, async () => {
     return `Found on ${host}. Its default branch is ${await forge.defaultBranch()}.`;
   });
   yield read;

@@ -3,7 +3,7 @@ import type { ForgeKind } from "../../domain/forge.ts";
 import { withoutEndSlash } from "../../domain/network.ts";
 import { repositoryPolicySchema } from "../../jobs/policy.ts";
 import { PROVIDERS } from "../../model/profile.ts";
-import { credential, webUrl } from "../settings/parse.ts";
+import { baseUrl, credential } from "../settings/parse.ts";
 import { SERVICES } from "../settings/providers.ts";
 import type { Ask } from "./dialogue.ts";
 
@@ -16,7 +16,14 @@ const email = z.email("Expected an e-mail address");
 const lowerCase = text.toLowerCase();
 const projectKey = text.toUpperCase().regex(/^[A-Z]\w*$/, "Expected a key such as MAT");
 
-export const address = webUrl.transform(withoutEndSlash);
+export const address = baseUrl.transform(withoutEndSlash);
+/** People paste the address of the page that they are on. */
+const page = text.overwrite((url) => url.replace(/[?#].*/, "")).pipe(address);
+const repository = text.overwrite((name) => name.replace(/\.git$/, "")).pipe(repositoryPolicySchema.shape.name);
+
+/** How the paths of Data Center's pages begin, after any context path. */
+const JIRA_PAGES = ["browse", "secure", "projects", "login.jsp"];
+const BITBUCKET_PAGES = ["projects", "users", "scm", "dashboard"];
 
 /** An answer that was left out is empty. */
 export interface Answers {
@@ -49,13 +56,20 @@ function orNone(schema: ZodType<string, string>): ZodType<string> {
     .transform((answer) => answer ?? "");
 }
 
+/** An address up to the first of these parts of its path. */
+function before(starts: readonly string[], url: string): string {
+  const { origin, pathname } = new URL(url);
+  const path = `${pathname.replace(/\.git$/, "")}/`;
+  const places = starts.map((start) => path.toLowerCase().indexOf(`/${start.toLowerCase()}/`));
+  return withoutEndSlash(origin + path.slice(0, Math.min(...places.filter((place) => place >= 0))));
+}
+
 async function aboutJira(ask: Ask): Promise<Answers["jira"]> {
-  const typed = await ask("jira-url", address);
+  const typed = await ask("jira-url", page);
   const { hostname, origin } = new URL(typed);
   const isCloud = hostname.endsWith(".atlassian.net");
   return {
-    // People paste the address of the page that they are on.
-    url: isCloud ? origin : typed.replace(/\/(browse|secure|projects)\/.*/, ""),
+    url: isCloud ? origin : before(JIRA_PAGES, typed),
     email: await (isCloud ? ask("jira-email", email) : ask("jira-email", orNone(email), { usual: "" })),
     token: await ask("jira-token", token, SECRET),
     project: await ask("project", projectKey),
@@ -65,8 +79,9 @@ async function aboutJira(ask: Ask): Promise<Answers["jira"]> {
 async function aboutForge(ask: Ask): Promise<Answers["forge"]> {
   const kind = await ask("forge", lowerCase.pipe(z.enum(FORGES)), { usual: "github" });
   const usual = kind === "github" ? "https://github.com" : undefined;
-  const url = kind === "bitbucket-cloud" ? "https://bitbucket.org" : await ask("forge-url", address, { usual });
-  const repo = await ask("repo", repositoryPolicySchema.shape.name);
+  const typed = kind === "bitbucket-cloud" ? "https://bitbucket.org" : await ask("forge-url", page, { usual });
+  const repo = await ask("repo", repository);
+  const url = kind === "github" ? new URL(typed).origin : before(kind === "gitea" ? [repo] : BITBUCKET_PAGES, typed);
   const access = await ask("forge-token", token, SECRET);
   // With the least permissions, these two will not tell who may write.
   const obey = kind === "bitbucket-cloud" || kind === "gitea" ? await ask("obey", text, { usual: "" }) : "";

@@ -4,11 +4,11 @@ import { Refusal } from "../../domain/errors.ts";
 import { type Network, proxiesIn } from "../../domain/network.ts";
 import { PROVIDERS } from "../../model/profile.ts";
 import { isBranchName } from "../../workspace/git/branch-name.ts";
-import { credential, parseSettings, webUrl } from "./parse.ts";
+import { baseUrl, credential, parseSettings, webUrl } from "./parse.ts";
 
 const text = z.string().optional();
 const token = credential.optional();
-const url = webUrl.optional();
+const url = baseUrl.optional();
 const number = z.coerce.number({ error: "Expected a number" });
 
 export const tokenSchema = z.string().regex(/^[!-~]{16,}$/, "Expected 16 or more ASCII characters and no space");
@@ -25,7 +25,10 @@ export const environmentSchema = z.object({
     .toLowerCase()
     .pipe(z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]))
     .default("info"),
-  AEA_DATA_DIR: z.string().default(".aea-data"),
+  AEA_DATA_DIR: z
+    .string()
+    .regex(/^(?!~)/, "Write the folder's path in full: only a shell knows what ~ means")
+    .default(".aea-data"),
   AEA_TOKEN: tokenSchema.optional(),
   AEA_URL: url,
   NATS_URL: z
@@ -45,7 +48,7 @@ export const environmentSchema = z.object({
   JIRA_API_TOKEN: token,
   JIRA_WEBHOOK_SECRET: text,
 
-  GITHUB_URL: webUrl.default("https://github.com"),
+  GITHUB_URL: baseUrl.default("https://github.com"),
   GITHUB_TOKEN: token,
   APP_ID: number.int().positive().optional(),
   PRIVATE_KEY: text,
@@ -66,16 +69,16 @@ export const environmentSchema = z.object({
   JENKINS_URL: url,
   JENKINS_USER: text,
   JENKINS_TOKEN: token,
-  SLACK_WEBHOOK_URL: url,
+  SLACK_WEBHOOK_URL: webUrl.optional(),
 
   CONFLUENCE_URL: url,
   CONFLUENCE_API_URL: url,
   CONFLUENCE_EMAIL: text,
   CONFLUENCE_API_TOKEN: token,
   SLACK_USER_TOKEN: token,
-  SLACK_API_URL: webUrl.default("https://slack.com/api"),
+  SLACK_API_URL: baseUrl.default("https://slack.com/api"),
   FIREFLIES_API_KEY: token,
-  FIREFLIES_API_URL: webUrl.default("https://api.fireflies.ai/graphql"),
+  FIREFLIES_API_URL: baseUrl.default("https://api.fireflies.ai/graphql"),
 
   OPENAI_API_KEY: token,
   OPENAI_BASE_URL: url,

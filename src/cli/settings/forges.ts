@@ -1,12 +1,12 @@
 import { createPrivateKey } from "node:crypto";
 import { z } from "zod";
 import { allOrNone, type Environment } from "./environment.ts";
-import { credential, parseSettings, webUrl } from "./parse.ts";
+import { baseUrl, credential, parseSettings } from "./parse.ts";
 
 const BITBUCKET_CLOUD_API = "https://api.bitbucket.org/2.0";
 
 const text = z.string().min(1);
-const common = { url: webUrl, webhookSecret: text.optional(), looksPerHour: z.number().positive().default(2000) };
+const common = { url: baseUrl, webhookSecret: text.optional(), looksPerHour: z.number().positive().default(2000) };
 
 /** Probot's own spellings of a key on one line: with `\n` for line breaks, or in base64. */
 const privateKey = z
@@ -19,7 +19,7 @@ export const forgeSchema = z.discriminatedUnion("kind", [
     .strictObject({
       kind: z.literal("github"),
       ...common,
-      url: webUrl.default("https://github.com"),
+      url: baseUrl.default("https://github.com"),
       token: credential.optional(),
       app: z.strictObject({ id: z.coerce.number().int().positive(), privateKey }).optional(),
     })
@@ -28,7 +28,7 @@ export const forgeSchema = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("bitbucket-cloud"),
     ...common,
-    url: webUrl.default(BITBUCKET_CLOUD_API),
+    url: baseUrl.default(BITBUCKET_CLOUD_API),
     // Of its 1,000 requests an hour, the rest are left for the work that the looks find.
     looksPerHour: z.number().positive().default(400),
     token: credential,

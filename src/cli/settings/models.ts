@@ -3,7 +3,7 @@ import { Refusal } from "../../domain/errors.ts";
 import { type Caps, capsSchema } from "../../model/caps.ts";
 import { PROVIDERS, type Profile, type ProviderName } from "../../model/profile.ts";
 import type { Environment } from "./environment.ts";
-import { credential, webUrl } from "./parse.ts";
+import { baseUrl, credential } from "./parse.ts";
 import { accessIn, providerIn, SERVICES, withApiPath } from "./providers.ts";
 
 export const ROLES = ["classifier", "cpp-sdb", "coder", "reviewer", "context"] as const;
@@ -12,7 +12,7 @@ const price = z.number().min(0);
 const entrySchema = z
   .strictObject({
     provider: z.string().toLowerCase().pipe(z.enum(PROVIDERS)),
-    url: webUrl,
+    url: baseUrl,
     apiKey: credential,
     api: z.enum(["chat", "responses"]),
     model: z.string().min(1),

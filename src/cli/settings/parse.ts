@@ -4,6 +4,11 @@ import { Refusal } from "../../domain/errors.ts";
 
 export const webUrl = z.url({ protocol: /^https?$/, error: "Expected an http or https URL" });
 
+/** One that paths are added to. With a login in it no request can be made, and links to it would show the password. */
+export const baseUrl = webUrl
+  .refine((url) => !/\/\/[^/]*@/.test(url.split(/[?#]/)[0] ?? ""), "Expected an address with no user or password in it")
+  .refine((url) => !/[?#]/.test(url), "Expected the service's own address, with no ? or # in it");
+
 /** It goes into a header. One that was copied from a web page may have come with curly quotes or an invisible space. */
 export const credential = z.string().regex(/^[ -~]+$/, "Expected only ASCII letters, digits and punctuation");
 

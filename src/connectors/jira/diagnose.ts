@@ -46,7 +46,8 @@ const issueTypes = z.array(z.object({ statuses: named }));
 /** Only reads. */
 export async function diagnoseJira(settings: JiraSettings, needs: JiraNeeds, fetch: Fetch): Promise<Diagnosis[]> {
   const api = jiraApi(settings, fetch);
-  const signIn = await diagnose("Jira", "Check JIRA_BASE_URL, JIRA_API_TOKEN and JIRA_EMAIL.", async () => {
+  const mend = "Check JIRA_BASE_URL and JIRA_API_TOKEN. Set JIRA_EMAIL for Cloud, and never for Data Center.";
+  const signIn = await diagnose("Jira", mend, async () => {
     return `${api.isCloud ? "Cloud" : "Data Center"} at ${api.siteUrl}, as ${await api.self()}.`;
   });
   if (signIn.result === "failed") return [signIn];
