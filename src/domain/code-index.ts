@@ -1,6 +1,17 @@
+import { asTyped } from "./as-typed.ts";
+import type { Ticket } from "./ticket.ts";
+
 export interface Query {
   readonly title: string;
   readonly text: string;
+}
+
+export function queryOf({
+  summary,
+  description,
+  comments,
+}: Pick<Ticket, "summary" | "description" | "comments">): Query {
+  return { title: summary, text: [description, ...comments.map(({ body }) => body)].map(asTyped).join("\n\n") };
 }
 
 export interface SearchOptions {

@@ -1,4 +1,4 @@
-import type { CodeIndex } from "../../domain/code-index.ts";
+import { type CodeIndex, queryOf } from "../../domain/code-index.ts";
 import type { Task } from "../../domain/expert.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { excerptFor } from "../toolkit/excerpt.ts";
@@ -22,13 +22,13 @@ type Looking = Pick<Task, "ticket" | "folder"> & { readonly files: Snapshot; ind
 
 /** What the classifier sees of the repository. */
 export async function likelyCode({ ticket, folder, files, index }: Looking): Promise<Sight> {
-  const text = [ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n");
-  const found = await (await index()).locate({ title: ticket.summary, text }, { limit: FILES_NAMED, under: folder });
+  const query = queryOf(ticket);
+  const found = await (await index()).locate(query, { limit: FILES_NAMED, under: folder });
   const textOf = async (path: string | undefined): Promise<string> => (path && (await textIfAny(files, path))) ?? "";
   const paths = await files.list();
   const shown = found.slice(0, FILES_SHOWN).map(async ({ path, lines }) => ({
     path,
-    excerpt: await excerptFor(path, await textOf(path), `${ticket.summary}\n${text}`, lines),
+    excerpt: await excerptFor(path, await textOf(path), `${query.title}\n${query.text}`, lines),
   }));
   return {
     layout: folderListing(paths, LAYOUT_ENTRIES),

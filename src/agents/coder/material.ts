@@ -1,4 +1,4 @@
-import type { Lines, Located } from "../../domain/code-index.ts";
+import { type Lines, type Located, queryOf } from "../../domain/code-index.ts";
 import type { Baseline, FileDiff } from "../../domain/workshop.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { clip } from "../../workspace/sandbox/clip.ts";
@@ -22,9 +22,8 @@ const LONGEST_OLD_FAILURE = 2500;
 
 /** Where to start looking: the repository's layout, and the files that search ranks first, with their outlines. */
 export async function shortlist({ task, workshop, folder }: Assignment): Promise<{ layout: string; likely: string[] }> {
-  const { summary, description, comments } = task.ticket;
   const files = task.workspace.original;
-  const query = { title: summary, text: [description, ...comments.map(({ body }) => body)].join("\n\n") };
+  const query = queryOf(task.ticket);
   const index = await workshop.index();
   const found = await index.locate(query, { limit: SHORTLISTED, under: folder.slice(0, -1) || undefined });
   return {

@@ -1,5 +1,7 @@
 import type { Briefing } from "../../domain/briefing.ts";
+import { queryOf } from "../../domain/code-index.ts";
 import { wordsFor } from "../../domain/language.ts";
+import { blocks } from "../../domain/markdown.ts";
 import { folderFor } from "../../jobs/folder.ts";
 import { targetOf } from "../../jobs/target.ts";
 import { gather, type Source, sectionsOf } from "./gather.ts";
@@ -21,10 +23,7 @@ export async function buildBriefing(site: ContextSite, subject: Subject): Promis
   const hasRepository = site.repositories.some(({ projects }) => projects.includes(subject.project));
   const target = hasRepository ? targetOf(subject, site.repositories) : undefined;
   const place = target && "served" in target ? target : undefined;
-  const query = {
-    title: subject.summary,
-    text: [subject.description, subject.criteria, ...subject.comments.map(({ body }) => body)].join("\n"),
-  };
+  const query = queryOf({ ...subject, description: blocks(subject.description, subject.criteria) });
 
   const sources: Source[] = [
     ticketSource(subject),

@@ -1,3 +1,4 @@
+import { asTyped } from "../../domain/as-typed.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { clip } from "../../workspace/sandbox/clip.ts";
 
@@ -6,9 +7,9 @@ const LONGEST = 16_000;
 export function ticketForPrompt({ key, summary, description, attachments, comments }: Ticket): string {
   const parts = [
     `${key}: ${summary}`,
-    description,
+    asTyped(description),
     ...attachments.map(({ name }) => `Attached: ${name}`),
-    ...comments.map(({ author, body }) => `Comment by ${author.name}:\n${body}`),
+    ...comments.map(({ author, body }) => `Comment by ${author.name}:\n${asTyped(body)}`),
   ];
   return clip(parts.join("\n\n"), LONGEST);
 }

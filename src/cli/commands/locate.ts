@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { CodeIndex, Located } from "../../domain/code-index.ts";
+import { type CodeIndex, type Located, queryOf } from "../../domain/code-index.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import { openSearch } from "../../workspace/search/search.ts";
 import { cacheFolder } from "../cache-folder.ts";
@@ -18,7 +18,6 @@ interface LocateOptions {
 export async function locate(options: LocateOptions): Promise<void> {
   const limit = limitOf(options.limit);
   const { ticket } = await readTicketFile(options.ticket, []);
-  const text = [ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n\n");
   const search = openSearch({
     cacheDir: join(cacheFolder(process.env), "index"),
     embedder: await embedderFrom(process.env),
@@ -29,7 +28,7 @@ export async function locate(options: LocateOptions): Promise<void> {
     const found = await withLocalRepository(options.repo, async (repository) => {
       const index = await search.at(repository, "HEAD");
       reportSkipped(index.skipped);
-      return index.locate({ title: ticket.summary, text }, { limit });
+      return index.locate(queryOf(ticket), { limit });
     });
     if (found.length === 0) remark("No file has any of the ticket's words.");
     if (options.json || found.length > 0) print(options, found, found.map(row).join("\n"));
