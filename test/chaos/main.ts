@@ -22,7 +22,7 @@ const options = command
     new Option("--without <safeguard>", "take it out of a copy of the product").choices(Object.keys(SAFEGUARDS)),
   )
   .option("--lease <seconds>", "the service's leaseSeconds", whole, 4)
-  .option("--patience <seconds>", "how long no ticket at all may move", whole, 60)
+  .option("--patience <seconds>", "how long no ticket at all may move", whole, 120)
   .option("--minutes <minutes>", "when to stop in any case", whole, 45)
   .parse()
   .opts();

@@ -30,6 +30,8 @@ export function startRecord(name: string, patienceMs: number, stop: AbortSignal)
     fault(kind: string, detail = "") {
       faults.set(kind, (faults.get(kind) ?? 0) + 1);
       note(`${kind} ${detail}`);
+      // Recovery is timed from the latest planned fault. Those of webhooks have no end, and would hide a standstill.
+      if (!kind.startsWith("webhook")) movedAt = Date.now();
     },
     breach(what: string) {
       breaches.push(what);
