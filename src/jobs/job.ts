@@ -67,6 +67,8 @@ const workSchema = z.object({
 const roundSchema = z.object({
   cause: z.enum(["review", "ci", "conflict", "ticket"]),
   summary: z.string(),
+  /** What the reviewers were told had changed, one line each. */
+  changes: z.array(z.string()).readonly().optional(),
   /** Which of `commits` it made, if any. */
   commit: z.int().optional(),
 });

@@ -84,6 +84,10 @@ it("pushes no suggestion that the encoding or the gate refuses, and lets the mod
     expect.stringMatching(/Syntax \| \*\*failed/),
   ]);
   expect(project.read(branch)).toContain(`${tries[2]}\r\n`);
+  await site.idle();
+  const { body } = await project.pull(branch);
+  expect(body).toMatch(/may be older than these\.\n\n1\. .*1 declined\.\n2\. .*1 changed\. \(\w+\)\n {4}- Done\.\n/);
+  expect(body).toContain("counted for revision 2 alone");
 });
 
 it("makes a comment during a round the next round, changes nothing for a question, and hands over once at the cap", async () => {

@@ -31,7 +31,7 @@ export async function background(turn: Turn, { mirror, fork }: Branch, commit: s
     ticket: ticketForPrompt(await site.store.records.ticket(job.ticket)),
     account: clip([...alerts, report].join("\n\n"), LONGEST_COMMENT),
     diff: clip(files.map(({ diff }) => diff).join(""), LONGEST_DIFF),
-    rounds: job.review.rounds.map(({ summary }) => summary),
+    rounds: job.review.rounds.map(({ summary, changes = [] }) => [summary, ...changes].join(" ")),
   };
 }
 

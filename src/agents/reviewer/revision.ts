@@ -61,14 +61,14 @@ export async function pushRound(
   { tree, findings }: Revision,
   round: Omit<Round, "commit"> & { title: string; review: Review; merges?: string },
 ): Promise<void> {
-  const { cause, summary, title, review, merges } = round;
+  const { title, review, merges, ...told } = round;
   const work = required(turn.job, "work");
-  const rounds = [...review.rounds, { cause, summary, commit: work.commits.length }];
+  const rounds = [...review.rounds, { ...told, commit: work.commits.length }];
   const parents = merges ? ([head, merges] as const) : ([head] as const);
   await land(
     turn,
     mirror,
-    { tree, parents, title, cause },
+    { tree, parents, title, cause: told.cause },
     { work: { ...work, ...findings }, review: { ...review, rounds } },
   );
   await turn.update({ concerns: { ...turn.job.concerns, ci: undefined } });

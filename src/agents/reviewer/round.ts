@@ -1,16 +1,22 @@
+import { oneLine } from "../../domain/cut.ts";
 import { digest } from "../../domain/digest.ts";
 import { Refusal } from "../../domain/errors.ts";
-import { blocks, literal } from "../../domain/markdown.ts";
+import { blocks, literal, type Markdown } from "../../domain/markdown.ts";
 import type { Branch } from "../../jobs/delivery/branch.ts";
 import { type Reply, required } from "../../jobs/job.ts";
 import { modelFor } from "../../jobs/site.ts";
 import type { Turn } from "../../jobs/turn.ts";
+import { sentences } from "../toolkit/model-text.ts";
 import { type Answer, declined, namesIn, whoAsked } from "./answers.ts";
 import { owing } from "./outbox.ts";
 import { answerProse, type ProseInput } from "./prose.ts";
 import { attempt, beginRound, pushRound, type Revision } from "./revision.ts";
 import { applySuggestions } from "./suggestions.ts";
 import { type HeardThread, keyOf } from "./threads.ts";
+
+const APPLIED = "Applied as suggested.";
+const MOST_CHANGES_LISTED = 10;
+const LONGEST_CHANGE = 300;
 
 interface Result {
   readonly answers: readonly Answer[];
@@ -31,7 +37,7 @@ export async function reviewRound(turn: Turn, branch: Branch, threads: readonly 
   const replies = spoken.map((answer) => replyFor(answer, commit));
   const askAgain = revision ? [...new Set(waiting.flatMap(({ fresh }) => fresh.map(({ author }) => author.id)))] : [];
   const review = { ...owing(turn.job.review, replies, handled), askAgain };
-  const round = { cause: "review", summary: summaryOf(spoken) } as const;
+  const round = { cause: "review", summary: summaryOf(spoken), changes: changesOf(spoken) } as const;
 
   if (revision) await pushRound(turn, branch, revision, { ...round, title: "Revise after review", review });
   else
@@ -49,7 +55,7 @@ async function revise(
     ({ thread, path, text }): Answer => ({
       thread,
       action: "changed",
-      reply: "Applied as suggested.",
+      reply: APPLIED,
       written: [{ path, text }],
     }),
   );
@@ -100,4 +106,9 @@ function summaryOf(answers: readonly Answer[]): string {
     return count > 0 ? [`${count} ${action}`] : [];
   });
   return `Review by ${namesIn(answers).map(literal).join(" and ")}: ${counts.join(", ")}.`;
+}
+
+function changesOf(answers: readonly Answer[]): Markdown[] {
+  const told = answers.filter(({ action, reply }) => action === "changed" && reply !== APPLIED);
+  return told.slice(0, MOST_CHANGES_LISTED).map(({ reply }) => sentences(oneLine(reply, LONGEST_CHANGE)));
 }

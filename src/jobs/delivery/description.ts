@@ -44,6 +44,7 @@ export async function describePull({ site, job }: Turn, branch: Branch, { outcom
           en: `The checks below ran on ${shortId(judged)}, before the latest push.`,
           ko: `아래 검사는 최근 푸시 이전의 ${shortId(judged)}에서 실행했습니다.`,
         }),
+      countsNote(t, job, work),
     ),
     t,
     repository: branch.mirror,
@@ -74,9 +75,30 @@ function deviationAlert(t: Words, deviation: Work["deviations"][number]): Markdo
 }
 
 function revisions(t: Words, { review, work }: Job): Markdown | undefined {
-  const lines = review.rounds.map(({ summary, commit }, index) => {
+  const lines = review.rounds.map(({ summary, changes = [], commit }, index) => {
     const made = commit === undefined ? undefined : work?.commits[commit];
-    return `${index + 1}. ${summary}${made ? ` (${shortId(made)})` : ""}`;
+    const head = `${index + 1}. ${summary}${made ? ` (${shortId(made)})` : ""}`;
+    return [head, ...changes.map((change) => `    - ${change}`)].join("\n");
   });
-  return lines.length > 0 ? blocks(t({ en: "## Revisions", ko: "## 수정 내역" }), lines.join("\n")) : undefined;
+  if (lines.length === 0) return undefined;
+  return blocks(
+    t({ en: "## Revisions", ko: "## 수정 내역" }),
+    review.rounds.some(({ commit }) => commit !== undefined) &&
+      t({
+        en: "The text above may be older than these.",
+        ko: "위의 설명은 아래 수정보다 먼저 작성되었을 수 있습니다.",
+      }),
+    lines.join("\n"),
+  );
+}
+
+/** The gate compares a round for a review or for CI with the commit before it. */
+function countsNote(t: Words, { review }: Job, { commits }: Work): Markdown | undefined {
+  const index = review.rounds.findLastIndex(({ commit }) => commit === commits.length - 1);
+  const cause = review.rounds[index]?.cause;
+  if (cause !== "review" && cause !== "ci") return undefined;
+  return t({
+    en: `Files and lines are counted for revision ${index + 1} alone.`,
+    ko: `파일 수와 줄 수는 수정 ${index + 1}만 센 것입니다.`,
+  });
 }
