@@ -42,6 +42,7 @@ export async function workingMaterial(build: Build, workspace: Workspace): Promi
     plan: planForPrompt(plan),
     checks: checksForPrompt(baseline),
     files: await filesForPrompt(
+      build,
       workspace,
       plan.files.map(({ path }) => path),
       planForPrompt(plan),

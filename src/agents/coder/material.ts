@@ -12,6 +12,7 @@ import { resultText } from "../toolkit/run-tool.ts";
 import type { Assignment } from "./assignment.ts";
 
 const SHORTLISTED = 8;
+const SEARCHED = 20;
 const EXCERPTED = 3;
 const MOST_DEFINITIONS = 30;
 const LAYOUT_ENTRIES = 50;
@@ -21,11 +22,11 @@ const LONGEST_DIFF = 24_000;
 const LONGEST_OLD_FAILURE = 2500;
 
 /** Where to start looking: the repository's layout, and the files that search ranks first, with their outlines. */
-export async function shortlist({ task, workshop, folder }: Assignment): Promise<{ layout: string; likely: string[] }> {
+export async function shortlist(assignment: Assignment): Promise<{ layout: string; likely: string[] }> {
+  const { task, folder } = assignment;
   const files = task.workspace.original;
   const query = queryOf(task.ticket);
-  const index = await workshop.index();
-  const found = await index.locate(query, { limit: SHORTLISTED, under: folder.slice(0, -1) || undefined });
+  const found = await search(assignment, SHORTLISTED);
   return {
     layout: folderListing((await files.list()).filter(isUnder(folder)), LAYOUT_ENTRIES),
     likely: await Promise.all(
@@ -34,9 +35,18 @@ export async function shortlist({ task, workshop, folder }: Assignment): Promise
   };
 }
 
-/** Small files whole, while there is room, and of the others what the plan names. Those that do not exist are left out. */
-export async function filesForPrompt(files: Snapshot, paths: readonly string[], plan: string): Promise<string[]> {
+/**
+ * Small files whole, while there is room, and of the others what the plan names and where search hit. Those that do not
+ * exist are left out.
+ */
+export async function filesForPrompt(
+  assignment: Assignment,
+  files: Snapshot,
+  paths: readonly string[],
+  plan: string,
+): Promise<string[]> {
   const shown: string[] = [];
+  const hits = await search(assignment, SEARCHED);
   let room = ROOM_FOR_FILES;
   for (const path of new Set(paths)) {
     const text = await textIfAny(files, path);
@@ -44,7 +54,7 @@ export async function filesForPrompt(files: Snapshot, paths: readonly string[], 
     const entry =
       text.length <= Math.min(room, LONGEST_WHOLE_FILE)
         ? `${path} (whole)\n${numbered(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }])}`
-        : await overview(files, { path }, plan);
+        : await overview(files, hits.find((hit) => hit.path === path) ?? { path }, plan);
     room -= entry.length;
     shown.push(entry);
   }
@@ -66,6 +76,10 @@ export function checksForPrompt(baseline: Baseline): string {
     return `${name}: ${command}\n${clip(resultText(result), LONGEST_OLD_FAILURE)}`;
   });
   return lines.join("\n\n");
+}
+
+async function search({ task, workshop, folder }: Assignment, limit: number): Promise<Located[]> {
+  return (await workshop.index()).locate(queryOf(task.ticket), { limit, under: folder.slice(0, -1) || undefined });
 }
 
 /** A file's outline and, given the words of a ticket or plan, the code that they are about. */

@@ -7,17 +7,22 @@ import { outline } from "../../workspace/syntax/outline.ts";
 const SHORT_FILE = 5000;
 const MOST_NAMED = 3;
 const MOST_LINES = 120;
+/** Such as `first` or `one`. It is a name only where it is written as code. */
+const ORDINARY_WORD = /(?<![\w`.:])[a-z]{1,5}(?![\w`(])/g;
 
 /** The part of a file that a ticket or a plan is about: the definitions that `words` names, and the one where search hit. */
 export async function excerptFor(path: string, text: string, words: string, hit?: Lines): Promise<string> {
   if (text.length <= SHORT_FILE) return numbered(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }]);
-  const said = new Set(words.match(/\w+/g));
+  const said = namesIn(words.replaceAll(path, ""));
   const named = (await outline(path, text))
     .map(({ name, startLine }) => ({ own: shortName(name), startLine }))
     .filter(({ own }) => said.has(own))
-    // A short name may be there only as an ordinary word.
     .toSorted((one, other) => other.own.length - one.own.length)
     .slice(0, MOST_NAMED);
   const lines = [...named.map(({ startLine }) => startLine), ...(hit ? [Math.floor((hit.start + hit.end) / 2)] : [])];
   return focusedContext(path, text, { lines: lines.length > 0 ? lines : [1], maxLines: MOST_LINES });
+}
+
+function namesIn(words: string): Set<string> {
+  return new Set(words.replace(ORDINARY_WORD, "").match(/\w+/g));
 }

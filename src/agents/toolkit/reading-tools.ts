@@ -25,7 +25,7 @@ export function readingTools(files: Snapshot, folder = ""): Tool[] {
   return [
     tool(
       "search",
-      "Lists the lines that contain a text, in any letter case. The text is not a pattern.",
+      "Lists the lines that contain a text, in any letter case, without their indentation. The text is not a pattern.",
       z.object({ text: z.string().min(2), under }),
       async (input) => search(files, input.text, (await files.list()).filter(isUnder(input.under ?? folder))),
     ),

@@ -6,6 +6,14 @@ const PLAN = [[plan()]];
 const QUICK = { workshop: { commands: NO_SANDBOX } };
 const breaking = (from: string, to: string) => [edit(SOURCE, from, to), done()];
 
+test("a long file of the plan is shown where the ticket's words are found", async () => {
+  const filler = Array.from({ length: 400 }, (_, index) => `function other${index}() {\n  return ${index};\n}\n`);
+  const files = { ...FILES, [SOURCE]: filler.join("") + FILES[SOURCE] };
+  const script = { plan: [[plan({ summary: "It rounds down.", steps: ["Round up."] })]], change: [FIX] };
+  const { conversations } = await work(script, { ...QUICK, files });
+  expect(conversations[1]?.material).toContain("1201-1203 function pageCount");
+});
+
 describe("the tools", () => {
   test("edit, create and delete make the change, and what a command leaves does not", async () => {
     const steps = [

@@ -8,3 +8,10 @@ it("shows the whole of a function that the words name, however far down a long f
   expect(excerpt).toMatch(/def interleave_evenly[\s\S]*return items\[0\]/);
   expect(excerpt).not.toContain("other_5(");
 });
+
+it("takes neither an ordinary word nor the file's own name for a function's", async () => {
+  const names = ["top", "first", "one", "take", "test_more"];
+  const text = names.map((name) => `def ${name}():\n${"    pass\n".repeat(150)}`).join("\n");
+  const excerpt = await excerptFor("test_more.py", text, "In test_more.py, `one` and take(2) keep the first.");
+  expect(excerpt.match(/(?<=def )\w+/g)).toEqual(["one", "take"]);
+});
