@@ -53,14 +53,14 @@ export interface Views {
 export function viewsIn(db: Database): Views {
   return {
     async jobs(filter) {
-      const { rows } = await sql<Omit<ListedJob, "job" | "ticket"> & { job: string; ticket: string | null }>`
+      const listed = sql<Omit<ListedJob, "job" | "ticket"> & { job: string; ticket: string | null }>`
         select content as job, created_at as "createdAt",
           (select content from tickets where key = page.ticket) as ticket,
           (select coalesce(max(at), page.updated_at) from moves where job = page.id) as "movedAt",
           (select coalesce(sum(dollars), 0) from model_calls where job = page.id and pending_until is null) as dollars,
           (extract(epoch from created_at) * 1000000)::bigint || '_' || id as cursor
-        from (${newest(filter)}) page order by created_at desc, id desc`.execute(db);
-      return rows.map((row) => ({
+        from (${newest(filter)}) page order by created_at desc, id desc`;
+      return (await uncompiled(db, listed)).map((row) => ({
         ...row,
         job: jobSchema.parse(JSON.parse(row.job)),
         ticket: row.ticket === null ? undefined : JSON.parse(row.ticket),
@@ -69,7 +69,7 @@ export function viewsIn(db: Database): Views {
 
     async countJobs(states, most) {
       const counted = sql<{ count: number }>`select count(*)::int from (${newest({ states, limit: most })}) page`;
-      return (await counted.execute(db)).rows[0]?.count ?? 0;
+      return (await uncompiled(db, counted))[0]?.count ?? 0;
     },
 
     async history(job, resultsOf) {
@@ -95,6 +95,15 @@ export function viewsIn(db: Database): Views {
         .where("day", ">=", sql<string>`${since}::text::date`)
         .execute(),
   };
+}
+
+/** The planner does not see the limit of `newest`, so on a large table it would compile a query that reads one page. */
+function uncompiled<T>(db: Database, query: RawBuilder<T>): Promise<T[]> {
+  async function run(transaction: Database): Promise<T[]> {
+    await sql`set local jit = off`.execute(transaction);
+    return (await query.execute(transaction)).rows;
+  }
+  return db.isTransaction ? run(db) : db.transaction().execute(run);
 }
 
 /** Takes a page from the index for each state and merges them, so a rare state is found as fast as a common one. */
