@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { beforeAll, describe, expect, it } from "vitest";
+import { initRepo } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 import { machineEnv } from "../support/service.ts";
 import { copyOfCheckout, expectToWork, type Launch } from "./installed.ts";
-import { mayUseRegistry, ROOT } from "./programs.ts";
+import { mayUseRegistry } from "./programs.ts";
 
 const PRODUCT = /^(dist\/|guides\/|dashboard\/|LICENSE|README|package\.json|aea\.schema\.json)/;
 
@@ -31,12 +33,13 @@ describe.skipIf(!mayUseRegistry())("the package, installed outside the checkout"
 
   beforeAll(async () => {
     prefix = scratch();
-    const [packed] = JSON.parse((await npm(ROOT, "pack", "--json", "--pack-destination", prefix)).stdout);
+    const url = `git+${pathToFileURL(initRepo(copyOfCheckout(), {}))}`;
+    const [packed] = JSON.parse((await npm(prefix, "pack", "--json", url)).stdout);
     files = packed.files;
     await npm(prefix, "install", "--global", "--prefix", prefix, `./${packed.filename}`);
   }, 600_000);
 
-  it("works from npm pack, and holds nothing but the product", async () => {
+  it("works when packed from a git URL, and holds nothing but the product", async () => {
     expect(files.filter(({ path }) => !PRODUCT.test(path))).toEqual([]);
     await expectToWork(command(join(prefix, "bin/aea")));
   });
