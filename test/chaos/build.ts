@@ -14,7 +14,7 @@ export const SAFEGUARDS: Record<string, [file: string, text: string, replacement
   look: [
     ["jobs/announce.ts", "if (posted) await", "if (posted && job.shown.status) await"],
     ["jobs/delivery/branch.ts", "if (ours) await", "if (false) await"],
-    ["jobs/delivery/pull.ts", 'job.pull ?? (await forge.findPull(required(job, "branch")))', "job.pull"],
+    ["jobs/delivery/pull.ts", 'await forge.findPull(required(job, "branch"))', "undefined"],
     ["agents/reviewer/outbox.ts", "if (!sent) await", "await"],
   ],
 };

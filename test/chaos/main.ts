@@ -33,6 +33,8 @@ setTimeout(() => stopping.abort(), options.minutes * 60_000).unref();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopping.abort());
 process.on("uncaughtException", (error) => {
   console.error(error);
+  // An error at this file's top level never reaches the exit below.
+  process.exitCode = 1;
   stopping.abort();
 });
 
