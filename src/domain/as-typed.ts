@@ -1,8 +1,7 @@
 import { splitAtCodeSpans } from "./code-spans.ts";
 import type { Markdown } from "./markdown.ts";
+import { blocksOf } from "./markdown-blocks.ts";
 
-/** Also inside a list or a quotation. */
-const FENCE = /^[\s>\d.)*+-]*(`{3,}(?=[^`]*$)|~{3,})(?![`~])(.*)$/s;
 /** The escapes that `literal` writes: anywhere, in an address, and where a block could start. */
 const ESCAPE = /\\([\\`*[\]|~<&_!]|:(?=\/\/)|(?<=www\\)\.|(?<=^[\s>\d.)*+-]{0,40}\\)[>#+=:.)-])/gi;
 
@@ -11,17 +10,9 @@ const ESCAPE = /\\([\\`*[\]|~<&_!]|:(?=\/\/)|(?<=www\\)\.|(?<=^[\s>\d.)*+-]{0,40
  * and `C:\temp` as they were typed. Code and real markup stay.
  */
 export function asTyped(markdown: Markdown): string {
-  let open: string | undefined;
-  const lines = markdown.split("\n").map((line) => {
-    const [, fence, after = ""] = FENCE.exec(line) ?? [];
-    if (open === undefined) {
-      open = fence;
-      return fence ? line : unescaped(line);
-    }
-    if (fence?.startsWith(open) && after.trim() === "") open = undefined;
-    return line;
-  });
-  return lines.join("\n");
+  return blocksOf(markdown, { html: false })
+    .map(({ kind, text }) => (kind === "code" ? text : text.replace(/[^\n]+/g, unescaped)))
+    .join("");
 }
 
 function unescaped(line: string): string {

@@ -3,7 +3,7 @@ import type { Comment, CommentDraft } from "../../domain/comment.ts";
 import { oneLine } from "../../domain/cut.ts";
 import type { Thread } from "../../domain/forge.ts";
 import { blocks, literal } from "../../domain/markdown.ts";
-import { blocksOf } from "../forge-text/blocks.ts";
+import { blocksOf } from "../../domain/markdown-blocks.ts";
 import { incoming } from "../forge-text/body.ts";
 import { outsideCode } from "../forge-text/spans.ts";
 

@@ -1,6 +1,6 @@
 import { BREAK, defuse } from "../../domain/defuse.ts";
 import { type Markdown, withoutAutolink } from "../../domain/markdown.ts";
-import { blocksOf, MARKERS } from "./blocks.ts";
+import { blocksOf, MARKERS } from "../../domain/markdown-blocks.ts";
 import { outsideCode } from "./spans.ts";
 
 const WEB_ADDRESS = /((?<![a-z\d])https?:\/\/[a-z\d](?:[^\s<>()[\]\\"*]|\([\w.,%-]{0,200}\))*)/i;

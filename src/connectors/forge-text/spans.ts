@@ -1,5 +1,5 @@
 import { splitAtCodeSpans } from "../../domain/code-spans.ts";
-import type { Block } from "./blocks.ts";
+import type { Block } from "../../domain/markdown-blocks.ts";
 
 type Rewrite = (prose: string, isBeforeSpan?: boolean) => string;
 

@@ -1,5 +1,5 @@
 import type { Markdown } from "../../domain/markdown.ts";
-import { type Block, blocksOf, MARKERS } from "./blocks.ts";
+import { type Block, blocksOf, MARKERS } from "../../domain/markdown-blocks.ts";
 import { outsideSpans } from "./spans.ts";
 
 /** Zero-width characters, direction controls, tag characters and the variation selectors that no emoji uses. */

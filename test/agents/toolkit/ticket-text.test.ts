@@ -50,3 +50,8 @@ it.each([String.raw`Match \d+\.\d+\*`, String.raw`Open \\server\share`, String.r
   "leaves the backslashes that a Markdown file needs: %s",
   (line) => expect(asTyped(line)).toBe(line),
 );
+
+it.each(["Run:\n\n    ls \\*.log\n", "```\n- ```\nls \\*.log\n```"])(
+  "leaves code that is indented, or shows a fence: %j",
+  (code) => expect(asTyped(code)).toBe(code),
+);
