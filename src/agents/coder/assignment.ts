@@ -1,3 +1,4 @@
+import { type Located, type Query, queryOf } from "../../domain/code-index.ts";
 import { Refusal } from "../../domain/errors.ts";
 import type { Task } from "../../domain/expert.ts";
 import { type Words, wordsFor } from "../../domain/language.ts";
@@ -10,6 +11,8 @@ import { readingTools } from "../toolkit/reading-tools.ts";
 import { ticketForPrompt } from "../toolkit/ticket-text.ts";
 import { type Privacy, privacyOf } from "./privacy.ts";
 
+const MOST_FOUND = 20;
+
 /** A task with all that the coder needs for it. */
 export interface Assignment {
   readonly task: Task;
@@ -21,6 +24,9 @@ export interface Assignment {
   readonly ticket: string;
   /** Empty for the whole repository, or else ending in a slash. */
   readonly folder: string;
+  readonly query: Query;
+  /** The files that search ranks first for the ticket. It searches once, and only if asked. */
+  found(): Promise<Located[]>;
 }
 
 export async function assignmentFrom(task: Task): Promise<Assignment> {
@@ -36,7 +42,15 @@ export async function assignmentFrom(task: Task): Promise<Assignment> {
     );
   }
   const folder = await folderOf(task, t);
-  return { task, model, workshop, t, folder, privacy: privacyOf(task), ticket: ticketForPrompt(task.ticket) };
+  const query = queryOf(task.ticket);
+  const scope = { limit: MOST_FOUND, under: folder.slice(0, -1) || undefined };
+  let searched: Promise<Located[]> | undefined;
+  const found = (): Promise<Located[]> => {
+    searched ??= workshop.index().then((index) => index.locate(query, scope));
+    return searched;
+  };
+  const ticket = ticketForPrompt(task.ticket);
+  return { task, model, workshop, t, folder, query, found, privacy: privacyOf(task), ticket };
 }
 
 export function lookingTools({ workshop, folder }: Assignment, files: Snapshot): Tool[] {

@@ -1,4 +1,4 @@
-import { type Lines, type Located, queryOf } from "../../domain/code-index.ts";
+import type { Lines, Located } from "../../domain/code-index.ts";
 import type { Baseline, FileDiff } from "../../domain/workshop.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { clip } from "../../workspace/sandbox/clip.ts";
@@ -12,7 +12,6 @@ import { resultText } from "../toolkit/run-tool.ts";
 import type { Assignment } from "./assignment.ts";
 
 const SHORTLISTED = 8;
-const SEARCHED = 20;
 const EXCERPTED = 3;
 const MOST_DEFINITIONS = 30;
 const LAYOUT_ENTRIES = 50;
@@ -23,10 +22,9 @@ const LONGEST_OLD_FAILURE = 2500;
 
 /** Where to start looking: the repository's layout, and the files that search ranks first, with their outlines. */
 export async function shortlist(assignment: Assignment): Promise<{ layout: string; likely: string[] }> {
-  const { task, folder } = assignment;
+  const { task, folder, query } = assignment;
   const files = task.workspace.original;
-  const query = queryOf(task.ticket);
-  const found = await search(assignment, SHORTLISTED);
+  const found = (await assignment.found()).slice(0, SHORTLISTED);
   return {
     layout: folderListing((await files.list()).filter(isUnder(folder)), LAYOUT_ENTRIES),
     likely: await Promise.all(
@@ -40,13 +38,12 @@ export async function shortlist(assignment: Assignment): Promise<{ layout: strin
  * exist are left out.
  */
 export async function filesForPrompt(
-  assignment: Assignment,
+  { found }: Assignment,
   files: Snapshot,
   paths: readonly string[],
   plan: string,
 ): Promise<string[]> {
   const shown: string[] = [];
-  const hits = await search(assignment, SEARCHED);
   let room = ROOM_FOR_FILES;
   for (const path of new Set(paths)) {
     const text = await textIfAny(files, path);
@@ -54,7 +51,7 @@ export async function filesForPrompt(
     const entry =
       text.length <= Math.min(room, LONGEST_WHOLE_FILE)
         ? `${path} (whole)\n${numbered(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }])}`
-        : await overview(files, hits.find((hit) => hit.path === path) ?? { path }, plan);
+        : await overview(files, (await found()).find((hit) => hit.path === path) ?? { path }, plan);
     room -= entry.length;
     shown.push(entry);
   }
@@ -76,10 +73,6 @@ export function checksForPrompt(baseline: Baseline): string {
     return `${name}: ${command}\n${clip(resultText(result), LONGEST_OLD_FAILURE)}`;
   });
   return lines.join("\n\n");
-}
-
-async function search({ task, workshop, folder }: Assignment, limit: number): Promise<Located[]> {
-  return (await workshop.index()).locate(queryOf(task.ticket), { limit, under: folder.slice(0, -1) || undefined });
 }
 
 /** A file's outline and, given the words of a ticket or plan, the code that they are about. */
