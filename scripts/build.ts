@@ -18,7 +18,7 @@ const DIST = join(ROOT, "dist");
 const PROGRAMS = {
   "cli/threads/worker": "src/search/threads/worker.ts",
   "cli/local-worker": "src/model/embeddings/local-worker.ts",
-  "cli/pdf-process": "src/agents/cpp-sdb/ticket/documents/pdf-process.ts",
+  "cli/pdf-process": "src/attachments/pdf-process.ts",
   "cli/front-thread": "src/service/front-thread.ts",
   "cli/main": "src/cli/main.ts",
 };

@@ -1,3 +1,4 @@
+import { MAX_DOCUMENT_CHARACTERS } from "../../../../attachments/limits.ts";
 import { PermanentError } from "../../../../base/errors.ts";
 import { escapeMarkdown, inlineCode, joinBlocks, type Markdown } from "../../../../base/markdown/markdown.ts";
 import type { Task } from "../../../../domain/expert.ts";
@@ -6,7 +7,6 @@ import type { Attachment, Ticket } from "../../../../domain/ticket.ts";
 import type { FamilyMember } from "../../names/family.ts";
 import type { Recipe } from "../../recipe/load.ts";
 import { foldName } from "../../recipe/spelling.ts";
-import { MAX_DOCUMENT_CHARACTERS } from "../documents/limits.ts";
 import { readSpecification, type SpecificationReading } from "../values/read-specification.ts";
 import { quoteTicketText } from "../values/resolve/findings.ts";
 import { primaryLabel } from "../values/shape.ts";

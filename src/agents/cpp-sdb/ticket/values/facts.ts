@@ -1,8 +1,8 @@
+import { countTableCells, enforceCellLimit } from "../../../../attachments/limits.ts";
+import { parseTicketMarkdown } from "../../../../attachments/markdown.ts";
 import { groupBy } from "../../../../base/collections.ts";
 import { PermanentError } from "../../../../base/errors.ts";
 import type { Translate } from "../../../../domain/language.ts";
-import { countTableCells, enforceCellLimit } from "../documents/limits.ts";
-import { parseTicketMarkdown } from "../documents/markdown.ts";
 import { itemNameKey } from "../notation/characters.ts";
 import type { ValuesShape } from "./shape.ts";
 import type { ValueSource } from "./sources.ts";

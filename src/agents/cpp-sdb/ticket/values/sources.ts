@@ -1,12 +1,12 @@
+import type { DocumentBlock } from "../../../../attachments/block.ts";
+import { countTableCells, MAX_DOCUMENT_CELLS, MAX_DOCUMENT_CHARACTERS } from "../../../../attachments/limits.ts";
+import { parseTicketMarkdown, splitQuotes } from "../../../../attachments/markdown.ts";
+import { readAttachment } from "../../../../attachments/read-attachment.ts";
 import { PermanentError } from "../../../../base/errors.ts";
 import { escapeMarkdown, inlineCode, type Markdown } from "../../../../base/markdown/markdown.ts";
 import type { Task } from "../../../../domain/expert.ts";
 import type { Translate } from "../../../../domain/language.ts";
 import type { Attachment, Ticket } from "../../../../domain/ticket.ts";
-import { readAttachment } from "../documents/attachment.ts";
-import type { DocumentBlock } from "../documents/block.ts";
-import { countTableCells, MAX_DOCUMENT_CELLS, MAX_DOCUMENT_CHARACTERS } from "../documents/limits.ts";
-import { parseTicketMarkdown, splitQuotes } from "../documents/markdown.ts";
 import type { TableLayouts } from "./statements/read-document.ts";
 
 /** A part of a ticket that can give values: the description, a comment or an attachment. */

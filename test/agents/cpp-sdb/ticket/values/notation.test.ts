@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { normalizeCharacters } from "../../../../../src/agents/cpp-sdb/ticket/notation/characters.ts";
 import { parseAmount } from "../../../../../src/agents/cpp-sdb/ticket/notation/numbers.ts";
 import { createRangeParser, type RangeBound } from "../../../../../src/agents/cpp-sdb/ticket/notation/ranges.ts";
 import { parseUnit } from "../../../../../src/agents/cpp-sdb/ticket/notation/units.ts";
+import { normalizeCharacters } from "../../../../../src/attachments/characters.ts";
 
 test.each([
   ["235", [235]],

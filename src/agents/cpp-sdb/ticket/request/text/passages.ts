@@ -1,9 +1,9 @@
+import { type DocumentBlock, documentText } from "../../../../../attachments/block.ts";
+import { normalizeCharacters } from "../../../../../attachments/characters.ts";
+import { parseTicketMarkdown, splitQuotes } from "../../../../../attachments/markdown.ts";
 import { groupBy } from "../../../../../base/collections.ts";
 import { escapeMarkdown, type Markdown } from "../../../../../base/markdown/markdown.ts";
 import type { Ticket } from "../../../../../domain/ticket.ts";
-import { type DocumentBlock, documentText } from "../../documents/block.ts";
-import { parseTicketMarkdown, splitQuotes } from "../../documents/markdown.ts";
-import { normalizeCharacters } from "../../notation/characters.ts";
 
 /** The summary, the description, or the comment with this index. */
 export type PassageOrigin = "summary" | "description" | number;

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { documentText, type TableBlock } from "../../../../../attachments/block.ts";
 import { groupBy } from "../../../../../base/collections.ts";
 import { PermanentError } from "../../../../../base/errors.ts";
 import type { Translate } from "../../../../../domain/language.ts";
 import type { Model } from "../../../../../domain/model.ts";
-import { documentText, type TableBlock } from "../../documents/block.ts";
 import { itemNameKey } from "../../notation/characters.ts";
 import { isBlankValue, parseAmount } from "../../notation/numbers.ts";
 import { parseUnit } from "../../notation/units.ts";

@@ -1,8 +1,9 @@
+import { normalizeCharacters } from "../../../../../attachments/characters.ts";
 import { chunkWhile } from "../../../../../base/chunks.ts";
 import { escapeMarkdown, inlineCode, type Markdown } from "../../../../../base/markdown/markdown.ts";
 import type { Translate } from "../../../../../domain/language.ts";
 import { searchWithDeadline } from "../../../source/patterns.ts";
-import { itemNameKey, normalizeCharacters } from "../../notation/characters.ts";
+import { itemNameKey } from "../../notation/characters.ts";
 import { factsOfKind, newestFacts, type TicketFact } from "../facts.ts";
 import { type FieldDeclaration, primaryLabel, type ValuesShape } from "../shape.ts";
 import { quoteTicketText, type ReportFinding } from "./findings.ts";

@@ -1,7 +1,7 @@
+import { documentText } from "../../../../../attachments/block.ts";
 import { groupBy } from "../../../../../base/collections.ts";
 import type { Markdown } from "../../../../../base/markdown/markdown.ts";
 import type { Translate } from "../../../../../domain/language.ts";
-import { documentText } from "../../documents/block.ts";
 import { itemNameKey } from "../../notation/characters.ts";
 import { isBlankValue } from "../../notation/numbers.ts";
 import { factsOfKind, type TicketFact } from "../facts.ts";

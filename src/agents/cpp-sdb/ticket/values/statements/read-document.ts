@@ -1,6 +1,6 @@
+import type { DocumentBlock, LineBlock } from "../../../../../attachments/block.ts";
 import { PermanentError } from "../../../../../base/errors.ts";
 import type { Translate } from "../../../../../domain/language.ts";
-import type { DocumentBlock, LineBlock } from "../../documents/block.ts";
 import { trimValue, truncateLongText } from "../../notation/characters.ts";
 import type { TableRegion } from "../tables/model-regions.ts";
 import { readValueTable } from "../tables/read-table.ts";

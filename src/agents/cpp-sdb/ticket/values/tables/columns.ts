@@ -1,4 +1,4 @@
-import { tableWidth } from "../../documents/limits.ts";
+import { tableWidth } from "../../../../../attachments/limits.ts";
 import { isBlankValue } from "../../notation/numbers.ts";
 import { isLengthUnit, parseUnit } from "../../notation/units.ts";
 import type { LabelVocabulary } from "../statements/vocabulary.ts";

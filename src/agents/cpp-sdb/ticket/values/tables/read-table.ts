@@ -1,4 +1,4 @@
-import { tableWidth } from "../../documents/limits.ts";
+import { tableWidth } from "../../../../../attachments/limits.ts";
 import { trimValue, truncateLongText } from "../../notation/characters.ts";
 import type { ValuesShape } from "../shape.ts";
 import { parseNameList } from "../statements/name-lists.ts";

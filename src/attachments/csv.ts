@@ -1,7 +1,7 @@
 import { parse } from "csv-parse/sync";
-import type { Translate } from "../../../../domain/language.ts";
-import { normalizeCharacters } from "../notation/characters.ts";
+import type { Translate } from "../domain/language.ts";
 import type { DocumentBlock } from "./block.ts";
+import { normalizeCharacters } from "./characters.ts";
 import { enforceCellLimit } from "./limits.ts";
 
 /** The separators to try, in order of preference. The comma is last because it also appears inside numbers. */

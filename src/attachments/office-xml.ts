@@ -1,6 +1,6 @@
 import { Unzip, UnzipInflate } from "fflate";
-import { PermanentError } from "../../../../base/errors.ts";
-import type { Translate } from "../../../../domain/language.ts";
+import { PermanentError } from "../base/errors.ts";
+import type { Translate } from "../domain/language.ts";
 
 /*
  * Unzips xlsx and docx files and normalizes their XML. The workbook library has no size limits, and does not report

@@ -1,9 +1,9 @@
 import { zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
-import { PermanentError } from "../../../../base/errors.ts";
-import type { Translate } from "../../../../domain/language.ts";
-import { normalizeCharacters } from "../notation/characters.ts";
+import { PermanentError } from "../base/errors.ts";
+import type { Translate } from "../domain/language.ts";
 import type { AttachmentContents, DocumentBlock } from "./block.ts";
+import { normalizeCharacters } from "./characters.ts";
 import { enforceCellLimit, enforceCharacterLimit, tableWidth } from "./limits.ts";
 import { findXmlTags, normalizeOfficeXml, rewriteXmlElements, unzipOfficeParts, xmlAttribute } from "./office-xml.ts";
 

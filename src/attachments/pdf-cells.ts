@@ -1,4 +1,4 @@
-import { chunkWhile } from "../../../../base/chunks.ts";
+import { chunkWhile } from "../base/chunks.ts";
 import type { PositionedText } from "./align-columns.ts";
 
 /** Text on a page, in points. `baseline` is that of its first line, and `bottom` that of its last. */

@@ -1,7 +1,7 @@
-import type { Markdown } from "../../../../base/markdown/markdown.ts";
-import { normalizeCharacters } from "../notation/characters.ts";
+import type { Markdown } from "../base/markdown/markdown.ts";
 import { alignIntoColumns, type PositionedText } from "./align-columns.ts";
 import type { DocumentBlock, LineBlock } from "./block.ts";
+import { normalizeCharacters } from "./characters.ts";
 
 /*
  * Not a Markdown library: people type `16~40`, `x*` and `t<16` unescaped and leave out a table's delimiter row,

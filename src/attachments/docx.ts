@@ -1,7 +1,7 @@
-import { PermanentError } from "../../../../base/errors.ts";
-import type { Translate } from "../../../../domain/language.ts";
-import { normalizeCharacters } from "../notation/characters.ts";
+import { PermanentError } from "../base/errors.ts";
+import type { Translate } from "../domain/language.ts";
 import type { DocumentBlock } from "./block.ts";
+import { normalizeCharacters } from "./characters.ts";
 import { enforceCellLimit, enforceCharacterLimit } from "./limits.ts";
 import { findXmlTags, normalizeOfficeXml, rewriteXmlElements, unzipOfficeParts, xmlAttribute } from "./office-xml.ts";
 

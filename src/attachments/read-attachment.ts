@@ -1,10 +1,10 @@
-import { messageOf, PermanentError, TransientError } from "../../../../base/errors.ts";
-import type { Task } from "../../../../domain/expert.ts";
-import type { Translate } from "../../../../domain/language.ts";
-import { type Attachment, MAX_ATTACHMENT_BYTES } from "../../../../domain/ticket.ts";
-import { bufferOf, decode } from "../../../../workspace/encoding/codec.ts";
-import { guessEncoding } from "../../../../workspace/encoding/guess.ts";
-import { nonAsciiWords, sniffEncoding } from "../../../../workspace/encoding/sniff.ts";
+import { messageOf, PermanentError, TransientError } from "../base/errors.ts";
+import type { Task } from "../domain/expert.ts";
+import type { Translate } from "../domain/language.ts";
+import { type Attachment, MAX_ATTACHMENT_BYTES } from "../domain/ticket.ts";
+import { bufferOf, decode } from "../workspace/encoding/codec.ts";
+import { guessEncoding } from "../workspace/encoding/guess.ts";
+import { nonAsciiWords, sniffEncoding } from "../workspace/encoding/sniff.ts";
 import type { AttachmentContents } from "./block.ts";
 import { countTableCells, enforceCellLimit, enforceCharacterLimit } from "./limits.ts";
 import { parseTicketMarkdown } from "./markdown.ts";

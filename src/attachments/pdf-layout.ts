@@ -1,4 +1,4 @@
-import { chunkWhile } from "../../../../base/chunks.ts";
+import { chunkWhile } from "../base/chunks.ts";
 import { alignIntoColumns } from "./align-columns.ts";
 import { type PdfTextRun, rebuildPdfCells } from "./pdf-cells.ts";
 

@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
 import { getDocumentProxy } from "unpdf";
-import { messageOf } from "../../../../base/errors.ts";
-import { normalizeCharacters } from "../notation/characters.ts";
+import { messageOf } from "../base/errors.ts";
+import { normalizeCharacters } from "./characters.ts";
 import type { PdfTextRun } from "./pdf-cells.ts";
 import { layOutPdfPages, type PdfText } from "./pdf-layout.ts";
 

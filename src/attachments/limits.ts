@@ -1,5 +1,5 @@
-import { PermanentError } from "../../../../base/errors.ts";
-import type { Translate } from "../../../../domain/language.ts";
+import { PermanentError } from "../base/errors.ts";
+import type { Translate } from "../domain/language.ts";
 import type { DocumentBlock } from "./block.ts";
 
 /** These limits apply to each attachment, and to the description and the comments together. */
