@@ -75,6 +75,8 @@ export const outcomeSchema = z.discriminatedUnion("status", [
     report: z.string(),
     /** Delivery puts these first, so `report` and `alerts` need not repeat them. `redo` may give another list. */
     open: openSitesSchema,
+    /** Code put every number in from the ticket, as a recipe does, so the gate need not trace them. */
+    numbersTraced: z.boolean().optional(),
     memo: z.unknown().optional(),
   }),
   /** `memo` comes back as `Task.plan`. */

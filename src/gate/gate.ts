@@ -30,6 +30,11 @@ export interface GateInput {
   readonly commands: CommandRunner | { readonly skipped: string };
   /** The installation's own credentials. */
   readonly secrets?: readonly string[];
+  /**
+   * Gives what people wrote about the change, in which its new numbers are looked for. It is called only if there are
+   * such numbers. Without it they are not traced.
+   */
+  readonly numberSources?: () => Promise<readonly string[]>;
 }
 
 /**
@@ -41,11 +46,14 @@ export async function runGate(input: GateInput): Promise<GateResult> {
   const { checks: ofCommands, built } = ofFiles.some(isFailed)
     ? buildNotRun("The change failed a check above.")
     : await checkCommands(input);
-  const checks = [...ofFiles, ...ofCommands].map((check) => ({
-    ...check,
-    detail: redactFoundSecrets(check.detail, input.secrets ?? []),
-  }));
-  return { passed: !checks.some(isFailed), built, checks };
+  const redact = (text: string): string => redactFoundSecrets(text, input.secrets ?? []);
+  const all = [...ofFiles, ...ofCommands];
+  return {
+    passed: !all.some(isFailed),
+    built,
+    alerts: all.flatMap(({ alerts = [] }) => alerts.map(redact)),
+    checks: all.map(({ alerts: _, ...check }) => ({ ...check, detail: redact(check.detail) })),
+  };
 }
 
 async function checkFiles({ repository, base, tree, secrets = [], ...input }: GateInput): Promise<GateCheck[]> {

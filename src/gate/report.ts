@@ -8,6 +8,11 @@ const RESULTS: Readonly<Record<GateCheck["result"], Markdown>> = {
   "not-run": "not run",
 };
 
+/** Renders the gate's alerts, without those that an expert's own alerts, `shown`, already hold. */
+export function renderGateAlerts({ alerts }: GateResult, shown: readonly Markdown[] = []): Markdown[] {
+  return alerts.map(escapeMarkdown).filter((alert) => !shown.some((other) => other.includes(alert)));
+}
+
 /** Renders a table of the checks and their results, and then the output of the commands that failed. */
 export function renderGateChecks({ checks }: GateResult): Markdown {
   const rows = checks.map(({ name, result, detail }) => [

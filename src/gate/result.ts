@@ -3,6 +3,8 @@ export interface GateResult {
   readonly passed: boolean;
   /** Whether the repository's own build or tests ran on this tree and passed. */
   readonly built: boolean;
+  /** What does not stop a push, but stands at the top of the report: the alerts of all checks. */
+  readonly alerts: readonly string[];
   readonly checks: readonly GateCheck[];
 }
 
@@ -15,6 +17,8 @@ export interface GateCheck {
   readonly detail: string;
   /** A failed command's output, clipped. */
   readonly output?: string;
+  /** What a person should look at, in a sentence or two each that can be understood without the rest. */
+  readonly alerts?: readonly string[];
 }
 
 const LISTED = 5;
@@ -25,7 +29,15 @@ export function checkFromFaults(name: string, faults: readonly string[], otherwi
   return { name, result: "failed", detail: joinFirstSentences(faults) };
 }
 
-export function joinFirstSentences(sentences: readonly string[]): string {
+/** Makes a check that never fails and raises these alerts, or the first few of many. Undefined if there are none. */
+export function checkFromAlerts(name: string, alerts: readonly string[]): GateCheck | undefined {
+  if (alerts.length === 0) return undefined;
+  const more = alerts.length > LISTED ? [`${name}: ${alerts.length - LISTED} more of this kind.`] : [];
+  const detail = `${countWithNoun(alerts.length, "alert")}, at the top.`;
+  return { name, result: "passed", detail, alerts: [...alerts.slice(0, LISTED), ...more] };
+}
+
+function joinFirstSentences(sentences: readonly string[]): string {
   const more = sentences.length > LISTED ? [`And ${sentences.length - LISTED} more.`] : [];
   return [...sentences.slice(0, LISTED), ...more].join(" ");
 }

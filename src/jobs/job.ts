@@ -10,6 +10,7 @@ const strings = z.array(z.string()).readonly();
 export const gateResultSchema = z.object({
   passed: z.boolean(),
   built: z.boolean(),
+  alerts: strings.default([]),
   checks: z
     .array(
       z.object({

@@ -91,8 +91,5 @@ test("a secret that was there already is not the change's fault", async () => {
 
 test("points out a new rare Hangul syllable without failing", async () => {
   const result = await judged(BASE, { "db.cpp": cp949(`${SOURCE}// 똠 강도\r\n`) });
-  expect(result.named("Rare Hangul")).toMatchObject({
-    result: "passed",
-    detail: "Check the spelling of 똠 (db.cpp, line 6).",
-  });
+  expect(result).toMatchObject({ passed: true, alerts: ["Check the spelling of 똠 (db.cpp, line 6)."] });
 });

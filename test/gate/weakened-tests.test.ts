@@ -99,7 +99,7 @@ test("sees an assertion that loads what it tests", async () => {
 });
 
 test("the gate points out a weakened test, and lets the change pass", async () => {
-  const { passed, named } = await judged({ "a.test.js": JS }, { "a.test.js": JS.replace("it(", "xit(") });
+  const { passed, alerts } = await judged({ "a.test.js": JS }, { "a.test.js": JS.replace("it(", "xit(") });
   expect(passed).toBe(true);
-  expect(named("Existing tests")?.detail).toContain("a.test.js:2 now leaves tests out");
+  expect(alerts.join()).toContain("a.test.js:2 now leaves tests out");
 });

@@ -110,6 +110,7 @@ export async function applyRequests(
   return {
     status: "changed",
     change,
+    numbersTraced: true,
     title: results.map(titleOf).join("; "),
     alerts: [...alerts, ...new Set(sections.flatMap((section) => section.alerts))],
     report: joinBlocks(

@@ -1,9 +1,7 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { PermanentError, TransientError } from "../../base/errors.ts";
 import { escapeMarkdown } from "../../base/markdown/markdown.ts";
-import { cacheFolder } from "../../config/folders.ts";
 import { readLocalSettings } from "../../config/local-settings.ts";
 import { ENV_FILE, SERVICE_SETTINGS_FILE } from "../../config/read-files.ts";
 import { findRetryLabel } from "../../domain/labels.ts";
@@ -11,8 +9,9 @@ import { builtInExperts } from "../../service/experts.ts";
 import { createLocalSearch } from "../../service/lazy-search.ts";
 import { skipGrammarOptimisation } from "../../syntax/parser.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
-import { type LocalCommands, type LocalResult, runLocalJob } from "../local/job.ts";
+import { type LocalResult, runLocalJob } from "../local/job.ts";
 import { createLocalModels } from "../local/models.ts";
+import { createLocalRunner } from "../local/runner.ts";
 import { readTicketFile } from "../local/ticket-file.ts";
 import { printNotice, printResult } from "../terminal.ts";
 
@@ -71,36 +70,8 @@ async function runTicket(options: RunOptions): Promise<LocalResult> {
     experts,
     modelFor,
     threshold: env.CLASSIFICATION_CONFIDENCE_THRESHOLD,
-    runner: options.checks ? () => localRunner(settings.registries, needsSandbox) : undefined,
+    runner: options.checks ? () => createLocalRunner(settings.registries, needsSandbox) : undefined,
     secrets,
   };
   return withLocalRepository(options.repo, (repository) => runLocalJob(repository, job)).finally(close);
-}
-
-/**
- * Creates the runner for the repository's checks, sandboxed if possible. With no model, the commands are the user's own
- * and the change is a recipe's, so a missing sandbox is only a warning.
- */
-async function localRunner(registries: readonly string[], needsSandbox: boolean): Promise<LocalCommands> {
-  const options = { env: process.env, cacheDir: join(cacheFolder(process.env), "projects") };
-  const { createBubblewrapRunner } = await import("../../sandbox/bubblewrap.ts");
-  const { createPlainRunner } = await import("../../sandbox/plain.ts");
-  const sandbox = await createBubblewrapRunner({ ...options, registries, hide: [] });
-  if ("unavailable" in sandbox && needsSandbox) {
-    printNotice(
-      `Nothing will be built or tested. ${sandbox.unavailable} --unsandboxed runs the model's code all the same.`,
-    );
-    return { skipped: "There is no sandbox to run them in, and --unsandboxed was not given." };
-  }
-  if ("unavailable" in sandbox) printNotice(`The repository's commands run with no sandbox. ${sandbox.unavailable}`);
-  const runner = "unavailable" in sandbox ? createPlainRunner(options) : sandbox;
-  const said = new Set<string>();
-  return {
-    ...runner,
-    run(command, runOptions) {
-      if (!said.has(command)) printNotice(`Running ${command}`);
-      said.add(command);
-      return runner.run(command, runOptions);
-    },
-  };
 }

@@ -1,7 +1,7 @@
 import { encode } from "../../workspace/encoding/codec.ts";
 import { addedLines, type FileDifference } from "../difference.ts";
 import type { GateCheck } from "../result.ts";
-import { listFirstItems } from "../result.ts";
+import { checkFromAlerts, listFirstItems } from "../result.ts";
 
 /**
  * Points out rare Korean syllables that a change adds, and never fails. A model that spells Korean in escapes can
@@ -17,8 +17,7 @@ export function noteRareHangul(files: readonly FileDifference[]): GateCheck | un
       .filter(([syllable]) => isRare(syllable) && !file.oldText?.text.includes(syllable))
       .map(([syllable, line]) => `${syllable} (${file.path}, line ${line})`);
   });
-  if (places.length === 0) return undefined;
-  return { name: "Rare Hangul", result: "passed", detail: `Check the spelling of ${listFirstItems(places)}.` };
+  return checkFromAlerts("Rare Hangul", places.length > 0 ? [`Check the spelling of ${listFirstItems(places)}.`] : []);
 }
 
 /**

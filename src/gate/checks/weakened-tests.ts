@@ -2,7 +2,7 @@ import { multisetDifference } from "../../base/collections.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { addedLines, diffTrees, type FileDifference } from "../difference.ts";
 import type { GateCheck } from "../result.ts";
-import { countWithNoun, joinFirstSentences } from "../result.ts";
+import { checkFromAlerts, countWithNoun } from "../result.ts";
 import { isInTests, isTestableCode, parseTestStatements, type TestStatement } from "./test-statements.ts";
 
 const EXPECTED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.|(?:^|\/)(?:testdata|__snapshots__)\//;
@@ -29,13 +29,7 @@ export async function findWeakenedTests(repository: Repository, base: string, tr
 
 /** Points out weakened tests as a check that never fails. It is undefined if there are none. */
 export function noteWeakenedTests(files: readonly FileDifference[]): GateCheck | undefined {
-  const findings = findingsIn(files);
-  if (findings.length === 0) return undefined;
-  return {
-    name: "Existing tests",
-    result: "passed",
-    detail: `Check that this is meant. ${joinFirstSentences(findings)}`,
-  };
+  return checkFromAlerts("Existing tests", findingsIn(files));
 }
 
 function findingsIn(files: readonly FileDifference[]): string[] {

@@ -1,7 +1,7 @@
 import { fencedCode, inlineCode, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import type { Translate } from "../../domain/language.ts";
 import { readableDiff } from "../../gate/readable-diff.ts";
-import { renderGateChecks } from "../../gate/report.ts";
+import { renderGateAlerts, renderGateChecks } from "../../gate/report.ts";
 import type { GateResult } from "../../gate/result.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { describeOpenSites } from "./open-sites.ts";
@@ -31,6 +31,7 @@ export interface PullReportInput {
 export async function renderChangeReport(input: PullReportInput): Promise<Markdown> {
   const { open, body, gate, gateNote, repository, from, to, limit, t } = input;
   const alerts = [...(open.length > 0 ? [describeOpenSites(t, open)] : []), ...input.alerts];
+  alerts.push(...renderGateAlerts(gate, alerts));
   const quoted = alerts.map((alert) => alert.replace(/^/gm, "> ")).join("\n>\n");
   const report = joinBlocks(quoted, body, t({ en: "## Checks", ko: "## 검사" }), gateNote, renderGateChecks(gate));
   const garbled = (await readableDiff(repository, from, to)).filter((file) => file.garbled);
