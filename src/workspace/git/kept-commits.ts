@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { type GitObjectStore, isolatedGitOptions, removeFolder, withScratchRepository } from "./object-store.ts";
 import { OBJECT_ID } from "./objects.ts";
 import { tryGit } from "./process.ts";
+import { QUARANTINE_PREFIX } from "./quarantine.ts";
 
 // A mirror has no branches. It has one ref for each head that it has seen, named for the commit. Such a ref never
 // moves, so it needs no lock, and a commit that a job works on outlives a force push.
@@ -62,6 +63,7 @@ export async function pruneMirror(store: GitObjectStore, dir: string): Promise<v
   await removeOlder(marks, "", 1);
   await removeOlder(keptIn(dir), "", KEPT_DAYS);
   await removeOlder(tmpdir(), store.scratchPrefix, SCRATCH_DAYS);
+  await removeOlder(store.objects, QUARANTINE_PREFIX, SCRATCH_DAYS);
   const config = {
     "gc.autoDetach": "false",
     "gc.writeCommitGraph": "false",

@@ -10,6 +10,7 @@ import { keepCommit, prepareKeptRefs, pruneMirror, renewKeptCommit, withKeptComm
 import { type GitObjectStore, initBareRepository, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
 import { openObjects } from "./objects.ts";
 import { type GitResult, parseObjectId, tryGit } from "./process.ts";
+import { withQuarantine } from "./quarantine.ts";
 import { connectToRemote, pushError, type RemoteConnection } from "./remote.ts";
 import type { Mirror } from "./repository.ts";
 
@@ -43,9 +44,9 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
   const { repository } = openObjects(store, dir, isolatedGitOptions(store, dir));
   const exclusively = createMutex();
 
-  async function linkIn(gitDir: string): Promise<Link> {
+  async function linkIn(gitDir: string, into = store): Promise<Link> {
     const connection = await connectToRemote(await remote(), network, gitDir, silenceSeconds);
-    const options = isolatedGitOptions(store, gitDir, {
+    const options = isolatedGitOptions(into, gitDir, {
       ...connection.options,
       // Passes over a kept commit that the store has lost, which is then fetched again.
       env: { ...connection.options.env, GIT_REF_PARANOIA: "0" },
@@ -62,7 +63,9 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
   function download(ref: string, commit: string): Promise<string | undefined> {
     return exclusively(async () => {
       if (await has(commit)) return commit;
-      const head = await withKeptCommits(store, dir, async (gitDir) => fetchHead(await linkIn(gitDir), ref));
+      const head = await withKeptCommits(store, dir, (gitDir) =>
+        withQuarantine(store, async (incoming) => fetchHead(await linkIn(gitDir, incoming), ref)),
+      );
       if (head) await keepCommit(dir, head);
       return head;
     });
@@ -135,6 +138,9 @@ async function listHeads(link: Link, refs: readonly string[]): Promise<[ref: str
 async function fetchHead(link: Link, ref: string): Promise<string | undefined> {
   const flags = ["--quiet", "--no-tags", "--no-auto-maintenance", "--no-write-fetch-head"];
   const result = await link.run(["fetch", ...flags, "--", link.url, `${ref}:refs/fetched`]);
+  // Git refuses the branch of a shallow repository with no more than a warning.
+  if (result.stderr.includes("shallow roots are not allowed"))
+    throw new PermanentError(`${link.url} is a shallow clone, and AEA needs the whole history. Use a full one.`);
   if (result.status === 0) return parseObjectId(await readFile(join(link.gitDir, "refs", "fetched")));
   if (result.stderr.includes(`couldn't find remote ref ${ref}\n`)) return undefined;
   throw link.failure("Could not fetch from", result);

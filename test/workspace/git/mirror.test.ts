@@ -163,6 +163,19 @@ describe("the cache", () => {
     expect(await (await forge.open()).fetch(["main"])).toEqual([forge.main]);
   });
 
+  test("keeps nothing of a fetch that failed", async () => {
+    const forge = await startForge();
+    // Git takes in the whole pack before it refuses a shallow history.
+    const input = Array.from({ length: 120 }, (_, n) => `M 644 inline f${n}\ndata <<END\n${n}\nEND\n`).join("");
+    execFileSync("git", ["-C", forge.gitDir, "fast-import", "--quiet"], {
+      input: `commit refs/heads/big\ncommitter T <> 0 +0000\ndata 0\nfrom ${forge.main}\n${input}`,
+    });
+    writeFiles(forge.gitDir, { shallow: `${git(forge.gitDir, "rev-parse", "big")}\n` });
+    await expect((await forge.open()).fetch(["big"])).rejects.toThrow("shallow");
+    const left = readdirSync(join(forge.dir, "objects"), { recursive: true, withFileTypes: true });
+    expect(left.filter((entry) => entry.isFile())).toEqual([]);
+  });
+
   test("works with stale locks, half-written files and lost objects", async () => {
     const forge = await startForge();
     await (await forge.open()).fetch(["main"]);
