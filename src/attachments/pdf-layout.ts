@@ -8,18 +8,21 @@ export interface PdfText {
   readonly codeLines: number;
 }
 
+/** What becomes of source code. Its numbers are no values of a ticket, but the coder must see it. */
+export type PdfCode = "keep-code" | "skip-code";
+
 const STATEMENT = /\);|\w = [^ ]+;$|^[{}];?$|#(?:define|include) /;
 
 /**
- * Turns the positioned text of a PDF's pages into rows of cells, without page numbers and source code. A PDF has no
+ * Turns the positioned text of a PDF's pages into rows of cells, without page numbers. A PDF has no
  * tables, so lines come from baselines and cells from wide gaps.
  */
-export function layOutPdfPages(pages: readonly (readonly PdfTextRun[])[]): PdfText {
+export function layOutPdfPages(pages: readonly (readonly PdfTextRun[])[], code: PdfCode): PdfText {
   const lines = pages
     .flatMap((runs) => linesOf(rebuildPdfCells(chunkWhile(runs, continuesLine).flatMap(cellsOf))).map(cellsOf))
     .filter((line) => !isPageNumber(line));
   const passages = chunkWhile(lines, (line, next) => line[0]?.isMonospace === next[0]?.isMonospace);
-  const kept = passages.filter((passage) => !isListing(passage)).flat();
+  const kept = passages.filter((passage) => code === "keep-code" || !isListing(passage)).flat();
   return {
     rows: splitIntoTables(withListsJoined(kept)).flatMap(alignIntoColumns),
     codeLines: lines.length - kept.length,

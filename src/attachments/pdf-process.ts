@@ -4,9 +4,10 @@ import { getDocumentProxy } from "unpdf";
 import { messageOf } from "../base/errors.ts";
 import { normalizeCharacters } from "./characters.ts";
 import type { PdfTextRun } from "./pdf-cells.ts";
-import { layOutPdfPages, type PdfText } from "./pdf-layout.ts";
+import { layOutPdfPages, type PdfCode, type PdfText } from "./pdf-layout.ts";
 
-// The child process that pdf.ts starts to parse a PDF. It takes its limits as its argument, and the PDF on stdin.
+// The child process that pdf.ts starts to parse a PDF. Its arguments are its limits and a `PdfCode`, and the PDF comes
+// on stdin.
 
 /**
  * What one PDF may use. `megabytes` is resident memory. `seconds` is CPU time, so that a busy machine does not reject a
@@ -30,7 +31,7 @@ const WATCHDOG = `
     process.kill(process.pid, "SIGKILL");
   }, 10);`;
 
-async function read(bytes: Uint8Array, limits: PdfLimits): Promise<PdfProcessResult> {
+async function read(bytes: Uint8Array, limits: PdfLimits, code: PdfCode): Promise<PdfProcessResult> {
   const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
   if (document.numPages > limits.pages) return { problem: "pages" };
   const pages: PdfTextRun[][] = [];
@@ -48,7 +49,7 @@ async function read(bytes: Uint8Array, limits: PdfLimits): Promise<PdfProcessRes
     if (characters > limits.characters) return { problem: "characters" };
     pages.push(runs);
   }
-  return characters > 0 ? layOutPdfPages(pages) : { problem: "scan" };
+  return characters > 0 ? layOutPdfPages(pages, code) : { problem: "scan" };
 }
 
 function finish(answer: PdfProcessResult): void {
@@ -60,8 +61,9 @@ function fail(error: unknown): void {
 }
 
 const limits: PdfLimits = JSON.parse(process.argv[2] ?? "");
+const code = process.argv[3] === "keep-code" ? "keep-code" : "skip-code";
 new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: limits }).unref();
 // The library leaves some of its promises unwatched, or unsettled.
 process.on("unhandledRejection", () => undefined);
 process.once("beforeExit", () => fail("its reading stopped"));
-read(await buffer(process.stdin), limits).then(finish, fail);
+read(await buffer(process.stdin), limits, code).then(finish, fail);

@@ -6,6 +6,7 @@ import { messageOf, PermanentError, TransientError } from "../base/errors.ts";
 import type { Translate } from "../domain/language.ts";
 import type { AttachmentContents } from "./block.ts";
 import { MAX_DOCUMENT_CHARACTERS } from "./limits.ts";
+import type { PdfCode } from "./pdf-layout.ts";
 import type { PdfLimits, PdfProblem, PdfProcessResult } from "./pdf-process.ts";
 
 const LIMITS: PdfLimits = { pages: 50, characters: MAX_DOCUMENT_CHARACTERS, megabytes: 400, seconds: 10 };
@@ -31,8 +32,8 @@ const PROBLEMS: Readonly<Record<PdfProblem, Parameters<Translate>[0]>> = {
  * Extracts a PDF's text as one table, in a child process with memory and CPU limits. A small PDF can unpack or repeat
  * itself without end, the library has no limits, and a worker thread's limits would not cover its buffers.
  */
-export async function parsePdf(bytes: Uint8Array, t: Translate): Promise<AttachmentContents> {
-  const answer = await runPdfProcess(bytes).catch((cause: unknown) => {
+export async function parsePdf(bytes: Uint8Array, t: Translate, code: PdfCode): Promise<AttachmentContents> {
+  const answer = await runPdfProcess(bytes, code).catch((cause: unknown) => {
     throw new TransientError(`The PDF reader gave no answer: ${messageOf(cause)}`, { cause });
   });
   if ("problem" in answer) throw new PermanentError(t(PROBLEMS[answer.problem]));
@@ -40,10 +41,10 @@ export async function parsePdf(bytes: Uint8Array, t: Translate): Promise<Attachm
   return { blocks: [{ kind: "table", rows: answer.rows }], codeLines: answer.codeLines };
 }
 
-async function runPdfProcess(bytes: Uint8Array): Promise<PdfProcessResult> {
+async function runPdfProcess(bytes: Uint8Array, code: PdfCode): Promise<PdfProcessResult> {
   const isBuilt = !import.meta.url.endsWith(".ts");
   const program = fileURLToPath(new URL(isBuilt ? "pdf-process.js" : "pdf-process.ts", import.meta.url));
-  const child = fork(program, [JSON.stringify(LIMITS)], {
+  const child = fork(program, [JSON.stringify(LIMITS), code], {
     execArgv: isBuilt ? [] : ["--import", import.meta.resolve("tsx")],
     env: {},
     stdio: ["pipe", "ignore", "pipe", "ipc"],
@@ -52,10 +53,10 @@ async function runPdfProcess(bytes: Uint8Array): Promise<PdfProcessResult> {
   child.on("message", (answer) => answers.push(answer));
   // A process that ends before it has read all of this is reported below.
   child.stdin?.on("error", () => undefined).end(bytes);
-  const [stderr, [code, signal]] = await Promise.all([child.stderr && text(child.stderr), once(child, "close")]);
+  const [stderr, [status, signal]] = await Promise.all([child.stderr && text(child.stderr), once(child, "close")]);
   const passed = /^Past the limit of (megabytes|seconds)$/m.exec(stderr ?? "")?.[1];
   const answer = passed ? { problem: passed } : answers[0];
-  if (!answer) throw new Error(`it ended with ${signal ?? `exit code ${code}`}. ${stderr?.slice(-300)}`);
+  if (!answer) throw new Error(`it ended with ${signal ?? `exit code ${status}`}. ${stderr?.slice(-300)}`);
   // It comes from our own program.
   return answer as PdfProcessResult;
 }

@@ -1,19 +1,18 @@
-import { messageOf, PermanentError, TransientError } from "../base/errors.ts";
+import { PermanentError } from "../base/errors.ts";
 import type { Task } from "../domain/expert.ts";
 import type { Translate } from "../domain/language.ts";
-import { type Attachment, MAX_ATTACHMENT_BYTES } from "../domain/ticket.ts";
-import { bufferOf, decode } from "../workspace/encoding/codec.ts";
-import { guessEncoding } from "../workspace/encoding/guess.ts";
-import { nonAsciiWords, sniffEncoding } from "../workspace/encoding/sniff.ts";
+import type { Attachment } from "../domain/ticket.ts";
+import { bufferOf } from "../workspace/encoding/codec.ts";
 import type { AttachmentContents } from "./block.ts";
 import { countTableCells, enforceCellLimit, enforceCharacterLimit } from "./limits.ts";
 import { parseTicketMarkdown } from "./markdown.ts";
+import { decodeText, extensionOf, openAttachment, type UnreadAttachment } from "./open-attachment.ts";
 
 type Reader = (bytes: Uint8Array, t: Translate) => Promise<AttachmentContents>;
 
 const workbook: Reader = async (bytes, t) => (await import("./workbook.ts")).parseWorkbook(bytes, t);
 const docx: Reader = async (bytes, t) => ({ blocks: (await import("./docx.ts")).parseDocx(bytes, t) });
-const pdf: Reader = async (bytes, t) => (await import("./pdf.ts")).parsePdf(bytes, t);
+const pdf: Reader = async (bytes, t) => (await import("./pdf.ts")).parsePdf(bytes, t, "skip-code");
 const separated: Reader = async (bytes, t) => ({
   blocks: (await import("./csv.ts")).parseCsvDocument(await decodeAttachmentText(bytes, t), t),
 });
@@ -31,16 +30,13 @@ const READERS = new Map(
   Object.entries({ xlsx: workbook, xlsm: workbook, docx, csv: separated, tsv: separated, pdf, md: text, txt: text }),
 );
 
-/**
- * Downloads an attachment and parses it by its file extension. If it cannot be read, `problem` finishes the sentence
- * "It was not read: …". An outage of the tracker is not the file's problem, so it throws and is retried.
- */
+/** Downloads an attachment and parses it, by its file extension, into lines and tables from which values are read. */
 export async function readAttachment(
   attachment: Attachment,
   download: Task["download"],
   t: Translate,
-): Promise<AttachmentContents | { problem: string }> {
-  const read = READERS.get(attachment.name.toLowerCase().split(".").at(-1) ?? "");
+): Promise<AttachmentContents | UnreadAttachment> {
+  const read = READERS.get(extensionOf(attachment));
   if (!read)
     return {
       problem: t({
@@ -48,36 +44,15 @@ export async function readAttachment(
         ko: "xlsx, docx, CSV, PDF, 텍스트 파일만 읽습니다",
       }),
     };
-  const tooLarge = {
-    problem: t({
-      en: `it is larger than ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB`,
-      ko: `${MAX_ATTACHMENT_BYTES / 2 ** 20} MB가 넘습니다`,
-    }),
-  };
-  if (attachment.bytes > MAX_ATTACHMENT_BYTES) return tooLarge;
-  const bytes = await download(attachment).catch((error: unknown) => {
-    if (error instanceof PermanentError) return error;
-    throw error;
-  });
-  if (bytes instanceof PermanentError) return { problem: bytes.message.replace(/\.$/, "") };
-  if (bytes.length > MAX_ATTACHMENT_BYTES) return tooLarge;
-  try {
+  return openAttachment(attachment, download, t, async (bytes) => {
     const contents = await read(bytes, t);
     enforceCellLimit(countTableCells(contents.blocks), t);
     return contents;
-  } catch (error) {
-    if (error instanceof TransientError) throw error;
-    if (error instanceof PermanentError) return { problem: error.message };
-    const cause = messageOf(error).slice(0, 100);
-    return { problem: t({ en: `it is damaged or locked (${cause})`, ko: `손상되었거나 잠겨 있습니다 (${cause})` }) };
-  }
+  });
 }
 
 async function decodeAttachmentText(bytes: Uint8Array, t: Translate): Promise<string> {
-  const buffer = bufferOf(bytes);
-  const sniffed = sniffEncoding(buffer);
-  const found = sniffed.kind === "legacy" ? await guessEncoding(nonAsciiWords(buffer)) : sniffed;
-  const text = decode(buffer, "encoding" in found ? found.encoding : "utf-8").replace(/^\ufeff/, "");
+  const text = await decodeText(bufferOf(bytes));
   enforceCharacterLimit(text.length, t);
   if (!/[\0\ufffd]/.test(text)) return text;
   throw new PermanentError(

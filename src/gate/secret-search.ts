@@ -40,7 +40,8 @@ export function findSecrets(text: string, own: readonly string[]): FoundSecret[]
 
 export function redactFoundSecrets(text: string, own: readonly string[]): string {
   const withoutKeys = text.replace(/(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\w\s+/=\\]{40,}/g, "[secret]");
-  return findSecrets(withoutKeys, own)
-    .sort((one, other) => other.value.length - one.value.length)
-    .reduce((rest, { value }) => rest.replaceAll(value, "[secret]"), withoutKeys);
+  // A log may repeat one token on every line.
+  return [...new Set(findSecrets(withoutKeys, own).map(({ value }) => value))]
+    .sort((one, other) => other.length - one.length)
+    .reduce((rest, value) => rest.replaceAll(value, "[secret]"), withoutKeys);
 }

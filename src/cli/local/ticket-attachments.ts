@@ -11,7 +11,7 @@ import type { Attachment } from "../../domain/ticket.ts";
 /** A file that a ticket names. `location` is a path or a URL, and only a hint. */
 export type NamedFile = Omit<Attachment, "id" | "bytes"> & { readonly location?: string };
 
-const DOCUMENT = /\.(?:xls[xm]?|docx|[ct]sv|txt|pdf)$/i;
+const DOCUMENT = /\.(?:xls[xm]?|docx|[ct]sv|txt|pdf|log|gz|zip|png|jpe?g|gif|webp)$/i;
 const LINK_TARGET = /\]\((?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,100}\)){1,500}))/g;
 const WORD = /[\p{L}\p{N}_./:\\%-]+/gu;
 const SAYS_ATTACHED = /attach|첨부/i;
