@@ -36,6 +36,15 @@ aea
   .action(async (options) => (await import("./commands/run.ts")).runTicketCommand(options));
 
 aea
+  .command("add")
+  .description("draft one more of a kind on a new branch, from a sibling and the history")
+  .requiredOption("--repo <dir>", "the repository; its HEAD is the base")
+  .requiredOption("--like <sibling>", "the most similar one that is there already")
+  .option("--json", "print {status, branch, report, sites}")
+  .argument("<name>", "the new one's name, as people write it")
+  .action(async (name, options) => (await import("./commands/add.ts")).addCommand(name, options));
+
+aea
   .command("edit")
   .description("apply modifications to the working tree, all or none")
   .requiredOption("--repo <dir>", "the repository")

@@ -8,6 +8,7 @@ import { type BlobReader, openBlobReader } from "./blobs.ts";
 import { createCommit, fileHistory, findMergeBase, listCommits, simulateForgeMerge } from "./commits.ts";
 import { findRenames, isRegularFileMode, listChangedFiles, listTree, storedFiles } from "./listing.ts";
 import { type GitObjectStore, isolatedGitOptions } from "./object-store.ts";
+import { listPastEdits, listTouchedPaths } from "./past-edits.ts";
 import { type GitOptions, gitError, parseObjectId, tryGit } from "./process.ts";
 import type { ChangedFile, Repository, TreeEdit } from "./repository.ts";
 import { applyChange, editTree, patchBetween, withBuildTree } from "./trees.ts";
@@ -105,6 +106,8 @@ export function openObjects(
       }),
     log: async (from, to) => listCommits(options, await idOf(from), await idOf(to)),
     history: async (name, paths, limit) => fileHistory(options, await idOf(name), paths, limit),
+    pastEdits: async (name, paths, limit) => listPastEdits(options, await idOf(name), paths, limit),
+    touchedPaths: async (names) => listTouchedPaths(options, await Promise.all(names.map(idOf))),
     forgeMerge: async (one, other) => simulateForgeMerge(options, await idOf(one), await idOf(other)),
     async mergeBase(oneName, otherName) {
       const [one, other] = [await idOf(oneName), await idOf(otherName)];

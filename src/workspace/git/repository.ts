@@ -32,6 +32,10 @@ export interface Repository {
   log(from: string, to: string): Promise<LoggedCommit[]>;
   /** The latest commits on the branch's own line that changed any of these files, newest first. */
   history(commit: string, paths: readonly string[], limit: number): Promise<PastChange[]>;
+  /** The latest commits, merges aside, that changed any of these files, newest first, with the lines that they changed. */
+  pastEdits(commit: string, paths: readonly string[], limit: number): Promise<PastEdit[]>;
+  /** The files that each of these commits added or changed, by its id. */
+  touchedPaths(commits: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>>;
   mergeBase(one: string, other: string): Promise<string | undefined>;
   /** The tree that git's own merge gives, as a forge's merge button would; undefined if that has conflicts. */
   forgeMerge(one: string, other: string): Promise<string | undefined>;
@@ -84,6 +88,13 @@ export interface PastChange {
   readonly message: string;
   /** Those of the files asked about that it changed. */
   readonly paths: readonly string[];
+}
+
+/** The lines that a commit added to some files and removed from them, read as UTF-8: good for finding names, no more. */
+export interface PastEdit {
+  readonly id: string;
+  readonly added: string;
+  readonly removed: string;
 }
 
 /** A user's own clone. Its checkout, index and `HEAD` are never touched. */

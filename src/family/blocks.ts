@@ -1,0 +1,99 @@
+import { DIRECTIVE, isBlank, type Line, lineAt, type Source, STRING, seekLine } from "./source.ts";
+
+// Where the statement, case, element or section that starts on a line ends, told by brackets and indentation.
+
+const STRINGS = new RegExp(STRING, "g");
+const LABEL = /^(?:case\b|default\s*:)/;
+const BARE_LABEL = /^(?:case\b.*|default\s*):$/;
+const CLOSER = /^(?:<\/|(?:fi|done|esac|;;)$|\W*(?:end|END|End|\w+End\b)[\w ]*\W*$)/;
+const ATTRIBUTE = /^(?:#\[.*\]|@[\w.]+(?:\(.*\))?|\[[A-Z]\w*(?:\(.*\))?\])$/;
+/** Keeps an unmatched bracket from costing a walk through the whole file. */
+const LONGEST_BLOCK = 1000;
+
+const hasCode = ({ code }: Line): boolean => code !== "";
+const isStatement = ({ depth }: Line): boolean => depth !== undefined;
+
+/** The last line of the block that starts at `head`. */
+export function blockEnd(source: Source, head: number): number {
+  const { code } = lineAt(source, head);
+  if (/^#\s*if/.test(code)) return conditionalEnd(source, head);
+  const next = nextSection(source.path, code);
+  if (next) {
+    const after = seekLine(source, head, 1, (line) => next.test(line.code));
+    return seekLine(source, after, -1, hasCode);
+  }
+  if (DIRECTIVE.test(code)) return seekLine(source, head - 1, 1, (line) => !line.code.endsWith("\\"));
+  return sharedBody(source, head) === undefined ? statementEnd(source, head) : head;
+}
+
+/** The first line of the comments and attributes that stand directly above `head`. */
+export function blockStart(source: Source, head: number): number {
+  let first = head;
+  while (!isBlank(source, first - 1)) {
+    const { code } = lineAt(source, first - 1);
+    if (code !== "" && !ATTRIBUTE.test(code)) break;
+    first--;
+  }
+  return first;
+}
+
+/** The line that opens the block in which `line` stands. */
+export function parentOf(source: Source, line: number): number {
+  const { depth = 0 } = lineAt(source, line);
+  return depth === 0 ? -1 : seekLine(source, line, -1, (other) => (other.depth ?? depth) < depth);
+}
+
+/** For a `case` label that shares its body with others, the last of those labels. */
+export function sharedBody(source: Source, label: number): number | undefined {
+  const codeAt = (index: number): string => lineAt(source, index).code;
+  if (!LABEL.test(codeAt(label))) return undefined;
+  let last = label;
+  while (BARE_LABEL.test(codeAt(last))) {
+    const next = seekLine(source, last, 1, isStatement);
+    if (!LABEL.test(codeAt(next))) break;
+    last = next;
+  }
+  return last > label || BARE_LABEL.test(codeAt(seekLine(source, label, -1, isStatement))) ? last : undefined;
+}
+
+/** Counts the brackets that a piece of code leaves open. */
+export function openBrackets(code: string): number {
+  const bare = code.replace(STRINGS, "");
+  return (bare.match(/[([{]/g)?.length ?? 0) - (bare.match(/[)\]}]/g)?.length ?? 0);
+}
+
+function nextSection(path: string, code: string): RegExp | undefined {
+  const level = /\.md$/i.test(path) ? /^#+(?= )/.exec(code)?.[0].length : undefined;
+  // A single `#` is more often a comment in an example than a heading.
+  if (level) return new RegExp(`^#{${Math.min(level, 2)},${level}} `);
+  return /\.(toml|ini|cfg|conf)$/i.test(path) && /^\[.*\]$/.test(code) ? /^\[.*\]$/ : undefined;
+}
+
+function conditionalEnd(source: Source, head: number): number {
+  let open = 0;
+  const end = seekLine(source, head - 1, 1, ({ code }) => {
+    open += Number(/^#\s*if/.test(code)) - Number(/^#\s*endif/.test(code));
+    return open === 0;
+  });
+  return end < source.lines.length ? end : head;
+}
+
+function statementEnd(source: Source, head: number): number {
+  const { code: first, depth = 0 } = lineAt(source, head);
+  const isLabel = LABEL.test(first);
+  let [last, open] = [head, openBrackets(first)];
+  while (last - head < LONGEST_BLOCK) {
+    const next = seekLine(source, last, 1, isStatement);
+    const { code, depth: nextDepth = -1 } = lineAt(source, next);
+    const isComplete =
+      !isLabel && (last === head ? /(?:[;,\\]|\/>)$/.test(first) : lineAt(source, last).depth === depth);
+    const isInside = nextDepth > depth && (!isComplete || open > 0);
+    const isOwn = code.startsWith("{")
+      ? last === head && /[\w):=]$/.test(first)
+      : isLabel && /^(break|return)\b/.test(code);
+    const isCloser = last > head && !isComplete && CLOSER.test(code);
+    if (!(isInside || (open > 0 && nextDepth >= 0) || (nextDepth === depth && (isOwn || isCloser)))) break;
+    [last, open] = [next, open + openBrackets(code)];
+  }
+  return last;
+}

@@ -1,0 +1,164 @@
+import { countBelow } from "../base/collections.ts";
+import { PermanentError } from "../base/errors.ts";
+import type { Editor, Snapshot, Splice } from "../domain/workspace.ts";
+import { deriveEntry } from "./entry-text.ts";
+import { type Family, findFamily, type Place } from "./family.ts";
+import type { MemberList } from "./lists.ts";
+import { markersOf } from "./markers.ts";
+import { findName, memberKey, respell } from "./names.ts";
+import { newFileSites } from "./own-files.ts";
+import { insertEntry, type Position, positionIn } from "./placement.ts";
+import { lineAt } from "./source.ts";
+import type { History } from "./witnesses.ts";
+
+export interface DraftRequest {
+  readonly files: Snapshot;
+  /** Without it, lists that a tool fills cannot be told from those that people keep. */
+  readonly history?: History;
+  readonly name: string;
+  readonly sibling: string;
+  /** Files in which members are known to be registered, as a recipe's are. */
+  readonly knownSites?: readonly string[];
+}
+
+export interface Site {
+  readonly path: string;
+  /** In the base, from 1: the line that is changed, or that the new text goes before. Null for a new file. */
+  readonly line: number | null;
+  readonly state: "written" | "open";
+  /** Plain text: what was written, or why it is open. */
+  readonly note: string;
+  /** What was written, or the sibling's code as the example. */
+  readonly code: string;
+  readonly example?: { readonly path: string; readonly line: number };
+}
+
+export interface Draft {
+  readonly name: string;
+  readonly sibling: string;
+  readonly family: Family;
+  readonly sites: readonly Site[];
+  readonly splices: readonly Splice[];
+  /** The places that name the sibling and are no site. */
+  readonly leftAlone: readonly Place[];
+}
+
+interface Drafted {
+  readonly sites: readonly Site[];
+  readonly splices: readonly Splice[];
+}
+
+const VALID_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_+#. -]{0,79}$/u;
+
+/** Drafts one more member of a sibling's family. A list that holds it already is no site, so a draft can be repeated. */
+export async function draftMember({ files, history, name, sibling, knownSites }: DraftRequest): Promise<Draft> {
+  const invalid = [name, sibling].find((each) => !VALID_NAME.test(each));
+  if (invalid !== undefined)
+    throw new PermanentError(
+      `${JSON.stringify(invalid)} is not a name. Use up to 80 letters, digits, spaces and _ - . + #.`,
+    );
+  if (memberKey(name) === memberKey(sibling))
+    throw new PermanentError(
+      `${name} and ${sibling} are the same name. Name the new member, and one that is there already.`,
+    );
+  const family = await findFamily(files, sibling, history, knownSites);
+  if (!family.places.some(({ role }) => role === "registry" || role === "some"))
+    throw new PermanentError(
+      `${family.places.length > 0 ? `${sibling} stands in no list with others of its kind` : `No code names ${sibling}`}. Name a sibling as the code spells it.`,
+    );
+
+  const lacking = family.places.filter(({ list }) => !list.members.has(memberKey(name)));
+  const listed = lacking.filter(({ role }) => role === "registry" || role === "some");
+  const drafted = listed.map((place) => draftSite(place, family, name));
+  const written = drafted.flatMap(({ splices }) => splices.map(({ text }) => text)).join("\n");
+  const definitions = lacking.filter((place) => place.role === "own" && defines(place.list, sibling, name, written));
+  const sites = [
+    ...(await newFileSites(files, family, name, written)),
+    ...definitions.map(({ list }) =>
+      openSite(list, { anchor: list.own }, "What was written elsewhere needs this definition."),
+    ),
+    ...drafted.flatMap((each) => each.sites),
+  ];
+  return {
+    name,
+    sibling,
+    family,
+    // Two lists of one file can share a count, and a list that names the sibling twice gives the same entry twice.
+    sites: unique(sites, ({ path, line, state, code }) => [path, line, state === "written" && code]),
+    splices: unique(
+      drafted.flatMap((each) => each.splices),
+      (splice) => splice,
+    ),
+    leftAlone: lacking.filter((place) => !listed.includes(place) && !definitions.includes(place)),
+  };
+}
+
+/** Writes a draft into the files that it was made from. */
+export async function writeDraft(editor: Editor, { splices }: Draft): Promise<void> {
+  await editor.splice(splices);
+}
+
+function draftSite({ list, role, share }: Place, family: Family, name: string): Drafted {
+  const { sibling, members } = family;
+  const usual = positionIn(list, family, name);
+  const open = (why: string): Drafted => ({ sites: [openSite(list, usual, why)], splices: [] });
+  const holds = `${Math.round(share * members.size)} of the ${members.size} other members`;
+  if (role === "some") return open(`It may not need an entry: ${holds} have one, and not every new member got one.`);
+  if (list.isChoice)
+    return open("The cases here are grouped by what they do. Choose its group, or give it a case of its own.");
+  if (usual.lacksGroup) return open("The list is divided by first letter, and this letter has no entry yet.");
+  const derived = deriveEntry(list, sibling, name);
+  if ("open" in derived) return open(derived.open);
+
+  const position = derived.id ? { anchor: derived.id.after } : usual;
+  const { path } = list.source;
+  const markers = markersOf(list, position.anchor, sibling, name, derived.id?.value);
+  const note = derived.id ? "The next free id." : "An entry.";
+  const sites = markers.map(({ line, note, splice }): Site => {
+    const { start, end } = lineAt(list.source, line);
+    const code = list.source.text.slice(start, splice.start) + splice.text + list.source.text.slice(splice.end, end);
+    return { path, line: line + 1, state: "written", note, code };
+  });
+  return {
+    sites: [{ path, line: lineOf(list, position), state: "written", note, code: derived.text }, ...sites],
+    splices: [...insertEntry(list, position, derived.text), ...markers.map(({ splice }) => splice)],
+  };
+}
+
+function openSite(list: MemberList, position: Position, note: string): Site {
+  const { source, own, separator } = list;
+  const { start, end } = separator === undefined ? own : lineAt(source, own.line);
+  const example = { path: source.path, line: own.line + 1 };
+  return {
+    path: source.path,
+    line: lineOf(list, position),
+    state: "open",
+    note,
+    code: source.text.slice(start, end),
+    example,
+  };
+}
+
+function lineOf({ source, separator }: MemberList, { anchor, isBefore }: Position): number {
+  if (separator !== undefined || isBefore) return anchor.line + 1;
+  return (
+    countBelow(
+      source.lines.map(({ start }) => start),
+      anchor.end + 1,
+    ) + 1
+  );
+}
+
+/** Whether a block at the top of a file defines something of the sibling's whose counterpart has been written. */
+function defines({ source, own }: MemberList, sibling: string, name: string, written: string): boolean {
+  const { code, depth = 0 } = lineAt(source, own.line);
+  const body = source.code.slice(own.start, own.end);
+  if (depth > 0 || !/[{:=]|#\s*define/.test(body)) return false;
+  const words = (code.match(/\w+/g) ?? []).filter((word) => findName(word, sibling).length > 0);
+  const used = new Set(written.match(/\w+/g));
+  return words.some((word) => memberKey(word) !== memberKey(sibling) && used.has(respell(word, sibling, name)));
+}
+
+function unique<T>(items: readonly T[], identity: (item: T) => unknown): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(identity(item)), item])).values()];
+}

@@ -1,0 +1,50 @@
+import { groupBy } from "../base/collections.ts";
+import type { Snapshot } from "../domain/workspace.ts";
+import type { Site } from "./draft.ts";
+import type { Family } from "./family.ts";
+import { escapeRegExp, findName, memberKey, respell } from "./names.ts";
+import { skipUnreadable } from "./search.ts";
+
+/** A folder of the sibling's with more files than this is one site. */
+const MOST_FILES = 6;
+
+/** The files that the new member needs: those of the sibling that other members have too, or that `written` names. */
+export async function newFileSites(files: Snapshot, family: Family, name: string, written: string): Promise<Site[]> {
+  const { sibling, members, witnesses } = family;
+  const paths = await files.list();
+  const sites: Site[] = [];
+  for (const [root, group] of groupBy(family.ownFiles, (path) => rootOf(path, sibling))) {
+    const [span] = findName(root, sibling);
+    const [before, after] = [root.slice(0, span?.start), root.slice(span?.end)];
+    const pattern = new RegExp(`^${escapeRegExp(before)}([^/]+)${escapeRegExp(after)}(?:/|$)`);
+    const keyOf = (path: string): string => memberKey(pattern.exec(path)?.[1] ?? "");
+    const owners = new Set(paths.filter((path) => path.startsWith(before)).map(keyOf));
+    const peers = [...members].filter((key) => owners.has(key)).length;
+    const came = witnesses.filter((witness) => witness.paths.some((path) => keyOf(path) === witness.key)).length;
+    const isUsual = witnesses.length < 2 ? peers >= members.size / 4 : came >= Math.max(1, witnesses.length / 5);
+    const isNamed = written.replaceAll("\\", "/").includes(respell(root, sibling, name).split("/").slice(-2).join("/"));
+    if (owners.has(memberKey(name)) || !(isUsual || isNamed)) continue;
+    for (const example of group.length > MOST_FILES ? [root] : group) {
+      const code =
+        example === root && group.length > 1
+          ? group.join("\n")
+          : ((await files.read(example).catch(skipUnreadable))?.text ?? "");
+      const note = `A new ${group.length > MOST_FILES ? "folder" : "file"}, as ${peers} other members have.`;
+      sites.push({
+        path: respell(example, sibling, name),
+        line: null,
+        state: "open",
+        note,
+        code,
+        example: { path: example, line: 1 },
+      });
+    }
+  }
+  return sites;
+}
+
+/** A path up to the first folder or file that is named for the sibling. */
+function rootOf(path: string, sibling: string): string {
+  const slash = path.indexOf("/", findName(path, sibling)[0]?.end);
+  return slash < 0 ? path : path.slice(0, slash);
+}

@@ -1,0 +1,129 @@
+import { posix } from "node:path";
+import { groupBy } from "../base/collections.ts";
+import {
+  bulletList,
+  escapeMarkdown,
+  fencedCode,
+  inlineCode,
+  joinBlocks,
+  type Markdown,
+  markdownTable,
+} from "../base/markdown/markdown.ts";
+import type { Draft, Site } from "./draft.ts";
+import type { Place } from "./family.ts";
+import { indentationOf } from "./source.ts";
+
+const EXAMPLE_LINES = 12;
+const LONGEST_LINE = 160;
+const MOST_NAMED = 12;
+
+/** One line for each open site, with its place, why it is open, and where its example is. */
+export function describeOpenSites({ sites, sibling }: Draft): Markdown[] {
+  return sites
+    .filter(({ state }) => state === "open")
+    .map(
+      (site) => `${placeOf(site)}: ${escapeMarkdown(site.note)} ${escapeMarkdown(sibling)}'s is ${exampleOf(site)}.`,
+    );
+}
+
+/** The report of a draft: what is open, with examples, then what was written, and what was left alone. */
+export function renderDraft(draft: Draft): Markdown {
+  const open = draft.sites.filter(({ state }) => state === "open");
+  const written = draft.sites.filter(({ state }) => state === "written");
+  const [name, sibling] = [escapeMarkdown(draft.name), escapeMarkdown(draft.sibling)];
+  if (draft.sites.length === 0) return `${name} already stands wherever ${sibling} is registered.`;
+  return joinBlocks(
+    `${name}, like ${sibling}: ${count(written.length, "site")} written, ${open.length} open.`,
+    open.length > 0 && joinBlocks("## Open", ...renderOpen(open, sibling)),
+    written.length > 0 &&
+      joinBlocks(
+        "## Written",
+        markdownTable(
+          ["Place", "Code"],
+          written.map((site) => [placeOf(site), summaryOf(site)]),
+        ),
+      ),
+    renderLeftAlone(draft.leftAlone, sibling),
+    "## Evidence",
+    renderEvidence(draft),
+  );
+}
+
+/** Sites that begin alike, such as those in twenty themes, share one example. */
+function renderOpen(sites: readonly Site[], sibling: Markdown): Markdown[] {
+  const groups = groupBy(sites, (site) =>
+    site.line === null ? "" : `${posix.extname(site.path)} ${site.code.trim().split(/[\r\n]/, 1)[0]} ${site.note}`,
+  );
+  return [...groups.values()].flatMap((group, index) => {
+    const [site, ...others] = group;
+    if (!site) return [];
+    if (site.line === null)
+      return [
+        `### ${index + 1}. New files`,
+        bulletList(group.map((each) => `${placeOf(each)}, like ${exampleOf(each)}`)),
+      ];
+    return joinBlocks(
+      `### ${index + 1}. ${placeOf(site)}`,
+      `${escapeMarkdown(site.note)} ${sibling} has, at line ${site.example?.line}:`,
+      fencedCode(excerpt(site.code), posix.extname(site.path).slice(1)),
+      others.length > 0 && joinBlocks("Likewise:", bulletList(others.map(placeOf))),
+    );
+  });
+}
+
+function renderLeftAlone(places: readonly Place[], sibling: Markdown): Markdown | false {
+  const reasons = [
+    ["apart", "The commits that added members did not change these lists"],
+    ["own", `These name ${sibling}, but hardly any other member`],
+  ] as const;
+  const lines = reasons.flatMap(([role, reason]) => {
+    const paths = [...new Set(places.filter((place) => place.role === role).map(({ list }) => list.source.path))];
+    const rest = paths.length > MOST_NAMED ? ` and ${count(paths.length - MOST_NAMED, "more file")}` : "";
+    return paths.length > 0 ? [`${reason}: ${paths.slice(0, MOST_NAMED).map(inlineCode).join(", ")}${rest}.`] : [];
+  });
+  return lines.length > 0 && joinBlocks("## Left alone", bulletList(lines));
+}
+
+function renderEvidence({ family: { members, witnesses } }: Draft): Markdown {
+  const commits = witnesses.slice(0, 3).map(({ name, commit }) => `${escapeMarkdown(name)} (${commit.slice(0, 8)})`);
+  const rest = witnesses.length > 3 ? ` and ${witnesses.length - 3} more` : "";
+  const history =
+    witnesses.length > 0
+      ? `, and the commits that added ${commits.join(", ")}${rest}.`
+      : ". No commit that added one was found, so check that each site is needed.";
+  return `The sites follow from ${count(members.size, "other member")}${history}`;
+}
+
+function placeOf({ path, line }: Pick<Site, "path" | "line">): Markdown {
+  return inlineCode(line === null ? path : `${path}:${line}`);
+}
+
+function exampleOf(site: Site): Markdown {
+  const { path, line } = site.example ?? site;
+  return placeOf({ path, line: site.line === null ? null : line });
+}
+
+function summaryOf({ code, note }: Site): Markdown {
+  const line = code.replace(/\s+/g, " ").trim();
+  return `${inlineCode(shorten(line, 90))}${note === "An entry." ? "" : ` ${note}`}`;
+}
+
+function excerpt(code: string): string {
+  const lines = code.split(/\r\n?|\n/);
+  const margin = Math.min(...lines.filter((line) => /^\s*[^\s#]/.test(line)).map((line) => indentationOf(line).length));
+  const shown = lines
+    .slice(0, EXAMPLE_LINES)
+    .map((line) => shorten(line.slice(Math.min(margin, indentationOf(line).length)), LONGEST_LINE));
+  return [
+    ...shown,
+    ...(lines.length > EXAMPLE_LINES ? [`… ${count(lines.length - EXAMPLE_LINES, "more line")}`] : []),
+  ].join("\n");
+}
+
+function shorten(line: string, length: number): string {
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
