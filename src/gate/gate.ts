@@ -2,7 +2,7 @@ import { findProjectChecks, hasCommands } from "../sandbox/project/detect.ts";
 import type { CommandRunner } from "../sandbox/runner.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { REPO_SETTINGS_FILE } from "../workspace/repo-config/settings.ts";
-import { type BuildOutcome, buildNotRun, checkBuildAndTests } from "./checks/build-and-test.ts";
+import { type BuildOutcome, buildNotRun, checkBuildAndTests, noTestRan } from "./checks/build-and-test.ts";
 import { checkBytes } from "./checks/bytes.ts";
 import { checkConflictMarkers } from "./checks/conflict-markers.ts";
 import { checkProtectedPaths } from "./checks/protected-paths.ts";
@@ -84,12 +84,13 @@ function tooBig(...done: GateCheck[]): GateCheck[] {
 async function checkCommands(input: GateInput): Promise<BuildOutcome> {
   const { repository, base, settingsFrom = base, commands } = input;
   if ("skipped" in commands) return buildNotRun(commands.skipped);
-  const checks = await findProjectChecks(repository.snapshot(settingsFrom));
+  const changed = (await repository.changedFiles(base, input.tree)).map(({ path }) => path);
+  const checks = await findProjectChecks(repository.snapshot(settingsFrom), { changed });
   if (hasCommands(checks)) return checkBuildAndTests(checks, input, commands);
   if (checks.source === "settings") return buildNotRun(`The repository's ${REPO_SETTINGS_FILE} turns them off.`);
-  if (checks.kind) return buildNotRun(`This is a ${checks.kind} project, which cannot be built here.`);
-  return buildNotRun(
-    `The repository names none, and none was detected. Add "checks" to ${REPO_SETTINGS_FILE} to have them run.`,
+  if (checks.kind) return noTestRan(`This is a ${checks.kind} project, which cannot be built here.`);
+  return noTestRan(
+    `The repository names none, and none was detected for these files. Add "checks" to ${REPO_SETTINGS_FILE} to have them run.`,
   );
 }
 

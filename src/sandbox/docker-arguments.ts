@@ -58,13 +58,14 @@ export function dockerRunArguments(container: ContainerOptions): string[] {
 }
 
 function fileSystem(container: ContainerOptions): string[] {
-  const { cwd, home, limits, passwd, relay } = container;
+  const { cwd, home, history, limits, passwd, relay } = container;
   const inMemory = (path: string): string[] => ["--tmpfs", `${path}:exec,mode=1777,size=${limits.memoryBytes}`];
   return [
     ...inMemory("/tmp"),
     ...(home ? bind(home, SANDBOX_PATHS.home) : inMemory(SANDBOX_PATHS.home)),
     ...bind(cwd, SANDBOX_PATHS.tree),
-    ...gitFolderIn(cwd).flatMap((folder) => bind(folder, `${SANDBOX_PATHS.tree}/.git`, "readonly")),
+    ...(history ?? []).flatMap((folder) => bind(folder, folder, "readonly")),
+    ...(history ? [] : gitFolderIn(cwd)).flatMap((folder) => bind(folder, `${SANDBOX_PATHS.tree}/.git`, "readonly")),
     ...bind(passwd, "/etc/passwd", "readonly"),
     ...(relay ? bind(relay.folder, SANDBOX_PATHS.doors, "readonly") : []),
     ...(relay ? bind(process.execPath, BOTS_NODE, "readonly") : []),
@@ -72,9 +73,11 @@ function fileSystem(container: ContainerOptions): string[] {
   ];
 }
 
-/** The arguments for a bind mount. The source is quoted because the client reads the value as a line of CSV. */
+/** The arguments for a bind mount. Paths are quoted because the client reads the value as a line of CSV. */
 function bind(source: string, target: string, ...flags: string[]): string[] {
-  return ["--mount", ["type=bind", `"source=${source.replaceAll('"', '""')}"`, `target=${target}`, ...flags].join(",")];
+  const quoted = (field: string): string => `"${field.replaceAll('"', '""')}"`;
+  const place = /[",\n]/.test(target) ? quoted(`target=${target}`) : `target=${target}`;
+  return ["--mount", ["type=bind", quoted(`source=${source}`), place, ...flags].join(",")];
 }
 
 function certificateFilesOf({ env, network }: ContainerOptions): { name: string; file: string; shown: string }[] {

@@ -12,6 +12,8 @@ export interface SandboxView {
   readonly hidden: readonly string[];
   /** Nothing in these is seen, except what `readable` names in them. */
   readonly covered: readonly string[];
+  /** As in `RunOptions`. These are seen even in a hidden folder. */
+  readonly history?: readonly string[];
 }
 
 interface Mount {
@@ -21,7 +23,7 @@ interface Mount {
 
 /** Bubblewrap's arguments for a view. A mount hides whatever was mounted below it earlier, so the deepest go last. */
 export function bubblewrapMounts(view: SandboxView): string[] {
-  const { workTree } = view;
+  const { workTree, history } = view;
   const hidden = realPaths(view.hidden);
   const readable = realPaths(view.readable).filter((path) => !hidden.some((folder) => isPathWithin(path, folder)));
   const secret = [...new Set([...hidden, ...realPaths(view.covered)])];
@@ -34,7 +36,11 @@ export function bubblewrapMounts(view: SandboxView): string[] {
   ];
   const mounts: Mount[] = [
     ...[...new Set(readable)].map((path) => ({ path, args: ["--ro-bind", path, path] })),
-    ...gitFolderIn(workTree).map((path) => ({ path: inTree(path), args: ["--ro-bind", path, inTree(path)] })),
+    ...(history ?? []).map((path) => ({ path, args: ["--ro-bind", path, path] })),
+    ...(history ? [] : gitFolderIn(workTree)).map((path) => ({
+      path: inTree(path),
+      args: ["--ro-bind", path, inTree(path)],
+    })),
     ...masks,
     { path: SANDBOX_PATHS.tree, args: ["--bind", workTree, SANDBOX_PATHS.tree] },
   ];

@@ -2,6 +2,7 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
 import { allowListedVariables } from "./environment.ts";
 import { waitForConnection } from "./network/egress.ts";
 import { findProcessesWithVariable } from "./processes.ts";
@@ -30,12 +31,17 @@ const WATCHER = '(read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec /bin/sh -c 
  */
 export function createPlainRunner({ env, limits, cacheDir }: RunnerOptions): CommandRunner {
   async function run(command: string, given: RunOptions): Promise<RunResult> {
-    const { cwd, network, visit } = given;
+    const { cwd, home, network, visit } = given;
     const id = randomUUID();
     const server = visit && (await serverOnFreePort());
     const options = {
       cwd,
-      env: { ...allowListedVariables(env, network), AEA_COMMAND_ID: id, PORT: server?.port.toString() },
+      env: {
+        ...allowListedVariables(env, network),
+        AEA_COMMAND_ID: id,
+        AEA_TOOLS: home && join(home, "tools"),
+        PORT: server?.port.toString(),
+      },
     };
     const windows = process.platform === "win32";
     const child = windows

@@ -3,13 +3,13 @@ import { stringify } from "smol-toml";
 import { expect, it } from "vitest";
 import { findNewFailures } from "../../src/gate/checks/new-failures.ts";
 import { normalizeCommandOutput } from "../../src/jobs/changes/normalize-output.ts";
-import { detectProject } from "../../src/sandbox/project/detect.ts";
+import { findProjectChecks } from "../../src/sandbox/project/detect.ts";
 import { findMissingProgram } from "../../src/sandbox/project/toolchain.ts";
 import { pumpedTextOf, runs, textOf } from "./pumped.ts";
 
-function detectIn(files: Record<string, string>, platform: NodeJS.Platform = "linux") {
-  const bytes = async (path: string) => Buffer.from(files[path]);
-  return detectProject({ list: async () => Object.keys(files), bytes }, platform);
+async function detectIn(files: Record<string, string>, platform: NodeJS.Platform = "linux") {
+  const bytes = async (path: string) => (path in files ? Buffer.from(files[path]) : undefined);
+  return (await findProjectChecks({ list: async () => Object.keys(files), bytes }, { platform })).projects[0];
 }
 
 const MANIFESTS = [

@@ -65,7 +65,7 @@ test.each([
   [{ ".aea.yaml": SETTINGS }, { Jenkinsfile: "" }, "failed a check above"],
 ])("says why no command ran (%#)", async (base, change, reason) => {
   const { checks, built } = await judged(base, change, { commands: plain });
-  expect(checks.at(-1)).toEqual({
+  expect(checks.at(-1)).toMatchObject({
     name: "Build and tests",
     result: "not-run",
     detail: expect.stringContaining(reason),

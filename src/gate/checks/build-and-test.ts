@@ -1,20 +1,23 @@
 import { truncateMiddle } from "../../base/truncate-middle.ts";
 import type { ProjectChecks } from "../../sandbox/project/detect.ts";
-import { CHECK_STEPS, type CheckStep } from "../../sandbox/project/kinds/detector.ts";
+import { type CheckResults, runChecksOnBase, runChecksOnTree } from "../../sandbox/project/run-checks.ts";
+import { whyServicesCannotRun } from "../../sandbox/project/services.ts";
 import {
-  type CheckResults,
   type CheckRuns,
+  describeProject,
   findFailedPrerequisite,
-  runChecksOnBase,
-  runChecksOnTree,
-} from "../../sandbox/project/run-checks.ts";
+  listSteps,
+  type Step,
+} from "../../sandbox/project/steps.ts";
 import { findMissingProgram } from "../../sandbox/project/toolchain.ts";
 import type { CommandRunner, RunResult } from "../../sandbox/runner.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
+import { REPO_SETTINGS_FILE } from "../../workspace/repo-config/settings.ts";
 import type { GateCheck } from "../result.ts";
-import { checkNotRun } from "../result.ts";
+import { checkNotRun, listFirstItems } from "../result.ts";
 import { redactFoundSecrets } from "../secret-search.ts";
 import { findNewFailures } from "./new-failures.ts";
+import { ranNoTest } from "./no-test-ran.ts";
 
 interface Trees {
   readonly repository: Repository;
@@ -30,9 +33,15 @@ export interface BuildOutcome {
 
 const OUTPUT_CHARACTERS = 6000;
 const COMMAND_CHARACTERS = 80;
+const NAME_THEM = `Name one under "checks" in ${REPO_SETTINGS_FILE}.`;
 
 export function buildNotRun(reason: string): BuildOutcome {
   return { checks: [checkNotRun("Build and tests", reason)], built: false };
+}
+
+/** For checks that nobody turned off, and that could not run all the same. */
+export function noTestRan(reason: string): BuildOutcome {
+  return { checks: [{ ...checkNotRun("Build and tests", reason), alerts: [`No test ran. ${reason}`] }], built: false };
 }
 
 /**
@@ -45,29 +54,80 @@ export async function checkBuildAndTests(
   runner: CommandRunner,
 ): Promise<BuildOutcome> {
   const { repository, base, tree, secrets } = trees;
+  const refusal = whyServicesCannotRun(checks.services, runner);
+  if (refusal) return noTestRan(refusal);
   const checking = { repository, runner, checks };
   const results = await runChecksOnTree(tree, checking);
-  const passed = Object.values(results.runs).every(({ ok }) => ok);
-  return compareWithBase(results, passed ? {} : (await runChecksOnBase(base, checking)).runs, secrets);
+  const passed = Object.values(results.runs).every((run) => run?.ok);
+  const onBase = passed ? undefined : await runChecksOnBase(base, checking);
+  return compareWithBase(results, onBase, secrets);
 }
 
 /** Makes a check of each step, which blames the change only for failures that the base does not have too. */
 function compareWithBase(
-  { checks, missing, runs }: CheckResults,
-  onBase: CheckRuns,
+  results: CheckResults,
+  onBase: CheckResults | undefined,
   secrets: readonly string[] = [],
 ): BuildOutcome {
-  if (missing) return buildNotRun(`This is a ${checks.kind} project, and ${notInstalled(missing)}`);
-  const [ofChange, ofBase] = [scrubbed(runs, secrets), scrubbed(onBase, secrets)];
+  const { checks, missing, missingPrograms, gaps } = results;
+  const [first] = checks.projects;
+  if (!first) return noTestRan("The change deletes the only project that it touches.");
+  if (missing) return noTestRan(`This is a ${first.kind} project, and ${notInstalled(missing)}`);
+  const runs = scrubbed(results.runs, secrets);
+  const baseRuns = scrubbed(onBase?.runs ?? {}, secrets);
+  const baseSteps = onBase ? listSteps(onBase.checks) : [];
+  const rows = listSteps(checks).map((step) => {
+    const program = step.project && missingPrograms[describeProject(step.project)];
+    // A project that the change deletes leaves the others' steps with shorter names than on the base.
+    const { name } = baseSteps.find((one) => isSameStep(one, step)) ?? step;
+    const check = program ? checkNotRun(step.name, notInstalled(program)) : checkStep(step, runs, baseRuns[name]);
+    return { step, check, run: runs[step.name] };
+  });
+
+  const { unbuilt = [] } = checks;
+  const ofProjects = rows.filter(({ step }) => !step.project?.lintOnly);
+  const lacks = [
+    ...gaps.map((gap) => checkNotRun("Submodules", gap)),
+    ...(unbuilt.length > 0
+      ? [checkNotRun("Other sources", `No project that ran holds ${listFirstItems(unbuilt)}.`)]
+      : []),
+  ];
+  const all = [...lacks, ...rows.map(({ check }) => check)];
+  const alerts = findUntested(ofProjects);
   return {
-    checks: CHECK_STEPS.flatMap((step) => (checks[step] ? [checkStep(step, checks[step], ofChange, ofBase)] : [])),
-    built: Object.values(runs).every(({ ok }) => ok) && (runs.build ?? runs.test) !== undefined,
+    checks: all.map((check, index) => (index === all.length - 1 && alerts.length > 0 ? { ...check, alerts } : check)),
+    built:
+      unbuilt.length === 0 &&
+      all.every(({ result }) => result !== "failed") &&
+      ofProjects.every(({ run }) => run?.ok) &&
+      ofProjects.some(({ step }) => step.step === "build" || step.step === "test"),
   };
+}
+
+function isSameStep(one: Step, other: Step): boolean {
+  if (!one.project || !other.project) return one.name === other.name;
+  return one.step === other.step && describeProject(one.project) === describeProject(other.project);
+}
+
+/** The alerts for test commands that ran no test, or for there being none. */
+function findUntested(rows: readonly { step: Step; check: GateCheck; run: RunResult | undefined }[]): string[] {
+  const tests = rows.filter(({ step }) => step.step === "test");
+  if (tests.length === 0) return [`No test ran. No test command was found. ${NAME_THEM}`];
+  return tests.flatMap(({ step, check, run }) => {
+    const where = tests.length > 1 && step.project ? ` for ${describeProject(step.project)}` : "";
+    if (!run || check.result === "not-run") return [`No test ran${where}. ${check.detail}`];
+    return ranNoTest(run.output)
+      ? [`No test ran${where}. "${shortened(step.command)}" found none that it could run.`]
+      : [];
+  });
 }
 
 function scrubbed(runs: CheckRuns, secrets: readonly string[]): CheckRuns {
   return Object.fromEntries(
-    Object.entries(runs).map(([step, run]) => [step, { ...run, output: redactFoundSecrets(run.output, secrets) }]),
+    Object.entries(runs).map(([name, run]) => [
+      name,
+      run && { ...run, output: redactFoundSecrets(run.output, secrets) },
+    ]),
   );
 }
 
@@ -75,18 +135,21 @@ function notInstalled(program: string): string {
   return `${program} is not installed where AEA runs commands.`;
 }
 
-function checkStep(name: CheckStep, command: string, runs: CheckRuns, baseRuns: CheckRuns): GateCheck {
+function checkStep(step: Step, runs: CheckRuns, onBase: RunResult | undefined): GateCheck {
+  const { name, command, project } = step;
   const run = runs[name];
-  if (!run) return checkNotRun(name, `It needs ${findFailedPrerequisite(name, runs)}, which did not pass.`);
-  const shown = `"${shortened(command)}"`;
-  if (run.ok) return { name, result: "passed", detail: `${shown} took ${(run.ms / 1000).toFixed(1)} s.` };
-  const { result, comparison } = compare(run, baseRuns[name]);
-  const detail = [`${shown} failed.`, run.problem, comparison].filter(Boolean).join(" ");
+  if (!run) return checkNotRun(name, `It needs ${findFailedPrerequisite(step, runs)}, which did not pass.`);
+  // A line that first installs AEA's own tools tells a reviewer nothing.
+  const shown = command.includes("$AEA_TOOLS") ? "It" : `"${shortened(command)}"`;
+  const note = step.step === "lint" ? project?.note : undefined;
+  const sentences = (...parts: (string | undefined)[]): string => [...parts, note].filter(Boolean).join(" ");
+  if (run.ok) return { name, result: "passed", detail: sentences(`${shown} took ${(run.ms / 1000).toFixed(1)} s.`) };
+  const { result, comparison } = compare(step, run, onBase);
   const output = truncateMiddle(run.output, OUTPUT_CHARACTERS);
   const missing = result === "fails-on-base" ? findMissingProgram(run.output) : undefined;
-  if (missing && missing === findMissingProgram(baseRuns[name]?.output ?? ""))
+  if (missing && missing === findMissingProgram(onBase?.output ?? ""))
     return { ...checkNotRun(name, notInstalled(missing)), output };
-  return { name, result, detail, output };
+  return { name, result, detail: sentences(`${shown} failed.`, run.problem, comparison), output };
 }
 
 /** Truncates a command between words, so that no secret is cut in two and so missed. */
@@ -96,13 +159,17 @@ function shortened(command: string): string {
   return end < 0 ? line : `${line.slice(0, end)} …`;
 }
 
-function compare(run: RunResult, onBase: RunResult | undefined): { result: GateCheck["result"]; comparison: string } {
+function compare(
+  { step }: Step,
+  run: RunResult,
+  onBase: RunResult | undefined,
+): { result: GateCheck["result"]; comparison: string } {
   if (!onBase)
     return { result: "failed", comparison: "The base does not get this far, so there is nothing to compare." };
   if (onBase.ok) return { result: "failed", comparison: "It passes on the base." };
   if (run.problem && !onBase.problem)
     return { result: "failed", comparison: "On the base it fails, but runs to its end." };
-  const [first, ...others] = findNewFailures(onBase.output, run.output);
+  const [first, ...others] = findNewFailures(onBase.output, run.output, step);
   if (!first) return { result: "fails-on-base", comparison: "It fails on the base too, and shows no new failure." };
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   return { result: "failed", comparison: `It fails on the base too, but this is new: "${first}"${more}.` };

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateAtWord } from "../../base/truncate.ts";
+import type { Step } from "../../sandbox/project/steps.ts";
 
 const FAILURE =
   /(?<![\w./-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic|not ok|undefined reference|segmentation fault)(?![\w/-]|\.\w)|\w(?:Error|Exception):|^\s*[✗✘×✖●]/i;
@@ -14,15 +15,37 @@ const MAKE_SUMMARY = /^\S*make(?:\[\d+\])?: /;
 const DIAGNOSTIC = /(?::\d+|\(\d+(?:,\d+)?\)) ?: (?:fatal )?error\b(.*)/;
 const COUNT =
   /(?<![\w.])(\d+) (?:tests? )?(?:failed|failing|failures?|errors?)\b|\b(?:fail|failed|failures|errors)[:=]? ?(\d+)\b/gi;
+/** Matches the source lines that a linter shows around a finding, and the heads of a diff's hunks. */
+const QUOTED_CODE = /^(?:> *)?\d* *\||^[\^~]+$|^@@ |^index [\da-f]+\.\./;
 const LONGEST_LINE = 500;
 
 /**
  * Finds the failures in a command's output that the base's output lacks. What differs from run to run does not count:
  * line numbers, times, addresses and the order of lines.
  */
-export function findNewFailures(onBase: string, onChange: string): string[] {
-  const before = failureLines(onBase);
-  const after = failureLines(onChange);
+export function findNewFailures(onBase: string, onChange: string, step: Step["step"] = "build"): string[] {
+  const [before, after] = [linesOf(onBase), linesOf(onChange)];
+  const [failedBefore, failedAfter] = [before.filter(isFailure), after.filter(isFailure)];
+  const named = newFailureLines(failedBefore, failedAfter);
+  if (named.length > 0) return named;
+  if (failedBefore.length > 0 && failedAfter.length === 0) return [after.at(-1) ?? "It ends with no output."];
+
+  // A compiler words each failure as an error, and a test runner names or counts them. Of a linter or a plain script
+  // nothing is known, so there any new line may be one.
+  const isCounted = (line: string): boolean => FAILED_TEST.test(line) || countIn(line) !== undefined;
+  const isAccountedFor =
+    step === "test" ? before.some(isCounted) && after.some(isCounted) : step !== "lint" && failedBefore.length > 0;
+  if (isAccountedFor) return [];
+  const known = new Set(before.map(fingerprintOf));
+  const added = after.filter(
+    (line) => !known.has(fingerprintOf(line)) && !SUCCESS.test(line) && !QUOTED_CODE.test(line) && !isCounted(line),
+  );
+  const passes = (lines: readonly string[]): number => lines.filter((line) => SUCCESS.test(line)).length;
+  const lost = step === "test" ? passes(before) - passes(after) : 0;
+  return added.length === 0 && lost > 0 ? [`It reports ${passes(after)} passes, not ${passes(before)}.`] : added;
+}
+
+function newFailureLines(before: readonly string[], after: readonly string[]): string[] {
   const known = new Map<string, number>();
   for (const line of before) {
     // One missing header makes a compiler say the same of every line, old or new.
@@ -39,12 +62,15 @@ export function findNewFailures(onBase: string, onChange: string): string[] {
   });
 }
 
-function failureLines(output: string): string[] {
+function linesOf(output: string): string[] {
   return stripVTControlCharacters(output)
     .split(/[\r\n]+/)
     .map((line) => truncateAtWord(line, LONGEST_LINE).trim())
-    .filter((line) => FAILURE.test(line) && !MAKE_SUMMARY.test(line))
-    .filter((line) => FAILED_TEST.test(line) || countIn(line) !== undefined || !SUCCESS.test(line));
+    .filter((line) => line !== "" && !MAKE_SUMMARY.test(line));
+}
+
+function isFailure(line: string): boolean {
+  return FAILURE.test(line) && (FAILED_TEST.test(line) || countIn(line) !== undefined || !SUCCESS.test(line));
 }
 
 /** How many failures a summary such as `2 failed, 40 passed` reports. */

@@ -9,9 +9,9 @@ import { withPolicyDefaults } from "../../gate/policy.ts";
 import { readableDiff } from "../../gate/readable-diff.ts";
 import { redactFoundSecrets } from "../../gate/secret-search.ts";
 import { findProjectChecks, hasCommands } from "../../sandbox/project/detect.ts";
-import { CHECK_STEPS } from "../../sandbox/project/kinds/detector.ts";
 import { withInstalledProject } from "../../sandbox/project/project.ts";
 import { runChecksOnBase } from "../../sandbox/project/run-checks.ts";
+import { listSteps } from "../../sandbox/project/steps.ts";
 import type { RunResult } from "../../sandbox/runner.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { REPO_SETTINGS_FILE } from "../../workspace/repo-config/settings.ts";
@@ -44,12 +44,11 @@ export async function runBaselineChecks({ repository, base, commands, secrets }:
   const { missing, runs } = await runChecksOnBase(base, { repository, runner: commands, checks });
   if (missing) return { skipped: `They need ${missing}, which is not installed where AEA runs commands.` };
   return {
-    checks: CHECK_STEPS.flatMap((name) => {
-      const command = checks[name];
+    checks: listSteps(checks).map(({ name, command }) => {
       const ran = runs[name];
       // What a passing install prints depends on the state of the cache.
       const result = ran && (ran.ok ? { ok: true, output: "" } : resultOf(ran, secrets));
-      return command ? [{ name, command, result }] : [];
+      return { name, command, result };
     }),
   };
 }

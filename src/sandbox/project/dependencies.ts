@@ -13,6 +13,8 @@ export interface DependencyFetchOptions {
   readonly cache: FolderCache;
   readonly toolchain: string;
   readonly files: RawFiles;
+  /** Where the project is in the repository: empty, or with a slash at its end. */
+  readonly projectFolder: string;
   readonly dependencies: DependencyFetch;
   readonly hosts: readonly string[] | undefined;
 }
@@ -33,7 +35,7 @@ export async function fetchDependencies(folder: string, options: DependencyFetch
 
   const cwd = join(folder, "tree");
   const home = join(folder, "home");
-  await Promise.all([mkdir(cwd, { recursive: true }), mkdir(home, { recursive: true })]);
+  await Promise.all([mkdir(join(cwd, options.projectFolder), { recursive: true }), mkdir(home, { recursive: true })]);
   for (const [path, bytes] of inputs) {
     await mkdir(dirname(join(cwd, path)), { recursive: true });
     await writeFile(join(cwd, path), bytes);
@@ -44,10 +46,13 @@ export async function fetchDependencies(folder: string, options: DependencyFetch
   return fetched;
 }
 
-async function inputsOf({ files, dependencies }: DependencyFetchOptions): Promise<Map<string, Uint8Array | string>> {
-  const inputs = new Map<string, Uint8Array | string>(Object.entries(dependencies.stubs ?? {}));
-  for (const path of (await files.list()).filter((name) => dependencies.manifests.test(name)).sort())
-    inputs.set(path, (await files.bytes(path)) ?? "");
+async function inputsOf(options: DependencyFetchOptions): Promise<Map<string, Uint8Array | string>> {
+  const { files, projectFolder, dependencies } = options;
+  const stubs = Object.entries(dependencies.stubs ?? {});
+  const inputs = new Map<string, Uint8Array | string>(stubs.map(([path, text]) => [projectFolder + path, text]));
+  const isManifest = (path: string): boolean =>
+    path.startsWith(projectFolder) && dependencies.manifests.test(path.slice(projectFolder.length));
+  for (const path of (await files.list()).filter(isManifest).sort()) inputs.set(path, (await files.bytes(path)) ?? "");
   return inputs;
 }
 

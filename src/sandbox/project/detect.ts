@@ -1,85 +1,103 @@
 import type { RawFiles } from "../../domain/workspace.ts";
-import { readRepoSettings } from "../../workspace/repo-config/settings.ts";
+import { REPO_SETTINGS_FILE, type RepoSettings, readRepoSettings } from "../../workspace/repo-config/settings.ts";
 import {
-  CHECK_STEPS,
-  type CheckCommands,
-  type DetectedProject,
-  type ProjectDetector,
-  readProjectFiles,
-} from "./kinds/detector.ts";
-import { detectGo } from "./kinds/go.ts";
-import { detectGradle, detectMaven } from "./kinds/java.ts";
-import { detectCMake, detectMake } from "./kinds/native.ts";
-import { detectNode } from "./kinds/node.ts";
-import { detectPython } from "./kinds/python.ts";
-import { detectRust } from "./kinds/rust.ts";
+  bestProject,
+  findProjectsAround,
+  isSourceFile,
+  projectsTouchedBy,
+  withoutProjectsInside,
+} from "./find-projects.ts";
+import { type DetectedProject, type ProjectFiles, readProjectFiles } from "./kinds/detector.ts";
+import { detectPreCommit } from "./kinds/pre-commit.ts";
 import { findLockFileHosts } from "./lock-file-hosts.ts";
 
-/** A repository's commands to install, build, lint and test, and where they came from. */
-export interface ProjectChecks extends CheckCommands {
+/** What one tool builds and tests, and where. */
+export interface Project extends DetectedProject {
+  /** Empty for the top of the repository. Any other ends in a slash. */
+  readonly folder: string;
+}
+
+/** How to install, build, lint and test a repository, and where that came from. */
+export interface ProjectChecks extends Partial<Pick<RepoSettings, "setup" | "services" | "env" | "format">> {
   readonly source: "settings" | "detected" | "none";
-  /** Such as `Java (Maven)`. With the source `none`, a kind that cannot be built here. */
+  readonly projects: readonly Project[];
+  /** With the source `none`, a kind that cannot be built here. */
   readonly kind?: string;
-  /** Where the lock files fetch from, which the install may therefore reach. */
+  /** The changed source files that none of the projects builds. */
+  readonly unbuilt?: readonly string[];
+  /** Where the lock files fetch from, which an install may therefore reach. */
   readonly hosts?: readonly string[];
 }
 
-const DETECTORS: readonly ProjectDetector[] = [
-  detectMaven,
-  detectGradle,
-  detectGo,
-  detectRust,
-  detectNode,
-  detectCMake,
-  detectPython,
-  detectMake,
-];
+export interface DetectionOptions {
+  /** The paths of a change, for the projects that it touches. Without them, the outermost projects are found. */
+  readonly changed?: readonly string[];
+  readonly platform?: NodeJS.Platform;
+}
 
-const PYTHON_MANIFEST = /^(?:pyproject\.toml|setup\.py|requirements\.txt)$/;
-const NATIVE_SOURCE = /\.(?:c|cc|cpp|cxx|cs)$/i;
+/** A change across more projects than this is left to CI, in part. */
+const MAX_PROJECTS = 8;
 const VISUAL_STUDIO = /\.(?:slnx?|vcx?proj|ds[pw])$/i;
 
 /**
  * Finds how to install, build, lint and test a repository, from its settings or by detection. Give it the base branch's
  * files, so that a change cannot choose its own checks.
  */
-export async function findProjectChecks(files: RawFiles, platform = process.platform): Promise<ProjectChecks> {
-  const checks = await commandsOf(files, platform);
-  const hosts = hasCommands(checks) ? await findLockFileHosts(files) : [];
-  return hosts.length > 0 ? { ...checks, hosts } : checks;
+export async function findProjectChecks(files: RawFiles, options: DetectionOptions = {}): Promise<ProjectChecks> {
+  const { checks: named, setup, services, env, format } = await readRepoSettings(files);
+  if (named && Object.keys(named).length === 0) return { source: "settings", projects: [] };
+  const top = await readProjectFiles(files, options.platform ?? process.platform);
+  const checks: ProjectChecks = named
+    ? { source: "settings", projects: [await projectOfSettings(named, top)] }
+    : await detectChecks(top, options.changed);
+  return hasCommands(checks)
+    ? { ...checks, setup, services, env, format, hosts: await findLockFileHosts(files) }
+    : checks;
 }
 
-async function commandsOf(files: RawFiles, platform: NodeJS.Platform): Promise<ProjectChecks> {
-  const { checks } = await readRepoSettings(files);
-  if (checks) return { source: "settings", ...checks };
-  const detected = await detectProject(files, platform);
-  if (detected) return { source: "detected", kind: detected.kind, ...detected.commands };
-  const isSolution = (await files.list()).some((path) => VISUAL_STUDIO.test(path));
-  return isSolution ? { source: "none", kind: "Visual Studio" } : { source: "none" };
-}
-
-export function hasCommands(checks: ProjectChecks): boolean {
-  return CHECK_STEPS.some((step) => checks[step] !== undefined);
+export function hasCommands({ projects }: ProjectChecks): boolean {
+  return projects.length > 0;
 }
 
 /**
- * Detects a project's kind and commands from its manifests. Many repositories have a second manifest only for a
- * formatter or their docs, so the kind that has tests wins.
+ * The repository's own commands, with what detection knows of its toolchain. Its own install may also compile its
+ * sources, so only the downloads are cached, and it always runs.
  */
-export async function detectProject(
-  files: RawFiles,
-  platform = process.platform,
-): Promise<DetectedProject | undefined> {
-  const projectFiles = await readProjectFiles(files, platform);
-  // The tests of a helper script would make a C++ change count as built.
-  const pythonIsIncidental =
-    !projectFiles.paths.some((path) => PYTHON_MANIFEST.test(path)) &&
-    projectFiles.paths.some((path) => NATIVE_SOURCE.test(path));
-  const detectors = DETECTORS.filter((detector) => detector !== detectPython || !pythonIsIncidental);
-  const found = await Promise.all(detectors.map((detector) => detector(projectFiles)));
-  return (
-    found.find((one) => one?.commands.test) ??
-    found.find((one) => one?.commands.build) ??
-    found.find((one) => one?.commands.lint)
-  );
+async function projectOfSettings(commands: Project["commands"], top: ProjectFiles): Promise<Project> {
+  const detected = bestProject(await findProjectsAround(top, [""]));
+  const { install } = commands;
+  const known = install ? detected?.dependencies : undefined;
+  const isDetected = install === detected?.commands.install;
+  return {
+    kind: REPO_SETTINGS_FILE,
+    folder: "",
+    commands,
+    versions: detected?.versions,
+    programs: detected?.programs,
+    dependencies: known && install && !isDetected ? { ...known, fetch: install, outputs: [], complete: false } : known,
+  };
+}
+
+async function detectChecks(top: ProjectFiles, changed: readonly string[] | undefined): Promise<ProjectChecks> {
+  const found = changed?.length
+    ? projectsTouchedBy(changed, await findProjectsAround(top, changed))
+    : await findOutermost(top);
+  const projects: Project[] = found.slice(0, MAX_PROJECTS);
+  const isBuilt = (path: string): boolean =>
+    projectsTouchedBy([path], found).some((project) => projects.includes(project));
+  const unbuilt = changed?.filter((path) => isSourceFile(path) && !isBuilt(path));
+  const hooks = await detectPreCommit(top);
+  if (hooks) projects.push({ ...hooks, folder: "" });
+  if (projects.length > 0) return { source: "detected", projects, unbuilt };
+  const isSolution = top.paths.some((path) => VISUAL_STUDIO.test(path));
+  return { source: "none", projects, ...(isSolution && { kind: "Visual Studio" }) };
+}
+
+/** The projects at the top or, if there are none, the few that the repository consists of. */
+async function findOutermost(top: ProjectFiles): ReturnType<typeof findProjectsAround> {
+  const atTop = (await findProjectsAround(top, [""])).filter(({ incidental }) => !incidental);
+  if (atTop.length > 0 || top.paths.some((path) => VISUAL_STUDIO.test(path))) return atTop;
+  const shallow = top.paths.filter((path) => path.split("/").length <= 3);
+  const below = withoutProjectsInside((await findProjectsAround(top, shallow)).filter(({ incidental }) => !incidental));
+  return below.length <= MAX_PROJECTS ? below : [];
 }

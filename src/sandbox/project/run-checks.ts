@@ -3,18 +3,15 @@ import { join } from "node:path";
 import { z } from "zod";
 import { digest } from "../../base/digest.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
-import type { CommandRunner, RunResult } from "../runner.ts";
+import type { CommandRunner } from "../runner.ts";
 import { withTemporaryFolder } from "../temporary-folder.ts";
-import { detectProject, findProjectChecks, type ProjectChecks } from "./detect.ts";
+import { findProjectChecks, type ProjectChecks } from "./detect.ts";
 import { type FolderCache, openFolderCache } from "./folder-cache.ts";
-import { CHECK_STEPS, type CheckStep } from "./kinds/detector.ts";
 import { type InstalledProject, withInstalledProject } from "./project.ts";
+import { type CheckRuns, describeProject, findFailedPrerequisite, listSteps } from "./steps.ts";
 import { findMissingProgram, identifyToolchain } from "./toolchain.ts";
 
-/** The result of each check step. A step that did not run has no entry. */
-export type CheckRuns = Readonly<Partial<Record<CheckStep, RunResult>>>;
-
-export interface CheckResults extends Pick<InstalledProject, "checks" | "missing"> {
+export interface CheckResults extends Pick<InstalledProject, "checks" | "missing" | "missingPrograms" | "gaps"> {
   readonly runs: CheckRuns;
 }
 
@@ -23,43 +20,28 @@ export interface RunChecksOptions {
   readonly runner: CommandRunner;
   /** The base branch's checks. By default, those of the commit itself. */
   readonly checks?: ProjectChecks;
+  /** Stands in for the first run, if one is needed, so that its build can be kept. */
+  readonly firstRun?: () => Promise<CheckResults>;
 }
-
-const PREREQUISITES: Readonly<Record<CheckStep, readonly CheckStep[]>> = {
-  install: [],
-  build: ["install"],
-  lint: ["install"],
-  test: ["install", "build"],
-};
 
 const CACHE_LIMITS = { bytes: 200 * 2 ** 20, ageMs: 24 * 3600_000 };
-const runsSchema = z.partialRecord(
-  z.enum(CHECK_STEPS),
-  z.object({ ok: z.boolean(), output: z.string(), ms: z.number() }),
-);
-
-/** Finds the failed step that keeps this one from running, as a failed build does the tests. */
-export function findFailedPrerequisite(step: CheckStep, runs: CheckRuns): CheckStep | undefined {
-  return PREREQUISITES[step].find((need) => runs[need]?.ok === false);
-}
+const runsSchema = z.record(z.string(), z.object({ ok: z.boolean(), output: z.string(), ms: z.number() }));
 
 /** Builds, lints and tests an installed project. A step is skipped if one that it depends on has failed. */
-export async function runChecks({ checks, missing, installed, run }: InstalledProject): Promise<CheckResults> {
-  const runs: Partial<Record<CheckStep, RunResult>> = installed ? { install: installed } : {};
-  for (const step of ["build", "lint", "test"] as const) {
-    const command = checks[step];
-    if (command && !missing && !findFailedPrerequisite(step, runs)) runs[step] = await run(command);
+export async function runChecks(installed: InstalledProject): Promise<CheckResults> {
+  const { checks, missing, missingPrograms, gaps, prepared, runStep } = installed;
+  const runs = { ...prepared };
+  for (const step of listSteps(checks)) {
+    if (!step.project || step.step === "install" || missingPrograms[describeProject(step.project)]) continue;
+    if (!findFailedPrerequisite(step, runs)) runs[step.name] = await runStep(step);
   }
-  return { checks, missing, runs };
+  return { checks, missing, missingPrograms, gaps, runs };
 }
 
 /** Runs all checks in a fresh copy of a commit or a tree. */
-export function runChecksOnTree(
-  treeish: string,
-  { repository, runner, checks }: RunChecksOptions,
-): Promise<CheckResults> {
-  const files = repository.snapshot(treeish);
-  return repository.withBuildTree(treeish, (root) => withInstalledProject(runner, { root, files, checks }, runChecks));
+export function runChecksOnTree(head: string, { repository, runner, checks }: RunChecksOptions): Promise<CheckResults> {
+  const tree = { files: repository.snapshot(head), checks, source: { repository, head } };
+  return repository.withBuildTree(head, (root) => withInstalledProject(runner, { ...tree, root }, runChecks));
 }
 
 /**
@@ -67,14 +49,11 @@ export function runChecksOnTree(
  * one must not count.
  */
 async function runConfirmedChecks(treeish: string, options: RunChecksOptions): Promise<CheckResults> {
-  const first = await runChecksOnTree(treeish, options);
-  if (!isCacheable(first) || Object.values(first.runs).every(({ ok }) => ok)) return first;
+  const first = await (options.firstRun?.() ?? runChecksOnTree(treeish, options));
+  if (!isCacheable(first) || Object.values(first.runs).every((run) => run?.ok)) return first;
   const second = await runChecksOnTree(treeish, options);
-  const runs = CHECK_STEPS.flatMap((step) => {
-    const run = first.runs[step]?.ok ? first.runs[step] : (second.runs[step] ?? first.runs[step]);
-    return run ? [[step, run]] : [];
-  });
-  return { ...first, runs: Object.fromEntries(runs) };
+  const passed = Object.entries(first.runs).filter(([, run]) => run?.ok);
+  return { ...first, runs: { ...first.runs, ...second.runs, ...Object.fromEntries(passed) } };
 }
 
 /**
@@ -88,10 +67,12 @@ export async function runChecksOnBase(base: string, options: RunChecksOptions): 
 
   const files = repository.snapshot(commit);
   const checks = options.checks ?? (await findProjectChecks(files));
-  const key = digest([commit, checks, (await identifyToolchain(runner, await detectProject(files))).id]);
+  const toolchains = await Promise.all(checks.projects.map(({ versions }) => identifyToolchain(runner, versions)));
+  const commands = listSteps(checks).map(({ name, command }) => [name, command]);
+  const key = digest([commit, commands, checks.services, checks.env, toolchains]);
   const cache = openFolderCache(join(runner.cache.dir, "results"), CACHE_LIMITS);
   const runs = await readCachedRuns(cache, key);
-  if (runs) return { checks, missing: undefined, runs };
+  if (runs) return { checks, missing: undefined, missingPrograms: {}, gaps: [], runs };
 
   const results = await runConfirmedChecks(commit, { ...options, checks });
   if (isCacheable(results)) await cacheRuns(cache, key, results.runs);
@@ -102,10 +83,14 @@ export async function runChecksOnBase(base: string, options: RunChecksOptions): 
  * Whether results depend on the commit alone. A registry that was down, a busy machine or a missing program says
  * nothing of it.
  */
-function isCacheable({ missing, runs }: CheckResults): boolean {
-  const isMachineFault = ({ ok, problem, output }: RunResult): boolean =>
-    !ok && !!(problem || findMissingProgram(output));
-  return !missing && runs.install?.ok !== false && !Object.values(runs).some(isMachineFault);
+function isCacheable({ checks, missingPrograms, gaps, runs }: CheckResults): boolean {
+  const isMachineFault = listSteps(checks).some(({ name, step }) => {
+    const run = runs[name];
+    return (
+      run?.ok === false && (step === "install" || step === "setup" || run.problem || findMissingProgram(run.output))
+    );
+  });
+  return !isMachineFault && gaps.length === 0 && Object.keys(missingPrograms).length === 0;
 }
 
 function readCachedRuns(cache: FolderCache, key: string): Promise<CheckRuns | undefined> {

@@ -1,7 +1,6 @@
 import { digest } from "../../base/digest.ts";
 import type { CommandRunner } from "../runner.ts";
 import { withTemporaryFolder } from "../temporary-folder.ts";
-import type { DetectedProject } from "./kinds/detector.ts";
 
 export interface Toolchain {
   /** Differs whenever the tools, or the runner around them, do. */
@@ -22,15 +21,13 @@ export function findMissingProgram(output: string): string | undefined {
 }
 
 /**
- * Identifies the installed tools by their versions. They are asked in an empty folder, where no repository can affect
+ * Identifies the installed tools by the versions that `command` prints. They are asked in an empty folder, where no repository can affect
  * the answer.
  */
-export async function identifyToolchain(
-  runner: CommandRunner,
-  detected: DetectedProject | undefined,
-): Promise<Toolchain> {
-  const versions =
-    detected && (await withTemporaryFolder((cwd) => runner.run(detected.versions, { cwd, network: false })));
+export async function identifyToolchain(runner: CommandRunner, command: string | undefined): Promise<Toolchain> {
+  const versions = command
+    ? await withTemporaryFolder((cwd) => runner.run(command, { cwd, network: false }))
+    : undefined;
   return {
     id: digest([runner.cache?.identity, process.platform, process.arch, versions?.output]),
     missing: versions?.ok === false ? findMissingProgram(versions.output) : undefined,

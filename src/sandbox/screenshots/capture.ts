@@ -62,19 +62,23 @@ function screenshotTree(
 ): Promise<Pictures> {
   const files = repository.snapshot(treeish);
   return repository.withBuildTree(treeish, (root) =>
-    withInstalledProject(runner, { root, files, checks }, async ({ installed, run }) => {
-      if (installed?.ok === false) return { skipped: `The install failed. ${describeFailure(installed)}`.trim() };
-      let pictures: PageScreenshot[] = [];
-      const served = await run(preview.command, {
-        timeMs: PREVIEW_MS,
-        async visit(server, signal) {
-          await waitForServer(server, signal);
-          pictures = await screenshotPages({ chromium, server, preview, signal });
-        },
-      });
-      if (served.ok) return { pictures };
-      return { skipped: served.problem ?? `The preview command ended too soon. ${describeFailure(served)}`.trim() };
-    }),
+    withInstalledProject(
+      runner,
+      { root, files, checks, source: { repository, head: treeish } },
+      async ({ installed, run }) => {
+        if (installed?.ok === false) return { skipped: `The install failed. ${describeFailure(installed)}`.trim() };
+        let pictures: PageScreenshot[] = [];
+        const served = await run(preview.command, {
+          timeMs: PREVIEW_MS,
+          async visit(server, signal) {
+            await waitForServer(server, signal);
+            pictures = await screenshotPages({ chromium, server, preview, signal });
+          },
+        });
+        if (served.ok) return { pictures };
+        return { skipped: served.problem ?? `The preview command ended too soon. ${describeFailure(served)}`.trim() };
+      },
+    ),
   );
 }
 

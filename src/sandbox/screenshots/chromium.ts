@@ -4,6 +4,7 @@ import { isAbsolute } from "node:path";
 import type { Browser, ConnectOverCDPTransport } from "playwright-core";
 import { Agent, request, WebSocket } from "undici";
 import { z } from "zod";
+import { shellQuote } from "../../base/shell-quote.ts";
 import { type ProxyRouter, withProxy } from "../network/proxy.ts";
 import type { CommandRunner, SandboxServer } from "../runner.ts";
 import { withTemporaryFolder } from "../temporary-folder.ts";
@@ -70,7 +71,7 @@ async function startInSandbox(
   router: ProxyRouter,
   use: Use,
 ): Promise<void> {
-  const words = [program, ...PROXY_ONLY_FLAGS, ...SANDBOX_FLAGS].map(shellQuote).join(" ");
+  const words = [program, ...PROXY_ONLY_FLAGS, ...SANDBOX_FLAGS].map((word) => shellQuote(word)).join(" ");
   const command = `exec ${words} --proxy-server="$HTTP_PROXY" --remote-debugging-port="$PORT" about:blank`;
   const { ok, problem, output } = await runner.run(command, {
     cwd,
@@ -101,10 +102,6 @@ function startOutside({ program }: Chromium, home: string, router: ProxyRouter, 
     });
     await use(browser);
   });
-}
-
-function shellQuote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 const versionSchema = z.object({ webSocketDebuggerUrl: z.string() });

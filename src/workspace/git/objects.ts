@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { PermanentError } from "../../base/errors.ts";
 import { createAsyncCache } from "../../base/lru-cache.ts";
 import { memoizeAsync } from "../../base/memoize.ts";
@@ -6,6 +7,7 @@ import type { Change, Snapshot, SourceText } from "../../domain/workspace.ts";
 import { readSourceText, withEncodingDetection } from "../text/snapshot.ts";
 import { type BlobReader, openBlobReader } from "./blobs.ts";
 import { createCommit, fileHistory, findMergeBase, listCommits, simulateForgeMerge } from "./commits.ts";
+import { addGitFolder } from "./git-folder.ts";
 import { findRenames, isRegularFileMode, listChangedFiles, listTree, storedFiles } from "./listing.ts";
 import { type GitObjectStore, isolatedGitOptions } from "./object-store.ts";
 import { listPastEdits, listTouchedPaths } from "./past-edits.ts";
@@ -86,6 +88,12 @@ export function openObjects(
       return use(createWorkspace(origin, async (edits) => changeBetween(base, await edited(base, edits))));
     },
     withBuildTree: async (treeish, use) => withBuildTree(store, await idOf(treeish), use),
+    async addGitFolder(root, name, ignored) {
+      const id = await idOf(name);
+      const commit = await blobs.peel(id, "commit");
+      const shallow = join(gitDir, "shallow");
+      return addGitFolder(store, { root, head: commit ?? id, isCommit: commit !== undefined, ignored, shallow });
+    },
     async treeOf({ base: name, patch }) {
       const base = await idOf(name);
       const tree = await treeIdOf(base);

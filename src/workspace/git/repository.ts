@@ -18,6 +18,11 @@ export interface Repository {
    * folder is removed, unread, when `use` ends.
    */
   withBuildTree<T>(treeish: string, use: (root: string) => Promise<T>): Promise<T>;
+  /**
+   * Gives a build tree a throwaway `.git` for its commands, in which `ignored` are ignored. Returns the folders of the
+   * objects that it borrows.
+   */
+  addGitFolder(root: string, head: string, ignored: readonly string[]): Promise<string[]>;
   /** The tree that a change makes. A patch that does not apply is a `PermanentError`. */
   treeOf(change: Change): Promise<string>;
   changeBetween(base: string, treeish: string): Promise<Change>;

@@ -39,9 +39,23 @@ const preview = mappingOf({
 });
 export type Preview = z.infer<typeof preview>;
 
+const service = z.union(
+  [z.literal("postgresql"), z.strictObject({ start: command.unwrap(), ready: command.unwrap() })],
+  "must be postgresql, or a mapping with the commands start and ready",
+);
+export type Service = z.infer<typeof service>;
+
+const variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string("must be text"), {
+  error: ({ code }) => (code === "invalid_key" ? "is no name for a variable" : "must map names to values"),
+});
+
 export const repoSettingsSchema = mappingOf({
   /** Absent means that the repository did not say; `{}` means that none are run. */
   checks: mappingOf({ install: command, build: command, lint: command, test: command }).optional(),
+  setup: z.array(command.unwrap(), "must be a list of shell commands").optional(),
+  services: z.array(service, "must be a list, as in [postgresql]").optional(),
+  env: variables.optional(),
+  format: command,
   encodings: z.record(z.string().min(1), encoding, 'must map globs to encodings, as in "*.cpp": cp949').default({}),
   preview: preview.optional(),
 });

@@ -1,10 +1,15 @@
 import { expect, test } from "vitest";
-import { detectProject, findProjectChecks } from "../../../src/sandbox/project/detect.ts";
+import { findProjectChecks } from "../../../src/sandbox/project/detect.ts";
 import { findMissingProgram } from "../../../src/sandbox/project/toolchain.ts";
 import type { Files } from "../../support/git.ts";
 import { inMemory } from "../../workspace/text/fixtures.ts";
 
-const on = (files: Files, platform: NodeJS.Platform = "linux") => findProjectChecks(inMemory(files), platform);
+/** The first project's kind and commands. */
+async function on(files: Files, platform: NodeJS.Platform = "linux") {
+  const { source, kind, projects } = await findProjectChecks(inMemory(files), { platform });
+  return { source, kind: projects[0]?.kind ?? kind, ...projects[0]?.commands };
+}
+const dependenciesOf = async (files: Files) => (await findProjectChecks(inMemory(files))).projects[0]?.dependencies;
 const having = (text: string) => expect.stringContaining(text);
 const npm = (manifest: object = {}) => ({ "package.json": JSON.stringify({ scripts: { test: "jest" }, ...manifest }) });
 const PYPROJECT = `[project]
@@ -45,9 +50,9 @@ test.each<[Files, object]>([
   ],
   [{ "it's/test_a.py": "" }, { test: having("-s 'it'\\''s'") }],
   [{ "manage.py": "", "shop/tests.py": "" }, { test: having("manage test") }],
-  [{ "pom.xml": "" }, { kind: "Java (Maven)", test: "mvn -B -o test" }],
+  [{ "pom.xml": "" }, { kind: "Java (Maven)", test: "mvn -B -o --fail-at-end test" }],
   [{ "pom.xml": "", mvnw: "", ".mvn/wrapper/maven-wrapper.properties": "" }, { test: having("./mvnw") }],
-  [{ "build.gradle.kts": "" }, { kind: "Java (Gradle)", test: having("--offline test") }],
+  [{ "build.gradle.kts": "" }, { kind: "Java (Gradle)", test: having("--offline --continue test") }],
   [
     { "go.mod": "", "vendor/modules.txt": "" },
     { kind: "Go", install: undefined, test: "go test ./..." },
@@ -59,7 +64,19 @@ test.each<[Files, object]>([
     { install: having("cmake -S"), test: undefined },
   ],
   [{ Makefile: "test := 1\r\nall check: a\r\n" }, { kind: "Make", build: "make", test: "make check", lint: undefined }],
-  [{ "package.json": '{"scripts": {"lint": "prettier"}}', "pyproject.toml": PYPROJECT }, { kind: "Python" }],
+  [{ "Cargo.toml": "", "Cargo.lock": "" }, { install: "cargo fetch --locked" }],
+  [
+    { "pyproject.toml": PYPROJECT, "uv.lock": "" },
+    { install: expect.stringMatching(/sync --locked .*--extra test --group dev/) },
+  ],
+  [
+    { "pyproject.toml": PYPROJECT, "poetry.lock": "" },
+    { install: having("install --no-root --extras test --with dev") },
+  ],
+  [
+    { "package.json": '{"workspaces": ["a"]}', "a/package.json": npm()["package.json"] },
+    { test: having("--workspaces") },
+  ],
   [{ Makefile: "", "a.cpp": "", "tools/test_gen.py": "" }, { kind: "Make" }],
 ])("detects a project's commands (%#)", async (files, checks) => {
   expect(await on(files)).toMatchObject({ source: "detected", ...checks });
@@ -68,7 +85,7 @@ test.each<[Files, object]>([
 test.each<[Files, object]>([
   [
     { ...npm(), ".aea.yaml": "checks: {build: make}" },
-    { source: "settings", build: "make" },
+    { source: "settings", kind: ".aea.yaml", build: "make" },
   ],
   [{ ...npm(), ".aea.yaml": "checks: {}" }, { source: "settings" }],
   [{ "README.md": "" }, { source: "none" }],
@@ -88,8 +105,9 @@ test("commands on Windows are for cmd.exe", async () => {
 });
 
 test("a package's dependencies are fetched without the package", async () => {
-  const detected = await detectProject(inMemory({ "pyproject.toml": PYPROJECT }), "linux");
-  expect(detected?.dependencies?.fetch).toMatch(/-q 'six>=1; os_name == '\\''posix'\\''' pytest ruff pytest$/);
+  expect((await dependenciesOf({ "pyproject.toml": PYPROJECT }))?.fetch).toMatch(
+    /-q 'six>=1; os_name == '\\''posix'\\''' pytest ruff pytest$/,
+  );
 });
 
 test.each<[Files, boolean]>([
@@ -100,7 +118,7 @@ test.each<[Files, boolean]>([
   [{ "requirements.txt": "pytest" }, true],
   [{ "requirements.txt": "pytest\n-e ./lib" }, false],
 ])("a cached install is complete only if it needs no sources (%#)", async (files, complete) => {
-  expect((await detectProject(inMemory(files)))?.dependencies?.complete).toBe(complete);
+  expect((await dependenciesOf(files))?.complete).toBe(complete);
 });
 
 test.each([

@@ -85,7 +85,10 @@ test("the base's results are cached by commit and checks, unless its install fai
     expect(await runChecksOnBase("HEAD~", checking)).toEqual(first);
     expect((await runChecksOnBase("HEAD", checking)).runs.test?.output).toBe("two");
     for (const _ of "12")
-      await runChecksOnBase("HEAD", { ...checking, checks: { source: "settings", install: "false" } });
+      await runChecksOnBase("HEAD", {
+        ...checking,
+        checks: { source: "settings", projects: [{ kind: "own", folder: "", commands: { install: "false" } }] },
+      });
   });
   expect(ran).toEqual([...Array(4).fill("cat word; false"), "false", "false"]);
 });

@@ -1,3 +1,4 @@
+import { shellQuote } from "../../../base/shell-quote.ts";
 import type { RawFiles } from "../../../domain/workspace.ts";
 import { MAX_SETTINGS_BYTES, readBytesUpTo } from "../../../workspace/text/size-limits.ts";
 
@@ -9,8 +10,28 @@ export interface DetectedProject {
   readonly kind: string;
   readonly commands: CheckCommands;
   /** A command that prints the toolchain's versions, in any folder. */
-  readonly versions: string;
+  readonly versions?: string;
   readonly dependencies?: DependencyFetch;
+  /** The folders, in the project, of the programs that its install brings. */
+  readonly programs?: readonly string[];
+  /** Its formatters and lint fixes, in the order in which they run. */
+  readonly fixers?: readonly Fixer[];
+  /** Whether it also builds the manifests of its language in the folders below, as modules or a workspace. */
+  readonly hasMembers?: boolean;
+  /** Whether it is a project of its own even below one that has members. */
+  readonly standalone?: boolean;
+  /** Whether it may be only a helper of the real project, such as a few scripts with no manifest. */
+  readonly incidental?: boolean;
+  /** Whether it only lints the repository, beside the projects that build it. */
+  readonly lintOnly?: boolean;
+  /** A sentence on what its lint leaves out. */
+  readonly note?: string;
+}
+
+export interface Fixer {
+  /** The files' paths are appended to it. */
+  readonly command: string;
+  readonly files: RegExp;
 }
 
 /** How to get a project's dependencies in a folder that holds none of its sources. */
@@ -45,6 +66,28 @@ export async function readProjectFiles(files: RawFiles, platform: NodeJS.Platfor
     return bytes === "too-big" ? "" : new TextDecoder().decode(bytes);
   }
   return { paths, windows: platform === "win32", has: (path) => known.has(path), text };
+}
+
+/** A folder's files, as if it were the top. `folder` is empty or ends in a slash. */
+export function filesBelow(top: ProjectFiles, folder: string): ProjectFiles {
+  if (folder === "") return top;
+  return {
+    paths: top.paths.filter((path) => path.startsWith(folder)).map((path) => path.slice(folder.length)),
+    windows: top.windows,
+    has: (path) => top.has(folder + path),
+    text: (path) => top.text(folder + path),
+  };
+}
+
+/**
+ * The command that installs a program from PyPI as `$AEA_TOOLS/bin/NAME`. It gets an environment of its own, outside the
+ * tree, so that its dependencies are not the project's.
+ */
+export function installTool(name: string, version = ""): string {
+  const folder = `"$AEA_TOOLS"/${name}`;
+  const install = `python3 -m venv ${folder} && ${folder}/bin/pip install -q ${shellQuote(name + version)}`;
+  const link = `mkdir -p "$AEA_TOOLS/bin" && ln -s ../${name}/bin/${name} "$AEA_TOOLS/bin"`;
+  return `{ [ -e "$AEA_TOOLS/bin/${name}" ] || { ${install} && ${link}; }; }`;
 }
 
 /** Lists the folders that hold a file of this name. The root is the empty string, and any other ends in a slash. */

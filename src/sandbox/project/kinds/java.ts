@@ -23,7 +23,8 @@ export async function detectMaven(projectFiles: ProjectFiles): Promise<DetectedP
   ]);
   return {
     kind: "Java (Maven)",
-    commands: { install, build: `${maven} -o test-compile`, test: `${maven} -o test` },
+    commands: { install, build: `${maven} -o test-compile`, test: `${maven} -o --fail-at-end test` },
+    hasMembers: /<(?:module|subproject)>/.test(await projectFiles.text("pom.xml")),
     versions: wrapped ? "javac -version" : "javac -version && mvn -B --version",
     dependencies: {
       // Plugins that miss their own settings files fail here, after most has been downloaded.
@@ -50,7 +51,9 @@ export async function detectGradle(projectFiles: ProjectFiles): Promise<Detected
   const offline = install ? `${gradle} --offline` : gradle;
   return {
     kind: "Java (Gradle)",
-    commands: { install, build: `${offline} testClasses`, test: `${offline} test` },
+    commands: { install, build: `${offline} testClasses`, test: `${offline} --continue test` },
+    hasMembers: true,
+    standalone: projectFiles.has("settings.gradle") || projectFiles.has("settings.gradle.kts"),
     versions: wrapped ? "javac -version" : "javac -version && gradle --version",
     dependencies: install
       ? {

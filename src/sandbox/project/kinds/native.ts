@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import type { DetectedProject, ProjectFiles } from "./detector.ts";
+import type { DetectedProject, Fixer, ProjectFiles } from "./detector.ts";
 
 const BUILD_FOLDER = ".aea-build";
 const MAX_CMAKE_FILES = 200;
@@ -7,6 +7,7 @@ const MAX_CMAKE_FILES = 200;
 const MAX_PARALLEL_JOBS = 4;
 /** Matches a Makefile rule's targets: the names before a colon that is not an assignment's. */
 const RULE = /^([\w.-][\w. -]*):(?!:?=)/gm;
+const COMPILES = /\b(?:CC|CXX|CFLAGS|CXXFLAGS|gcc|clang)\b|\bg\+\+|[\w%]\.(?:o|c|cc|cpp)\b|\$\(MAKE\) -C/;
 
 export async function detectCMake(projectFiles: ProjectFiles): Promise<DetectedProject | undefined> {
   if (!projectFiles.has("CMakeLists.txt")) return undefined;
@@ -31,6 +32,8 @@ export async function detectCMake(projectFiles: ProjectFiles): Promise<DetectedP
         : undefined,
     },
     versions: projectFiles.windows ? "cmake --version" : "cmake --version && cc --version",
+    hasMembers: true,
+    fixers: clangFormat(projectFiles),
   };
 }
 
@@ -49,5 +52,13 @@ export async function detectMake(projectFiles: ProjectFiles): Promise<DetectedPr
     kind: "Make",
     commands: { build: "make", lint: target("lint"), test: target("test", "check", "tests") },
     versions: "make --version",
+    hasMembers: COMPILES.test(text),
+    incidental: !COMPILES.test(text),
+    fixers: clangFormat(projectFiles),
   };
+}
+
+function clangFormat({ has }: ProjectFiles): Fixer[] {
+  const files = /\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$/i;
+  return has(".clang-format") || has("_clang-format") ? [{ command: "clang-format -i", files }] : [];
 }

@@ -9,6 +9,11 @@ export interface Pyproject {
   readonly requirements: readonly string[];
   /** What its developers need besides. */
   readonly tools: readonly string[];
+  /** The dependency groups that tests need, in the standard table and in Poetry's. */
+  readonly groups: readonly string[];
+  readonly poetryGroups: readonly string[];
+  /** The versions of Python that it runs on, such as `>=3.10`. */
+  readonly python: string | undefined;
 }
 
 const FOR_TESTS = ["test", "tests", "testing"];
@@ -20,7 +25,14 @@ const groups = z.record(z.string(), requirements).catch({});
 type Groups = z.infer<typeof groups>;
 
 const schema = z.object({
-  project: z.object({ name: z.string(), dependencies: requirements, "optional-dependencies": groups }).optional(),
+  project: z
+    .object({
+      name: z.string(),
+      "requires-python": z.string().optional(),
+      dependencies: requirements,
+      "optional-dependencies": groups,
+    })
+    .optional(),
   "dependency-groups": groups,
   tool: z
     .object({
@@ -44,6 +56,9 @@ export async function readPyproject(text: string): Promise<Pyproject> {
   return {
     isPackage: project !== undefined || tool.poetry !== undefined,
     extras,
+    groups: neededForTests(declared),
+    poetryGroups: neededForTests(poetryGroups),
+    python: project?.["requires-python"],
     // An extra may name the package itself, which must not come from the registry.
     requirements: needed
       .filter((entry) => typeof entry === "string")
