@@ -60,6 +60,11 @@ export interface Editor {
 export interface Workspace extends Snapshot, Editor {
   /** The files before any edit. */
   readonly original: Snapshot;
+  /** Moves a file or a folder, with its bytes and modes. Nothing may be at `to` yet. */
+  move(from: string, to: string): Promise<void>;
+  setExecutable(path: string, executable: boolean): Promise<void>;
+  /** Drops the edits made so far, and takes the files that `change` leads to. */
+  reset(change: Change): Promise<void>;
   change(): Promise<Change>;
 }
 

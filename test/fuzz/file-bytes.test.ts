@@ -29,7 +29,7 @@ test("a file of any bytes is binary or is read, and shows no damage when compare
   const property = fc.asyncProperty(file, file, async (before, after) => {
     if ((await classifyFile(before, "a.rc")) === "text") expect(await before.read("a.rc")).toBeDefined();
     expect(await findByteHarm("a.rc", before, before)).toEqual([]);
-    for (const sentence of await findByteHarm("a.rc", before, after))
+    for (const { message: sentence } of await findByteHarm("a.rc", before, after))
       expect(sentence).toMatch(/^a\.rc(, line [1-9]| )/);
   });
   await fc.assert(property, runs(150));

@@ -17,7 +17,9 @@ export async function checkBytes(
   const faults: string[] = [];
   for (const file of files) {
     const fault = modeFault(file) ?? lfsFault(file, (await attributesOf(file.path)).get("filter") === "lfs");
-    faults.push(...(fault ? [fault] : await findByteHarm(file.path, before, after, file)));
+    faults.push(
+      ...(fault ? [fault] : (await findByteHarm(file.path, before, after, file)).map(({ message }) => message)),
+    );
   }
   return checkFromFaults("Bytes and modes", faults, "Encodings, line ends, untouched bytes and file modes are kept.");
 }

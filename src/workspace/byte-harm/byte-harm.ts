@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/collections.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { compareFileVersions, type HarmFinding, type TextDifference } from "../diff/file-comparison.ts";
 import { decode } from "../encoding/codec.ts";
@@ -11,29 +12,43 @@ import { classifyFile, type DecodedFile, decodedFileFrom } from "../text/snapsho
 import { findCharacterHarm } from "./characters.ts";
 import { findLayoutHarm } from "./whitespace.ts";
 
+export interface ByteHarm {
+  /** A sentence that starts with the path. */
+  readonly message: string;
+  /** Whether it is layout that a formatter or a person may mean. */
+  readonly cosmetic: boolean;
+}
+
 /**
  * Finds what a change did to a file's bytes beyond changing its text, whoever made it, and gives a sentence for each
- * kind of harm. `known` is the diff of the texts that the two snapshots read, if the caller has it.
+ * kind of harm. `known` is the diff of the texts that the two snapshots read, if the caller has it. `oldPath` is where
+ * a moved file was.
  */
 export async function findByteHarm(
   path: string,
   before: Snapshot,
   after: Snapshot,
   known?: TextDifference,
-): Promise<string[]> {
-  const [was, is] = await Promise.all([classifyFile(before, path), classifyFile(after, path)]);
-  if (was === "text" && is === "binary") return [`${path} was text and is now binary: it has NUL bytes.`];
-  if (was === "text" && is === "too-big") return [fileTooBigError(path, MAX_SOURCE_BYTES).message];
+  oldPath: string = path,
+): Promise<ByteHarm[]> {
+  const [was, is] = await Promise.all([classifyFile(before, oldPath), classifyFile(after, path)]);
+  if (was === "text" && is === "binary") return grave(`${path} was text and is now binary: it has NUL bytes.`);
+  if (was === "text" && is === "too-big") return grave(fileTooBigError(path, MAX_SOURCE_BYTES).message);
   if (was === "binary" || was === "too-big" || is !== "text") return [];
 
-  const [old, now] = await Promise.all([decodedFileFrom(before, path), decodedFileFrom(after, path)]);
+  const [old, now] = await Promise.all([decodedFileFrom(before, oldPath), decodedFileFrom(after, path)]);
   if (!now) return [];
-  if (old && wasConverted(old, now)) return [`${path} changed its encoding from ${old.encoding} to ${now.encoding}.`];
+  if (old && wasConverted(old, now))
+    return grave(`${path} changed its encoding from ${old.encoding} to ${now.encoding}.`);
 
   const findings = [...changeHarm(old, now, known), ...(await checkoutHarm(path, old, now, after))];
   const bomHarm =
-    old && old.bom !== now.bom ? [`${path} ${old.bom ? "lost its" : "gained a"} byte order mark (BOM).`] : [];
-  return [...bomHarm, ...sentences(path, findings)];
+    old && old.bom !== now.bom ? grave(`${path} ${old.bom ? "lost its" : "gained a"} byte order mark (BOM).`) : [];
+  return [...bomHarm, ...describeHarm(path, findings)];
+}
+
+function grave(message: string): ByteHarm[] {
+  return [{ message, cosmetic: false }];
 }
 
 /** Compares the two versions. Both are read in the encoding that the file had, which the change itself cannot sway. */
@@ -62,14 +77,12 @@ async function checkoutHarm(
   return misfit ? [{ line: lineNumber(now.text, misfit.offset), complaint: `has ${misfit.complaint}` }] : [];
 }
 
-function sentences(path: string, findings: readonly HarmFinding[]): string[] {
-  const byComplaint = new Map<string, { first: number; others: number }>();
-  for (const { line, complaint } of findings) {
-    const { first, others } = byComplaint.get(complaint) ?? { first: line, others: -1 };
-    byComplaint.set(complaint, { first: Math.min(first, line), others: others + 1 });
-  }
-  return [...byComplaint].map(([complaint, { first, others }]) => {
+/** Gives one sentence for each kind of finding. */
+export function describeHarm(path: string, findings: readonly HarmFinding[]): ByteHarm[] {
+  return [...groupBy(findings, ({ complaint }) => complaint)].map(([complaint, alike]) => {
+    const first = alike.reduce((least, { line }) => Math.min(least, line), Number.POSITIVE_INFINITY);
+    const others = alike.length - 1;
     const more = others === 0 ? "" : ` (and ${others} more ${others === 1 ? "line" : "lines"})`;
-    return `${path}, line ${first}${more}, ${complaint}.`;
+    return { message: `${path}, line ${first}${more}, ${complaint}.`, cosmetic: alike[0]?.cosmetic ?? false };
   });
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { multisetDifference } from "../../base/collections.ts";
+import { countOccurrences, multisetDifference } from "../../base/collections.ts";
 import type { ChangedLines, ComparedLine, FileComparison, HarmFinding } from "../diff/file-comparison.ts";
 import {
   countNonAscii,
@@ -10,8 +10,7 @@ import {
   REPLACEMENT_CHARACTER,
   roundTrips,
 } from "../encoding/codec.ts";
-import { isDoubleByte } from "../encoding/guess.ts";
-import { isUnicode } from "../encoding/names.ts";
+import { isDoubleByte, isUnicode } from "../encoding/names.ts";
 import { bytesKey, splitEncodedCharacters, splitEncodedLines } from "../encoding/slices.ts";
 import { withoutLineEnd } from "../text/lines.ts";
 
@@ -60,12 +59,18 @@ function foreignText({ encoding, before, changes }: FileComparison): HarmFinding
     const isNew = runs.match(UTF8_SEQUENCE)?.some((sequence) => !oldSequences.has(sequence));
     if (!isNew || !isUtf8(Buffer.from(runs, "latin1"))) return [];
     if (runs.includes("\xef\xbf\xbd")) return [{ line: line.number, complaint: BECAME_UNREADABLE }];
-    // Two bytes that are valid UTF-8 are just as often one syllable, unless they read as in 20°C or mm².
-    const isConclusive = isDoubleByte(encoding)
-      ? /[\xe0-\xf4]/.test(runs) || (/\w\xc2[\xb0-\xb3\xb5]|\xc2[\xb1\xb5]\w/.test(line.raw) && runs.includes("\xc2"))
-      : /[\xc2-\xc5\xce-\xd1\xe0-\xf4]/.test(runs);
-    return isConclusive ? [{ line: line.number, complaint: `has new text in UTF-8, but the file is ${encoding}` }] : [];
+    const complaint = `has new text in UTF-8, but the file is ${encoding}`;
+    return looksLikeUtf8(runs, line.raw, encoding) ? [{ line: line.number, complaint }] : [];
   });
+}
+
+/**
+ * Whether `runs`, which are new on `line` and valid UTF-8, cannot well be text in a legacy encoding. Two such bytes are
+ * just as often one syllable, unless they read as in 20°C or mm².
+ */
+export function looksLikeUtf8(runs: string, line: string, encoding: string): boolean {
+  if (!isDoubleByte(encoding)) return /[\xc2-\xc5\xce-\xd1\xe0-\xf4]/.test(runs);
+  return /[\xe0-\xf4]/.test(runs) || (/\w\xc2[\xb0-\xb3\xb5]|\xc2[\xb1\xb5]\w/.test(line) && runs.includes("\xc2"));
 }
 
 function newInvalidBytes({ encoding, before, changes }: FileComparison): HarmFinding[] {
@@ -157,12 +162,13 @@ function droppedBytes(changes: readonly ChangedLines[]): HarmFinding[] {
   const leftWithout = (characters: RegExp): ComparedLine[] =>
     changes.flatMap(({ removed, added }) => {
       const bodies = multisetDifference(removed, added, rawOf).map(({ text }) => withoutLineEnd(text));
-      const remains = new Set(
-        bodies.filter((body) => body.match(characters)).map((body) => body.replace(characters, "")),
-      );
-      return multisetDifference(added, removed, rawOf).filter(
-        ({ text }) => text.trim() && remains.has(withoutLineEnd(text)),
-      );
+      const remains = bodies.filter((body) => body.match(characters)).map((body) => body.replace(characters, ""));
+      const unclaimed = countOccurrences(remains);
+      return multisetDifference(added, removed, rawOf).filter(({ text }) => {
+        const count = unclaimed.get(withoutLineEnd(text)) ?? 0;
+        unclaimed.set(withoutLineEnd(text), count - 1);
+        return count > 0 && text.trim() !== "";
+      });
     });
   const emptied = leftWithout(/[\u0080-\uffff]/g);
   return [

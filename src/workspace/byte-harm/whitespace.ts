@@ -10,10 +10,11 @@ const MANY_REFORMATTED_PLACES = 20;
 /** Finds changed line ends, a lost or gained final newline, and wholesale reformatting. */
 export function findLayoutHarm(revision: FileComparison): HarmFinding[] {
   if (revision.before.text === "" || revision.after.text === "") return [];
-  return [...lineEndHarm(revision), ...finalNewlineHarm(revision), ...whitespaceHarm(revision)];
+  const cosmetic = [...finalNewlineHarm(revision), ...whitespaceHarm(revision)];
+  return [...lineEndHarm(revision), ...cosmetic.map((finding) => ({ ...finding, cosmetic: true }))];
 }
 
-function lineEndHarm(revision: FileComparison): HarmFinding[] {
+export function lineEndHarm(revision: FileComparison): HarmFinding[] {
   const { before, after, oldLines, newLines, changes } = revision;
   // The line end that stands in for a missing final newline is not the file's.
   const oldCount = oldLines.length - Number(before.lacksFinalNewline);
@@ -50,7 +51,7 @@ function lineEndHarm(revision: FileComparison): HarmFinding[] {
   });
 }
 
-function finalNewlineHarm({ before, after, oldLines, newLines, changes }: FileComparison): HarmFinding[] {
+export function finalNewlineHarm({ before, after, oldLines, newLines, changes }: FileComparison): HarmFinding[] {
   if (before.lacksFinalNewline === after.lacksFinalNewline) return [];
   if (after.lacksFinalNewline) return [{ line: newLines.length, complaint: "lost the file's final newline" }];
   // Deleting the last lines back to a blank one leaves the line end before it.

@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { mostCommon } from "../../base/collections.ts";
 import type { DeclaredFormat } from "../repo-config/declared-format.ts";
 import { decode, REPLACEMENT_CHARACTER } from "./codec.ts";
-import { guessEncoding, isDoubleByte, isReadableAs } from "./guess.ts";
-import { canonicalEncoding, isUtf16, normalizeEncodingLabel, pragmaEncoding } from "./names.ts";
+import { guessEncoding, isReadableAs } from "./guess.ts";
+import { canonicalEncoding, isDoubleByte, isUtf16, normalizeEncodingLabel, pragmaEncoding } from "./names.ts";
 import { extensionOf, type FileSample, type NeighbourSampler } from "./neighbours.ts";
 import { nonAsciiWords, type SniffedEncoding } from "./sniff.ts";
 

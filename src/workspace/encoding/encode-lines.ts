@@ -24,8 +24,7 @@ export function encodeLines(text: string, { path, line, repertoire, old, copyOf 
     new PermanentError(`${path}, line ${line + index}: line ${index + 1} of the new text has ${complaint}`);
 
   const misfit = findUnencodable(text, repertoire, old.text + REPLACEMENT_CHARACTER);
-  if (misfit)
-    throw refusal(lineNumber(text, misfit.offset) - 1, `${misfit.complaint}. Write it with other characters.`);
+  if (misfit) throw refusal(lineNumber(text, misfit.offset) - 1, `${misfit.complaint}. ${misfit.advice}`);
 
   const wanted = lineBodies(text);
   return reuseOriginalBytes(old, text, repertoire.encoding).map((spelt, index) => {

@@ -1,6 +1,6 @@
 import { createContentCache } from "../../base/lru-cache.ts";
 import { countNonAscii, decode } from "./codec.ts";
-import { canonicalEncoding } from "./names.ts";
+import { canonicalEncoding, isDoubleByte } from "./names.ts";
 
 export interface EncodingGuess {
   readonly encoding: string;
@@ -61,10 +61,6 @@ export async function guessEncoding(words: Buffer): Promise<EncodingGuess> {
   if (sure) return { encoding: sure.encoding, confident: true };
   const likely = pages.find(({ share }) => share >= MOSTLY);
   return { encoding: likely?.encoding ?? singleBytePage(text, candidates), confident: false };
-}
-
-export function isDoubleByte(encoding: string): boolean {
-  return EVERYDAY_RUNS.has(encoding) || encoding === "euc-jp";
 }
 
 /** Whether most of the bytes are valid in an encoding. That does not prove it right, but failing proves it wrong. */

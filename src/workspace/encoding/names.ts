@@ -37,6 +37,10 @@ export function isUnicode(encoding: string): boolean {
   return encoding.startsWith("utf-");
 }
 
+export function isDoubleByte(encoding: string): boolean {
+  return ["cp949", "cp932", "cp950", "gbk", "euc-jp"].includes(encoding);
+}
+
 export interface CodePageSection {
   readonly offset: number;
   readonly encoding: string;

@@ -32,13 +32,18 @@ export function findUnencodable(
   text: string,
   repertoire: Repertoire,
   has: string,
-): { offset: number; complaint: string } | undefined {
+): { offset: number; complaint: string; advice: string } | undefined {
   const seen = new Set<string>(has.match(BEYOND_ASCII));
   for (const { 0: character, index } of text.matchAll(BEYOND_ASCII)) {
     if (seen.has(character)) continue;
     seen.add(character);
     const lacking = encodingLacking(character, repertoire);
-    if (lacking) return { offset: index, complaint: `${describeCharacter(character)}, which ${lacking} cannot hold` };
+    if (lacking)
+      return {
+        offset: index,
+        complaint: `${describeCharacter(character)}, which ${lacking} cannot hold`,
+        advice: "Write it with other characters.",
+      };
   }
   return undefined;
 }

@@ -1,4 +1,6 @@
 import type { RawFiles } from "../../domain/workspace.ts";
+import { pairMovedFiles } from "../diff/moves.ts";
+import { bufferOf } from "../encoding/codec.ts";
 import { type BlobReader, missingBlobError } from "./blobs.ts";
 import { splitNulFields } from "./path-bytes.ts";
 import { type GitOptions, git } from "./process.ts";
@@ -9,6 +11,7 @@ export type TreeListing = ReadonlyMap<string, TreeEntry>;
 
 export const SUBMODULE_MODE = "160000";
 const ABSENT = "000000";
+const MAX_COMPARED_BYTES = 20 * 2 ** 20;
 
 export function isRegularFileMode(mode: string): boolean {
   return mode.startsWith("100");
@@ -70,10 +73,29 @@ export async function listChangedFiles(
 /** Makes a diff show submodules, whose change `.gitmodules` could otherwise hide. */
 export const WITH_SUBMODULES = ["--ignore-submodules=none"];
 
-export async function findRenames(options: GitOptions, from: string, to: string): Promise<Map<string, string>> {
+/** Finds the moves among `changed`: those that git sees, and then those that a new encoding hides from it. */
+export async function findRenames(
+  options: GitOptions,
+  blobs: BlobReader,
+  trees: readonly [from: string, to: string],
+  changed: readonly ChangedFile[],
+): Promise<Map<string, string>> {
+  if (changed.every(({ after }) => after) || changed.every(({ before }) => before)) return new Map();
   const flags = ["-r", "-z", "--find-renames", "--no-rename-empty", "--diff-filter=R", "--name-status"];
-  const rows = rowsOf(splitNulFields(await git(["diff-tree", ...flags, from, to], options)), 3);
-  return new Map(rows.map(([, oldPath = "", newPath = ""]) => [oldPath, newPath]));
+  const rows = rowsOf(splitNulFields(await git(["diff-tree", ...flags, ...trees], options)), 3);
+  const renames = new Map(rows.map(([, oldPath = "", newPath = ""]) => [oldPath, newPath]));
+
+  const paired = new Set([...renames].flat());
+  const unpaired = changed.filter(({ path, before, after }) => !paired.has(path) && !(before && after));
+  const size = unpaired.reduce((sum, { before, after }) => sum + ((before ?? after)?.size ?? 0), 0);
+  if (size > MAX_COMPARED_BYTES) return renames;
+  const [removed, added] = [new Map<string, Buffer>(), new Map<string, Buffer>()];
+  for (const { path, before, after } of unpaired) {
+    const entry = before ?? after;
+    if (entry && isRegularFileMode(entry.mode))
+      (before ? removed : added).set(path, bufferOf(await blobs.bytes(entry.blob)));
+  }
+  return new Map([...renames, ...pairMovedFiles(removed, added)]);
 }
 
 export function rowsOf(fields: readonly string[], width: number): string[][] {

@@ -7,6 +7,7 @@ import { type GitObjectStore, withScratchRepository } from "./object-store.ts";
 import { openObjects } from "./objects.ts";
 import { type GitOptions, gitError, inheritedVariables, tryGit, userGitOptions } from "./process.ts";
 import type { GitIdentity, LocalRepository } from "./repository.ts";
+import { readStagedTree, readWorkingTree, repairWorkingTree } from "./user-tree.ts";
 
 /**
  * Opens a user's own clone for the time of `use`. `dir` is any folder of it or of a linked work tree. The clone gains
@@ -36,11 +37,16 @@ export async function withLocalRepository<T>(
   return withScratchRepository(store, async (gitDir) => {
     // Without this list, git would look for the parents that a shallow clone lacks.
     if (existsSync(join(commonDir, "shallow"))) await copyFile(join(commonDir, "shallow"), join(gitDir, "shallow"));
-    const { repository, close } = openObjects(store, gitDir, user);
+    const { repository, treeIdOf, close } = openObjects(store, gitDir, user);
+    const clone = { user, scratch: gitDir };
     try {
       return await use({
         ...repository,
         identity: async () => identityIn(settings),
+        workingTree: () => readWorkingTree(clone),
+        stagedTree: () => readStagedTree(clone),
+        repairWorkingTree: async (base) =>
+          repairWorkingTree(clone, { tree: await treeIdOf(base), files: repository.snapshot(base) }),
         createBranch: async (name, commit) => createBranch(user, branchRef(name), commit),
       });
     } finally {

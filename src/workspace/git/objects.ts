@@ -6,6 +6,7 @@ import { memoizeAsync } from "../../base/memoize.ts";
 import type { Change, Snapshot, SourceText } from "../../domain/workspace.ts";
 import { readSourceText, withEncodingDetection } from "../text/snapshot.ts";
 import { type BlobReader, openBlobReader } from "./blobs.ts";
+import { withCheckout } from "./checkout.ts";
 import { createCommit, fileHistory, findMergeBase, listCommits, simulateForgeMerge } from "./commits.ts";
 import { addGitFolder } from "./git-folder.ts";
 import { findRenames, isRegularFileMode, listChangedFiles, listTree, storedFiles } from "./listing.ts";
@@ -13,7 +14,7 @@ import { type GitObjectStore, isolatedGitOptions } from "./object-store.ts";
 import { listPastEdits, listTouchedPaths } from "./past-edits.ts";
 import { type GitOptions, gitError, parseObjectId, tryGit } from "./process.ts";
 import type { ChangedFile, Repository, TreeEdit } from "./repository.ts";
-import { applyChange, editTree, patchBetween, withBuildTree } from "./trees.ts";
+import { applyChange, editTree, patchBetween } from "./trees.ts";
 import { type BaseTree, createWorkspace } from "./workspace.ts";
 
 const CACHED_IDS = 500;
@@ -32,7 +33,7 @@ export function openObjects(
   store: GitObjectStore,
   gitDir: string,
   names: GitOptions,
-): { repository: Repository; close(): Promise<void> } {
+): { repository: Repository; treeIdOf(treeish: string): Promise<string>; close(): Promise<void> } {
   const options = isolatedGitOptions(store, gitDir);
   const blobs = openBlobReader(options);
   const openTree = storedTrees(options, blobs);
@@ -85,15 +86,22 @@ export function openObjects(
     async withWorkspace(name, use) {
       const base = await idOf(name);
       const origin = await openTree(await treeIdOf(base));
-      return use(createWorkspace(origin, async (edits) => changeBetween(base, await edited(base, edits))));
+      return use(
+        createWorkspace(origin, {
+          record: async (edits) => changeBetween(base, await edited(base, edits)),
+          filesOf: async (change) => repository.changedFiles(base, await repository.treeOf(change)),
+          bytesOf: blobs.bytes,
+        }),
+      );
     },
-    withBuildTree: async (treeish, use) => withBuildTree(store, await idOf(treeish), use),
     async addGitFolder(root, name, ignored) {
       const id = await idOf(name);
       const commit = await blobs.peel(id, "commit");
       const shallow = join(gitDir, "shallow");
       return addGitFolder(store, { root, head: commit ?? id, isCommit: commit !== undefined, ignored, shallow });
     },
+    withBuildTree: (treeish, use) => repository.withCheckout(treeish, ({ root }) => use(root)),
+    withCheckout: (treeish, use) => withCheckout(store, { treeIdOf, snapshot }, treeish, use),
     async treeOf({ base: name, patch }) {
       const base = await idOf(name);
       const tree = await treeIdOf(base);
@@ -104,7 +112,8 @@ export function openObjects(
       const [from, to] = [await treeIdOf(fromName), await treeIdOf(toName)];
       return [...(await changes(`${from} ${to}`, () => listChangedFiles(options, blobs, from, to)))];
     },
-    renames: async (from, to) => findRenames(options, await idOf(from), await idOf(to)),
+    renames: async (from, to) =>
+      findRenames(options, blobs, [await idOf(from), await idOf(to)], await repository.changedFiles(from, to)),
     editTree: edited,
     commit: async (draft) =>
       createCommit(options, {
@@ -124,7 +133,7 @@ export function openObjects(
       return (isShared && (await blobs.peel(other, "commit"))) || findMergeBase(options, one, other);
     },
   };
-  return { repository, close: blobs.close };
+  return { repository, treeIdOf, close: blobs.close };
 }
 
 function requireId(name: string, id: string | undefined): string {

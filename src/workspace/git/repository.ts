@@ -23,12 +23,14 @@ export interface Repository {
    * objects that it borrows.
    */
   addGitFolder(root: string, head: string, ignored: readonly string[]): Promise<string[]>;
+  /** Checks a tree out like `withBuildTree`, for commands whose changes are kept. */
+  withCheckout<T>(treeish: string, use: (checkout: Checkout) => Promise<T>): Promise<T>;
   /** The tree that a change makes. A patch that does not apply is a `PermanentError`. */
   treeOf(change: Change): Promise<string>;
   changeBetween(base: string, treeish: string): Promise<Change>;
   /** Lists the files that differ, with no rename detection: a moved file is one deleted and one added. */
   changedFiles(from: string, to: string): Promise<ChangedFile[]>;
-  /** The files that were moved, also with some edits: the new path of each old one. */
+  /** The files that were moved, also with some edits or into another encoding: the new path of each old one. */
   renames(from: string, to: string): Promise<Map<string, string>>;
   /** The tree with these files put in place or, where they have no `content`, taken out. */
   editTree(treeish: string, edits: readonly TreeEdit[]): Promise<string>;
@@ -44,6 +46,29 @@ export interface Repository {
   mergeBase(one: string, other: string): Promise<string | undefined>;
   /** The tree that git's own merge gives, as a forge's merge button would; undefined if that has conflicts. */
   forgeMerge(one: string, other: string): Promise<string | undefined>;
+}
+
+/** A checked-out tree in which untrusted commands run. Call its methods only while none is running. */
+export interface Checkout {
+  readonly root: string;
+  /** Makes the tracked files those of `treeish`. It writes only those that differ, and leaves untracked ones. */
+  update(treeish: string): Promise<void>;
+  /**
+   * Stores what commands made of the folder since the last `update` or `collect`, and gives the tree. Harmed files are
+   * repaired in place first, and those that cannot be are put back. New files that git ignores, or that `leaveOut`
+   * names, stay in the folder and out of the tree. Too many new files are a `PermanentError`.
+   */
+  collect(leaveOut?: (newPath: string) => boolean): Promise<{ tree: string; repairs: Repair[] }>;
+  /** Lists the files that are neither in the tree nor ignored, such as what a build leaves behind. */
+  untracked(): Promise<string[]>;
+}
+
+/** What became of a file that a tool had harmed. */
+export interface Repair {
+  readonly path: string;
+  readonly outcome: "repaired" | "refused";
+  /** Whole sentences that name the path. */
+  readonly message: string;
 }
 
 export interface ChangedFile {
@@ -102,10 +127,16 @@ export interface PastEdit {
   readonly removed: string;
 }
 
-/** A user's own clone. Its checkout, index and `HEAD` are never touched. */
+/** A user's own clone. Its index and `HEAD` are never touched, and its files only by `repairWorkingTree`. */
 export interface LocalRepository extends Repository {
   /** The user's git identity, if one is set. */
   identity(): Promise<GitIdentity | undefined>;
+  /** The tree that `git add -A` would stage. */
+  workingTree(): Promise<string>;
+  /** The tree that is staged, or in a hook the one that is being committed. */
+  stagedTree(): Promise<string>;
+  /** Restores the encodings and line ends that the files had in `base`, and keeps their edits. A refused file is left. */
+  repairWorkingTree(base: string): Promise<Repair[]>;
   /** False if the branch exists already. */
   createBranch(name: string, commit: string): Promise<boolean>;
 }

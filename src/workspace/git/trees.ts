@@ -1,8 +1,6 @@
-import { rm, symlink } from "node:fs/promises";
-import { join } from "node:path";
 import type { Change } from "../../domain/workspace.ts";
 import { WITH_SUBMODULES } from "./listing.ts";
-import { attributesFile, type GitObjectStore, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
+import { type GitObjectStore, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
 import { encodeGitPath } from "./path-bytes.ts";
 import { type GitOptions, git, gitError, parseObjectId, tryGit } from "./process.ts";
 import type { TreeEdit } from "./repository.ts";
@@ -50,27 +48,4 @@ function importCommand({ path, content }: TreeEdit): Uint8Array[] {
   const { mode, blob } = content;
   if (typeof blob === "string") return [encodeGitPath(`M ${mode} ${blob} ${quoted}\n`)];
   return [encodeGitPath(`M ${mode} inline ${quoted}\ndata ${blob.length}\n`), blob, Buffer.from("\n")];
-}
-
-/** Checks a tree out by its `.gitattributes`, as a person's git does. No filter is configured, so none can run. */
-export function withBuildTree<T>(store: GitObjectStore, tree: string, use: (root: string) => Promise<T>): Promise<T> {
-  return withScratchRepository(store, async (gitDir, root) => {
-    await rm(attributesFile(gitDir));
-    const options = isolatedGitOptions(store, gitDir, {
-      cwd: root,
-      env: { GIT_WORK_TREE: root },
-      config: { "core.bare": "false", "core.symlinks": String(await allowsSymlinks(gitDir)) },
-    });
-    const result = await tryGit(["read-tree", "-u", "--reset", tree], options);
-    if (result.status !== 0) throw gitError(`${tree.slice(0, 12)} could not be checked out`, result);
-    return use(root);
-  });
-}
-
-/** Tests whether symlinks can be made. Windows allows them only to some users. */
-function allowsSymlinks(folder: string): Promise<boolean> {
-  return symlink("HEAD", join(folder, "probe")).then(
-    () => true,
-    () => false,
-  );
 }

@@ -54,11 +54,14 @@ export async function readDecodedFile(
   path: string,
 ): Promise<DecodedFile | undefined> {
   const whole = await readBytesOrThrow(MAX_SOURCE_BYTES, files, path);
-  if (!whole) return undefined;
+  return whole && decodeFile(whole, await settingOf(path));
+}
+
+export async function decodeFile(whole: Buffer, setting: EncodingContext): Promise<DecodedFile> {
   const sniffed = sniffEncoding(whole);
   if (sniffed.kind === "binary")
-    throw new PermanentError(`${path} is a binary file, so it is neither read nor edited.`);
-  const encoding = await detectEncoding(whole, sniffed, await settingOf(path));
+    throw new PermanentError(`${setting.path} is a binary file, so it is neither read nor edited.`);
+  const encoding = await detectEncoding(whole, sniffed, setting);
   const bom = sniffed.kind === "marked" && sniffed.bom;
   const bytes = whole.subarray(bom ? bomOf(encoding).length : 0);
   return { text: textOf(bytes, encoding), bytes, encoding, bom };

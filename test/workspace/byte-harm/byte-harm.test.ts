@@ -10,7 +10,7 @@ const harmOf = (before: Content | undefined, after: Content, others: Files = {})
     "a.cpp",
     stored(before === undefined ? others : { ...others, "a.cpp": before }),
     stored({ ...others, "a.cpp": after }),
-  );
+  ).then((harms) => harms.map(({ message }) => message));
 
 const korean = (...rest: Content[]) => joined(cp949(KOREAN), ...rest);
 const functions = (indent: string) =>
