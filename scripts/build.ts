@@ -1,8 +1,10 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build, type OutputFile, type Plugin } from "esbuild";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import type { ZodType } from "zod";
 import { recipeSchema } from "../src/agents/cpp-sdb/recipe/schema.ts";
 import { valuesSchema } from "../src/agents/cpp-sdb/ticket/values/shape.ts";
@@ -13,6 +15,7 @@ import { parseYaml } from "../src/base/yaml.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const DIST = join(ROOT, "dist");
+const NODE = `${process.version} ${process.platform} ${process.arch}`;
 
 /** All shared code lands in cli/, so a thread's program goes where `new URL(…, import.meta.url)` leads from there. */
 const PROGRAMS = {
@@ -20,7 +23,7 @@ const PROGRAMS = {
   "cli/local-worker": "src/model/embeddings/local-worker.ts",
   "cli/pdf-process": "src/attachments/pdf-process.ts",
   "cli/front-thread": "src/service/front-thread.ts",
-  "cli/main": "src/cli/main.ts",
+  "cli/main": "src/cli/start.ts",
 };
 
 /** What the short commands load every time. All other libraries stay in node_modules, with their data files. */
@@ -75,31 +78,84 @@ const recipes: Plugin = {
   },
 };
 
-async function bundle(): Promise<OutputFile[]> {
-  const { outputFiles } = await build({
-    absWorkingDir: ROOT,
-    entryPoints: PROGRAMS,
-    outdir: DIST,
-    chunkNames: "cli/[name]-[hash]",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    banner: { js: REQUIRE },
-    // Its build for Node asks the environment for a debugging switch at every token, which takes a third of its time.
-    alias: { yaml: "./node_modules/yaml/browser/index.js" },
-    plugins: [recipes, libraries],
-    // With ours, an import of types alone would still load its module.
-    tsconfigRaw: {},
-    sourcemap: true,
-    sourcesContent: false,
-    write: false,
-  });
-  return outputFiles;
+const onlyRun: Plugin = {
+  name: "only-run",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/commands\/[\w-]+\.ts$/ }, ({ path, kind }) =>
+      kind === "dynamic-import" && basename(path) !== "run.ts" ? { path, external: true } : undefined,
+    );
+  },
+};
+
+const SHARED = {
+  absWorkingDir: ROOT,
+  outdir: DIST,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  // Its build for Node asks the environment for a debugging switch at every token, which takes a third of its time.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+  // With ours, an import of types alone would still load its module.
+  tsconfigRaw: {},
+  write: false,
+} satisfies BuildOptions;
+
+interface BuiltFile {
+  readonly path: string;
+  readonly contents: Uint8Array;
 }
 
-async function writeWhole({ path, contents }: OutputFile): Promise<void> {
+/**
+ * Builds `aea run` as one script that gives a function, and its bytecode, for `src/cli/start.ts`. The script loads the
+ * CommonJS builds of libraries, whose default export may differ, so import a class by its name.
+ */
+async function precompileRun(): Promise<[script: BuiltFile, bytecode: BuiltFile]> {
+  const { outputFiles } = await build({
+    ...SHARED,
+    entryPoints: ["src/cli/main.ts"],
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "scriptUrl" },
+    // What else is asked of `import.meta` serves only to run the TypeScript sources.
+    logOverride: { "empty-import-meta": "silent" },
+    banner: { js: '(function (require, scriptUrl) { "use strict"; const module = {};' },
+    footer: { js: "return module.exports; })" },
+    plugins: [recipes, onlyRun, libraries],
+  });
+  const text = outputFiles.map((file) => file.text).join("");
+  // V8 compiles a function at its first call unless told otherwise, and takes only bytecode stored under its usual flags.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(text);
+  setFlagsFromString("--lazy");
+  const name = createHash("sha256").update(`${NODE}\n${text}`).digest("hex").slice(0, 12);
+  const path = join(DIST, "cli", `run-${name}.cjs`);
+  return [
+    { path, contents: Buffer.from(text) },
+    { path: `${path}.bytecode`, contents: script.createCachedData() },
+  ];
+}
+
+async function bundle(): Promise<BuiltFile[]> {
+  const precompiled = await precompileRun();
+  const { outputFiles } = await build({
+    ...SHARED,
+    entryPoints: PROGRAMS,
+    chunkNames: "cli/[name]-[hash]",
+    splitting: true,
+    format: "esm",
+    banner: { js: REQUIRE },
+    define: {
+      "PRECOMPILED_RUN.script": JSON.stringify(basename(precompiled[0].path)),
+      "PRECOMPILED_RUN.node": JSON.stringify(NODE),
+    },
+    plugins: [recipes, libraries],
+    sourcemap: true,
+    sourcesContent: false,
+  });
+  return [...precompiled, ...outputFiles];
+}
+
+async function writeWhole({ path, contents }: BuiltFile): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
   await mkdir(dirname(path), { recursive: true });
   await writeFile(draft, contents, { mode: path.endsWith("main.js") ? 0o755 : 0o644 });
@@ -115,8 +171,7 @@ async function removeOldFiles(): Promise<void> {
   }
 }
 
-// esbuild prints its own errors.
-const files = await bundle().catch(() => process.exit(1));
+const files = await bundle();
 
 // Shared files are named for their content and are in place before the programs that import them,
 // so the command can be started at any moment, also while several builds run.

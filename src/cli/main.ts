@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { PermanentError, TransientError } from "../base/errors.ts";
 import { UsageError } from "../config/usage-error.ts";
@@ -7,7 +6,7 @@ import { addContextCommands } from "./context/declare-commands.ts";
 import { addSetUpCommands } from "./init/declare-commands.ts";
 import { printNotice } from "./terminal.ts";
 
-// The entry point of `aea`: declares the commands and their flags, and turns an error into an exit status.
+// Declares the commands and their flags, and turns an error into an exit status.
 // Each command imports its code lazily, so that `aea edit` does not wait for the service's libraries.
 const aea = new Command("aea").description("Turns Jira tickets into pull requests.").version(VERSION).exitOverride();
 
@@ -154,9 +153,7 @@ database
 
 addContextCommands(aea);
 
-try {
-  await aea.parseAsync();
-} catch (error) {
+export const finished: Promise<unknown> = aea.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
@@ -164,4 +161,4 @@ try {
     else console.error(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
-}
+});

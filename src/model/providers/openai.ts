@@ -1,4 +1,4 @@
-import OpenAI, { type APIError } from "openai";
+import { type APIError, OpenAI } from "openai";
 import { type RequestAttempt, sdkOptions } from "./retry.ts";
 
 /**
