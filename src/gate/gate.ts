@@ -1,3 +1,4 @@
+import { digest } from "../base/digest.ts";
 import { findProjectChecks, hasCommands } from "../sandbox/project/detect.ts";
 import type { CommandRunner } from "../sandbox/runner.ts";
 import type { Repository } from "../workspace/git/repository.ts";
@@ -35,6 +36,8 @@ export interface GateInput {
    * such numbers. Without it they are not traced.
    */
   readonly numberSources?: () => Promise<readonly string[]>;
+  /** Gives the result that is recorded under `key`, or else calls `build`. Equal keys mean the same tree and commands. */
+  readonly reuseBuild?: (key: string, build: () => Promise<BuildOutcome>) => Promise<BuildOutcome>;
 }
 
 /**
@@ -82,11 +85,12 @@ function tooBig(...done: GateCheck[]): GateCheck[] {
 }
 
 async function checkCommands(input: GateInput): Promise<BuildOutcome> {
-  const { repository, base, settingsFrom = base, commands } = input;
+  const { repository, base, settingsFrom = base, commands, reuseBuild = (_key, build) => build() } = input;
   if ("skipped" in commands) return buildNotRun(commands.skipped);
   const changed = (await repository.changedFiles(base, input.tree)).map(({ path }) => path);
   const checks = await findProjectChecks(repository.snapshot(settingsFrom), { changed });
-  if (hasCommands(checks)) return checkBuildAndTests(checks, input, commands);
+  if (hasCommands(checks))
+    return reuseBuild(digest([input.tree, checks]), () => checkBuildAndTests(checks, input, commands));
   if (checks.source === "settings") return buildNotRun(`The repository's ${REPO_SETTINGS_FILE} turns them off.`);
   if (checks.kind) return noTestRan(`This is a ${checks.kind} project, which cannot be built here.`);
   return noTestRan(

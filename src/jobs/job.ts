@@ -67,6 +67,8 @@ const workSchema = z.object({
   passedBuilds: z.string().optional(),
   /** The sites that are still unwritten at `head`, in Markdown. */
   open: strings.default([]),
+  /** The lines of reviewers' comments that hold a number, to which the gate may trace one in the code. */
+  reviewNumbers: strings.optional(),
   problems: strings,
   deviations: z.array(expertVerdictSchema.shape.deviations.element.extend({ askedBy: strings })).readonly(),
 });

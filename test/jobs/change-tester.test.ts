@@ -1,72 +1,160 @@
+import { existsSync } from "node:fs";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { type ChangeTesterOptions, createChangeTester } from "../../src/jobs/changes/change-tester.ts";
-import { normalizeCommandOutput } from "../../src/jobs/changes/normalize-output.ts";
+import type { ChangeTester } from "../../src/domain/change-tester.ts";
+import { type ChangeTesterOptions, withChangeTester } from "../../src/jobs/changes/change-tester.ts";
+import { checkTree } from "../../src/jobs/changes/check-and-commit.ts";
+import { recordInMemory } from "../../src/jobs/changes/step-recorder.ts";
 import { createPlainRunner } from "../../src/sandbox/plain.ts";
+import type { CommandRunner } from "../../src/sandbox/runner.ts";
 import { withLocalRepository } from "../../src/workspace/git/local.ts";
 import { commitFiles, git, initRepo } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 
 const SECRET = "correct-horse-battery";
-const usual = {
-  commands: createPlainRunner({ env: { PATH: process.env.PATH } }),
-  search: () => Promise.reject(new Error("The index is not needed.")),
-  secrets: [SECRET],
-  protectedPaths: [],
-};
+const BUILD = "mkdir -p made && echo built >> made/log && touch stamp";
+const FILES = { ".aea.yaml": `checks:\n  build: ${BUILD}\n`, "a.txt": "one\n", "b.txt": "two\n" };
 
-test.each([
-  ["not ok 1 - a\n  ---\n  duration_ms: 1.52\n  code: 1\n# duration_ms 80.1", "not ok 1 - a\n  ---\n  code: 1"],
-  ["\u001b[31m✖ a page (1.52ms)\u001b[0m\r\n ✓ test/a.ts (2 tests) 14ms", "✖ a page\n ✓ test/a.ts (2 tests)"],
-  [
-    "--- FAIL: TestA (0.00s)\nFAIL\texample.com/a\t0.002s\nok  \tb\t(cached)",
-    "--- FAIL: TestA\nFAIL\texample.com/a\nok  \tb",
-  ],
-  ["Ran 2 tests in 0.001s\n======= 1 failed, 2 passed in 0.12s ======", "Ran 2 tests\n==== 1 failed, 2 passed ===="],
-  ["Skipped: 0, Time elapsed: 0.04 s <<< FAILURE!\n[INFO] Total time:  1.2 s\nend", "Skipped: 0 <<< FAILURE!\nend"],
-  ["1/2 Test #1: full ....   Passed    0.01 sec", "1/2 Test #1: full ....   Passed"],
-  ["0 filtered out; finished in 0.00s\nBUILD FAILED in 1m 2s", "0 filtered out; finished\nBUILD FAILED"],
-  ["<Page object at 0x7f3a2c1d9e50> /tmp/tmpab12_x/a.txt", "<Page object at 0x…> /tmp/…/a.txt"],
-])("timings and other varying text are removed from %j", (output, expected) => {
-  expect(normalizeCommandOutput(output)).toBe(expected);
-});
-
-test("times and numbers that a test is about are kept", () => {
-  const output = "expected '5s' but got 300ms\nwant 0xdeadbeef, got 0x0123456789abcdef at 2026-01-01 10:00:00 in 2s";
-  expect(normalizeCommandOutput(output)).toBe(output);
-});
-
-test("a recorded result is the same after a restart, whatever the command prints, and holds no secret", async () => {
-  const dir = initRepo(scratch(), { "a.txt": SECRET });
-  const base = git(dir, "rev-parse", "HEAD");
-  const records = new Map<string, string>();
-  const once: ChangeTesterOptions["once"] = async (name, schema, work) => {
-    records.set(name, records.get(name) ?? JSON.stringify(await work()));
-    return schema.parse(JSON.parse(records.get(name) ?? ""));
+/** Opens a tester on a repository's head. `ran` collects the commands that really ran, with their folders. */
+function attempt<T>(
+  dir: string,
+  use: (tester: ChangeTester, options: ChangeTesterOptions, ran: [string, string][]) => Promise<T>,
+  given: Partial<ChangeTesterOptions> = {},
+) {
+  const plain = createPlainRunner({ env: { PATH: process.env.PATH } });
+  const ran: [string, string][] = [];
+  const commands: CommandRunner = {
+    ...plain,
+    run(command, options) {
+      ran.push([command, options.cwd]);
+      return plain.run(command, options);
+    },
   };
-  const run = () =>
-    withLocalRepository(dir, (repository) =>
-      createChangeTester({ ...usual, repository, base, once }).run(
-        { base, patch: "" },
-        'node -p "Math.random()"; cat a.txt',
-      ),
+  return withLocalRepository(dir, (repository) => {
+    const options = {
+      repository,
+      base: git(dir, "rev-parse", "HEAD"),
+      commands,
+      search: () => Promise.reject(new Error("The index is not needed.")),
+      secrets: [SECRET],
+      protectedPaths: [],
+      once: recordInMemory(),
+      ...given,
+    };
+    return withChangeTester(options, (tester) => use(tester, options, ran));
+  });
+}
+
+test("tools and commands work on one tree, which is built once for the work and once for the gate", async () => {
+  const folder = await attempt(initRepo(scratch(), FILES), (tester, options, ran) =>
+    tester.withWorkspace(undefined, async (workspace) => {
+      await tester.baseline();
+      await workspace.apply([{ path: "a.txt", action: "replace", old_content: "one", new_content: "three" }]);
+      expect(await workspace.run("cat a.txt made/log; cp a.txt c.txt; rm b.txt; touch made/more stamp")).toMatchObject({
+        output: "three\nbuilt",
+        changed: [
+          { path: "b.txt", state: "deleted" },
+          { path: "c.txt", state: "added" },
+        ],
+        notes: [],
+      });
+      const change = await workspace.change();
+      expect((await tester.run(change, "echo spoilt > a.txt; touch d.txt")).ok).toBe(true);
+      expect(await workspace.run("cat a.txt; test ! -e d.txt")).toMatchObject({
+        ok: true,
+        output: "three",
+        changed: [],
+      });
+
+      expect((await tester.validate(change)).faults).toEqual([]);
+      const tree = await options.repository.treeOf(change);
+      expect(await checkTree({ ...options, tree, isPartial: false })).toMatchObject({ passed: true, built: true });
+      expect(ran.filter(([command]) => command.includes(BUILD))).toHaveLength(2);
+      return ran[0]?.[1] ?? "";
+    }),
+  );
+  expect(existsSync(folder)).toBe(false);
+});
+
+test("what a command may not change is undone, and what it compiled is left out", async () => {
+  const compiled = "printf '\\177ELF..' >";
+  const dir = initRepo(scratch(), { ...FILES, "tool.bin": "\x7fELF.a vendored program" });
+  await attempt(dir, (tester) =>
+    tester.withWorkspace(undefined, async (workspace) => {
+      const guard = async (path: string, text: string) =>
+        path === "b.txt" || text.includes("private") ? "Not now." : undefined;
+      const command = `echo >> .aea.yaml; mv b.txt moved.txt; echo private >> a.txt; mv tool.bin tool2.bin; ${compiled} repro; mkdir b2; touch b2/CMakeCache.txt b2/Makefile`;
+      const { changed, notes } = await workspace.run(command, { guard });
+      expect(changed.map(({ path }) => path)).toEqual(["tool.bin", "tool2.bin"]);
+      expect(notes).toEqual([
+        "Left out of the change as build output: b2/, repro.",
+        expect.stringMatching(/^Undone in .aea.yaml: .*only a person/),
+        "Undone in a.txt, b.txt, moved.txt: Not now.",
+      ]);
+      expect((await workspace.run("cat a.txt b.txt; ls repro")).output).toBe("one\ntwo\nrepro");
+    }),
+  );
+});
+
+test("a command that saves a CP949 file as UTF-8 with other line ends harms no byte", async () => {
+  const source = (value: number) => `// 강재의 항복 강도를 돌려준다\r\nint fy = ${value};\r\n// 단위는 메가파스칼\r\n`;
+  await attempt(initRepo(scratch(), { "a.cpp": iconv.encode(source(240), "cp949") }), (tester) =>
+    tester.withWorkspace(undefined, async (workspace) => {
+      const { notes } = await workspace.run(`printf '${source(245).replaceAll("\r", "")}' > a.cpp`);
+      expect(notes).toEqual([expect.stringContaining("a.cpp")]);
+      expect(Buffer.from((await workspace.bytes("a.cpp")) ?? "")).toEqual(iconv.encode(source(245), "cp949"));
+    }),
+  );
+});
+
+test("after a crash the outputs read the same, and the tree is made again only if another command needs it", async () => {
+  const dir = initRepo(scratch(), { ...FILES, ".gitignore": "cache\n", "a.txt": SECRET });
+  const once = recordInMemory();
+  const work = (...more: string[]) =>
+    attempt(
+      dir,
+      (tester, _, ran) =>
+        tester.withWorkspace(undefined, async (workspace) => {
+          const outputs: string[] = [];
+          for (const command of ["node -p 'Math.random()' | tee b.txt; cat a.txt; echo kept > cache", ...more])
+            outputs.push((await workspace.run(command)).output);
+          return { outputs, change: await workspace.change(), ran };
+        }),
+      { once },
     );
-  const first = await run();
-  expect(first.output).toMatch(/^0\.\d+\n\[secret\]$/);
-  expect(await run()).toEqual(first);
+  const first = await work();
+  expect(first.outputs).toEqual([expect.stringMatching(/^0\.\d+\n\[secret\]$/)]);
+  expect(await work()).toEqual({ ...first, ran: [] });
+  const resumed = await work("cat cache b.txt");
+  expect(resumed.outputs[1]).toBe(`kept\n${first.outputs[0]?.split("\n")[0]}`);
+  expect(resumed.change).toEqual(first.change);
+});
+
+test("with no sandbox a command is refused with the reason, and nothing is formatted", async () => {
+  const commands = { skipped: "There is no sandbox." };
+  await attempt(
+    initRepo(scratch(), FILES),
+    (tester) =>
+      tester.withWorkspace(undefined, async (workspace) => {
+        await workspace.remove("a.txt");
+        await expect(workspace.run("ls")).rejects.toThrow("No command can be run. There is no sandbox.");
+        expect([await workspace.format(), await tester.baseline()]).toEqual([undefined, commands]);
+      }),
+    { commands },
+  );
 });
 
 test("a change is carried over to a newer base only if it still applies", async () => {
-  const dir = initRepo(scratch(), { "a.txt": "one\n", "b.txt": "b\n" });
-  const old = git(dir, "rev-parse", "HEAD");
-  await withLocalRepository(dir, async (repository) => {
-    const change = await repository.withWorkspace(old, async (workspace) => {
+  const dir = initRepo(scratch(), FILES);
+  const change = await attempt(dir, (tester) =>
+    tester.withWorkspace(undefined, async (workspace) => {
       await workspace.remove("a.txt");
-      await expect(workspace.remove("a.txt")).rejects.toThrow("a.txt does not exist.");
       return workspace.change();
-    });
-    const on = (base: string) => createChangeTester({ ...usual, repository, base }).carryOver(change);
-    const newer = commitFiles(dir, { "b.txt": "c\n" });
-    expect(await on(newer)).toEqual({ base: newer, patch: change.patch });
-    expect(await on(commitFiles(dir, { "a.txt": "two\n" }))).toBeUndefined();
-  });
+    }),
+  );
+  const carried = () => attempt(dir, (tester) => tester.carryOver(change));
+  const newer = commitFiles(dir, { "b.txt": "c\n" });
+  expect(await carried()).toEqual({ base: newer, patch: change.patch });
+  commitFiles(dir, { "a.txt": "two\n" });
+  expect(await carried()).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
-import type { ChangeValidation, FileDiff, GateFault } from "../../domain/change-tester.ts";
-import type { Change, Workspace } from "../../domain/workspace.ts";
+import type { ChangeValidation, CommandWorkspace, FileDiff, GateFault } from "../../domain/change-tester.ts";
+import type { Change } from "../../domain/workspace.ts";
 import { canRunCommands, type Implementation, implementationTools, implementationVariables } from "./implementation.ts";
 import type { BugProof, Reproduction } from "./reproduce.ts";
 import { addedPassages, findAlteredTests, isTestFile } from "./test-files.ts";
@@ -93,7 +93,7 @@ export function makeCandidate(
 
 async function askForChange(
   implementation: Implementation,
-  workspace: Workspace,
+  workspace: CommandWorkspace,
   { variant, reproduction, ...failure }: Round,
   { proof, start }: { proof: BugProof | undefined; start: Change | undefined },
 ): Promise<ChangeAccount> {

@@ -1,7 +1,7 @@
-import type { Baseline } from "../../domain/change-tester.ts";
+import type { Baseline, CommandWorkspace } from "../../domain/change-tester.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Change, Workspace } from "../../domain/workspace.ts";
-import { commandTool } from "../toolkit/run-tool.ts";
+import { commandTools } from "../toolkit/run-tool.ts";
 import { writingTools } from "../toolkit/writing-tools.ts";
 import { type CoderAssignment, readOnlyTools } from "./assignment.ts";
 import { type CoderPlan, planForPrompt } from "./plan.ts";
@@ -22,18 +22,18 @@ export function canRunCommands({ baseline }: Implementation): boolean {
 /** Gives the model its tools to read, write and run. `objection` says why this step may not write to a path. */
 export function implementationTools(
   implementation: Implementation,
-  workspace: Workspace,
+  workspace: CommandWorkspace,
   objection: (path: string) => string | undefined,
 ): Tool[] {
   const { workshop: tester, privacy } = implementation;
-  const writing = writingTools(workspace, async (path, text) => {
+  const guard = async (path: string, text: string): Promise<string | undefined> => {
     await privacy.exempt([path]);
     return (await tester.protection(path)) ?? objection(path) ?? privacy.complaint([path, text]);
-  });
+  };
   return [
     ...readOnlyTools(implementation, workspace),
-    ...writing,
-    ...(canRunCommands(implementation) ? [commandTool(tester, workspace)] : []),
+    ...writingTools(workspace, guard),
+    ...(canRunCommands(implementation) ? commandTools(workspace, guard) : []),
   ];
 }
 

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { Validated } from "../../base/validate-json.ts";
 import type { Model } from "../../domain/model.ts";
-import { modificationSchema } from "../../domain/workspace.ts";
+import { type Change, modificationSchema } from "../../domain/workspace.ts";
 import type { JobBranch } from "../../jobs/changes/branch.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
-import { readingTools } from "../toolkit/reading-tools.ts";
 import { findWhoAskedFor, type ThreadAnswer } from "./answers.ts";
 import { gatherRevisionBackground, gatherThreadMaterial } from "./prompt-material.ts";
-import { type Revision, tryRevision } from "./revision.ts";
+import { describeRefusal, type Revision, tryRevision, withRevisionWorkspace } from "./revision.ts";
 import type { AppliedSuggestions } from "./suggestions.ts";
 import type { AuthorizedThread } from "./threads.ts";
 
@@ -37,6 +36,8 @@ export interface ThreadsToAnswer {
   readonly suggested: AppliedSuggestions;
   /** The answers to the suggestions that were applied. */
   readonly done: readonly ThreadAnswer[];
+  /** All that people have written on the pull request. */
+  readonly comments: readonly string[];
 }
 
 /**
@@ -47,7 +48,7 @@ export async function answerThreads(
   leased: LeasedJob,
   branch: JobBranch,
   model: Model,
-  { asked, others, suggested, done }: ThreadsToAnswer,
+  { asked, others, suggested, done, comments }: ThreadsToAnswer,
 ): Promise<AnsweredThreads> {
   const files = branch.mirror.snapshot(suggested.commit);
   const describe = async (thread: AuthorizedThread) => ({
@@ -56,29 +57,39 @@ export async function answerThreads(
     refused: suggested.refused.get(thread.id) ?? "",
   });
 
-  return model.ask({
-    prompt: "review",
-    variables: {
-      ...(await gatherRevisionBackground(leased, branch, suggested.commit)),
-      asked: await Promise.all(asked.map(describe)),
-      others: await Promise.all(others.map(describe)),
-    },
-    schema: answersSchema,
-    tools: readingTools(files),
-    async evaluate({ answers: given }): Promise<Validated<AnsweredThreads>> {
-      const modifications = given.flatMap((answer) => answer.modifications);
-      const complaint = validateThreadAnswers(given, asked.length, modifications.length + done.length > 0);
-      if (complaint) return { complaint };
-      const answers = matchToThreads(given, asked);
-      if (modifications.length === 0) return { value: { answers } };
-      const all = [...done, ...answers];
-      const result = await tryRevision(leased, branch, suggested.commit, modifications, (found) =>
-        findWhoAskedFor(all, found),
-      );
-      if ("why" in result) return { complaint: `None of the modifications was kept.\n\n${result.why}` };
-      return { value: { answers, revision: result } };
-    },
-  });
+  const variables = {
+    ...(await gatherRevisionBackground(leased, branch, suggested.commit)),
+    asked: await Promise.all(asked.map(describe)),
+    others: await Promise.all(others.map(describe)),
+  };
+
+  async function evaluate(given: ModelAnswers, change: Change): Promise<Validated<AnsweredThreads>> {
+    const modifications = given.flatMap((answer) => answer.modifications);
+    // What it did with tools was only an experiment, unless it tells a reviewer of a change.
+    const isRevised =
+      modifications.length > 0 || (change.patch !== "" && given.some(({ action }) => action === "changed"));
+    const complaint = validateThreadAnswers(given, asked.length, isRevised || done.length > 0);
+    if (complaint) return { complaint };
+    const answers = matchToThreads(given, asked);
+    if (!isRevised) return { value: { answers } };
+    const result = await tryRevision(leased, branch, {
+      change,
+      modifications,
+      comments,
+      askedBy: (found) => findWhoAskedFor([...done, ...answers], found),
+    });
+    return "why" in result ? { complaint: describeRefusal(result.why) } : { value: { answers, revision: result } };
+  }
+
+  return withRevisionWorkspace(leased, branch, suggested.commit, (workspace, tools) =>
+    model.ask({
+      prompt: "review",
+      variables,
+      schema: answersSchema,
+      tools,
+      evaluate: async ({ answers }) => evaluate(answers, await workspace.change()),
+    }),
+  );
 }
 
 /**

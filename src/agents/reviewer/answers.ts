@@ -20,8 +20,8 @@ export function reviewerNamesIn(answers: readonly ThreadAnswer[]): string[] {
 }
 
 /**
- * Names the reviewers who asked for a value that differs from the ticket: those whose edit holds it, or failing that
- * touched its file, or failing that changed anything.
+ * Names the reviewers who asked for a value that differs from the ticket: those whose edit or else whose comment holds
+ * it, or failing that whose edit touched its file, or failing that all for whom something was changed.
  */
 export function findWhoAskedFor(
   answers: readonly ThreadAnswer[],
@@ -31,5 +31,6 @@ export function findWhoAskedFor(
   const changed = answers.filter(({ action }) => action === "changed");
   const inFile = changed.filter(({ written }) => written.some((edit) => edit.path === path));
   const exact = inFile.filter(({ written }) => written.some((edit) => edit.path === path && edit.text.includes(value)));
-  return reviewerNamesIn([exact, inFile, changed].find((found) => found.length > 0) ?? []);
+  const named = changed.filter(({ thread }) => thread.fresh.some(({ body }) => body.includes(value)));
+  return reviewerNamesIn([exact, named, inFile, changed].find((found) => found.length > 0) ?? []);
 }

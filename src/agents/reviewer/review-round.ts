@@ -65,10 +65,17 @@ async function revise(
   );
   const asked = withText.filter((thread) => !done.some((answer) => answer.thread === thread));
   const others = all.filter((thread) => !thread.resolved && !asked.includes(thread));
-  const prose = await askModel(leased, branch, { asked, others, suggested, done });
+  const comments = all.flatMap((thread) =>
+    thread.comments.flatMap(({ author, body }) => (author.kind === "self" ? [] : [body])),
+  );
+  const prose = await askModel(leased, branch, { asked, others, suggested, done, comments });
   if (prose.revision || done.length === 0) return { answers: [...done, ...prose.answers], revision: prose.revision };
 
-  const result = await tryRevision(leased, branch, suggested.commit, [], (found) => findWhoAskedFor(done, found));
+  const result = await tryRevision(leased, branch, {
+    change: { base: suggested.commit, patch: "" },
+    comments,
+    askedBy: (found) => findWhoAskedFor(done, found),
+  });
   done = [...done, ...prose.answers];
   if ("tree" in result) return { answers: done, revision: result };
   const why = joinBlocks("This round's suggestions were tried together, and none was pushed.", result.why);

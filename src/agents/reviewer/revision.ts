@@ -1,19 +1,29 @@
 import { PermanentError } from "../../base/errors.ts";
 import { fencedCode, type Markdown } from "../../base/markdown/markdown.ts";
-import type { Modification } from "../../domain/workspace.ts";
+import type { CommandWorkspace } from "../../domain/change-tester.ts";
+import type { Tool } from "../../domain/model.ts";
+import type { Change, Modification } from "../../domain/workspace.ts";
 import { readRecordedChange } from "../../jobs/changes/ask-expert.ts";
 import type { JobBranch } from "../../jobs/changes/branch.ts";
+import { withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { commitAndPush } from "../../jobs/changes/commit-and-push.ts";
+import { testerOptionsFor } from "../../jobs/changes/job-tester.ts";
 import { type TreeFindings, type TreeToValidate, validateTree } from "../../jobs/changes/validate-tree.ts";
 import { type JobReview, type RevisionRound, requireJobField, roundsUsed } from "../../jobs/job.ts";
 import { giveUpJob } from "../../jobs/lifecycle/job-errors.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { incrementCounter } from "../../telemetry/metrics.ts";
+import { workspaceTools } from "../toolkit/workspace-tools.ts";
 
 /** A tree that has passed the gate and may be pushed. */
 export interface Revision {
   readonly tree: string;
   readonly findings: TreeFindings;
+}
+
+export interface RevisionToTry extends Pick<TreeToValidate, "askedBy" | "comments"> {
+  readonly change: Change;
+  readonly modifications?: readonly Modification[];
 }
 
 export type RevisionAttempt = Revision | { readonly why: Markdown };
@@ -30,18 +40,32 @@ export async function beginRound(leased: LeasedJob, cause: "review" | "ci"): Pro
   return true;
 }
 
-/** Applies modifications to `start`, which is the head or a commit on top of it, and validates the resulting tree. */
+/**
+ * Opens a workspace on `start`, which is the head or a commit on top of it. It comes with the coder's tools, and like the
+ * coder's it gets a sandboxed folder once a command is run.
+ */
+export function withRevisionWorkspace<T>(
+  { services, job }: LeasedJob,
+  { mirror, fork }: JobBranch,
+  start: string,
+  use: (workspace: CommandWorkspace, tools: readonly Tool[]) => Promise<T>,
+): Promise<T> {
+  return withChangeTester({ ...testerOptionsFor(services, job, mirror, start), fork }, (tester) =>
+    tester.withWorkspace(undefined, (workspace) => use(workspace, workspaceTools({ tester, workspace }))),
+  );
+}
+
+/** Validates a workspace's files with `modifications` applied to them. The workspace itself is left as it was. */
 export async function tryRevision(
   leased: LeasedJob,
   branch: JobBranch,
-  start: string,
-  modifications: readonly Modification[],
-  askedBy: TreeToValidate["askedBy"],
+  { change, modifications = [], ...asked }: RevisionToTry,
 ): Promise<RevisionAttempt> {
   const { mirror, head, fork } = branch;
   let tree: string;
   try {
-    tree = await mirror.withWorkspace(start, async (workspace) => {
+    tree = await mirror.withWorkspace(change.base, async (workspace) => {
+      if (change.patch !== "") await workspace.reset(change);
       if (modifications.length > 0) await workspace.apply(modifications);
       return mirror.treeOf(await workspace.change());
     });
@@ -51,8 +75,13 @@ export async function tryRevision(
   }
   if ((await mirror.changedFiles(head, tree)).length === 0) return { why: "It leaves every file as it is." };
   const made = await readRecordedChange(leased, requireJobField(leased.job, "work").made);
-  const validation = await validateTree(leased, branch, { tree, made, from: head, fork, askedBy });
+  const validation = await validateTree(leased, branch, { ...asked, tree, made, from: head, fork });
   return validation.passed ? { tree, findings: validation.findings } : validation;
+}
+
+/** Tells the model that its revision was refused, and what is left of it. */
+export function describeRefusal(why: Markdown): string {
+  return `Nothing was pushed. What you did with tools is still there, and none of the modifications was kept.\n\n${why}`;
 }
 
 /** Pushes a revision as one more round. `review` holds the replies that go with it. */

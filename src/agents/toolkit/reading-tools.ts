@@ -1,20 +1,16 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
-import { truncateAtWord } from "../../base/truncate.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { numberLines } from "../../syntax/focused-context.ts";
 import { type Definition, outline } from "../../syntax/outline.ts";
 import { splitLines } from "../../workspace/text/lines.ts";
 import { pathPrefixFilter, renderFolderListing } from "./folder-listing.ts";
+import { regexMatcher, searchFiles, textMatcher } from "./search-files.ts";
 import { defineTool, MAX_TOOL_OUTPUT } from "./tool.ts";
 
 const MAX_LINES = 300;
-const MAX_HITS = 60;
-const MAX_HITS_PER_FILE = 12;
-const MAX_SEARCHED_CHARACTERS = 200_000_000;
-const FILES_AT_ONCE = 32;
 
 /**
  * The model's read-only tools for one tree, in any encoding: `search`, `files`, `outline` and `read`. Searches start in
@@ -28,9 +24,20 @@ export function readingTools(files: Snapshot, folder = ""): Tool[] {
   return [
     defineTool(
       "search",
-      "Lists the lines that contain a text, in any letter case, without their indentation. The text is not a pattern.",
-      z.object({ text: z.string().min(2), under }),
-      async (input) => search(files, input.text, (await files.list()).filter(pathPrefixFilter(input.under ?? folder))),
+      "Lists the lines that contain a text, in any letter case, without their indentation.",
+      z.object({
+        text: z.string().min(2),
+        regex: z.boolean().nullish().describe("The text is a case-sensitive regular expression"),
+        under,
+      }),
+      async (input) => {
+        const paths = (await files.list()).filter(pathPrefixFilter(input.under ?? folder));
+        return searchFiles(
+          paths,
+          (path) => readTextIfAny(files, path),
+          input.regex ? regexMatcher(input.text) : textMatcher(input.text),
+        );
+      },
     ),
     defineTool(
       "files",
@@ -102,35 +109,5 @@ function read(text: string, from: number, to: number): string {
   const next = from + shown.length;
   return [...shown, ...(next <= wanted ? [`[Read on from line ${next}. The file has ${total} lines.]`] : [])].join(
     "\n",
-  );
-}
-
-async function search(files: Snapshot, wanted: string, paths: readonly string[]): Promise<string> {
-  const needle = wanted.toLowerCase();
-  const maxPerFile = paths.length === 1 ? MAX_HITS : MAX_HITS_PER_FILE;
-  const hits: string[] = [];
-  let searched = 0;
-  for (let at = 0; at < paths.length; at += FILES_AT_ONCE) {
-    const batch = paths.slice(at, at + FILES_AT_ONCE);
-    const texts = await Promise.all(
-      batch.map(async (path) => ({ path, text: (await readTextIfAny(files, path)) ?? "" })),
-    );
-    for (const { path, text } of texts) {
-      searched += text.length;
-      const found = linesWith(needle, path, text);
-      hits.push(...found.slice(0, maxPerFile));
-      if (found.length > maxPerFile) hits.push(`${path}: and ${found.length - maxPerFile} more lines`);
-      if (hits.length > MAX_HITS || searched > MAX_SEARCHED_CHARACTERS) {
-        return [...hits, "The search stopped early. Narrow it to see the rest."].join("\n");
-      }
-    }
-  }
-  return hits.join("\n");
-}
-
-function linesWith(needle: string, path: string, text: string): string[] {
-  if (!text.toLowerCase().includes(needle)) return [];
-  return splitLines(text).flatMap((line, index) =>
-    line.toLowerCase().includes(needle) ? [`${path}:${index + 1}: ${truncateAtWord(line.trim(), 200)}`] : [],
   );
 }

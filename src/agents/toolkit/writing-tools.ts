@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
+import type { WriteGuard } from "../../domain/change-tester.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Workspace } from "../../domain/workspace.ts";
 import { numberLines } from "../../syntax/focused-context.ts";
@@ -11,10 +12,7 @@ import { defineTool } from "./tool.ts";
 
 const LINES_AROUND = 3;
 
-/** Says why this text may not be written to this path, or returns undefined if it may. A deletion has no text. */
-export type WriteGuard = (path: string, text: string) => Promise<string | undefined>;
-
-/** The model's tools that change files: `edit`, `create` and `delete`. */
+/** The model's tools that change files: `edit`, `create`, `move` and `delete`. */
 export function writingTools(workspace: Workspace, guard: WriteGuard): Tool[] {
   async function requireWritable(given: string, text: string): Promise<string> {
     const path = validateRepositoryPath(given);
@@ -29,15 +27,15 @@ export function writingTools(workspace: Workspace, guard: WriteGuard): Tool[] {
       "Replaces one passage of a file. To add lines, replace a neighbouring line with itself and the new ones.",
       z.object({
         path: z.string(),
-        old_content: z
-          .string()
-          .describe("Copied from the file without the line numbers. It must match in one place only"),
+        old_content: z.string().describe("Copied from the file without the line numbers"),
         new_content: z.string(),
         line_start: z.int().nullish().describe("Says which match you mean, if there are several"),
+        all: z.boolean().nullish().describe("Replaces every exact match"),
       }),
-      async (edit) => {
+      async ({ all, ...edit }) => {
         const path = await requireWritable(edit.path, edit.new_content);
         const before = (await readTextIfAny(workspace, path)) ?? "";
+        if (all) return replaceAll(workspace, path, before, edit.old_content, edit.new_content);
         await workspace.apply([{ ...edit, path, action: "replace" }]);
         return describeEdit(path, before, (await readTextIfAny(workspace, path)) ?? "");
       },
@@ -48,12 +46,46 @@ export function writingTools(workspace: Workspace, guard: WriteGuard): Tool[] {
       await workspace.apply([{ path, action: "create", new_content: file.content }]);
       return `Created ${path}.`;
     }),
+    defineTool(
+      "move",
+      "Moves or renames a file or a folder.",
+      z.object({ from: z.string(), to: z.string() }),
+      async (given) => {
+        const from = validateRepositoryPath(given.from.replace(/\/$/, ""));
+        const to = validateRepositoryPath(given.to.replace(/\/$/, ""));
+        const moved = (await workspace.list()).filter((path) => path === from || path.startsWith(`${from}/`));
+        for (const path of moved) {
+          await requireWritable(path, "");
+          await requireWritable(to + path.slice(from.length), "");
+        }
+        await workspace.move(from, to);
+        return `Moved ${from} to ${to}.`;
+      },
+    ),
     defineTool("delete", "Removes a whole file.", z.object({ path: z.string() }), async (file) => {
       const path = await requireWritable(file.path, "");
       await workspace.remove(path);
       return `Deleted ${path}.`;
     }),
   ];
+}
+
+async function replaceAll(
+  workspace: Workspace,
+  path: string,
+  content: string,
+  old: string,
+  text: string,
+): Promise<string> {
+  // A model writes "\n" for whatever ends the file's lines.
+  const lines = old.split(/\r?\n/).map((line) => line.replace(/\W/g, "\\$&"));
+  const pattern = new RegExp(lines.join("(?:\\r\\n?|\\n)"), "g");
+  const matches = old === "" ? [] : [...content.matchAll(pattern)];
+  if (matches.length === 0) throw new PermanentError(`${path} does not contain that exact text.`);
+  await workspace.splice(
+    matches.map(({ index, 0: found }) => ({ path, start: index, end: index + found.length, text })),
+  );
+  return `Replaced ${matches.length === 1 ? "1 match" : `${matches.length} matches`} in ${path}.`;
 }
 
 /** Shows the edited lines. That saves the model a call, and shows it a doubled or lost line at once. */

@@ -4,7 +4,8 @@ import { basename, join } from "node:path";
 import { messageOf, PermanentError } from "../../base/errors.ts";
 import type { Expert, Outcome } from "../../domain/expert.ts";
 import type { Charge, Ledger, Model } from "../../domain/model.ts";
-import { type ChangeTesterOptions, createChangeTester } from "../../jobs/changes/change-tester.ts";
+import { type ChangeTesterOptions, withChangeTester } from "../../jobs/changes/change-tester.ts";
+import { recordInMemory } from "../../jobs/changes/step-recorder.ts";
 import { withRepositoryNotes } from "../../model/repository-notes.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import type { Prediction } from "./predictions.ts";
@@ -45,14 +46,17 @@ async function runTask(task: EvalTask, setup: EvalSetup, ledger: Ledger): Promis
     const base = await repository.resolve(task.base_commit);
     if (!base) throw new PermanentError(`${clone} has no commit ${task.base_commit}. Fetch it.`);
     const model = setup.modelOn(ledger);
-    return repository.withWorkspace(base, (workspace) =>
-      setup.expert.work({
-        ticket: evalTaskToTicket(task),
-        workspace,
-        tester: createChangeTester({ ...setup, repository, base, protectedPaths: [] }),
-        model: model && withRepositoryNotes(model, workspace.original),
-        download: () => Promise.reject(new PermanentError("A task has no attachments.")),
-      }),
+    const options = { ...setup, repository, base, protectedPaths: [], once: recordInMemory() };
+    return withChangeTester(options, (tester) =>
+      repository.withWorkspace(base, (workspace) =>
+        setup.expert.work({
+          ticket: evalTaskToTicket(task),
+          workspace,
+          tester,
+          model: model && withRepositoryNotes(model, workspace.original),
+          download: () => Promise.reject(new PermanentError("A task has no attachments.")),
+        }),
+      ),
     );
   });
 }

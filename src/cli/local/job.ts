@@ -1,18 +1,23 @@
 import { routeTicket } from "../../agents/classifier/route.ts";
 import { PermanentError } from "../../base/errors.ts";
 import { fencedCode, joinBlocks } from "../../base/markdown/markdown.ts";
+import { lazyAsync } from "../../base/memoize.ts";
+import type { ChangeTester } from "../../domain/change-tester.ts";
 import type { ChangedOutcome, Expert, Outcome, Task } from "../../domain/expert.ts";
 import { labelValue } from "../../domain/labels.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Model } from "../../domain/model.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { renderChangeReport } from "../../jobs/changes/change-report.ts";
-import { type ChangeTesterOptions, createChangeTester } from "../../jobs/changes/change-tester.ts";
+import { type ChangeTesterOptions, withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { checkTree, commitTree, describeFailedGate } from "../../jobs/changes/check-and-commit.ts";
 import { jobBranchName } from "../../jobs/changes/naming.ts";
+import { numberSourcesBeside, readNumberSources } from "../../jobs/changes/number-sources.ts";
+import { recordInMemory } from "../../jobs/changes/step-recorder.ts";
 import { policySchema } from "../../jobs/policy.ts";
 import { resolveFolder } from "../../jobs/target.ts";
 import { withRepositoryNotes } from "../../model/repository-notes.ts";
+import { createScrubber } from "../../telemetry/scrub.ts";
 import type { LocalRepository } from "../../workspace/git/repository.ts";
 import { readRepoSettings } from "../../workspace/repo-config/settings.ts";
 
@@ -43,8 +48,7 @@ export interface LocalResult {
  * commit), with no bus, store or forge.
  */
 export async function runLocalJob(repository: LocalRepository, job: LocalJob): Promise<LocalResult> {
-  const { ticket, experts, download } = job;
-  const label = labelValue(ticket, "branch");
+  const label = labelValue(job.ticket, "branch");
   const base = label
     ? ((await repository.resolve(label)) ?? (await repository.resolve(`origin/${label}`)))
     : await repository.resolve("HEAD");
@@ -53,10 +57,30 @@ export async function runLocalJob(repository: LocalRepository, job: LocalJob): P
       label ? `The ticket names the branch ${label}, which is not here.` : "The repository has no commit.",
     );
 
+  const options = {
+    ...job,
+    repository,
+    base,
+    commands: await commandsFor(job, repository.snapshot(base)),
+    protectedPaths: [],
+    numberSources: lazyAsync(() => readNumberSources(job)),
+    once: recordInMemory(),
+  };
+  const outcome = await withChangeTester(options, (tester) => routeAndWork(repository, base, job, tester));
+  const result =
+    outcome.status === "changed" ? await commitChange(repository, job, options, outcome) : resultWithoutChange(outcome);
+  return { ...result, report: createScrubber(job.secrets)(result.report) };
+}
+
+async function routeAndWork(
+  repository: LocalRepository,
+  base: string,
+  job: LocalJob,
+  tester: ChangeTester,
+): Promise<Outcome> {
+  const { ticket, experts, download } = job;
   const threshold = job.threshold ?? policySchema.parse({}).confidenceThreshold;
   const files = repository.snapshot(base);
-  const commands = await commandsFor(job, files);
-  const tester = createChangeTester({ ...job, commands, repository, base, protectedPaths: [] });
   function taskBasicsFor(role: string): Pick<Task, "ticket" | "folder" | "model"> {
     const model = job.modelFor(role);
     return { ticket, folder: resolveFolder(ticket), model: model && withRepositoryNotes(model, files) };
@@ -68,7 +92,7 @@ export async function runLocalJob(repository: LocalRepository, job: LocalJob): P
     experts,
     threshold,
   });
-  if (!("expert" in decision)) return { status: decision.status, branch: null, report: decision.report };
+  if (!("expert" in decision)) return decision;
 
   const { expert, triage } = decision;
   const work = (plan?: Task["plan"]): Promise<Outcome> =>
@@ -80,11 +104,12 @@ export async function runLocalJob(repository: LocalRepository, job: LocalJob): P
   for (let round = 0; job.approve && outcome.status === "needs-approval" && round < MAX_APPROVALS; round++) {
     outcome = await work({ memo: outcome.memo, approved: true });
   }
-  if (outcome.status === "failed" && outcome.attempt) {
-    return { status: "failed", branch: null, report: joinBlocks(outcome.report, fencedCode(outcome.attempt, "diff")) };
-  }
-  if (outcome.status !== "changed") return { status: outcome.status, branch: null, report: outcome.report };
-  return commitChange(repository, job, commands, outcome);
+  return outcome;
+}
+
+function resultWithoutChange(outcome: Exclude<Outcome, ChangedOutcome>): LocalResult {
+  const attempt = outcome.status === "failed" && outcome.attempt && fencedCode(outcome.attempt, "diff");
+  return { status: outcome.status, branch: null, report: joinBlocks(outcome.report, attempt) };
 }
 
 /**
@@ -101,19 +126,26 @@ async function commandsFor({ runner }: LocalJob, files: Snapshot): Promise<Local
 async function commitChange(
   repository: LocalRepository,
   job: LocalJob,
-  commands: LocalCommands,
+  options: Required<Omit<ChangeTesterOptions, "fork">>,
   outcome: ChangedOutcome,
 ): Promise<LocalResult> {
   const { base } = outcome.change;
   const { alerts, report: body, open = [] } = outcome;
   const isPartial = open.length > 0;
   const tree = await repository.treeOf(outcome.change);
-  const gate = await checkTree({ repository, base, tree, isPartial, commands, secrets: job.secrets });
+  const numberSources = await numberSourcesBeside(outcome, options.numberSources, { repository, tree });
+  const gate = await checkTree({ ...options, base, tree, isPartial, numberSources });
   if (!gate.passed) return { status: "failed", branch: null, report: describeFailedGate(gate) };
 
   const { git } = policySchema.parse({});
   const author = (await repository.identity()) ?? git.author;
-  const content = { tree, parents: [base], key: job.ticket.key, title: outcome.title };
+  const content = {
+    tree,
+    parents: [base],
+    key: job.ticket.key,
+    title: outcome.title,
+    scrub: createScrubber(job.secrets),
+  };
   const commit = await commitTree(repository, { ...git, author }, content);
   const status = isPartial ? "partial" : "changed";
   const report = await renderChangeReport({

@@ -1,43 +1,109 @@
-import type { ZodType } from "zod";
 import { digest } from "../../base/digest.ts";
 import { PermanentError } from "../../base/errors.ts";
-import { memoizeAsync } from "../../base/memoize.ts";
-import {
-  baselineSchema,
-  type ChangeTester,
-  changeValidationSchema,
-  commandResultSchema,
+import { lazyAsync } from "../../base/memoize.ts";
+import type {
+  ChangeTester,
+  ChangeValidation,
+  CommandEffect,
+  CommandWorkspace,
+  WriteGuard,
 } from "../../domain/change-tester.ts";
+import { changeValidationSchema } from "../../domain/change-tester.ts";
 import type { Change, Workspace } from "../../domain/workspace.ts";
+import { checkProtectedPaths } from "../../gate/checks/protected-paths.ts";
+import { findWeakenedTests } from "../../gate/checks/weakened-tests.ts";
+import type { GateInput } from "../../gate/gate.ts";
+import { withPolicyDefaults } from "../../gate/policy.ts";
+import { readableDiff } from "../../gate/readable-diff.ts";
 import type { CommandRunner } from "../../sandbox/runner.ts";
 import type { CodeSearch } from "../../search/search.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
+import { checkTree } from "./check-and-commit.ts";
+import { formatChangedFiles, listEffects, undoRefusedFiles } from "./command-effects.ts";
+import { normalizeCommandOutput } from "./normalize-output.ts";
+import type { RecordedCommands, RecordedRun } from "./recorded-commands.ts";
+import type { StepRecorder } from "./step-recorder.ts";
 
 export interface ChangeTesterOptions {
   readonly repository: Repository;
   readonly base: string;
+  /** Where `base` is a pull request's head: the commit of the base branch that it started from, whose settings count. */
+  readonly fork?: string;
   readonly commands: CommandRunner | { readonly skipped: string };
   readonly search: () => Promise<CodeSearch>;
   readonly secrets: readonly string[];
   readonly protectedPaths: readonly string[];
-  /** Records each result, so that after a restart even a command whose output varies reads the same, and is not run again. */
-  readonly once?: <T>(name: string, schema: ZodType<T>, work: () => Promise<T>) => Promise<T>;
+  readonly numberSources?: GateInput["numberSources"];
+  /** Records each result, so that after a restart even a command whose output varies reads the same. */
+  readonly once: StepRecorder;
 }
 
 /**
- * Creates what an expert uses to try changes out: workspaces, commands and the gate. Most of its code is loaded only on
- * first use.
+ * Gives `use` what an expert needs to try changes out: workspaces, commands and the gate. The folder in which commands
+ * run is made only if one is run, and is removed when `use` ends.
  */
-export function createChangeTester(options: ChangeTesterOptions): ChangeTester {
-  const { repository, base, search, protectedPaths, once = inMemory() } = options;
-  const loadRuns = (): Promise<typeof import("./change-tester-runs.ts")> => import("./change-tester-runs.ts");
-  const step = (...input: unknown[]): string => `trial:${digest([base, ...input])}`;
-  const index = memoizeAsync(async () => (await search()).at(repository, base));
+export async function withChangeTester<T>(
+  options: ChangeTesterOptions,
+  use: (tester: ChangeTester) => Promise<T>,
+): Promise<T> {
+  let opened: RecordedCommands | undefined;
+  const commands = lazyAsync(async () => {
+    const { openRecordedCommands } = await import("./recorded-commands.ts");
+    opened = await openRecordedCommands(options);
+    return opened;
+  });
+  try {
+    return await use(createChangeTester(options, commands));
+  } finally {
+    await opened?.close();
+  }
+}
+
+function createChangeTester(options: ChangeTesterOptions, commands: () => Promise<RecordedCommands>): ChangeTester {
+  const { repository, base, fork = base, search, protectedPaths } = options;
+
+  async function protection(path: string): Promise<string | undefined> {
+    const { result, detail } = await checkProtectedPaths([{ path }], withPolicyDefaults({ protectedPaths }));
+    return result === "failed" ? detail : undefined;
+  }
+
+  function withCommands(workspace: Workspace): CommandWorkspace {
+    /** Runs something on the workspace's files, and takes in what it changed. */
+    async function applyRun(
+      guard: WriteGuard | undefined,
+      run: (tree: string) => Promise<RecordedRun>,
+    ): Promise<Omit<CommandEffect, "ok" | "output"> & Pick<RecordedRun, "result">> {
+      const before = await repository.treeOf(await workspace.change());
+      const refusal: WriteGuard = async (path, text) => (await protection(path)) ?? guard?.(path, text);
+      const { result, tree, notes } = await undoRefusedFiles(repository, before, await run(before), refusal);
+      await workspace.reset(await repository.changeBetween(base, tree));
+      return { result, notes, changed: await listEffects(repository, before, tree) };
+    }
+
+    return {
+      ...workspace,
+      async run(command, { install = false, guard } = {}) {
+        const { result, ...effects } = await applyRun(guard, async (tree) =>
+          (await commands()).run(tree, { command, install }),
+        );
+        return { ok: false, output: "", ...result, ...effects };
+      },
+      async format({ guard, force = false } = {}) {
+        const { result, ...effects } = await applyRun(guard, async (tree) =>
+          formatChangedFiles(repository, await commands(), { fork, tree, force }),
+        );
+        return result && { ...result, ...effects };
+      },
+    };
+  }
 
   return {
-    index: () => index(),
+    index: lazyAsync(async () => (await search()).at(repository, base)),
     withWorkspace: (start, use) =>
-      start?.patch ? withStartedWorkspace(repository, start, use) : repository.withWorkspace(base, use),
+      repository.withWorkspace(base, async (workspace) => {
+        if (start?.patch) await workspace.reset(start);
+        return use(withCommands(workspace));
+      }),
     async carryOver({ patch }) {
       try {
         return await repository.changeBetween(base, await repository.treeOf({ base, patch }));
@@ -46,38 +112,28 @@ export function createChangeTester(options: ChangeTesterOptions): ChangeTester {
         throw error;
       }
     },
-    protection: async (path) => (await loadRuns()).explainProtectedPath(path, protectedPaths),
-    baseline: () => once(step("baseline"), baselineSchema, async () => (await loadRuns()).runBaselineChecks(options)),
-    run: (change, command) =>
-      once(step("run", change, command), commandResultSchema, async () =>
-        (await loadRuns()).runCommandOnChange(options, change, command),
-      ),
+    protection,
+    baseline: lazyAsync(async () => (await commands()).baseline()),
+    async run(change, command) {
+      const { result } = await (await commands()).run(await repository.treeOf(change), { command, install: false });
+      return { ok: false, output: "", ...result };
+    },
     validate: (change) =>
-      once(step("judge", change), changeValidationSchema, async () =>
-        (await loadRuns()).validateChange(options, change),
-      ),
-    diff: async (change) => (await loadRuns()).diffChange(repository, change),
+      options.once(`trial:${digest(change)}`, changeValidationSchema, () => validateChange(options, change)),
+    diff: async (change) => readableDiff(repository, change.base, await repository.treeOf(change)),
   };
 }
 
-async function withStartedWorkspace<T>(
-  repository: Repository,
-  start: Change,
-  use: (workspace: Workspace) => Promise<T>,
-): Promise<T> {
-  return repository.withWorkspace(await repository.treeOf(start), (workspace) =>
-    use({
-      ...workspace,
-      original: repository.snapshot(start.base),
-      change: async () => repository.changeBetween(start.base, await repository.treeOf(await workspace.change())),
-    }),
-  );
-}
-
-function inMemory(): NonNullable<ChangeTesterOptions["once"]> {
-  const results = new Map<string, unknown>();
-  return async (name, schema, work) => {
-    if (!results.has(name)) results.set(name, await work());
-    return schema.parse(results.get(name));
-  };
+async function validateChange(options: ChangeTesterOptions, change: Change): Promise<ChangeValidation> {
+  const { repository, base, protectedPaths } = options;
+  const tree = await repository.treeOf(change);
+  const { checks, alerts } = await checkTree({ ...options, tree, policy: { protectedPaths }, isPartial: false });
+  const faults = checks
+    .filter(({ result }) => result === "failed")
+    .map(({ name, detail, output }) => ({
+      name,
+      detail: normalizeCommandOutput(detail),
+      output: output && normalizeCommandOutput(output),
+    }));
+  return { faults, alerts: [...alerts], weakenedTests: await findWeakenedTests(repository, base, tree) };
 }

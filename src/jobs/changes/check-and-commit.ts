@@ -1,19 +1,39 @@
+import { z } from "zod";
 import { joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import { type GateInput, runGate } from "../../gate/gate.ts";
 import { renderGateChecks } from "../../gate/report.ts";
 import type { GateResult } from "../../gate/result.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
+import { gateResultSchema } from "../job.ts";
 import type { Policy } from "../policy.ts";
 import { fillTitleTemplate } from "./naming.ts";
+import type { StepRecorder } from "./step-recorder.ts";
 
 // How a tree becomes a commit. None of it needs a bus, a store or a forge, so the service and `aea run` share it.
 
 const SKIPPED_WHILE_PARTIAL = "The change is partial, so it may not compile until its open sites are written.";
 
-/** Runs the gate on a tree. A partial tree, which still has open sites, is neither built nor tested. */
-export function checkTree({ isPartial, ...input }: GateInput & { readonly isPartial: boolean }): Promise<GateResult> {
-  return runGate({ ...input, commands: isPartial ? { skipped: SKIPPED_WHILE_PARTIAL } : input.commands });
+const buildSchema = z.object({
+  built: z.boolean(),
+  checks: z.array(
+    gateResultSchema.shape.checks.unwrap().element.extend({ alerts: z.array(z.string()).readonly().optional() }),
+  ),
+});
+
+export interface TreeToCheck extends GateInput {
+  /** It still has open sites, so it is neither built nor tested. */
+  readonly isPartial: boolean;
+  readonly once: StepRecorder;
+}
+
+/** Runs the gate on a tree. The build is recorded, so that a tree which its expert has validated is not built again. */
+export function checkTree({ isPartial, once, ...input }: TreeToCheck): Promise<GateResult> {
+  return runGate({
+    ...input,
+    commands: isPartial ? { skipped: SKIPPED_WHILE_PARTIAL } : input.commands,
+    reuseBuild: (key, build) => once(`build:${key}`, buildSchema, build),
+  });
 }
 
 /** Tells people that a change failed the gate, with the table of its checks. */

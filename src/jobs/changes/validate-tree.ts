@@ -3,10 +3,11 @@ import { bulletList, joinBlocks, type Markdown } from "../../base/markdown/markd
 import type { ExpertVerdict } from "../../domain/expert.ts";
 import { gateResultSchema, type JobWork, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
-import { configuredRepoOf } from "../services.ts";
 import { askExpertToVerify, type RecordedChange } from "./ask-expert.ts";
 import type { JobBranch } from "./branch.ts";
 import { checkTree, describeFailedGate } from "./check-and-commit.ts";
+import { testerOptionsFor } from "./job-tester.ts";
+import { linesWithNumbers, numberSourcesBeside } from "./number-sources.ts";
 
 export interface TreeToValidate {
   readonly tree: string;
@@ -15,11 +16,16 @@ export interface TreeToValidate {
   readonly from: string;
   /** The newest commit of the base that the tree holds. */
   readonly fork: string;
+  /** What reviewers have written, for a round that answers them. */
+  readonly comments?: readonly string[];
   /** Who is named if a value comes to differ from the ticket. */
   readonly askedBy: (deviation: ExpertVerdict["deviations"][number]) => readonly string[];
 }
 
-export type TreeFindings = Pick<JobWork, "gate" | "gated" | "made" | "open" | "problems" | "deviations">;
+export type TreeFindings = Pick<
+  JobWork,
+  "gate" | "gated" | "made" | "open" | "problems" | "deviations" | "reviewNumbers"
+>;
 
 export type TreeValidation =
   { readonly passed: true; readonly findings: TreeFindings } | { readonly passed: false; readonly why: Markdown };
@@ -34,16 +40,23 @@ export async function validateTree(
   candidate: TreeToValidate,
 ): Promise<TreeValidation> {
   const { work } = leased.job;
-  const { tree, made, from, fork, askedBy } = candidate;
+  const { tree, made, from, fork, askedBy, comments = [] } = candidate;
+  const reviewNumbers = linesWithNumbers([...(work?.reviewNumbers ?? []), ...comments]);
   const askExpert = (): Promise<Required<ExpertVerdict>> =>
     askExpertToVerify(leased, branch.mirror, made, { base: fork, tree });
   // Where a site may be open the expert goes first, since its answer decides whether the tree must build.
   const early = made.outcome.open?.length || work?.open.length ? await askExpert() : undefined;
-  const gate = await runRecordedGate(leased, branch, {
-    from,
-    tree,
-    isPartial: early !== undefined && early.open.length > 0,
-  });
+  const gate = await runRecordedGate(
+    leased,
+    { ...branch, fork },
+    {
+      from,
+      tree,
+      made,
+      reviewNumbers,
+      isPartial: early !== undefined && early.open.length > 0,
+    },
+  );
   if (!gate.passed) return { passed: false, why: describeFailedGate(gate) };
 
   const verdict = early ?? (await askExpert());
@@ -60,32 +73,41 @@ export async function validateTree(
   }
   return {
     passed: true,
-    findings: { gate, gated: undefined, made: made.step, ...attributeDeviations(verdict, work, askedBy) },
+    findings: {
+      gate,
+      gated: undefined,
+      made: made.step,
+      reviewNumbers,
+      ...attributeDeviations(verdict, work, askedBy),
+    },
   };
+}
+
+interface TreeForGate extends Pick<TreeToValidate, "from" | "tree" | "made">, Pick<JobWork, "reviewNumbers"> {
+  readonly isPartial: boolean;
 }
 
 /**
  * Runs the gate on what differs between `from` and `tree`, and records the result so that each input is checked once. A
- * partial tree is not built.
+ * partial tree is not built. The alerts cover the whole pull request, so that a round neither hides an earlier one nor
+ * keeps one that it has settled.
  */
 export function runRecordedGate(
   { services, job }: LeasedJob,
-  { mirror, baseHead }: JobBranch,
-  { from, tree, isPartial }: { from: string; tree: string; isPartial: boolean },
+  { mirror, baseHead, fork }: JobBranch,
+  { from, tree, made, isPartial, reviewNumbers }: TreeForGate,
 ): Promise<JobWork["gate"]> {
-  const input = { base: from, tree, settingsFrom: baseHead };
-  const policy = { protectedPaths: configuredRepoOf(services, job).protectedPaths };
-  const step = `gate:${digest([input, job.retry.count])}${isPartial ? ":partial" : ""}`;
-  return services.store.steps.once(job.id, step, gateResultSchema, () =>
-    checkTree({
-      ...input,
-      repository: mirror,
-      policy,
-      isPartial,
-      commands: services.commands,
-      secrets: services.secrets,
-    }),
-  );
+  const trees = { base: from, tree, settingsFrom: baseHead };
+  const step = `gate:${digest([trees, job.retry.count])}${isPartial ? ":partial" : ""}`;
+  return services.store.steps.once(job.id, step, gateResultSchema, async () => {
+    const { protectedPaths, ...options } = testerOptionsFor(services, job, mirror, from, reviewNumbers);
+    const numberSources = await numberSourcesBeside(made.outcome, options.numberSources, { repository: mirror, tree });
+    const input = { ...options, ...trees, policy: { protectedPaths }, numberSources, isPartial };
+    const gate = await checkTree(input);
+    if (!gate.passed || from === fork) return gate;
+    const whole = await checkTree({ ...input, base: fork, commands: { skipped: "The round has run them." } });
+    return { ...gate, alerts: [...new Set([...whole.alerts, ...gate.alerts])] };
+  });
 }
 
 /**
@@ -129,7 +151,7 @@ export async function recheckHead(
   if (!awaitsBuild || work.open.length > 0) return work;
   return {
     ...work,
-    gate: await runRecordedGate(leased, branch, { from: fork, tree: head, isPartial: false }),
+    gate: await runRecordedGate(leased, branch, { from: fork, tree: head, made, isPartial: false }),
     gated: head,
   };
 }

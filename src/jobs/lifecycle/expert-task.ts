@@ -1,9 +1,8 @@
 import { renderBackground } from "../../domain/briefing-text.ts";
+import type { ChangeTester } from "../../domain/change-tester.ts";
 import { outcomeSchema, type Task } from "../../domain/expert.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Snapshot, Workspace } from "../../domain/workspace.ts";
-import type { Mirror } from "../../workspace/git/repository.ts";
-import { createChangeTester } from "../changes/change-tester.ts";
 import { type Job, requireJobField } from "../job.ts";
 import { isCarried } from "../reconcile/carried-change.ts";
 import { configuredRepoOf, modelForJob, type Services } from "../services.ts";
@@ -33,22 +32,16 @@ export async function gatherTaskContext(
 export async function buildExpertTask(
   services: Services,
   job: Job,
-  mirror: Mirror,
   workspace: Workspace,
+  tester: ChangeTester,
 ): Promise<Task> {
-  const { base, revises } = requireJobField(job, "run");
+  const { revises } = requireJobField(job, "run");
   const ticket = await services.store.records.ticket(job.ticket);
   const earlier = revises === undefined ? undefined : await services.store.steps.read(job.id, revises, outcomeSchema);
   return {
     ...(await gatherTaskContext(services, job, requireJobField(job, "expert"), ticket, workspace.original)),
     workspace,
-    tester: createChangeTester({
-      ...services,
-      repository: mirror,
-      base,
-      protectedPaths: configuredRepoOf(services, job).protectedPaths,
-      once: (name, schema, work) => services.store.steps.once(job.id, `${name}:${job.retry.count}`, schema, work),
-    }),
+    tester,
     download: (attachment) => services.tracker.download(attachment),
     triage: job.triage,
     plan: job.plan && { memo: job.plan.memo, approved: job.plan.approvedBy !== undefined },

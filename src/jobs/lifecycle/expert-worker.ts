@@ -6,6 +6,8 @@ import { expertRequestTopic, outcomeReady, type RunMessage } from "../../bus/top
 import type { MessageHandler } from "../../bus/worker.ts";
 import { type Expert, expertVerdictSchema, type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
+import { withChangeTester } from "../changes/change-tester.ts";
+import { testerOptionsFor } from "../changes/job-tester.ts";
 import { type Job, requireJobField } from "../job.ts";
 import { followUpOutcome } from "../reconcile/missed-merge.ts";
 import { configuredRepoOf, modelForJob, type Services } from "../services.ts";
@@ -88,8 +90,10 @@ async function runExpert(services: Services, expert: Expert, job: Job): Promise<
   const mirror = await mirrorWith(services, job, base);
   const followUp = await followUpOutcome(services, job, mirror);
   if (followUp) return followUp;
-  return mirror.withWorkspace(base, async (workspace) =>
-    expert.work(await buildExpertTask(services, job, mirror, workspace)),
+  return withChangeTester(testerOptionsFor(services, job, mirror, base), (tester) =>
+    mirror.withWorkspace(base, async (workspace) =>
+      expert.work(await buildExpertTask(services, job, workspace, tester)),
+    ),
   );
 }
 

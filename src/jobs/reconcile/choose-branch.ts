@@ -76,7 +76,12 @@ async function adoptOpen(leased: LeasedJob, pull: PullRequest, outcome: Outcome)
     undefined,
     () => [],
   );
-  const gate = await runRecordedGate(leased, branch, { from: fork, tree: head, isPartial: found.open.length > 0 });
+  const gate = await runRecordedGate(leased, branch, {
+    from: fork,
+    tree: head,
+    made,
+    isPartial: found.open.length > 0,
+  });
   const commits = ours.map(({ id }) => id);
   await leased.update({
     adopted,

@@ -6,7 +6,8 @@ import { GUIDES_DIR } from "../../../src/config/package-files.ts";
 import { type Outcome, outcomeSchema, type Task } from "../../../src/domain/expert.ts";
 import type { Model } from "../../../src/domain/model.ts";
 import type { Ticket } from "../../../src/domain/ticket.ts";
-import { type ChangeTesterOptions, createChangeTester } from "../../../src/jobs/changes/change-tester.ts";
+import { type ChangeTesterOptions, withChangeTester } from "../../../src/jobs/changes/change-tester.ts";
+import { recordInMemory } from "../../../src/jobs/changes/step-recorder.ts";
 import { capsSchema } from "../../../src/model/caps.ts";
 import { type ModelRequest, modelReplySchema } from "../../../src/model/provider.ts";
 import { createPlainRunner } from "../../../src/sandbox/plain.ts";
@@ -112,17 +113,18 @@ export async function work(script: Script, setting: Setting = {}) {
   return withLocalRepository(dir, async (repository) => {
     const commands = createPlainRunner({ env: { PATH: process.env.PATH } });
     const usual = { repository, base, commands, search: async () => search, secrets: [], protectedPaths: [] };
-    const workshop = createChangeTester({ ...usual, ...options });
     const download = () => Promise.reject(new Error("There are no attachments."));
-    const given = await repository.withWorkspace(base, (workspace) =>
-      createCoderExpert(coderSettingsSchema.parse(settings)).work({
-        ticket: ticket(),
-        model,
-        workspace,
-        tester: workshop,
-        download,
-        ...task,
-      }),
+    const given = await withChangeTester({ ...usual, once: recordInMemory(), ...options }, (workshop) =>
+      repository.withWorkspace(base, (workspace) =>
+        createCoderExpert(coderSettingsSchema.parse(settings)).work({
+          ticket: ticket(),
+          model,
+          workspace,
+          tester: workshop,
+          download,
+          ...task,
+        }),
+      ),
     );
     // As the store keeps it.
     const outcome = outcomeSchema.parse(JSON.parse(JSON.stringify(given)));

@@ -15,7 +15,7 @@ test("a long file of the plan is shown where the ticket's words are found", asyn
 });
 
 describe("the tools", () => {
-  test("the change holds the edits, creations and deletions, but no file that a command leaves", async () => {
+  test("the change holds the edits, creations and deletions, and what a command does", async () => {
     const steps = [
       create("docs/pages.md", "Pages round up.\n"),
       call("delete", { path: "src/list.js" }),
@@ -23,9 +23,9 @@ describe("the tools", () => {
       call("definition", { symbol: "pageCount" }),
     ];
     const { changes, conversations } = await work({ plan: PLAN, change: [[...steps, ...FIX]] });
-    expect(changes).toEqual(["A\tdocs/pages.md", "D\tsrc/list.js", `M\t${SOURCE}`]);
+    expect(changes).toEqual(["M\tREADME.md", "A\tdocs/pages.md", "A\tleft.txt", "D\tsrc/list.js", `M\t${SOURCE}`]);
     expect(conversations[1]?.heard.slice(2)).toEqual([
-      "The command succeeded.\nPages round up.",
+      "The command succeeded.\nIt added left.txt.\nIt changed README.md.\nPages round up.",
       `${SOURCE}:1-3 pageCount`,
       expect.stringContaining("2|   return Math.ceil(items / size);"),
     ]);

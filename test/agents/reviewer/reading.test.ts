@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { validateThreadAnswers } from "../../../src/agents/reviewer/answer-threads.ts";
 import { findWhoAskedFor } from "../../../src/agents/reviewer/answers.ts";
-import { looksFlaky, truncateCiLog } from "../../../src/agents/reviewer/ci/fix-failure.ts";
+import { looksFlaky } from "../../../src/agents/reviewer/ci/fix-failure.ts";
 import { parseSuggestions } from "../../../src/agents/reviewer/suggestions.ts";
 
 it.each([
@@ -22,13 +22,6 @@ it.each([
   ["expected 3, got 4", false],
 ])("%j looks flaky: %s", (log, flaky) => expect(looksFlaky(log)).toBe(flaky));
 
-it("keeps an error from the middle of a long log", () => {
-  const noise = "Compiling another file\n".repeat(5000);
-  const excerpt = truncateCiLog(`${noise}a.cpp(3): error C2065\n${noise}Done`);
-  expect(excerpt).toMatch(/error C2065[\s\S]*Done$/);
-  expect(excerpt.length).toBeLessThan(2000);
-});
-
 const edit = { path: "a", action: "replace" };
 it.each([
   [[{ thread: 1 }, { thread: 1 }], 2, "exactly one answer"],
@@ -42,11 +35,12 @@ it.each([
 
 it("names the reviewer whose edit holds a value, and not the others of the round", () => {
   const by = (name, path, text) => ({
-    thread: { fresh: [{ author: { name } }] },
+    thread: { fresh: [{ author: { name }, body: name === "Third" ? "Make it 410." : "" }] },
     action: "changed",
     written: [{ path, text }],
   });
   const answers = [by("First", "a.cpp", "// note"), by("Second", "a.cpp", "380.0"), by("Third", "b.cpp", "380.0")];
   expect(findWhoAskedFor(answers, { path: "a.cpp", inCode: "380 N/mm²" })).toEqual(["Second"]);
+  expect(findWhoAskedFor(answers, { path: "a.cpp", inCode: "410" })).toEqual(["Third"]);
   expect(findWhoAskedFor(answers, { path: "a.cpp", inCode: "not found" })).toEqual(["First", "Second"]);
 });

@@ -1,23 +1,22 @@
 import { z } from "zod";
+import { cutLog } from "../../../base/cut-log.ts";
 import { digest } from "../../../base/digest.ts";
 import { PermanentError } from "../../../base/errors.ts";
 import { escapeMarkdown, type Markdown } from "../../../base/markdown/markdown.ts";
-import { truncateMiddle } from "../../../base/truncate-middle.ts";
 import type { Validated } from "../../../base/validate-json.ts";
 import type { CiRun } from "../../../domain/forge.ts";
-import { modificationSchema } from "../../../domain/workspace.ts";
+import type { Model } from "../../../domain/model.ts";
+import { type Change, modificationSchema } from "../../../domain/workspace.ts";
 import type { JobBranch } from "../../../jobs/changes/branch.ts";
 import { requireJobField } from "../../../jobs/job.ts";
 import type { LeasedJob } from "../../../jobs/lifecycle/leased-job.ts";
 import { modelForJob } from "../../../jobs/services.ts";
-import { readingTools } from "../../toolkit/reading-tools.ts";
 import { enqueueReplies } from "../outbox.ts";
 import { gatherRevisionBackground } from "../prompt-material.ts";
-import { pushRound, type Revision, tryRevision } from "../revision.ts";
+import { describeRefusal, pushRound, type Revision, tryRevision, withRevisionWorkspace } from "../revision.ts";
 
 const LONGEST_LOG = 12_000;
 const MOST_LOGS = 4;
-const ERROR_WORDS = /\b(error|errors|fail|failed|failure|fatal|assert\w*|exception|panic)\b/i;
 
 export interface CiFailure {
   readonly run: CiRun;
@@ -30,7 +29,11 @@ interface CiFix {
   readonly revision?: Revision;
 }
 
-const fixSchema = z.object({ cause: z.string(), modifications: z.array(modificationSchema) });
+const fixSchema = z.object({
+  cause: z.string(),
+  giveUp: z.boolean().default(false),
+  modifications: z.array(modificationSchema).default([]),
+});
 
 /**
  * Has the model fix what CI found, and pushes the fix. Returns why not, if it cannot. `keys` mark the failures as
@@ -42,37 +45,16 @@ export async function fixCi(
   { failures, names, keys }: { failures: readonly CiFailure[]; names: Markdown; keys: readonly string[] },
 ): Promise<Markdown | undefined> {
   const logs = failures.flatMap(({ run, log }) =>
-    log === undefined ? [] : [{ name: run.name, log: truncateCiLog(log) }],
+    log === undefined ? [] : [{ name: run.name, log: cutLog(log, LONGEST_LOG) }],
   );
   if (logs.length === 0) return "Its log is on a server that AEA is not set up to read.";
   const model = modelForJob(leased.services, leased.job, "reviewer", branch.mirror.snapshot(branch.baseHead));
   if (!model) return "No model is set up to work out a fix.";
 
-  const known = requireJobField(leased.job, "work").deviations;
-  const fix = await model
-    .ask({
-      prompt: "fix-ci",
-      variables: { ...(await gatherRevisionBackground(leased, branch, branch.head)), logs: logs.slice(0, MOST_LOGS) },
-      schema: fixSchema,
-      tools: readingTools(branch.mirror.snapshot(branch.head)),
-      async evaluate({ cause, modifications }): Promise<Validated<CiFix>> {
-        if (modifications.length === 0) return { value: { cause } };
-        const result = await tryRevision(leased, branch, branch.head, modifications, () => []);
-        if ("why" in result) return { complaint: `None of the modifications was kept.\n\n${result.why}` };
-        // Nobody asked for this revision, so it may not change a value from the ticket to make a test pass.
-        const deviation = result.findings.deviations.find(
-          ({ subject, inCode, inTicket }) =>
-            inTicket !== undefined && !known.some((old) => old.subject === subject && old.inCode === inCode),
-        );
-        if (deviation)
-          return { complaint: `It changes ${deviation.subject}, which the ticket gives as ${deviation.inTicket}.` };
-        return { value: { cause, revision: result } };
-      },
-    })
-    .catch((error: unknown): CiFix => {
-      if (error instanceof PermanentError) return { cause: error.message.slice(0, 600) };
-      throw error;
-    });
+  const fix = await askForFix(leased, branch, model, logs.slice(0, MOST_LOGS)).catch((error: unknown): CiFix => {
+    if (error instanceof PermanentError) return { cause: error.message.slice(0, 600) };
+    throw error;
+  });
   if (!fix.revision) return escapeMarkdown(fix.cause);
 
   const commit = requireJobField(leased.job, "work").commits.length;
@@ -87,15 +69,41 @@ export async function fixCi(
   return undefined;
 }
 
-/** Truncates a long log to the lines around errors, and its end. The first error is rarely at either end. */
-export function truncateCiLog(log: string): string {
-  if (log.length <= LONGEST_LOG) return log;
-  const lines = log.split("\n");
-  const hasError = lines.map((line) => ERROR_WORDS.test(line));
-  const kept = lines.filter(
-    (_line, at) => at >= lines.length - 30 || hasError.slice(Math.max(0, at - 4), at + 3).includes(true),
+async function askForFix(
+  leased: LeasedJob,
+  branch: JobBranch,
+  model: Model,
+  logs: readonly { name: string; log: string }[],
+): Promise<CiFix> {
+  const known = requireJobField(leased.job, "work").deviations;
+  const variables = { ...(await gatherRevisionBackground(leased, branch, branch.head)), logs };
+
+  async function evaluate(
+    { cause, giveUp, modifications }: z.infer<typeof fixSchema>,
+    change: Change,
+  ): Promise<Validated<CiFix>> {
+    if (giveUp || (modifications.length === 0 && change.patch === "")) return { value: { cause } };
+    const result = await tryRevision(leased, branch, { change, modifications, askedBy: () => [] });
+    if ("why" in result) return { complaint: describeRefusal(result.why) };
+    // Nobody asked for this revision, so it may not change a value from the ticket to make a test pass.
+    const deviation = result.findings.deviations.find(
+      ({ subject, inCode, inTicket }) =>
+        inTicket !== undefined && !known.some((old) => old.subject === subject && old.inCode === inCode),
+    );
+    if (deviation)
+      return { complaint: `It changes ${deviation.subject}, which the ticket gives as ${deviation.inTicket}.` };
+    return { value: { cause, revision: result } };
+  }
+
+  return withRevisionWorkspace(leased, branch, branch.head, (workspace, tools) =>
+    model.ask({
+      prompt: "fix-ci",
+      variables,
+      schema: fixSchema,
+      tools,
+      evaluate: async (answer) => evaluate(answer, await workspace.change()),
+    }),
   );
-  return truncateMiddle(kept.join("\n"), LONGEST_LOG);
 }
 
 /** Signs of trouble with the machine or the network, which no change to the code would fix. */

@@ -1,0 +1,68 @@
+import type { CommandEffect, WriteGuard } from "../../domain/change-tester.ts";
+import { diffTrees } from "../../gate/difference.ts";
+import { listFirstItems } from "../../gate/result.ts";
+import type { ChangedFile, Repository } from "../../workspace/git/repository.ts";
+import type { RecordedCommands, RecordedRun } from "./recorded-commands.ts";
+
+/** Undoes what a command did to the files that `guard` refuses. A move is undone at both ends. */
+export async function undoRefusedFiles(
+  repository: Repository,
+  before: string,
+  ran: RecordedRun,
+  guard: WriteGuard,
+): Promise<RecordedRun> {
+  const reasons = new Map<string, string>();
+  for (const { path, hunks, newLines } of await diffTrees(repository, before, ran.tree)) {
+    const added = hunks.flatMap(({ afterStart, afterCount }) => newLines.slice(afterStart, afterStart + afterCount));
+    const reason = await guard(path, added.join(""));
+    if (reason) reasons.set(path, reason);
+  }
+  if (reasons.size === 0) return ran;
+  for (const [from, to] of await repository.renames(before, ran.tree)) {
+    const reason = reasons.get(from) ?? reasons.get(to);
+    if (reason) reasons.set(from, reason).set(to, reason);
+  }
+  const notes = [...new Set(reasons.values())].map((reason) => {
+    const paths = [...reasons.keys()].filter((path) => reasons.get(path) === reason);
+    return `Undone in ${listFirstItems(paths)}: ${reason}`;
+  });
+  const refused = (await repository.changedFiles(before, ran.tree)).filter(({ path }) => reasons.has(path));
+  return { ...ran, tree: await restoreFiles(repository, ran.tree, refused), notes: [...ran.notes, ...notes] };
+}
+
+/**
+ * Formats the files that differ between `fork` and `tree`. Unless `force` is set, it leaves alone a file that the
+ * formatter would change on the fork too, since the real change would be lost among reformatted lines.
+ */
+export async function formatChangedFiles(
+  repository: Repository,
+  commands: RecordedCommands,
+  { fork, tree, force }: { fork: string; tree: string; force: boolean },
+): Promise<RecordedRun> {
+  const changed = (await repository.changedFiles(fork, tree)).filter(({ after }) => after);
+  if (commands.skipped !== undefined || changed.length === 0) return { result: undefined, tree, notes: [] };
+  const ran = await commands.run(tree, { format: changed.map(({ path }) => path) });
+  const formatted = await repository.changedFiles(tree, ran.tree);
+  const old = changed.filter(({ path, before }) => before && formatted.some((file) => file.path === path));
+  if (force || old.length === 0) return ran;
+
+  const unchanged = await restoreFiles(repository, tree, old);
+  const tried = await commands.run(unchanged, { format: old.map(({ path }) => path) });
+  const unkempt = new Set((await repository.changedFiles(unchanged, tried.tree)).map(({ path }) => path));
+  const undone = formatted.filter(({ path }) => unkempt.has(path));
+  return { ...ran, tree: await restoreFiles(repository, ran.tree, undone) };
+}
+
+export async function listEffects(repository: Repository, from: string, to: string): Promise<CommandEffect["changed"]> {
+  return (await repository.changedFiles(from, to)).map(({ path, before, after }) => ({
+    path,
+    state: before && after ? "changed" : after ? "added" : "deleted",
+  }));
+}
+
+function restoreFiles(repository: Repository, tree: string, files: readonly ChangedFile[]): Promise<string> {
+  return repository.editTree(
+    tree,
+    files.map(({ path, before }) => ({ path, content: before })),
+  );
+}
