@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { PermanentError, TransientError } from "../base/errors.ts";
 import { UsageError } from "../config/usage-error.ts";
 import { VERSION } from "../config/version.ts";
@@ -42,6 +42,21 @@ aea
   .option("--json", "print {status, branch, report, sites}")
   .argument("<name>", "the new one's name, as people write it")
   .action(async (name, options) => (await import("./commands/add.ts")).addCommand(name, options));
+
+aea
+  .command("check")
+  .description("run the gate on the working tree's change, whoever made it")
+  .option("--repo <dir>", "the repository", ".")
+  .option("--base <revision>", "what to compare with (default: HEAD)")
+  .option("--staged", "check what is staged, as a pre-commit hook should")
+  .option("--ticket <file>", "a Jira issue in JSON, or Markdown, in which new numbers are looked for")
+  .option("--attach <files...>", "files to treat as the ticket's attachments")
+  .addOption(new Option("--fix", "first restore harmed bytes, and keep the real edits").conflicts("staged"))
+  .option("--by-person", "allow what only a person may do: protected paths, links, modes and big changes")
+  .option("--no-checks", "do not run the repository's build and tests")
+  .option("--config <file>", "an aea.yaml with sandbox.registries")
+  .option("--json", "print {ok, alerts, report}")
+  .action(async (options) => (await import("./commands/check.ts")).checkCommand(options));
 
 aea
   .command("edit")

@@ -10,8 +10,13 @@ export interface ComparedSnapshots {
   readonly after: Snapshot;
 }
 
+/** A changed file. If it was moved, `before` is the file at its old path. */
+export interface PairedFile extends ChangedFile {
+  readonly movedFrom?: string;
+}
+
 /** A changed file with its decoded text. A side that is absent, binary, too big or not a regular file has none. */
-export interface FileDifference extends ChangedFile, TextDifference {
+export interface FileDifference extends PairedFile, TextDifference {
   readonly oldText: SourceText | undefined;
   readonly newText: SourceText | undefined;
 }
@@ -33,9 +38,28 @@ export function openComparedSnapshots(repository: Repository, from: string, to: 
   return { before: readOnce(repository.snapshot(from)), after: readOnce(repository.snapshot(to)) };
 }
 
+/** Joins the deletion and the addition of each moved file into one change. */
+export async function pairMovedFiles(
+  repository: Repository,
+  from: string,
+  to: string,
+  files: readonly ChangedFile[],
+): Promise<readonly PairedFile[]> {
+  const deleted = new Map(files.filter(({ after }) => !after).map(({ path, before }) => [path, before]));
+  if (deleted.size === 0 || files.every(({ before }) => before)) return files;
+  const moves = await repository.renames(from, to);
+  const oldPaths = new Map([...moves].map(([oldPath, newPath]) => [newPath, oldPath]));
+  return files
+    .filter(({ path }) => !moves.has(path))
+    .map((file) => {
+      const movedFrom = oldPaths.get(file.path);
+      return movedFrom === undefined ? file : { ...file, movedFrom, before: deleted.get(movedFrom) };
+    });
+}
+
 export async function diffFiles(
   repository: Repository,
-  files: readonly ChangedFile[],
+  files: readonly PairedFile[],
   sides: ComparedSnapshots,
 ): Promise<readonly FileDifference[]> {
   const key = JSON.stringify(files);
@@ -46,13 +70,17 @@ export async function diffFiles(
 }
 
 export async function diffTrees(repository: Repository, from: string, to: string): Promise<readonly FileDifference[]> {
-  return diffFiles(repository, await repository.changedFiles(from, to), openComparedSnapshots(repository, from, to));
+  const files = await pairMovedFiles(repository, from, to, await repository.changedFiles(from, to));
+  return diffFiles(repository, files, openComparedSnapshots(repository, from, to));
 }
 
-async function readDifferences(files: readonly ChangedFile[], sides: ComparedSnapshots): Promise<FileDifference[]> {
+async function readDifferences(files: readonly PairedFile[], sides: ComparedSnapshots): Promise<FileDifference[]> {
   const differences: FileDifference[] = [];
   for (const file of files) {
-    const [oldText, newText] = await Promise.all([textOf(sides.before, file.path), textOf(sides.after, file.path)]);
+    const [oldText, newText] = await Promise.all([
+      textOf(sides.before, file.movedFrom ?? file.path),
+      textOf(sides.after, file.path),
+    ]);
     differences.push({ ...file, oldText, newText, ...diffTexts(oldText?.text ?? "", newText?.text ?? "") });
   }
   return differences;

@@ -5,14 +5,15 @@ import type { Repository } from "../workspace/git/repository.ts";
 import { REPO_SETTINGS_FILE } from "../workspace/repo-config/settings.ts";
 import { type BuildOutcome, buildNotRun, checkBuildAndTests, noTestRan } from "./checks/build-and-test.ts";
 import { checkBytes } from "./checks/bytes.ts";
-import { checkConflictMarkers } from "./checks/conflict-markers.ts";
+import { checkMarkers } from "./checks/markers.ts";
+import { traceNewNumbers } from "./checks/numbers.ts";
 import { checkProtectedPaths } from "./checks/protected-paths.ts";
 import { noteRareHangul } from "./checks/rare-hangul.ts";
 import { checkSecrets } from "./checks/secrets.ts";
 import { checkFileCountAndSize, checkLineCount } from "./checks/size.ts";
 import { checkSyntax } from "./checks/syntax.ts";
 import { noteWeakenedTests } from "./checks/weakened-tests.ts";
-import { diffFiles, openComparedSnapshots } from "./difference.ts";
+import { diffFiles, openComparedSnapshots, pairMovedFiles } from "./difference.ts";
 import { type GatePolicy, withPolicyDefaults } from "./policy.ts";
 import type { GateCheck, GateResult } from "./result.ts";
 import { checkNotRun } from "./result.ts";
@@ -63,20 +64,23 @@ async function checkFiles({ repository, base, tree, secrets = [], ...input }: Ga
   const policy = withPolicyDefaults(input.policy);
   const changed = await repository.changedFiles(base, tree);
   const paths = await checkProtectedPaths(changed, policy);
-  const bulk = checkFileCountAndSize(changed, policy);
+  const paired = await pairMovedFiles(repository, base, tree, changed);
+  const bulk = checkFileCountAndSize(paired, policy);
   if (isFailed(bulk)) return tooBig(paths, bulk);
 
   const sides = openComparedSnapshots(repository, base, tree);
-  const files = await diffFiles(repository, changed, sides);
+  const files = await diffFiles(repository, paired, sides);
   // A whole file rewritten is over the limit, and the cause is in its bytes.
-  const bytes = await checkBytes(files, sides);
+  const bytes = await checkBytes(files, sides, policy);
   const size = checkLineCount(files, policy);
   if (isFailed(size)) return tooBig(bytes, paths, size);
 
   const syntax = await checkSyntax(files, secrets);
   const leaks = await checkSecrets(files, sides, secrets);
-  const notes = [noteRareHangul(files), noteWeakenedTests(files)];
-  const checks = [bytes, syntax, paths, leaks, size, checkConflictMarkers(files), ...notes];
+  const numbers = input.numberSources && (await traceNewNumbers(files, sides.before, input.numberSources));
+  // Garbled text is full of rare syllables.
+  const notes = [numbers, isFailed(bytes) ? undefined : noteRareHangul(files), noteWeakenedTests(files)];
+  const checks = [bytes, syntax, paths, leaks, size, checkMarkers(files), ...notes];
   return checks.filter((check) => check !== undefined);
 }
 

@@ -5,9 +5,12 @@ export interface GatePolicy {
   readonly maxFiles: number;
   /** Added and removed lines together. */
   readonly maxChangedLines: number;
+  /** A person answers for the change. It may then touch what only a person may, and be far bigger. */
+  readonly byPerson: boolean;
 }
 
 export function withPolicyDefaults(policy: Partial<GatePolicy> = {}): GatePolicy {
-  const { protectedPaths = [], maxFiles = 100, maxChangedLines = 5000 } = policy;
-  return { protectedPaths, maxFiles, maxChangedLines };
+  const { protectedPaths = [], byPerson = false } = policy;
+  const { maxFiles = byPerson ? 5000 : 100, maxChangedLines = byPerson ? 500_000 : 5000 } = policy;
+  return { protectedPaths, maxFiles, maxChangedLines, byPerson };
 }

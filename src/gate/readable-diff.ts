@@ -18,17 +18,27 @@ export interface ReadableDiff {
 
 const CONTEXT = 3;
 
-/** Makes unified diffs of the decoded text, for people to read. They cannot be applied: line ends are not shown. */
+/**
+ * Makes unified diffs of the decoded text, for people to read. They cannot be applied: line ends are not shown. A moved
+ * file is listed twice: the move under its old path, and its edits under the new one.
+ */
 export async function readableDiff(repository: Repository, from: string, to: string): Promise<ReadableDiff[]> {
-  return (await diffTrees(repository, from, to)).map(readable);
+  return (await diffTrees(repository, from, to)).flatMap((file) => {
+    const edits = readable(file);
+    if (file.movedFrom === undefined) return [edits];
+    const diff = `rename from ${file.movedFrom}\nrename to ${file.path}\n`;
+    return [{ ...edits, path: file.movedFrom, garbled: false, added: 0, removed: 0, diff }, edits];
+  });
 }
 
 function readable(file: FileDifference): ReadableDiff {
-  const { path, before, after } = file;
-  const oldName = before ? `a/${path}` : "/dev/null";
+  const { path, movedFrom = path, before, after } = file;
+  const oldName = before ? `a/${movedFrom}` : "/dev/null";
   const newName = after ? `b/${path}` : "/dev/null";
   const encoding = (after ? file.newText : file.oldText)?.encoding;
   if (!encoding) {
+    if (before?.blob === after?.blob)
+      return { path, encoding: "binary", garbled: false, added: 0, removed: 0, diff: "" };
     const diff = `Binary files ${oldName} and ${newName} differ\n`;
     return { path, encoding: "binary", garbled: true, added: 0, removed: 0, diff };
   }

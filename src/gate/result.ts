@@ -32,9 +32,15 @@ export function checkFromFaults(name: string, faults: readonly string[], otherwi
 /** Makes a check that never fails and raises these alerts, or the first few of many. Undefined if there are none. */
 export function checkFromAlerts(name: string, alerts: readonly string[]): GateCheck | undefined {
   if (alerts.length === 0) return undefined;
-  const more = alerts.length > LISTED ? [`${name}: ${alerts.length - LISTED} more of this kind.`] : [];
-  const detail = `${countWithNoun(alerts.length, "alert")}, at the top.`;
-  return { name, result: "passed", detail, alerts: [...alerts.slice(0, LISTED), ...more] };
+  return withAlerts({ name, result: "passed", detail: "" }, alerts);
+}
+
+/** Adds alerts to a check, or the first few of many. Its detail then points to them. */
+export function withAlerts(check: GateCheck, alerts: readonly string[]): GateCheck {
+  if (alerts.length === 0) return check;
+  const more = alerts.length > LISTED ? [`${check.name}: ${alerts.length - LISTED} more of this kind.`] : [];
+  const detail = `${check.detail} See the ${alerts.length > 1 ? "alerts" : "alert"} at the top.`.trim();
+  return { ...check, detail, alerts: [...alerts.slice(0, LISTED), ...more] };
 }
 
 function joinFirstSentences(sentences: readonly string[]): string {

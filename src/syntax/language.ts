@@ -17,6 +17,10 @@ export interface SourceLanguage {
   definitionsIn(root: Node, code: string): NamedSpan[];
   /** Whether this error in the tree of `code` may be valid code that the grammar does not know. */
   excuses(error: Node, code: string): boolean;
+  /** What ends a statement, or the line that opens a block, where the language does not let it be left out. */
+  readonly terminators: readonly string[];
+  /** For a language in which layout has meaning: the offsets of the lines that break its rules. */
+  layoutFaults?(text: string): readonly number[];
   /** For a language whose files are parsed whole: all that the code index needs, from one parse. */
   structure?(text: string, parse: Parse): FileStructure<NamedSpan>;
 }

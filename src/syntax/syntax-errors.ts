@@ -1,23 +1,35 @@
 import type { Node } from "web-tree-sitter";
 import { truncateAtWord } from "../base/truncate.ts";
+import { diffTexts } from "../workspace/diff/file-comparison.ts";
 import { endOfLine, startOfLine } from "../workspace/text/lines.ts";
+import type { TextSpan } from "./definition.ts";
 import type { TopLevelPiece } from "./language.ts";
 import { sourceLanguageOf } from "./languages.ts";
 import { type Parse, parserFor } from "./parser.ts";
 import { type ScannedSource, scanSource } from "./scan.ts";
+import { showsSlip, tokensOf } from "./slips.ts";
 
 export interface SyntaxFault {
   readonly line: number;
   readonly excerpt: string;
+  /** False if this may be valid code that the grammar lacks. */
+  readonly isCertain: boolean;
 }
 
-interface ParseError {
+interface FaultOffset {
   readonly offset: number;
+  readonly isCertain: boolean;
+}
+
+/** Its offsets count from the start of its piece. */
+interface ParseError extends TextSpan {
   /** The same for errors that come from the same way of writing, whatever the names and numbers. */
   readonly shape: string;
 }
 
 const EXCERPT_LENGTH = 120;
+/** How many of a piece's errors are examined for a slip. */
+const EXAMINED_ERRORS = 20;
 
 /**
  * Finds the syntax errors that `after` has and `before` had not. Undefined if there is no grammar for this type of
@@ -32,12 +44,20 @@ export async function findNewSyntaxErrors(
   if (!language) return undefined;
   const old = scanSource(language, before ?? "");
   const now = scanSource(language, after);
+  const [was, is] = [lexicalFaults(old), lexicalFaults(now)];
   // One lost brace moves the bounds of every piece after it, and the parser's complaints would only bury it.
   const offsets =
-    now.unpaired.length > old.unpaired.length ? newlyUnpaired(old, now) : await newParseErrors(path, old, now);
-  const faults = offsets.map((offset) => ({
+    is.length > was.length
+      ? onNewLines(
+          was.map((offset) => lineAround(old, offset)),
+          is,
+          now,
+        ).map((offset) => ({ offset, isCertain: true }))
+      : await newParseErrors(path, old, now);
+  const faults = offsets.map(({ offset, isCertain }) => ({
     line: now.lineAt(offset),
     excerpt: truncateAtWord(lineAround(now, offset).trim(), EXCERPT_LENGTH),
+    isCertain,
   }));
   return [...new Map(faults.map((fault) => [fault.line, fault])).values()].sort((one, other) => one.line - other.line);
 }
@@ -46,13 +66,18 @@ function lineAround({ text }: ScannedSource, offset: number): string {
   return text.slice(startOfLine(text, offset), endOfLine(text, offset));
 }
 
-function newlyUnpaired(old: ScannedSource, now: ScannedSource): readonly number[] {
-  const known = new Set(old.unpaired.map((offset) => lineAround(old, offset)));
-  const fresh = now.unpaired.filter((offset) => !known.has(lineAround(now, offset)));
-  return fresh.length > 0 ? fresh : now.unpaired;
+/** Finds the faults that take no grammar to see. */
+function lexicalFaults({ language, text, unpaired }: ScannedSource): readonly number[] {
+  return language.layoutFaults?.(text) ?? unpaired;
 }
 
-async function newParseErrors(path: string, old: ScannedSource, now: ScannedSource): Promise<number[]> {
+function onNewLines(known: readonly string[], offsets: readonly number[], now: ScannedSource): readonly number[] {
+  const lines = new Set(known);
+  const fresh = offsets.filter((offset) => !lines.has(lineAround(now, offset)));
+  return fresh.length > 0 ? fresh : offsets;
+}
+
+async function newParseErrors(path: string, old: ScannedSource, now: ScannedSource): Promise<FaultOffset[]> {
   const changed = piecesOnlyIn(now, old);
   if (changed.length === 0) return [];
   const parse = await parserFor(now.language.grammar, path);
@@ -63,15 +88,39 @@ async function newParseErrors(path: string, old: ScannedSource, now: ScannedSour
 
   // A piece that had errors may have them elsewhere after any edit, so what counts is whether it has more.
   const formerly = new Map(piecesOnlyIn(old, now).map((piece) => [headOf(piece, old), piece]));
-  const suspects = faulty.flatMap(({ piece, errors }) => {
+  const suspects = faulty.filter(({ piece, errors }) => {
     const former = formerly.get(headOf(piece, now));
-    return former && errorsIn(former, old, parse).length >= errors.length ? [] : errors;
+    return !former || errorsIn(former, old, parse).length < errors.length;
   });
   if (suspects.length === 0) return [];
 
   // One more use of an idiom that the grammar never understood is not an error.
   const idioms = new Set(old.pieces.flatMap((piece) => errorsIn(piece, old, parse)).map(({ shape }) => shape));
-  return suspects.filter(({ shape }) => !idioms.has(shape)).map(({ offset }) => offset);
+  const isChanged = changeFinder(old, now);
+  return suspects.flatMap(({ piece, errors: all }) => {
+    const errors = all.filter(({ shape }) => !idioms.has(shape));
+    if (errors.length === 0) return [];
+    const code = checkableCode(piece, now);
+    const isCertain = showsSlip({
+      code,
+      tokens: parse(code, tokensOf),
+      errors: errors.slice(0, EXAMINED_ERRORS),
+      terminators: now.language.terminators,
+      isChanged: (offset) => isChanged(piece.start + offset),
+      errorsIn: (variant) => parseErrors(variant, now, parse),
+    });
+    return errors.map(({ start }) => ({ offset: piece.start + start, isCertain }));
+  });
+}
+
+/** Gives a test of whether the line at an offset is new, or is the last before lines that were added or removed. */
+function changeFinder(old: ScannedSource, now: ScannedSource): (offset: number) => boolean {
+  const lines = new Set(
+    diffTexts(old.text, now.text).hunks.flatMap(({ afterStart, afterCount }) =>
+      Array.from({ length: afterCount + 1 }, (_, index) => afterStart + index),
+    ),
+  );
+  return (offset) => lines.has(now.lineAt(offset));
 }
 
 function piecesOnlyIn(source: ScannedSource, other: ScannedSource): TopLevelPiece[] {
@@ -83,13 +132,20 @@ function headOf({ start, end }: TopLevelPiece, { code }: ScannedSource): string 
   return /^[^{=]*/.exec(code.slice(start, end))?.[0].replace(/\s+/g, "") ?? "";
 }
 
-function errorsIn(piece: TopLevelPiece, { code, language }: ScannedSource, parse: Parse): ParseError[] {
-  const parsable = language.parsable(code.slice(piece.start, piece.end));
-  const slice = language.checkable?.(parsable) ?? parsable;
-  return parse(slice, (root) =>
+function checkableCode({ start, end }: TopLevelPiece, { code, language }: ScannedSource): string {
+  const parsable = language.parsable(code.slice(start, end));
+  return language.checkable?.(parsable) ?? parsable;
+}
+
+function errorsIn(piece: TopLevelPiece, source: ScannedSource, parse: Parse): ParseError[] {
+  return parseErrors(checkableCode(piece, source), source, parse);
+}
+
+function parseErrors(code: string, { language }: ScannedSource, parse: Parse): ParseError[] {
+  return parse(code, (root) =>
     errorNodes(root)
-      .filter((node) => !language.excuses(node, slice))
-      .map((node) => ({ offset: piece.start + node.startIndex, shape: shapeOf(node, slice) })),
+      .filter((node) => !language.excuses(node, code))
+      .map((node) => ({ start: node.startIndex, end: node.endIndex, shape: shapeOf(node, code) })),
   );
 }
 

@@ -32,7 +32,7 @@ test("a clean change passes, and says what was not checked", async () => {
     "| Protected paths | passed | None is touched. |",
     "| Secrets | passed | None found in what was added. |",
     "| Size | passed | 2 files, 3 lines added and 1 removed. |",
-    "| Conflict markers | passed | None. |",
+    "| Markers and placeholders | passed | None. |",
     "| Build and tests | not run | Turned off. |",
   ]);
 });
@@ -50,7 +50,7 @@ test.each<[string, Files | ((dir: string) => void), RegExp]>([
   ["a file that belongs in LFS", { "art.psd": "layers" }, /art\.psd is kept in Git LFS/],
   ["a lost semicolon", { "db.cpp": cp949(SOURCE.replace(";", "")) }, /^Syntax: .*db\.cpp, line 4: "return 235"/],
   ["deleted settings", (dir) => git(dir, "rm", ".aea.yaml"), /^Protected paths: \.aea\.yaml configures AEA/],
-  ["a conflict marker", { "a.md": "a\n<<<<<<< HEAD\n" }, /^Conflict markers: a\.md, line 2/],
+  ["a conflict marker", { "a.md": "a\n<<<<<<< HEAD\n" }, /^Markers and placeholders: a\.md, line 2/],
   ["a file over 20 MB", { "big.txt": Buffer.alloc(21 * 2 ** 20, "a") }, /^Size: big\.txt is over the limit of 20 MB/],
 ])("%s fails", async (_, change, fault) => {
   const { passed, failed } = await judged(BASE, change);

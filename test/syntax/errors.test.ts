@@ -17,7 +17,7 @@ test.each([
 ])("catches the loss of %s", async (_, whole, damaged, line) => {
   expect(DIALOG).toContain(whole);
   const errors = await findNewSyntaxErrors("a.cpp", DIALOG, DIALOG.replace(whole, damaged));
-  expect(errors?.map((error) => error.line)).toContain(line);
+  expect(errors).toContainEqual(expect.objectContaining({ line, isCertain: true }));
 });
 
 test.each([
@@ -31,6 +31,9 @@ test.each([
   ["them on one line", "void f() { TRY { g(); } CATCH(CA, e) { } AND_CATCH_ALL(e) { } END_CATCH_ALL x = 1; }"],
   ["a format macro", 'void f() { printf("%" PRIu64 " of %" PRIx32, a, b); }'],
   ["a default for a nameless pointer", "void f(CWnd* = NULL, int * = nullptr);"],
+  ["a pointer that is initialised in parentheses", "void f(int v) { int* p(&v); }"],
+  ["an explicit instantiation", "template class List<int>;"],
+  ["Qt's sections", "class A {\npublic slots:\n  void a();\nsignals:\n  void b();\n};"],
   ["a macro that opens a loop", "void f() { EachPin(filter, pin) { Use(pin); } }"],
 ])("accepts a new file with %s", async (_, text) => {
   expect(await findNewSyntaxErrors("a.cpp", undefined, text)).toEqual([]);
@@ -39,6 +42,7 @@ test.each([
 test.each([
   ["a.c", "void f(struct n *old) { struct n *new = old; int class = 1; new->next = 0; delete(new, class); }"],
   ["a.tsx", 'f(<a href="?a=1&b=2">Terms & Conditions &amp; {a && (b & c)}</a>);'],
+  ["a.ts", "interface Sink<in T, out U> { put(x: T): U }\nf();"],
   ["a.jsx", "f(<p>Q&A</p>);"],
   [
     "a.ts",
@@ -47,6 +51,47 @@ test.each([
 ])("accepts what the grammar lacks in %s, and still checks it", async (path, text) => {
   expect(await findNewSyntaxErrors(path, undefined, text)).toEqual([]);
   expect(await findNewSyntaxErrors(path, text, text.replace(");", ";"))).not.toEqual([]);
+});
+
+test.each([
+  ["a.cpp", "void f(int x) { switch (x) { case 1 ... 5: break; } }"],
+  ["a.cpp", "class A {\n  int x GUARDED_BY(mu);\n  void f() OVERRIDE;\n};"],
+  ["a.c", "void f() {\n  list_for_each(p, head)\n    g(p);\n}"],
+  ["a.c", "static int __init f(int x UNUSED, char __user *p) { return 0; }"],
+  ["a.ts", "interface A {\n  <T>(a: T): void\n  <U>(b: U): void\n}"],
+  ["a.js", "function f(a: number): string { return ''; }"],
+  ["a.py", "class A[T = int]: pass"],
+  ["a.py", "def f():\n    return (1 +\n  2)"],
+  ["a.go", "package a\nvar p = new(1 + 2)"],
+  ["a.java", "import module java.base;"],
+  ["a.rs", 'unsafe extern "C" { pub safe fn f(); }'],
+])("only doubts valid code that the grammar lacks: %s, %j", async (path, text) => {
+  const errors = await findNewSyntaxErrors(path, undefined, `${text}\n`);
+  expect(new Set(errors?.map(({ isCertain }) => isCertain))).toEqual(new Set([false]));
+});
+
+test.each([
+  ["a.cpp", "int f() { return 1 }"],
+  ["a.cpp", "int a = ;"],
+  ["a.cpp", "int a[] = { 240 245 };"],
+  ["a.js", "f(a b);"],
+  ["a.js", "const a = {\n  b: 1\n  c: 2,\n};"],
+  ["a.ts", 'const a = "b;'],
+  ["a.ts", "function f() {\n  g();"],
+  ["a.ts", "Here is the updated file:\nf();"],
+  ["a.py", "def f(:\n    pass"],
+  ["a.py", "if a\n    pass"],
+  ["a.py", "a = 'b"],
+  ["a.py", "a = 1 +"],
+  ["a.py", "def f():\n    a = 1\n      b = 2"],
+  ["a.py", "def f():\n    a = 1\n  b = 2"],
+  ["a.py", "def f():\n    # Nothing.\nb = 2"],
+  ["a.go", "package a\nfunc f() { g(1,, 2) }"],
+  ["a.java", "class A {\n  int a = 1\n  int b = 2;\n}"],
+  ["a.rs", "fn f() {\n  let a = 1\n  let b = 2;\n}"],
+])("is certain of the slip in %s: %j", async (path, text) => {
+  const errors = await findNewSyntaxErrors(path, undefined, `${text}\n`);
+  expect(errors).toContainEqual(expect.objectContaining({ isCertain: true }));
 });
 
 test("an excerpt does not end in half a character", async () => {
@@ -64,7 +109,7 @@ test("old errors are not blamed on an edit, nor is one more use of the same idio
 
 test("a new error beside an old one is found", async () => {
   const errors = await findNewSyntaxErrors("a.cpp", BEYOND_THE_GRAMMAR, BEYOND_THE_GRAMMAR.replace("(a);", "(a)"));
-  expect(errors).toEqual([{ line: 4, excerpt: "Use(a)" }]);
+  expect(errors).toEqual([{ line: 4, excerpt: "Use(a)", isCertain: true }]);
 });
 
 test("gives undefined for a file with no grammar", async () => {

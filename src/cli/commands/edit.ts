@@ -11,15 +11,19 @@ const batchSchema = z.object({ modifications: z.array(modificationSchema) });
 
 /** `aea edit` applies the modifications in a JSON file to a working tree, all or none. */
 export async function editCommand(file: string, options: { repo: string }): Promise<void> {
-  const modifications = await readModifications(file);
-  const { root, files } = await openWorkingTree(options.repo);
+  console.log(await editWorkingTree(options.repo, await readModifications(file)));
+}
+
+/** Applies modifications to a working tree, all or none, and says which files were edited. */
+export async function editWorkingTree(dir: string, modifications: readonly Modification[]): Promise<string> {
+  const { root, files } = await openWorkingTree(dir);
   try {
     await createEditor(createFolderStorage(root), withEncodingDetection(files, "checked-out")).apply(modifications);
   } catch (error) {
     throw error instanceof PermanentError ? new PermanentError(`${error.message}\nNo file was changed.`) : error;
   }
   const paths = [...new Set(modifications.map(({ path }) => path))];
-  console.log(paths.length > 0 ? `Edited ${paths.join(", ")}.` : "There were no modifications to apply.");
+  return paths.length > 0 ? `Edited ${paths.join(", ")}.` : "There were no modifications to apply.";
 }
 
 async function readModifications(file: string): Promise<Modification[]> {

@@ -28,7 +28,9 @@ export function addContextCommands(aea: Command): void {
     .action(async (key, options) => (await load()).contextProcessCommand(key, options));
 
   withInstallationOptions(aea.command("mcp"))
-    .description("serve briefings to an editor's assistant, by MCP on standard input and output")
+    .description("serve briefings, edits and checks to an editor's assistant, by MCP on standard input and output")
+    .option("--repo <dir>", "also offer tools that read, edit and check this working tree")
+    .option("--unsandboxed", "where no sandbox works, build and test the assistant's code with all of your rights")
     .action(async (options) => (await import("../commands/mcp.ts")).mcpCommand(options));
 }
 

@@ -7,7 +7,6 @@ import type { ChangedOutcome, Expert, Outcome, Task } from "../../domain/expert.
 import { labelValue } from "../../domain/labels.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Model } from "../../domain/model.ts";
-import type { Snapshot } from "../../domain/workspace.ts";
 import { renderChangeReport } from "../../jobs/changes/change-report.ts";
 import { type ChangeTesterOptions, withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { checkTree, commitTree, describeFailedGate } from "../../jobs/changes/check-and-commit.ts";
@@ -19,12 +18,10 @@ import { resolveFolder } from "../../jobs/target.ts";
 import { withRepositoryNotes } from "../../model/repository-notes.ts";
 import { createScrubber } from "../../telemetry/scrub.ts";
 import type { LocalRepository } from "../../workspace/git/repository.ts";
-import { readRepoSettings } from "../../workspace/repo-config/settings.ts";
+import { commandsFor, type LocalCommands } from "./runner.ts";
 
 const REPORT_LIMIT = 60_000;
 const MAX_APPROVALS = 3;
-
-export type LocalCommands = ChangeTesterOptions["commands"];
 
 export interface LocalJob extends Pick<Task, "ticket" | "download">, Pick<ChangeTesterOptions, "secrets" | "search"> {
   /** Absent if the user has turned the checks off. */
@@ -61,7 +58,7 @@ export async function runLocalJob(repository: LocalRepository, job: LocalJob): P
     ...job,
     repository,
     base,
-    commands: await commandsFor(job, repository.snapshot(base)),
+    commands: await commandsFor(job.runner, repository.snapshot(base)),
     protectedPaths: [],
     numberSources: lazyAsync(() => readNumberSources(job)),
     once: recordInMemory(),
@@ -110,17 +107,6 @@ async function routeAndWork(
 function resultWithoutChange(outcome: Exclude<Outcome, ChangedOutcome>): LocalResult {
   const attempt = outcome.status === "failed" && outcome.attempt && fencedCode(outcome.attempt, "diff");
   return { status: outcome.status, branch: null, report: joinBlocks(outcome.report, attempt) };
-}
-
-/**
- * Chooses the runner for the repository's checks. Probing the sandbox takes time, so that is skipped if nothing would
- * run in it.
- */
-async function commandsFor({ runner }: LocalJob, files: Snapshot): Promise<LocalCommands> {
-  if (!runner) return { skipped: "They were turned off with --no-checks." };
-  const { checks, preview } = await readRepoSettings(files);
-  const none = checks !== undefined && Object.keys(checks).length === 0 && !preview;
-  return none ? { skipped: "The repository's .aea.yaml turns them off." } : runner();
 }
 
 async function commitChange(

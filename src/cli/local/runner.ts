@@ -1,7 +1,25 @@
 import { join } from "node:path";
 import { cacheFolder } from "../../config/folders.ts";
+import type { Snapshot } from "../../domain/workspace.ts";
+import type { GateInput } from "../../gate/gate.ts";
+import { readRepoSettings } from "../../workspace/repo-config/settings.ts";
 import { printNotice } from "../terminal.ts";
-import type { LocalCommands } from "./job.ts";
+
+export type LocalCommands = GateInput["commands"];
+
+/**
+ * Chooses the runner for the repository's checks. Probing the sandbox takes time, so that is skipped if nothing would
+ * run in it.
+ */
+export async function commandsFor(
+  runner: (() => Promise<LocalCommands>) | undefined,
+  files: Snapshot,
+): Promise<LocalCommands> {
+  if (!runner) return { skipped: "They were turned off with --no-checks." };
+  const { checks, preview } = await readRepoSettings(files);
+  const none = checks !== undefined && Object.keys(checks).length === 0 && !preview;
+  return none ? { skipped: "The repository's .aea.yaml turns them off." } : runner();
+}
 
 /**
  * Creates the runner for the repository's checks, sandboxed if possible. Unless a model of AEA's wrote the change, the

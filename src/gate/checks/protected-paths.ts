@@ -2,7 +2,9 @@ import type { ChangedFile } from "../../workspace/git/repository.ts";
 import { globMatcher, parentFolders } from "../../workspace/repo-config/glob.ts";
 import type { GatePolicy } from "../policy.ts";
 import type { GateCheck } from "../result.ts";
-import { checkFromFaults } from "../result.ts";
+import { checkFromFaults, listFirstItems } from "../result.ts";
+
+const NAME = "Protected paths";
 
 /**
  * The paths that are always protected. CI runs with the repository's secrets, and the others decide what is checked and
@@ -22,15 +24,20 @@ export async function checkProtectedPaths(files: readonly ChangedFile[], policy:
   const globs = await Promise.all(
     policy.protectedPaths.map(async (glob) => ({ glob, matches: await globMatcher(glob, { nocase: true }) })),
   );
-  const faults = files.flatMap(({ path }) => {
+  const touched = files.flatMap(({ path }) => {
     const name = asWindowsSeesIt(path);
     // A glob that names a folder, with or without its slash, covers all that is in it.
     const names = [name, ...parentFolders(name).flatMap((folder) => [folder, folder.slice(0, -1)])];
     const glob = globs.find(({ matches }) => names.some(matches))?.glob;
     const what = BUILT_IN.find(([, pattern]) => pattern.test(name))?.[0] ?? (glob && `is protected by "${glob}"`);
-    return what ? [`${path} ${what}, so only a person may change it.`] : [];
+    return what ? [{ path, what }] : [];
   });
-  return checkFromFaults("Protected paths", faults, "None is touched.");
+  if (policy.byPerson && touched.length > 0) {
+    const detail = `A person may change ${listFirstItems(touched.map(({ path }) => path))}.`;
+    return { name: NAME, result: "passed", detail };
+  }
+  const faults = touched.map(({ path, what }) => `${path} ${what}, so only a person may change it.`);
+  return checkFromFaults(NAME, faults, "None is touched.");
 }
 
 /**

@@ -16,10 +16,11 @@ export async function checkSecrets(
 ): Promise<GateCheck> {
   const faults: string[] = [];
   for (const file of files.filter(({ after }) => after)) {
-    const inName = file.before
-      ? []
-      : findSecrets(file.path, own).map(({ kind }) => `The name ${file.path} holds ${kind}.`);
-    faults.push(...inName, ...(file.newText ? inAddedLines(file, own) : await inBinary(file.path, sides, own)));
+    const inName =
+      file.before && !file.movedFrom
+        ? []
+        : findSecrets(file.path, own).map(({ kind }) => `The name ${file.path} holds ${kind}.`);
+    faults.push(...inName, ...(file.newText ? inAddedLines(file, own) : await inBinary(file, sides, own)));
   }
   return checkFromFaults("Secrets", [...new Set(faults)], "None found in what was added.");
 }
@@ -43,10 +44,16 @@ function unwrapped(text: string): string {
   return text.replace(/[\r\n][ \t]*/g, "");
 }
 
-async function inBinary(path: string, { before, after }: ComparedSnapshots, own: readonly string[]): Promise<string[]> {
-  const bytesOf = async (side: Snapshot): Promise<string> =>
-    bufferOf((await side.bytes(path)) ?? new Uint8Array()).toString("latin1");
-  return newSecrets(await bytesOf(before), await bytesOf(after), own).map(({ kind }) => `${path} holds ${kind}.`);
+async function inBinary(
+  { path, movedFrom = path }: FileDifference,
+  { before, after }: ComparedSnapshots,
+  own: readonly string[],
+): Promise<string[]> {
+  const bytesOf = async (side: Snapshot, name: string): Promise<string> =>
+    bufferOf((await side.bytes(name)) ?? new Uint8Array()).toString("latin1");
+  return newSecrets(await bytesOf(before, movedFrom), await bytesOf(after, path), own).map(
+    ({ kind }) => `${path} holds ${kind}.`,
+  );
 }
 
 /** Finds the added secrets that the file did not hold already. The first few are enough to fail the change. */

@@ -5,7 +5,7 @@ import type { GatePolicy } from "../policy.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromFaults, countWithNoun } from "../result.ts";
 
-const NAME = "Size";
+export const SIZE_CHECK = "Size";
 
 /** Checks the number of changed files and their sizes, which needs no file to be read. */
 export function checkFileCountAndSize(files: readonly ChangedFile[], { maxFiles }: GatePolicy): GateCheck {
@@ -14,7 +14,7 @@ export function checkFileCountAndSize(files: readonly ChangedFile[], { maxFiles 
     .filter(({ before, after }) => after && Math.max(before?.size ?? 0, after.size) > MAX_SOURCE_BYTES)
     .map(({ path }) => `${path} is over the limit of ${MAX_SOURCE_BYTES / 2 ** 20} MB.`);
   return checkFromFaults(
-    NAME,
+    SIZE_CHECK,
     files.length > maxFiles ? [tooMany, ...tooBig] : tooBig,
     `${countWithNoun(files.length, "file")}.`,
   );
@@ -24,5 +24,5 @@ export function checkLineCount(files: readonly FileDifference[], { maxChangedLin
   const { added, removed } = lineCounts(files.flatMap(({ hunks }) => hunks));
   const tooMany = `${countWithNoun(added + removed, "line")} changed, and the limit is ${maxChangedLines}. Split the work.`;
   const summary = `${countWithNoun(files.length, "file")}, ${countWithNoun(added, "line")} added and ${removed} removed.`;
-  return checkFromFaults(NAME, added + removed > maxChangedLines ? [tooMany] : [], summary);
+  return checkFromFaults(SIZE_CHECK, added + removed > maxChangedLines ? [tooMany] : [], summary);
 }

@@ -2,14 +2,18 @@ import { PermanentError } from "../../base/errors.ts";
 import { findNewSyntaxErrors } from "../../syntax/syntax-errors.ts";
 import type { FileDifference } from "../difference.ts";
 import type { GateCheck } from "../result.ts";
-import { checkFromFaults, checkNotRun, countWithNoun, listFirstItems } from "../result.ts";
+import { checkFromFaults, checkNotRun, countWithNoun, listFirstItems, withAlerts } from "../result.ts";
 import { findSecrets } from "../secret-search.ts";
 
 const NAME = "Syntax";
 
-/** Checks that no changed file gains a syntax error, and names the files that could not be checked. */
+/**
+ * Checks that no changed file gains a syntax error. What may be valid code that the grammar lacks is an alert, and the
+ * files that could not be checked are named.
+ */
 export async function checkSyntax(files: readonly FileDifference[], secrets: readonly string[]): Promise<GateCheck> {
   const faults: string[] = [];
+  const doubts: string[] = [];
   const withoutGrammar: string[] = [];
   const refusals: string[] = [];
   let checked = 0;
@@ -19,10 +23,13 @@ export async function checkSyntax(files: readonly FileDifference[], secrets: rea
       const errors = await findNewSyntaxErrors(path, oldText?.text, newText.text);
       if (errors) checked++;
       else withoutGrammar.push(path);
-      for (const { line, excerpt } of errors ?? []) {
+      // One line is enough to show where the grammar gives up.
+      const certain = errors?.filter(({ isCertain }) => isCertain) ?? [];
+      for (const { line, excerpt, isCertain } of certain.length > 0 ? certain : (errors?.slice(0, 1) ?? [])) {
         // An excerpt could end in the middle of a secret, where nothing would recognise it.
         const quote = findSecrets(newLines[line - 1] ?? "", secrets).length > 0 ? "" : `: "${excerpt}"`;
-        faults.push(`New error in ${path}, line ${line}${quote}.`);
+        if (isCertain) faults.push(`New error in ${path}, line ${line}${quote}.`);
+        else doubts.push(`Check the syntax of ${path}, line ${line}${quote}. It is wrong, or beyond AEA's grammar.`);
       }
     } catch (error) {
       if (!(error instanceof PermanentError)) throw error;
@@ -34,5 +41,6 @@ export async function checkSyntax(files: readonly FileDifference[], secrets: rea
     ...refusals,
   ];
   if (checked === 0) return checkNotRun(NAME, gaps.join(" ") || "No text was added or changed.");
-  return checkFromFaults(NAME, faults, [`No new errors in ${countWithNoun(checked, "file")}.`, ...gaps].join(" "));
+  const summary = `No ${doubts.length > 0 ? "certain" : "new"} errors in ${countWithNoun(checked, "file")}.`;
+  return withAlerts(checkFromFaults(NAME, faults, [summary, ...gaps].join(" ")), doubts);
 }

@@ -5,13 +5,15 @@ export interface TestStatement {
   readonly line: number;
   /** On one line. For a test, its name if that can be told. */
   readonly text: string;
-  /** The same for two statements that differ only in layout. */
+  /** The same for two statements that differ only in layout, or by a rename. */
   readonly key: string;
 }
 
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|e2e|(?:unit|integration)[-_]?tests?|[^/]+\.tests?)\//i;
 const TEST_NAME =
   /(?:^|\/)(?:(?:test_[^/]*|tests?|conftest)\.\w+|[^/]*[._-](?:test|tests|spec|unittest)\.\w+|[^/]*[a-z\d](?:Tests?|IT)\.\w+)$/;
+/** A workflow or a page of the docs may be named after the tests. */
+const NO_TEST = /^\.git(?:hub|ea|lab)\/|\.(?:md|rst|adoc)$/;
 const CODE = /\.(?:[cm]?[jt]sx?|py|java|kt|groovy|go|rs|cs|c|cc|cpp|cxx|h|hpp)$/i;
 
 const TEST = [
@@ -40,15 +42,22 @@ const LONGEST_LINE = 1000;
 const LONGEST_STATEMENT = 40;
 
 export function isInTests(path: string): boolean {
-  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+  return TEST_FOLDER.test(path) || (TEST_NAME.test(path) && !NO_TEST.test(path));
 }
 
 export function isTestableCode(path: string): boolean {
   return CODE.test(path);
 }
 
-/** Finds the tests, skips, assertions and test data in a file. Rust keeps its unit tests at the end of the sources. */
-export function parseTestStatements(path: string, source: readonly string[]): TestStatement[] {
+/**
+ * Finds the tests, skips, assertions and test data in a file. Rust keeps its unit tests at the end of the sources. Keys
+ * are made from `renamed` text, so that a statement which only follows a rename keeps its key.
+ */
+export function parseTestStatements(
+  path: string,
+  source: readonly string[],
+  renamed: (text: string) => string,
+): TestStatement[] {
   if (!isTestableCode(path) || !(isInTests(path) || path.endsWith(".rs"))) return [];
   const lines = withoutComments(source, path.endsWith(".py"));
   const start = isInTests(path) ? 0 : lines.indexOf("#[cfg(test)]");
@@ -57,7 +66,7 @@ export function parseTestStatements(path: string, source: readonly string[]): Te
     const line = lines[index] ?? "";
     const number = index + 1;
     const add = (kind: TestStatement["kind"], text: string): void => {
-      statements.push({ kind, line: number, text, key: `${kind} ${withoutLayout(text)}` });
+      statements.push({ kind, line: number, text, key: `${kind} ${withoutLayout(renamed(text))}` });
     };
     const name = testName(lines, index);
     const skips = SKIP.some((pattern) => pattern.test(line));
@@ -109,5 +118,6 @@ function withoutLayout(text: string): string {
     .replace(/"([^"]*)"|'([^']*)'|\s+/g, (_, double, single) =>
       (double ?? single) === undefined ? "" : `"${double ?? single}"`,
     )
-    .replace(/[,;](?=[)\]}]|$)/g, "");
+    .replace(/[,;](?=[)\]}]|$)/g, "")
+    .replace(/^assert\((.*)\)$/, "assert$1");
 }

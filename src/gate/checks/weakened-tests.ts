@@ -1,6 +1,7 @@
 import { multisetDifference } from "../../base/collections.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { addedLines, diffTrees, type FileDifference } from "../difference.ts";
+import { findRenames } from "../renamed-names.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromAlerts, countWithNoun } from "../result.ts";
 import { isInTests, isTestableCode, parseTestStatements, type TestStatement } from "./test-statements.ts";
@@ -33,8 +34,14 @@ export function noteWeakenedTests(files: readonly FileDifference[]): GateCheck |
 }
 
 function findingsIn(files: readonly FileDifference[]): string[] {
-  const before = files.map(({ path, oldLines }) => parseTestStatements(path, oldLines));
-  const after = files.map(({ path, newLines }) => parseTestStatements(path, newLines));
+  // Most changes touch no test, and are spared the search for renamed names.
+  let renames: ((text: string) => string) | undefined;
+  const renamed = (text: string): string => {
+    renames ??= findRenames(files);
+    return renames(text);
+  };
+  const before = files.map(({ path, movedFrom = path, oldLines }) => parseTestStatements(movedFrom, oldLines, renamed));
+  const after = files.map(({ path, newLines }) => parseTestStatements(path, newLines, renamed));
   const lost = unmatched(before, after);
   const gained = unmatched(after, before);
   const moved = new Set(files.map((file) => file.after?.blob));
@@ -63,11 +70,13 @@ function codeFindings({ file, lost, gained }: Compared): string[] {
   const renamed = assertions.length === 0 && ofKind("test", gained).length >= lostTests.length;
   const deleted = renamed ? [] : lostTests;
   const skips = ofKind("skip", gained);
+  // Once a file has a graver finding, its data adds only noise.
+  const data = deleted.length + assertions.length > 0 ? [] : ofKind("data", lost);
   return [
     ...summarize(deleted, ({ text }) => `${path} no longer has the test ${quoted(text)}`),
     ...summarize(skips, ({ line, text }) => `${path}:${line} now leaves tests out, with ${quoted(text)}`),
     ...summarize(assertions, (old) => altered("an assertion", old, file, gained)),
-    ...summarize(deleted.length > 0 ? [] : ofKind("data", lost), (old) => altered("test data", old, file, gained)),
+    ...summarize(data, (old) => altered("test data", old, file, gained)),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { blankSpans } from "../blank.ts";
+import { blankSpans, blankText } from "../blank.ts";
 import type { SourceLanguage, SourceScan } from "../language.ts";
 import { definitionsIn } from "./definitions.ts";
 import { lexCpp } from "./lex.ts";
@@ -21,15 +21,33 @@ export const cpp: SourceLanguage = {
   scan,
   parsable: simplifyCpp,
   definitionsIn,
+  checkable,
   excuses: mayBeMacro,
+  terminators: [";"],
 };
 
 /** C is read with the C++ grammar, to which some of its names are keywords. */
 export const c: SourceLanguage = {
   ...cpp,
   extensions: ["c"],
-  checkable: (code) => code.replace(ONLY_IN_CPP, (name) => `${name.slice(0, -1)}_`),
+  checkable: (code) => checkable(code).replace(ONLY_IN_CPP, (name) => `${name.slice(0, -1)}_`),
 };
+
+/** Common code that the grammar rejects, and accepts without the part that is matched. */
+const UNCHECKED = new RegExp(
+  [
+    /[&*](?<=[\w>] ?[*&] ?\w{1,60}\([&*])(?=\w+\);)/, // int* pointer(&value);
+    /\b(?:extern )?template(?= (?:class|struct) )/, // template class List<int>;
+    /\b(?:signals|Q_SIGNALS)\s?:(?!:)|\b(?:slots|Q_SLOTS)(?=\s?:(?!:))/, // Qt
+  ]
+    .map((construct) => construct.source)
+    .join("|"),
+  "g",
+);
+
+function checkable(code: string): string {
+  return code.replace(UNCHECKED, blankText);
+}
 
 function scan(text: string): SourceScan {
   const { masked, directives, unclosed } = lexCpp(text);

@@ -4,6 +4,7 @@ import { fieldText, wholeFileLanguage } from "./whole-file.ts";
 export const go = wholeFileLanguage({
   extensions: ["go"],
   grammar: "go",
+  terminators: [],
   separator: ".",
   kinds: { function_declaration: "function", method_declaration: "method", type_spec: "class", type_alias: "type" },
   nameOf,

@@ -20,6 +20,7 @@ const SHARED = {
   },
   nameOf,
   checkable,
+  terminators: [],
   wrappers: [
     ...["export_statement", "lexical_declaration", "variable_declaration", "variable_declarator"],
     ...["assignment_expression", "pair", "field_definition", "public_field_definition"],
@@ -55,12 +56,16 @@ function nameOf(node: Node): string | undefined {
   return given || fieldText(node, "name");
 }
 
-/** Rewrites what the grammars reject: a bare `&` in JSX, most types that hold `import("a")`, and `export type *`. */
+/**
+ * Rewrites what the grammars reject: a bare `&` in JSX, most types that hold `import("a")`, `export type *`, and the
+ * variance in `<in T>`.
+ */
 function checkable(code: string): string {
   return code
     .replaceAll("&", "|")
     .replace(/\bimport\((["'])[\w@./-]+\1\)/g, (call) => "_".repeat(call.length))
-    .replace(/(?<=\bexport )type(?= \*)/g, blankText);
+    .replace(/(?<=\bexport )type(?= \*)/g, blankText)
+    .replace(/(?<=[<,]\s{0,20})(?:in out|in|out)(?= [A-Z]\w*(?:[,>]| =| extends))/g, blankText);
 }
 
 function sourceOf(statement: Node): string[] {

@@ -22,9 +22,7 @@ interface Line {
  * thirds of its work.
  */
 export function abridge(text: string): Abridgement {
-  const code = text.replace(NOT_CODE, (token, offset: number) =>
-    masked(token, text.slice(Math.max(0, offset - 3), offset)),
-  );
+  const code = maskPython(text);
   const lines = logicalLines(code);
   const opens = (pattern: RegExp, { start }: Line): boolean => {
     pattern.lastIndex = start;
@@ -59,6 +57,11 @@ function squeezed(padded: string): Omit<Abridgement, "code"> {
   return { abridged, inText: (offset) => offset + (shifts[countBelow(cuts, offset + 1) - 1] ?? 0) };
 }
 
+/** Blanks comments, and turns each string into parentheses, at the same offsets. */
+export function maskPython(text: string): string {
+  return text.replace(NOT_CODE, (token, offset: number) => masked(token, text.slice(Math.max(0, offset - 3), offset)));
+}
+
 function masked(token: string, before: string): string {
   if (token.startsWith("#") || token.length < 2) return " ".repeat(token.length);
   if (!/\b(?:fr?|rf)$/i.test(before)) return parentheses(token.length);
@@ -73,7 +76,7 @@ function parentheses(length: number): string {
   return `(${" ".repeat(length - 2)})`;
 }
 
-function logicalLines(code: string): Line[] {
+export function logicalLines(code: string): Line[] {
   const lines: Line[] = [];
   let depth = 0;
   for (const { 0: mark, index } of `\n${code}`.matchAll(/[()[\]{}]|\\\r?\n|\n[ \t]*(?=\S)/g)) {

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import { abridge } from "./python-abridge.ts";
+import { findIndentationFaults } from "./python-indentation.ts";
 import { fieldText, wholeFileLanguage } from "./whole-file.ts";
 
 export const python = wholeFileLanguage({
@@ -18,6 +19,8 @@ export const python = wholeFileLanguage({
   },
   notCode: [],
   abridge,
+  terminators: [":"],
+  layoutFaults: findIndentationFaults,
 });
 
 function importedNames(statement: Node): string[] {

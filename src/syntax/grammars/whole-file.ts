@@ -20,6 +20,9 @@ export interface GrammarSpec {
   /** As in `SourceLanguage`, where the grammar needs help. */
   parsable?(code: string): string;
   checkable?(code: string): string;
+  /** As in `SourceLanguage`. By default a semicolon, and no rules of layout. */
+  readonly terminators?: readonly string[];
+  layoutFaults?(text: string): readonly number[];
   /** A quicker way to a file's structure. */
   abridge?(text: string): Abridgement;
 }
@@ -49,6 +52,8 @@ export function wholeFileLanguage(grammar: GrammarSpec): SourceLanguage {
     checkable: grammar.checkable,
     definitionsIn: (root, code) => definitionsAmong(root.descendantsOfType(definitionTypes), code, grammar),
     excuses: () => false,
+    terminators: grammar.terminators ?? [";"],
+    layoutFaults: grammar.layoutFaults,
     structure(text, parse) {
       const read = (source: string): FileStructure<NamedSpan> =>
         parse(source, (root) => structureIn(root, source, grammar));

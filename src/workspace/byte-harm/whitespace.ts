@@ -10,8 +10,8 @@ const MANY_REFORMATTED_PLACES = 20;
 /** Finds changed line ends, a lost or gained final newline, and wholesale reformatting. */
 export function findLayoutHarm(revision: FileComparison): HarmFinding[] {
   if (revision.before.text === "" || revision.after.text === "") return [];
-  const cosmetic = [...finalNewlineHarm(revision), ...whitespaceHarm(revision)];
-  return [...lineEndHarm(revision), ...cosmetic.map((finding) => ({ ...finding, cosmetic: true }))];
+  const reformatted = whitespaceHarm(revision).map((finding) => ({ ...finding, cosmetic: true }));
+  return [...lineEndHarm(revision), ...finalNewlineHarm(revision), ...reformatted];
 }
 
 export function lineEndHarm(revision: FileComparison): HarmFinding[] {
@@ -57,7 +57,7 @@ export function finalNewlineHarm({ before, after, oldLines, newLines, changes }:
   // Deleting the last lines back to a blank one leaves the line end before it.
   const removed = changes.at(-1)?.removed ?? [];
   if (removed.at(-1)?.number === oldLines.length && removed.some(({ text }) => isBlankLine(text))) return [];
-  return [{ line: newLines.length, complaint: "gained a final newline, which the file did not have" }];
+  return [{ line: newLines.length, complaint: "gained a final newline, which the file did not have", cosmetic: true }];
 }
 
 interface Reformatted {

@@ -1,0 +1,147 @@
+import type { Node } from "web-tree-sitter";
+import { endOfLine, startOfLine } from "../workspace/text/lines.ts";
+import type { TextSpan } from "./definition.ts";
+
+// No grammar knows all of its language, so a parse error proves nothing. A slip does: a token that was lost or doubled.
+
+/** A leaf of a syntax tree. Punctuation and keywords are their own `type`. */
+export interface Token extends TextSpan {
+  readonly type: string;
+  readonly isNamed: boolean;
+}
+
+/** Code that a grammar rejects. */
+export interface RejectedCode {
+  readonly code: string;
+  readonly tokens: readonly Token[];
+  /** The places of the errors that are new. */
+  readonly errors: readonly TextSpan[];
+  /** What may be lost at the end of a line. */
+  readonly terminators: readonly string[];
+  /** Whether the line at this offset is new, or next to a change. */
+  isChanged(offset: number): boolean;
+  /** Parses a variant of the code, and gives the places of all its errors. */
+  errorsIn(variant: string): readonly TextSpan[];
+}
+
+const MAX_REPAIRS = 24;
+const OPENERS = "([{";
+const CLOSERS = ")]}";
+const NEEDS_OPERAND = /^(?:[-+/%^|]?=|:=|[=!]==?|[-+/%]|\|\||[<>]=|\.)$/;
+const NO_OPERAND = /^(?:[;,)\]}/%]|=|[=!]==?|\|\|)$/;
+const MACRO = /^(?:_|[A-Z][A-Z\d_]+$)/;
+
+export function tokensOf(root: Node): Token[] {
+  const tokens: Token[] = [];
+  const cursor = root.walk();
+  for (let more = true; more; ) {
+    const isComment = cursor.nodeType.endsWith("comment");
+    if (!isComment && cursor.gotoFirstChild()) continue;
+    const { nodeType: type, nodeIsNamed: isNamed, startIndex: start, endIndex: end } = cursor;
+    if (!isComment && end > start) tokens.push({ type, isNamed, start, end });
+    while (more && !cursor.gotoNextSibling()) more = cursor.gotoParent();
+  }
+  cursor.delete();
+  return tokens;
+}
+
+/** Whether the errors come from a slip, and so not from valid code that the grammar lacks. */
+export function showsSlip(rejected: RejectedCode): boolean {
+  const { code, tokens } = rejected;
+  const gaps = gapsNearErrors(rejected);
+  return (
+    hasUnpairedBracket(code, tokens) ||
+    gaps.some((gap) => lacksOperand(gap) || opensStringForGood(gap, code) || startsSentence(gap, code)) ||
+    gaps
+      .flatMap((gap) => lostPunctuation(gap, rejected).map((text) => ({ offset: gap.left.end, text })))
+      .slice(0, MAX_REPAIRS)
+      .some(({ offset, text }) => isMendedBy(offset, text, rejected))
+  );
+}
+
+/** The space after a token. */
+interface Gap {
+  readonly previous: Token | undefined;
+  readonly left: Token;
+  readonly right: Token | undefined;
+  /** The innermost bracket that is open there. */
+  readonly inside: string | undefined;
+}
+
+/** Lists the gaps on changed lines that touch an error, or the line of one. */
+function gapsNearErrors({ code, tokens, errors, isChanged }: RejectedCode): Gap[] {
+  const lines = errors.map(({ start, end }) => ({ start: startOfLine(code, start), end: endOfLine(code, end) }));
+  const open: string[] = [];
+  return tokens.flatMap((left, index) => {
+    if (OPENERS.includes(left.type)) open.push(left.type);
+    else if (CLOSERS.includes(left.type)) open.pop();
+    const right = tokens[index + 1];
+    const isNear = lines.some(({ start, end }) => left.start <= end && (right?.end ?? code.length) >= start);
+    return isNear && isChanged(left.start) ? [{ previous: tokens[index - 1], left, right, inside: open.at(-1) }] : [];
+  });
+}
+
+/** After an error the lexer may mistake a string for code, so the plain text must be out of balance too. */
+function hasUnpairedBracket(code: string, tokens: readonly Token[]): boolean {
+  const punctuation = tokens.flatMap(({ type, isNamed }) => (isNamed ? [] : [type])).join("");
+  const differs = (text: string, kind: number): boolean =>
+    text.split(OPENERS.charAt(kind)).length !== text.split(CLOSERS.charAt(kind)).length;
+  return [0, 1, 2].some((kind) => differs(punctuation, kind) && differs(code, kind));
+}
+
+/** As in `a = ;`, `f(a + )`, `a = = 1` and `f(a,, b)`. */
+function lacksOperand({ previous, left, right, inside }: Gap): boolean {
+  if (previous?.type === "operator") return false;
+  if (inside === "(" && right?.type === ",") return left.type === "," || NEEDS_OPERAND.test(left.type);
+  // A lambda's `[=]`, and Python's `f"{a=}"`.
+  if (left.type === "=" && (previous?.type === "[" || (right?.type === "}" && right.start === left.end))) return false;
+  return NEEDS_OPERAND.test(left.type) && (!right || NO_OPERAND.test(right.type));
+}
+
+function opensStringForGood({ left }: Gap, code: string): boolean {
+  const quote = code.charAt(left.start);
+  if (!/^(?:"|'|string_start|ERROR)$/.test(left.type) || !/["']/.test(quote)) return false;
+  const line = lineAt(code, left.start);
+  const bare = line.replace(/\\.|"""|'''|[&<]'\w+/g, "").replace(/"[^"]*"|'[^']*'/g, "");
+  return bare.includes(quote) && !line.endsWith("\\");
+}
+
+/** As in `Here is the updated file:`. */
+function startsSentence({ left }: Gap, code: string): boolean {
+  return /^\s*[A-Z][a-z']+(?:,? [a-z']+){3,}[\w .,'`]*[.:!]?$/.test(lineAt(code, left.start));
+}
+
+/** Gives the punctuation whose loss would explain an error here. A macro or a new keyword must not pass for such a loss. */
+function lostPunctuation({ left, right, inside }: Gap, { code, terminators }: RejectedCode): readonly string[] {
+  const [one, other] = [code.slice(left.start, left.end), right ? code.slice(right.start, right.end) : ""];
+  if (!left.isNamed && !/^[\w)\]}"'`]|\+\+|--/.test(one)) return [];
+  if (!right || code.slice(left.end, right.start).includes("\n")) {
+    // Deeper indentation continues a statement, as the body of a macro that opens a loop does.
+    const goesOn =
+      right !== undefined && (indentAt(code, right.start) > indentAt(code, left.start) || /^[{<]/.test(other));
+    const separators = goesOn || !inside ? [] : [","];
+    return [...terminators.filter((text) => goesOn === (text === ":")), ...separators];
+  }
+  if (other === "}" || (one === ")" && !right.isNamed && /^\w/.test(other))) return terminators;
+  const isOperand = (token: Token, text: string): boolean => token.isNamed || /^["']/.test(text);
+  if (left.end === right.start || !isOperand(left, one) || !isOperand(right, other)) return [];
+  if (MACRO.test(one) && MACRO.test(other)) return inside ? [","] : [];
+  const isLiteral = /^[\d"']/.test(other) || (/^[\d"']/.test(one) && !MACRO.test(other));
+  return isLiteral || (inside !== undefined && inside !== "{" && !MACRO.test(one) && !MACRO.test(other)) ? [","] : [];
+}
+
+function isMendedBy(offset: number, text: string, { code, errors, errorsIn }: RejectedCode): boolean {
+  const left = errorsIn(code.slice(0, offset) + text + code.slice(offset));
+  const isGone = ({ start, end }: TextSpan): boolean =>
+    left.every((error) => error.end < start || error.start > end + 1);
+  const [from, to] = [startOfLine(code, offset), endOfLine(code, offset)];
+  return isGone({ start: from, end: to }) && errors.some(isGone);
+}
+
+function lineAt(code: string, offset: number): string {
+  return code.slice(startOfLine(code, offset), endOfLine(code, offset)).trimEnd();
+}
+
+function indentAt(code: string, offset: number): number {
+  return lineAt(code, offset).search(/\S/);
+}

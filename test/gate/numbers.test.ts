@@ -1,0 +1,102 @@
+import { expect, test } from "vitest";
+import type { Ticket } from "../../src/domain/ticket.ts";
+import { traceNewNumbers } from "../../src/gate/checks/numbers.ts";
+import type { FileDifference } from "../../src/gate/difference.ts";
+import { ticketTexts } from "../../src/gate/numbers/ticket-texts.ts";
+import { createSnapshot } from "../../src/workspace/text/snapshot.ts";
+import { changed } from "./changed.ts";
+
+const ATTRIBUTES = Buffer.from("api/** linguist-generated\n");
+const base = createSnapshot(
+  { list: async () => [".gitattributes"], bytes: async (path) => (path === ".gitattributes" ? ATTRIBUTES : undefined) },
+  "stored",
+);
+
+async function alertsOn(ticket: string, ...files: FileDifference[]) {
+  return (await traceNewNumbers(files, base, async () => [ticket])).alerts ?? [];
+}
+
+test("shows a wrong digit with its place and the old value", async () => {
+  expect(await alertsOn("From 240 to 245.", changed("a.cpp", "\nfy = 240.0;\n", "\nfy = 254.0;\n"))).toEqual([
+    "Check 254.0 (line 2, was 240.0) in a.cpp: neither the ticket nor a review gives it.",
+  ]);
+});
+
+test.each([
+  ["a value from the next row", "a = 240;\nb = 235;\n", "a = 235;\nb = 235;\n", "235"],
+  ["a small value", "retries = 3\n", "retries = 2\n", "2"],
+  ["a value that is off by one", "fy = 240;\n", "fy = 241;\n", "241"],
+  ["a slipped decimal point", "fy = 240;\n", "fy = 24.5;\n", "24.5"],
+  ["a value beside a changed comment", "fy = 240; // old\nx = 254;\n", "fy = 254; // 245\nx = 254;\n", "254"],
+  ["a value on a new line", "", "if (t > 16) return 245;\n", "16"],
+  ["a value in a string", 'set("fy", "240")\n', 'set("fy", "254")\n', "254"],
+  ["a value after a long string", "", 'a = """\n"""\nb = 16\n', "16"],
+  ["a value in a list", "fy = [1]\n", "fy = [1]\nt = [40]\n", "40"],
+  ["the size of a buffer", "char a[240];\n", "char a[254];\n", "254"],
+  ["a version", '"a": "^4.17.20"\n', '"a": "^4.17.12"\n', "4.17.12"],
+  ["a hexadecimal value", "", "mask = 0xF6u;\n", "0xF6"],
+  ["the digits of a name in the ticket", "fy = 240;\n", "fy = 275;\n", "275"],
+])("shows %s", async (_, old, now, number) => {
+  const alerts = await alertsOn("Set SS275 to 245, with version 4.17.21.", changed("a.cpp", old, now));
+  expect(alerts).toEqual([expect.stringContaining(`Check ${number} (line`)]);
+});
+
+test.each([
+  ["Fy=245MPa", "245.0f"],
+  ["항복강도를 245로", "245."],
+  ["E is 210,000", "2.1e5"],
+  ["E is 210 000", "210_000"],
+  ["E is 2.1 × 10^5", "210'000"],
+  ["ν = 0,3", ".3"],
+  ["allow 15%", "0.15"],
+  ["retry three times", "3"],
+  ["mask 245", "0xF5"],
+  ["| 240 | 245 |", "-245"],
+  ["240,245,250", "245"],
+  ["２４５", "245"],
+  ["upgrade to v4.18", '"4.18.0"'],
+  ["use 1\\.25", "1.25"],
+])("finds in %j the number %s", async (ticket, number) => {
+  const file = changed("a.cpp", "", `x = ${number};\n`);
+  expect(await alertsOn(ticket, file)).toEqual([]);
+  expect(await alertsOn("", file)).toHaveLength(1);
+});
+
+test.each([
+  ["indexes", "a.py", "x = row[3]\n", "x = row[4]\ny = name[:8] + m.group(5) + (a << 4)\n"],
+  ["zero, one and two", "a.py", "", "x = 0 if a > 1 else b / 2\n"],
+  ["a count that grows by one", "a.h", "#define TYPE_COUNT 12\n", "#define TYPE_COUNT 13\n"],
+  ["the next ids", "a.h", "A = 41,\nB = 42,\n", "A = 41,\nB = 42,\nC = 43,\nD = 44,\n"],
+  ["a sibling's value", "a.cpp", "Add(A, 7850);\n", "Add(A, 7850);\nAdd(B, 7850);\n"],
+  ["a conversion of units", "a.js", "", "ms = minutes * 60 * 1000;\n"],
+  ["comments", "a.cpp", "", "f(); // 16 mm\n/* 40 */\n"],
+  ["docstrings", "a.py", "", 'def f():\n    """Gives it.\n\n    New in 3.2\n    """\n'],
+  ["names, hashes, URLs and formats", "a.py", "", 'f(utf8, "SHA-256", "9fa3c1", "http://a/404", "%5.3f", "{:>10}")\n'],
+  ["a test's data", "tests/test_a.py", "assert f(3) == 9\n", "assert f(4) == 16\n"],
+  ["Rust's own tests", "a.rs", "", "#[cfg(test)]\nmod tests {\n  const A: u8 = 16;\n}\n"],
+  ["a lock file", "package-lock.json", '"version": "1.2.3"\n', '"version": "1.2.9"\n'],
+  ["a file that says it is generated", "a.go", "// DO NOT EDIT.\na = 5\n", "// DO NOT EDIT.\na = 9\n"],
+  ["a file that git calls generated", "api/a.go", "a = 5\n", "a = 9\n"],
+  ["new prose", "CHANGELOG.md", "", "## 3.4.5\n"],
+])("is quiet about %s", async (_, path, old, now) => {
+  expect(await alertsOn("", changed(path, old, now))).toEqual([]);
+});
+
+test("follows a number into another file, and asks for no source then", async () => {
+  const files = [changed("a.py", "wait(750)\n", "wait(PAUSE)\n"), changed("b.py", undefined, "PAUSE = 750\n")];
+  const check = await traceNewNumbers(files, base, () => Promise.reject(new Error("Not needed.")));
+  expect(check).toMatchObject({ result: "passed", detail: expect.stringMatching(/^None/) });
+});
+
+test("a change cannot exempt a file by calling it generated", async () => {
+  expect(await alertsOn("", changed("a.go", "a = 5\n", "// DO NOT EDIT.\na = 9\n"))).toHaveLength(1);
+});
+
+test("the bot's own comments are no source", () => {
+  const comments = [{ body: "I will write 254.", mark: "plan" }, { body: "Use 245." }];
+  expect(ticketTexts({ summary: "Fy", description: "", comments } as unknown as Ticket)).toEqual([
+    "Fy",
+    "",
+    "Use 245.",
+  ]);
+});
