@@ -1,4 +1,5 @@
 import type { ZodType } from "zod";
+import { PermanentError } from "../base/errors.ts";
 import type { Validated } from "../base/validate-json.ts";
 
 /** A language model, already tied to one job's ledger. */
@@ -8,19 +9,20 @@ export interface Model {
    * twice; then it is a `PermanentError`.
    */
   ask<Answer, Result = Answer>(question: ModelQuestion<Answer, Result>): Promise<NoInfer<Result>>;
+  /**
+   * Lets the model work with its tools until the task is over. Each request extends the one before it, also across
+   * calls that pass the transcript on, so the service can cache it.
+   */
+  converse(task: ModelTask): Promise<Transcript>;
 }
 
-export interface ModelQuestion<Answer, Result = Answer> {
+/** How a conversation with the model begins. */
+export interface ModelPrompt {
   /** Names `guides/prompts/NAME.md`: a Liquid template of the instructions, a line `---`, then the material. */
   readonly prompt: string;
   readonly variables: Readonly<Record<string, unknown>>;
-  /** An object at its root. */
-  readonly schema: ZodType<Answer>;
-  /** Returns what is wrong with the answer, in words for the model, or undefined to accept it. */
-  readonly check?: (answer: Answer) => Promise<string | undefined> | string | undefined;
-  /** Tries an answer out, after `check`. A complaint goes back to the model; `ask` returns a value in place of the answer. */
-  readonly evaluate?: (answer: Answer) => Promise<Validated<Result>>;
-  /** What the model may call before it answers. */
+  /** Sent after the material. A service that does not take them causes `PicturesRefused`, before any tool has run. */
+  readonly pictures?: readonly Picture[];
   readonly tools?: readonly Tool[];
   /** The most replies that the model may give, tool calls included; 24 by default. Repairs come on top. */
   readonly maxTurns?: number;
@@ -30,10 +32,46 @@ export interface ModelQuestion<Answer, Result = Answer> {
   readonly notes?: string;
 }
 
+export interface ModelQuestion<Answer, Result = Answer> extends ModelPrompt {
+  /** An object at its root. */
+  readonly schema: ZodType<Answer>;
+  /** Returns what is wrong with the answer, in words for the model, or undefined to accept it. */
+  readonly check?: (answer: Answer) => Promise<string | undefined> | string | undefined;
+  /** Tries an answer out, after `check`. A complaint goes back to the model; `ask` returns a value in place of the answer. */
+  readonly evaluate?: (answer: Answer) => Promise<Validated<Result>>;
+}
+
+export interface ModelTask extends ModelPrompt {
+  /** Asked before each turn and each tool call. The calls that remain once it is true are not run. */
+  isOver(): boolean;
+  /**
+   * The conversation to go on with. If it was held with another model, or with other instructions, tools or pictures,
+   * a new one begins from the prompt, which must therefore be enough by itself.
+   */
+  readonly transcript?: Transcript;
+  /** What the model is told first if the conversation of `transcript` goes on. */
+  readonly news?: string;
+}
+
+/** A whole conversation, packed to be stored. Only the model that made it can read it. */
+export type Transcript = string;
+
+export interface Picture {
+  readonly mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  readonly base64: string;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** The service rejected a request that had pictures. The same without them may work. */
+export class PicturesRefused extends PermanentError {}
+
 export interface Tool<Input = unknown> {
   readonly name: string;
   readonly description: string;
   readonly input: ZodType<Input>;
+  /** Set for a tool that builds on the turn's earlier calls. It is not run if one of them failed. */
+  readonly skipAfterFailure?: boolean;
   /** A `PermanentError` is shown to the model, which may try again. */
   run(input: Input): Promise<string>;
 }

@@ -1,3 +1,4 @@
+import type { Picture } from "../domain/model.ts";
 import type { Scrub } from "../telemetry/scrub.ts";
 import { compactSteps } from "./compaction.ts";
 import { estimateInputTokens } from "./cost.ts";
@@ -10,7 +11,7 @@ const MIN_LOG_TOKENS = 300;
 const SHRINK_FACTOR = 0.75;
 
 /**
- * The messages exchanged for one question. A message is never edited once a reply has followed it: Anthropic rejects
+ * The messages exchanged for one question or task. A message is never edited once a reply has followed it: Anthropic rejects
  * thinking whose prefix has changed, and every service caches by prefix. So a conversation that outgrows the context is
  * compacted into a new one.
  */
@@ -25,11 +26,29 @@ export interface ModelConversation {
   compactIfNeeded(): boolean;
   /** Sets the limit below the messages' present size. False if that would leave no room beside the task. */
   lowerLimit(): boolean;
+  history(): ConversationHistory;
 }
 
+/** All that is needed to go on with a conversation, but for its pictures, which are too large to store. */
+export interface ConversationHistory {
+  /** The instructions and the material. */
+  readonly task: readonly ModelMessage[];
+  /** Everything that has followed them. */
+  readonly steps: readonly ModelMessage[];
+  /** What is sent: the task and the steps, until they are compacted. */
+  readonly messages: readonly ModelMessage[];
+}
+
+export interface ConversationStart {
+  readonly opening: readonly ModelMessage[];
+  readonly earlier: ConversationHistory | undefined;
+  readonly tools: ModelRequest["tools"];
+  readonly pictures: readonly Picture[];
+}
+
+/** Starts a conversation with `opening`, or goes on with the `earlier` one. */
 export function startConversation(
-  opening: readonly ModelMessage[],
-  tools: ModelRequest["tools"],
+  { opening, earlier, tools, pictures }: ConversationStart,
   { profile, scrub }: { readonly profile: ModelProfile; readonly scrub: Scrub },
 ): ModelConversation {
   // Text that was shortened may end in half a character, and services refuse the whole request for that.
@@ -37,13 +56,17 @@ export function startConversation(
     ...message,
     text: Buffer.from(scrub(message.text)).toString(),
   });
-  const task = opening.map(clean);
-  const taskTokens = estimateInputTokens({ messages: task, tools });
-  const steps: ModelMessage[] = [];
-  let messages = task;
+  const withPictures = (all: readonly ModelMessage[]): ModelMessage[] =>
+    all.map((message, at) => (at === 1 && pictures.length > 0 ? { ...message, pictures } : message));
+  const tokensOf = (all: readonly ModelMessage[]): number =>
+    estimateInputTokens({ messages: withPictures(all), tools });
+  const task = earlier?.task ?? opening.map(clean);
+  const taskTokens = tokensOf(task);
+  const steps = [...(earlier?.steps ?? [])];
+  let messages = earlier?.messages ?? task;
   /** How many tokens may follow the task. */
   let room = (profile.contextTokens ?? Number.POSITIVE_INFINITY) - reservedReplyTokens(profile) - taskTokens;
-  const used = (): number => estimateInputTokens({ messages, tools }) - taskTokens;
+  const used = (): number => tokensOf(messages) - taskTokens;
 
   function add(...next: ModelMessage[]): void {
     steps.push(...next);
@@ -51,7 +74,8 @@ export function startConversation(
   }
 
   return {
-    messages: () => messages,
+    messages: () => withPictures(messages),
+    history: () => ({ task, steps, messages }),
     addReply({ ending, ...reply }) {
       const isWhole = ending === "complete" || ending === "call-as-text";
       if (isWhole && (reply.text || reply.toolCalls.length > 0)) add({ role: "assistant", ...reply });

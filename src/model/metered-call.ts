@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { PermanentError } from "../base/errors.ts";
-import type { Charge, Ledger, ModelCall, Reservation } from "../domain/model.ts";
+import { messageOf, PermanentError } from "../base/errors.ts";
+import { type Charge, type Ledger, type ModelCall, PicturesRefused, type Reservation } from "../domain/model.ts";
 import { budgetForCall, type Caps } from "./caps.ts";
 import { costInDollars, estimateInputTokens, estimateTokens } from "./cost.ts";
 import { type ModelProfile, reservedReplyTokens } from "./profile.ts";
@@ -40,7 +40,7 @@ export async function makeMeteredCall(meter: ModelMeter, call: ModelCall, reques
       const record = error instanceof ModelTimeout ? TIMED_OUT : undefined;
       if (error instanceof LostAnswer) await chargeInFull(meter, call, reservation, Date.now() - started, record);
       else await reservation.cancel();
-      throw error;
+      throw mayBeDueToPictures(error, request) ? new PicturesRefused(messageOf(error), { cause: error }) : error;
     });
     const charge = chargeFor(meter, reservation.most, completion, Date.now() - started);
     if (isTooLong(completion.reply)) {
@@ -52,6 +52,16 @@ export async function makeMeteredCall(meter: ModelMeter, call: ModelCall, reques
     recordModelUsage(meter, { ...completion, reply }, charge);
     return reply;
   });
+}
+
+/**
+ * Tells whether a conversation's first request may have failed for its pictures. Services have no common error for
+ * that, and llama.cpp and Ollama report it as a failure of their own.
+ */
+function mayBeDueToPictures(error: unknown, { messages }: ModelRequest): boolean {
+  const newest = messages.at(-1);
+  if (newest?.role !== "user" || !newest.pictures) return false;
+  return error instanceof PermanentError || /image|multimodal/i.test(messageOf(error));
 }
 
 /** Checks a reply's size. Its native form includes the reasoning, so that may be four times as long as the rest. */

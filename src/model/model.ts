@@ -1,114 +1,93 @@
 import { PermanentError } from "../base/errors.ts";
 import type { Validated } from "../base/validate-json.ts";
-import type { Model, ModelQuestion } from "../domain/model.ts";
+import type { Model, ModelQuestion, ModelTask, Transcript } from "../domain/model.ts";
 import { inSpan } from "../telemetry/trace.ts";
-import { startConversation } from "./conversation.ts";
 import { extractJsonObject, parseModelJson, toModelJsonSchema } from "./json.ts";
-import type { ModelMeter } from "./metered-call.ts";
-import { renderPrompt } from "./prompts.ts";
-import { CALLS_NOT_PARSED, ContextOverflow, type JsonSchema, type ModelMessage, type ModelReply } from "./provider.ts";
-import { createCachedReplies } from "./reply-cache.ts";
-import { createToolRunner } from "./tool-runner.ts";
+import { CALLS_NOT_PARSED, type ModelReply } from "./provider.ts";
+import { type ModelOptions, openSession } from "./session.ts";
 
 const MAX_REPAIRS = 2;
 const MAX_TURNS = 24;
 const LAST_TURN = "Your next turn is your last. Call no more tools: give your answer now.";
+/** Enough turns to end a task in order, and to mend one failure. */
+const TURNS_TO_END = 3;
+const NO_CALL = "It calls no tool, and nobody reads anything else. Go on, or end the work, with a tool.";
 const UNUSABLE: Partial<Record<ModelReply["ending"], string>> = {
   "cut-off": "It was cut off at the limit on output (maxOutputTokens), so it must be shorter.",
   "context-full": "It was cut off because the model's context is full, so it must be shorter.",
   "call-as-text": "It is a call of a tool written as text, and was not run. Make a real call instead.",
 };
 
-export interface ModelOptions extends ModelMeter {
-  /** The folder that holds `prompts/`. */
-  readonly guides: string;
-}
-
-/** Creates the `Model` that agents ask. Each question renders a prompt, runs the tool loop and validates the answer. */
+/** Creates the `Model` that agents use. */
 export function createModel(options: ModelOptions): Model {
-  return { ask: (question) => inSpan(`ask ${question.prompt}`, {}, () => runToolLoop(options, question)) };
+  return {
+    ask: (question) => inSpan(`ask ${question.prompt}`, {}, () => ask(options, question)),
+    converse: (task) => inSpan(`ask ${task.prompt}`, {}, () => converse(options, task)),
+  };
 }
 
 /**
- * The tool loop: calls the model and runs its tools until it gives a valid answer. An invalid answer is sent back with
- * the reason, at most `MAX_REPAIRS` times.
+ * Calls the model and runs its tools until it gives a valid answer. An invalid answer is sent back with the reason, at
+ * most `MAX_REPAIRS` times.
  */
-async function runToolLoop<Answer, Result>(
-  options: ModelOptions,
-  question: ModelQuestion<Answer, Result>,
-): Promise<Result> {
+async function ask<Answer, Result>(options: ModelOptions, question: ModelQuestion<Answer, Result>): Promise<Result> {
   const { maxTurns = MAX_TURNS, tools = [] } = question;
-  const answer = toModelJsonSchema(question.schema);
-  const offered = tools.map(({ name, description, input }) => ({
-    name,
-    description,
-    parameters: toModelJsonSchema(input),
-  }));
-  const replies = createCachedReplies(options, question);
-  const conversation = startConversation(await openingMessages(options.guides, question, answer), offered, options);
-  let runTools = createToolRunner(tools, options);
-
-  /** Gets the next reply. While the context overflows and compacting can help, it compacts and asks again. */
-  async function nextReply(isRetry = false): Promise<ModelReply> {
-    // Resets the loop detection: the model may need to read again what compacting has left out.
-    if (conversation.compactIfNeeded()) runTools = createToolRunner(tools, options);
-    try {
-      const reply = await replies.replyTo({ messages: conversation.messages(), tools: offered, answer });
-      // Such a reply is paid for, and may only have met a limit of the server's own, so it is asked for once more at most.
-      if (reply.ending !== "context-full" || isRetry || !conversation.lowerLimit()) return reply;
-    } catch (error) {
-      if (!(error instanceof ContextOverflow && conversation.lowerLimit())) throw error;
-    }
-    return nextReply(true);
-  }
-
+  const session = await openSession(options, question, toModelJsonSchema(question.schema));
   let repairs = 0;
   for (let turn = 1; ; turn++) {
     const isLast = turn >= maxTurns + repairs;
-    if (isLast && tools.length > 0) conversation.addUserMessage(LAST_TURN);
-    const reply = await nextReply();
-    if (reply.ending === "declined") {
-      throw new PermanentError(
-        `The model declined: ${reply.text || "its service's content filter stopped the answer."}`,
-      );
-    }
-    const isShown = conversation.addReply(reply);
-
-    if (reply.ending === "malformed-call" || (reply.ending === "complete" && reply.toolCalls.length > 0)) {
+    if (isLast && tools.length > 0) session.tell(LAST_TURN);
+    const { reply, isShown } = await session.nextReply();
+    if (callsTools(reply)) {
       if (isLast) throw new PermanentError(`The model had not answered after ${maxTurns} turns.`);
-      const { results, remarks } = await runTools(reply);
-      conversation.addResults(results);
-      for (const remark of remarks) conversation.addUserMessage(remark);
+      await session.runTools(reply);
       continue;
     }
 
     const checked = await validateAnswer(question, reply);
     if ("value" in checked) {
-      await replies.saveToCache();
+      await session.saveToCache();
       return checked.value;
     }
-    if (++repairs > MAX_REPAIRS) {
-      const why = reply.ending === "call-as-text" ? CALLS_NOT_PARSED : checked.complaint;
-      throw new PermanentError(`The model gave no usable answer in ${repairs} tries. ${why}`);
-    }
-    const which = isShown ? "That answer" : "You gave an answer here that is not shown. It";
-    conversation.addUserMessage(
-      `${which} was not used. ${checked.complaint}\n\nGive the whole answer again, corrected.`,
-    );
+    if (++repairs > MAX_REPAIRS) throw noUsableAnswer(reply, checked.complaint);
+    session.tell(`${notUsed(isShown, checked.complaint)}\n\nGive the whole answer again, corrected.`);
   }
 }
 
-async function openingMessages<Answer>(
-  guides: string,
-  question: ModelQuestion<Answer, unknown>,
-  answer: JsonSchema,
-): Promise<ModelMessage[]> {
-  const { instructions, material } = await renderPrompt(guides, question.prompt, question.variables);
-  const format = `Give your answer as one JSON object, with nothing around it, in this schema:\n${JSON.stringify(answer)}`;
-  return [
-    { role: "system", text: [instructions, question.notes, format].filter(Boolean).join("\n\n") },
-    { role: "user", text: material },
-  ];
+/** Calls the model and runs its tools until one of them has ended the task. */
+async function converse(options: ModelOptions, task: ModelTask): Promise<Transcript> {
+  const { maxTurns = MAX_TURNS } = task;
+  const session = await openSession(options, task);
+  let repairs = 0;
+  for (let turnsLeft = maxTurns; !task.isOver(); turnsLeft--) {
+    if (turnsLeft === 0) throw new PermanentError(`The model had not finished after ${maxTurns} turns.`);
+    if (turnsLeft === TURNS_TO_END) session.tell(`You have ${turnsLeft} turns left. End the work now.`);
+    const { reply, isShown } = await session.nextReply();
+    if (callsTools(reply)) {
+      repairs = 0;
+      await session.runTools(reply);
+      continue;
+    }
+
+    const complaint = UNUSABLE[reply.ending] ?? NO_CALL;
+    if (++repairs > MAX_REPAIRS) throw noUsableAnswer(reply, complaint);
+    session.tell(notUsed(isShown, complaint));
+  }
+  await session.saveToCache();
+  return session.transcript();
+}
+
+function callsTools({ ending, toolCalls }: ModelReply): boolean {
+  return ending === "malformed-call" || (ending === "complete" && toolCalls.length > 0);
+}
+
+function notUsed(isShown: boolean, complaint: string): string {
+  return `${isShown ? "That answer" : "You gave an answer here that is not shown. It"} was not used. ${complaint}`;
+}
+
+function noUsableAnswer({ ending }: ModelReply, complaint: string): PermanentError {
+  const why = ending === "call-as-text" ? CALLS_NOT_PARSED : complaint;
+  return new PermanentError(`The model gave no usable answer in ${MAX_REPAIRS + 1} tries. ${why}`);
 }
 
 async function validateAnswer<Answer, Result>(

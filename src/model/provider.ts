@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PermanentError, TransientError } from "../base/errors.ts";
+import type { Picture } from "../domain/model.ts";
 
 const toolCallSchema = z.object({ id: z.string(), name: z.string(), arguments: z.string() });
 
@@ -24,7 +25,8 @@ export type ToolCall = z.infer<typeof toolCallSchema>;
 export type ModelReply = z.infer<typeof modelReplySchema>;
 
 export type ModelMessage =
-  | { readonly role: "system" | "user"; readonly text: string }
+  | { readonly role: "system"; readonly text: string }
+  | { readonly role: "user"; readonly text: string; readonly pictures?: readonly Picture[] }
   | ({ readonly role: "assistant" } & Omit<ModelReply, "ending">)
   | { readonly role: "tool"; readonly callId: string; readonly text: string };
 
@@ -33,6 +35,7 @@ export type JsonSchema = Record<string, unknown>;
 export interface ModelRequest {
   readonly messages: readonly ModelMessage[];
   readonly tools: readonly { name: string; description: string; parameters: JsonSchema }[];
+  /** The schema that the service is to hold the reply to. It is sent only if there are no tools. */
   readonly answer: JsonSchema;
 }
 

@@ -1,6 +1,6 @@
 import { digest } from "../base/digest.ts";
 import { PermanentError } from "../base/errors.ts";
-import type { ModelCall, ModelQuestion } from "../domain/model.ts";
+import type { ModelCall, ModelPrompt } from "../domain/model.ts";
 import { incrementCounter } from "../telemetry/metrics.ts";
 import { type ModelMeter, makeMeteredCall, TIMED_OUT } from "./metered-call.ts";
 import { LostAnswer, type ModelReply, type ModelRequest, ModelTimeout, modelReplySchema } from "./provider.ts";
@@ -15,7 +15,7 @@ export interface CachedReplies {
 
 export function createCachedReplies(
   meter: ModelMeter,
-  { prompt, variant = 0 }: Pick<ModelQuestion<unknown>, "prompt" | "variant">,
+  { prompt, variant = 0 }: Pick<ModelPrompt, "prompt" | "variant">,
 ): CachedReplies {
   const { ledger } = meter;
   const { url, api, model, effort, maxOutputTokens } = meter.profile;

@@ -1,5 +1,6 @@
 import { PermanentError } from "../base/errors.ts";
 import { fencedCode } from "../base/markdown/markdown.ts";
+import { memoizeAsync } from "../base/memoize.ts";
 import { truncateAtWord } from "../base/truncate.ts";
 import type { Model } from "../domain/model.ts";
 import type { Snapshot } from "../domain/workspace.ts";
@@ -10,12 +11,10 @@ const INTRODUCTION = `These are the repository's conventions, from its ${FILE}. 
 
 /** Adds the repository's `AGENTS.md` to every question. Give it the base branch, which a ticket's work cannot change. */
 export function withRepositoryNotes(model: Model, files: Snapshot): Model {
-  let found: { notes: string | undefined } | undefined;
+  const notes = memoizeAsync(() => readNotes(files));
   return {
-    async ask(question) {
-      found ??= { notes: await readNotes(files) };
-      return model.ask({ ...question, notes: found.notes });
-    },
+    ask: async (question) => model.ask({ ...question, notes: await notes() }),
+    converse: async (task) => model.converse({ ...task, notes: await notes() }),
   };
 }
 

@@ -1,7 +1,9 @@
+import { z } from "zod";
 import { digest } from "../base/digest.ts";
 import { PermanentError } from "../base/errors.ts";
 import { fencedCode } from "../base/markdown/markdown.ts";
 import { truncateAtWord } from "../base/truncate.ts";
+import type { Validated } from "../base/validate-json.ts";
 import type { Tool } from "../domain/model.ts";
 import { parseModelJson } from "./json.ts";
 import type { ModelMessage, ModelReply, ToolCall } from "./provider.ts";
@@ -26,6 +28,7 @@ export interface ToolStep {
 export function createToolRunner(
   tools: readonly Tool[],
   tracing: ModelTracing,
+  isOver: () => boolean,
 ): (reply: ModelReply) => Promise<ToolStep> {
   const seen = new Set<string>();
   // Steps in a row that brought nothing new. Running the tests again after an edit is no repeat: the edit was new.
@@ -33,9 +36,17 @@ export function createToolRunner(
 
   return async ({ text, toolCalls, ending }) => {
     const results: ModelMessage[] = [];
+    let hasFailed = false;
     for (const call of toolCalls) {
-      results.push({ role: "tool", callId: call.id, text: await runTool(tools, call, tracing) });
+      const tool = tools.find(({ name }) => name === call.name);
+      let result: Validated<string>;
+      if (isOver()) result = { complaint: "Not run." };
+      else if (hasFailed && tool?.skipAfterFailure) result = { complaint: "Not run, since an earlier call failed." };
+      else result = await runTool(tool, call, tracing);
+      hasFailed ||= "complaint" in result;
+      results.push({ role: "tool", callId: call.id, text: "value" in result ? result.value : result.complaint });
     }
+    if (isOver()) return { results, remarks: [] };
     const step = digest([toolCalls.map((call) => [call.name, call.arguments]), results.map(({ text }) => text)]);
     repeats = seen.has(step) ? repeats + 1 : 0;
     seen.add(step);
@@ -51,16 +62,21 @@ export function createToolRunner(
   };
 }
 
-async function runTool(tools: readonly Tool[], call: ToolCall, tracing: ModelTracing): Promise<string> {
-  const tool = tools.find(({ name }) => name === call.name);
-  if (!tool) return `There is no tool named ${call.name}.`;
+async function runTool(tool: Tool | undefined, call: ToolCall, tracing: ModelTracing): Promise<Validated<string>> {
+  if (!tool) return { complaint: `There is no tool named ${call.name}.` };
   // Some servers send no text at all for a call without arguments.
-  const input = parseModelJson(tool.input, call.arguments || "{}");
-  if ("complaint" in input) return input.complaint;
+  const input = parseModelJson(z.preprocess(withoutNulls, tool.input), call.arguments || "{}");
+  if ("complaint" in input) return input;
   try {
-    return await inToolSpan(tracing, tool.name, input.value, () => tool.run(input.value));
+    return { value: await inToolSpan(tracing, tool.name, input.value, () => tool.run(input.value)) };
   } catch (error) {
-    if (error instanceof PermanentError) return error.message;
+    if (error instanceof PermanentError) return { complaint: error.message };
     throw error;
   }
+}
+
+/** Many models write null for an argument that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  if (typeof input !== "object" || input === null) return input;
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
 }

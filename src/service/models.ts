@@ -23,13 +23,15 @@ export function createModelFactory(
   return (ledger, role) => {
     const profile = profileFor({ profiles }, role);
     if (!profile) return undefined;
+    const load = async (): Promise<Model> => {
+      const connected = providers.get(profile) ?? loadProvider(profile, network);
+      providers.set(profile, connected);
+      const [provider, { createModel }] = await Promise.all([connected, import("../model/model.ts")]);
+      return createModel({ ...rest, profile, provider, ledger, scrub, guides: GUIDES_DIR });
+    };
     return {
-      async ask(question) {
-        const connected = providers.get(profile) ?? loadProvider(profile, network);
-        providers.set(profile, connected);
-        const [provider, { createModel }] = await Promise.all([connected, import("../model/model.ts")]);
-        return createModel({ ...rest, profile, provider, ledger, scrub, guides: GUIDES_DIR }).ask(question);
-      },
+      ask: async (question) => (await load()).ask(question),
+      converse: async (task) => (await load()).converse(task),
     };
   };
 }

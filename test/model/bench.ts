@@ -3,9 +3,10 @@ import type { Diagnosis } from "../../src/domain/diagnosis.ts";
 import type { Charge, Ledger, ModelQuestion, Tool } from "../../src/domain/model.ts";
 import { capsSchema } from "../../src/model/caps.ts";
 import { createLocalLedger } from "../../src/model/local-ledger.ts";
-import { createModel, type ModelOptions } from "../../src/model/model.ts";
+import { createModel } from "../../src/model/model.ts";
 import type { ModelProfile } from "../../src/model/profile.ts";
 import { type CallLimits, type ModelReply, type ModelRequest, modelReplySchema } from "../../src/model/provider.ts";
+import type { ModelOptions } from "../../src/model/session.ts";
 import { writeFiles } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 

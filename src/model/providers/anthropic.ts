@@ -2,6 +2,7 @@ import { Anthropic } from "@anthropic-ai/sdk";
 import { Stream } from "@anthropic-ai/sdk/core/streaming";
 import { MessageStream } from "@anthropic-ai/sdk/lib/MessageStream";
 import { z } from "zod";
+import type { Picture } from "../../domain/model.ts";
 import type { CallLimits, Completion, ModelMessage, ModelReply, ModelRequest, TokenUsage } from "../provider.ts";
 import { type ModelApi, type RequestAttempt, sdkOptions } from "./retry.ts";
 import {
@@ -80,9 +81,11 @@ function buildRequest(
 ): object {
   const { model, effort } = profile;
   const turns = groupIntoTurns(messages.filter(({ role }) => role !== "system"));
-  const newest = turns.at(-1);
-  // Writing to the cache costs extra, and pays only if the conversation goes on.
-  if (newest && tools.length > 0) newest.content = withCacheBreakpoint(newest.content);
+  // Writing to the cache costs extra, and pays only if the conversation goes on. The last request's end is marked again
+  // because the service looks back only 20 blocks for it, and a turn of many calls has more.
+  for (const turn of tools.length > 0 ? [turns.at(-3), turns.at(-1)] : []) {
+    if (turn) turn.content = withCacheBreakpoint(turn.content);
+  }
   return {
     model,
     max_tokens: bounds.outputTokens,
@@ -117,7 +120,8 @@ function groupIntoTurns(messages: readonly ModelMessage[]): AnthropicTurn[] {
 function asBlocks(message: ModelMessage): WireItem[] {
   if (message.role === "tool") return [{ type: "tool_result", tool_use_id: message.callId, content: message.text }];
   const text = message.text ? [{ type: "text", text: message.text }] : [];
-  if (message.role !== "assistant") return text;
+  if (message.role === "user") return [...text, ...(message.pictures ?? []).map(asImageBlock)];
+  if (message.role === "system") return text;
   // The service may send a block of no text, and refuses one.
   if (message.native) return message.native.filter((block) => block.text !== "");
   const calls = message.toolCalls.map(({ id, name, ...call }) => ({
@@ -127,6 +131,11 @@ function asBlocks(message: ModelMessage): WireItem[] {
     input: parseWireItem(call.arguments) ?? {},
   }));
   return [...(message.reasoning ?? []), ...text, ...calls];
+}
+
+function asImageBlock({ mediaType, base64 }: Picture): WireItem {
+  const source = { type: "base64", media_type: mediaType, data: base64 } as const;
+  return { type: "image", source } satisfies Anthropic.ImageBlockParam;
 }
 
 function completionOf({ content, stop_reason, stop_details, usage }: z.infer<typeof answerSchema>): Completion {

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { extractJsonObject, parseModelJson } from "../json.ts";
 import type { CallLimits, Completion, ModelMessage, ModelReply, ModelRequest, ToolCall } from "../provider.ts";
 import { assembleChatStream } from "./chat-stream.ts";
-import { createOpenAiClient, shutdownDate } from "./openai.ts";
+import { createOpenAiClient, dataUrlOf, shutdownDate } from "./openai.ts";
 import type { ModelApi, RequestAttempt } from "./retry.ts";
 import {
   awaitWholeAnswer,
@@ -93,6 +93,13 @@ function buildRequest(
 
 function toChatMessage(message: ModelMessage): ChatCompletionMessageParam {
   if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: message.text };
+  if (message.role === "user" && message.pictures) {
+    const images = message.pictures.map((each) => ({
+      type: "image_url" as const,
+      image_url: { url: dataUrlOf(each) },
+    }));
+    return { role: "user", content: [{ type: "text", text: message.text }, ...images] };
+  }
   if (message.role !== "assistant") return { role: message.role, content: message.text };
   const tool_calls = message.toolCalls.map(({ id, ...call }) => ({ id, function: call }));
   const replayed = message.native?.[0] ?? toReplayable({ content: message.text || null, tool_calls });

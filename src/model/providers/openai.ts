@@ -1,4 +1,5 @@
 import { type APIError, OpenAI } from "openai";
+import type { Picture } from "../../domain/model.ts";
 import { type RequestAttempt, sdkOptions } from "./retry.ts";
 
 /**
@@ -20,6 +21,10 @@ class CompatibleClient extends OpenAI {
 /** Creates a client of OpenAI's SDK, which also serves Azure, Groq and every compatible server. */
 export function createOpenAiClient(attempt: RequestAttempt): OpenAI {
   return new CompatibleClient({ ...sdkOptions(attempt), baseURL: attempt.profile.url });
+}
+
+export function dataUrlOf({ mediaType, base64 }: Picture): string {
+  return `data:${mediaType};base64,${base64}`;
 }
 
 export async function shutdownDate(attempt: RequestAttempt): Promise<unknown> {

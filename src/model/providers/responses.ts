@@ -1,13 +1,14 @@
 import { APIError } from "openai";
 import type {
   ResponseCreateParamsBase,
+  ResponseInputImage,
   ResponseInputItem,
   ResponseStreamEvent,
 } from "openai/resources/responses/responses";
 import type { ReasoningEffort } from "openai/resources/shared";
 import { z } from "zod";
 import type { CallLimits, Completion, ModelMessage, ModelReply, ModelRequest } from "../provider.ts";
-import { createOpenAiClient, shutdownDate } from "./openai.ts";
+import { createOpenAiClient, dataUrlOf, shutdownDate } from "./openai.ts";
 import type { ModelApi, RequestAttempt } from "./retry.ts";
 import {
   awaitWholeAnswer,
@@ -81,6 +82,12 @@ function buildRequest(
 
 function asItems(message: ModelMessage): ResponseInputItem[] {
   if (message.role === "tool") return [{ type: "function_call_output", call_id: message.callId, output: message.text }];
+  if (message.role === "user" && message.pictures) {
+    const images = message.pictures.map(
+      (each): ResponseInputImage => ({ type: "input_image", detail: "auto", image_url: dataUrlOf(each) }),
+    );
+    return [{ role: "user", content: [{ type: "input_text", text: message.text }, ...images] }];
+  }
   if (message.role !== "assistant") return [{ role: message.role, content: message.text }];
   if (message.native) return toReplayable(message.native) as unknown as ResponseInputItem[];
   return [
