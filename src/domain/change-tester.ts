@@ -20,6 +20,22 @@ export interface ChangeTester {
   /** Runs the gate on a clean copy of a change. Delivery does not build the same tree again. */
   validate(change: Change): Promise<ChangeValidation>;
   diff(change: Change): Promise<readonly FileDiff[]>;
+  /** Drafts one more member of a sibling's family on top of `start`, as `aea add` does. */
+  draft(start: Change | undefined, names: MemberNames): Promise<MemberDraft>;
+}
+
+export interface MemberNames {
+  readonly name: string;
+  readonly sibling: string;
+}
+
+export interface MemberDraft {
+  /** Includes what the draft started from. */
+  readonly change: Change;
+  /** Markdown: the open sites with the sibling's code, and what was written. */
+  readonly report: string;
+  /** Each open site's file, and a line of Markdown on it. */
+  readonly open: readonly { readonly path: string; readonly line: string }[];
 }
 
 /** A workspace that commands can change too. */

@@ -3,7 +3,7 @@ import type { Markdown } from "../base/markdown/markdown.ts";
 import type { ChangeTester } from "./change-tester.ts";
 import type { Model } from "./model.ts";
 import type { Attachment, Ticket } from "./ticket.ts";
-import type { Snapshot, Workspace } from "./workspace.ts";
+import type { Change, Snapshot, Workspace } from "./workspace.ts";
 
 /**
  * An agent that turns a ticket into a change or an answer. It talks to neither the tracker nor the forge, so the bus
@@ -17,11 +17,15 @@ export interface Expert {
   readonly builds?: boolean;
   /** Why the ticket is clearly this expert's, decided with no model; undefined if it is not clear. */
   claim?(ticket: Ticket, files: Snapshot): Promise<string | undefined>;
+  /** Like `claim`, for a ticket that it can do something for when there is no model and nobody has claimed it. */
+  claimWithoutModel?(ticket: Ticket): Promise<string | undefined>;
   work(task: Task): Promise<Outcome>;
   /** Whether the expert's own invariants still hold on a revised tree. `base` is that tree without the change. */
   verify?(memo: ExpertMemo, trees: { base: Snapshot; revised: Snapshot }): Promise<ExpertVerdict>;
   /** Makes the same change on a newer base. */
   redo?(memo: ExpertMemo, bench: Pick<Task, "workspace" | "model">): Promise<Outcome>;
+  /** Whether its `verify` or `redo` applies to one of its changes. By default they apply to all. */
+  offers?(service: "verify" | "redo", made: ChangedOutcome): boolean;
 }
 
 /** Everything that an expert is given to work on one ticket. */
@@ -43,6 +47,13 @@ export interface Task {
   readonly plan?: { readonly memo: ExpertMemo; readonly approved: boolean };
   /** The expert's own last change, if its pull request is open and the ticket has changed since. */
   readonly earlier?: ChangedOutcome;
+  /** Another expert's partial change, whose open sites this one is to write. */
+  readonly draft?: {
+    readonly change: Change;
+    readonly open: readonly Markdown[];
+    /** That expert's `verify`. */
+    verify(revised: Snapshot): Promise<ExpertVerdict>;
+  };
   /** Background from sources that may be private. None of it may be copied into a change or a report. */
   readonly briefing?: Markdown;
 }

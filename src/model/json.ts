@@ -33,3 +33,21 @@ export function toModelJsonSchema(schema: ZodType): JsonSchema {
   });
   return rest;
 }
+
+/**
+ * Gives the schema of a tool's input, which is sent with every turn. It leaves out what a model need not be told: that an
+ * optional argument may be null, defaults, and lower bounds. The input is validated here anyway.
+ */
+export function toToolJsonSchema(schema: ZodType): JsonSchema {
+  return withoutNeedless(toModelJsonSchema(schema));
+}
+
+function withoutNeedless(schema: JsonSchema): JsonSchema {
+  const { default: _default, minLength: _length, minItems: _items, minimum: _minimum, anyOf, ...kept } = schema;
+  if (kept.items) kept.items = withoutNeedless(kept.items as JsonSchema);
+  for (const [key, field] of Object.entries(kept.properties ?? {}))
+    kept.properties = { ...(kept.properties as object), [key]: withoutNeedless(field) };
+  if (Array.isArray(kept.type) && kept.type.length === 2 && kept.type[1] === "null") kept.type = kept.type[0];
+  const options = (anyOf as JsonSchema[] | undefined)?.filter(({ type }) => type !== "null").map(withoutNeedless);
+  return { ...(options?.length === 1 ? options[0] : options && { anyOf: options }), ...kept };
+}

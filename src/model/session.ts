@@ -2,7 +2,7 @@ import { digest } from "../base/digest.ts";
 import { PermanentError } from "../base/errors.ts";
 import type { ModelPrompt, ModelTask, Transcript } from "../domain/model.ts";
 import { startConversation } from "./conversation.ts";
-import { toModelJsonSchema } from "./json.ts";
+import { toToolJsonSchema } from "./json.ts";
 import type { ModelMeter } from "./metered-call.ts";
 import { renderPrompt } from "./prompts.ts";
 import { ContextOverflow, type JsonSchema, type ModelMessage, type ModelReply } from "./provider.ts";
@@ -36,7 +36,7 @@ export async function openSession(
   const offered = tools.map(({ name, description, input }) => ({
     name,
     description,
-    parameters: toModelJsonSchema(input),
+    parameters: toToolJsonSchema(input),
   }));
   const opening = await openingMessages(options.guides, given, answer);
   const { url, api, model } = options.profile;

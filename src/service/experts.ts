@@ -1,3 +1,4 @@
+import { withDraftsCompleted } from "../agents/coder/complete-drafts.ts";
 import { createCoderExpert } from "../agents/coder/expert.ts";
 import type { CoderSettings } from "../agents/coder/settings.ts";
 import { createCppSdbExpert } from "../agents/cpp-sdb/expert.ts";
@@ -6,5 +7,6 @@ import type { Expert } from "../domain/expert.ts";
 
 /** Creates the experts that ship with AEA, in the order in which they may claim a ticket. */
 export function builtInExperts(settings: { readonly coder: CoderSettings }): Expert[] {
-  return [createCppSdbExpert({ guides: GUIDES_DIR }), createCoderExpert(settings.coder)];
+  const coder = createCoderExpert(settings.coder);
+  return [withDraftsCompleted(createCppSdbExpert({ guides: GUIDES_DIR }), coder), coder];
 }

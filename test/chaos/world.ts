@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { startGitHub } from "../standins/github/index.ts";
 import { startJira } from "../standins/jira/index.ts";
-import { type ModelRequest, startModel } from "../standins/model.ts";
+import { coderTurn, type ModelRequest, startModel } from "../standins/model.ts";
 import { initRepo } from "../support/git.ts";
 import { jiraEnv } from "../support/service.ts";
 import type { PlannedTicket } from "./plan.ts";
@@ -63,7 +63,8 @@ export function wordingOf(ticket: Pick<PlannedTicket, "kind" | "number">) {
   return { summary: "Add a paper size", description: `- Size: S${ticket.number}\n- Width: 100` };
 }
 
-function scriptedModel({ instructions, material, body }: ModelRequest) {
+function scriptedModel(request: ModelRequest) {
+  const { instructions, material } = request;
   const path = fileOf({ kind: "coder", number: Number(/CHAOS-(\d+)/.exec(material)?.[1]) });
   if (instructions.includes("You triage")) {
     const common = { kind: "feature", risk: "low", confidence: 0.9, reason: "It is plain." };
@@ -74,20 +75,8 @@ function scriptedModel({ instructions, material, body }: ModelRequest) {
     const threads = material.split("## Thread ").slice(1);
     return { answers: threads.map((_, at) => ({ thread: at + 1, action: "answered", reply: "In millimetres." })) };
   }
-  const summary = "The note is final.";
-  if (instructions.includes("You change nothing now")) {
-    const size = { lines: 1, risk: "low", concerns: [], questions: [] };
-    return {
-      summary,
-      decision: "change",
-      kind: "feature",
-      files: [{ path, action: "edit" }],
-      steps: [summary],
-      ...size,
-    };
-  }
-  if (body.messages.some(({ role }) => role === "tool")) {
-    return { result: "done", title: "Mark the note as final", summary, changes: [summary], unchecked: [] };
-  }
-  return { toolCalls: [{ name: "edit", arguments: { path, old_content: "Draft", new_content: "Final" } }] };
+  const edit = { path, old_content: "Draft", new_content: "Final" };
+  const { toolCalls } = coderTurn(request, edit, { title: "Mark the note as final" });
+  // One call to a turn, so that a crash can fall between any two steps.
+  return { toolCalls: [toolCalls[request.turn] ?? toolCalls.at(-1)] };
 }

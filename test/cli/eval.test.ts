@@ -2,31 +2,15 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
 import { evalCommand } from "../../src/cli/commands/eval.ts";
-import { type Script, startModel } from "../standins/model.ts";
+import { coderTurn, type Script, startModel } from "../standins/model.ts";
 import { commitFiles, git, initRepo } from "../support/git.ts";
 import { scratch } from "../support/scratch.ts";
 
 const model = await startModel();
 afterAll(() => model.close());
 
-const PLAN = {
-  summary: "Round up.",
-  decision: "change",
-  kind: "feature",
-  files: [{ path: "auth/pages.py", action: "edit" }],
-  steps: ["Round up."],
-  lines: 2,
-  risk: "high",
-  concerns: [],
-  questions: [],
-};
-const fixing: Script = ({ instructions, turn }) => {
-  if (instructions.includes('"decision"')) return PLAN;
-  const edit = { name: "edit", arguments: { path: "auth/pages.py", old_content: "2", new_content: "3" } };
-  return turn === 0
-    ? { toolCalls: [edit] }
-    : { result: "done", title: "Round up", summary: "So.", changes: ["Up."], unchecked: [] };
-};
+const fixing: Script = (request) =>
+  coderTurn(request, { path: "auth/pages.py", old_content: "2", new_content: "3" }, { risk: "high" });
 
 let printed: string[];
 beforeEach(() => {
@@ -75,7 +59,7 @@ test("writes patches that apply, without approval or access to the answers, cont
     model_patch: "",
     report: expect.stringContaining("no clone of acme/other"),
   });
-  expect(made).toMatchObject({ instance_id: "a-2", model_name_or_path: "scripted", status: "changed", calls: 3 });
+  expect(made).toMatchObject({ instance_id: "a-2", model_name_or_path: "scripted", status: "changed", calls: 1 });
   expect(made.input_tokens).toBe(
     model.requests.reduce((sum, { body }) => sum + Math.ceil(JSON.stringify(body).length / 4), 0),
   );
@@ -86,9 +70,9 @@ test("writes patches that apply, without approval or access to the answers, cont
   git(repos, "clone", "-q", "--bare", clone, "other");
   await evalCommand(file, { repos, out });
   expect(predictions().map(({ instance_id, status, calls }) => [instance_id, status, calls])).toEqual(
-    ["a-1", "a-2", "a-3"].map((id) => [id, "changed", 3]),
+    ["a-1", "a-2", "a-3"].map((id) => [id, "changed", 1]),
   );
-  expect(model.requests).toHaveLength(9);
+  expect(model.requests).toHaveLength(3);
 
   writeFileSync(join(dir, "made.diff"), made.model_patch);
   git(clone, "checkout", "-q", base);
@@ -103,6 +87,7 @@ test.each([
   const { dir, repos, task, file } = setUp();
   const [config, out] = [join(dir, "aea.yaml"), join(dir, "out.json")];
   writeFileSync(config, `caps: {${scope}: {calls: 1}}\n`);
+  model.answerWith(() => ({ toolCalls: [{ name: "files", arguments: {} }] }));
   writeFileSync(file, `[\n${task("a-1")}\n]`);
   await evalCommand(file, { repos, out, config });
   expect(JSON.parse(readFileSync(out, "utf8"))).toMatchObject([{ status, model_patch: "", calls: 1 }]);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { done, FILES, plan, SOURCE } from "../agents/coder/bench.ts";
+import { FILES, SOURCE } from "../agents/coder/bench.ts";
 import { startGitHub } from "../standins/github/index.ts";
-import type { ModelRequest } from "../standins/model.ts";
+import { coderTurn, isCoder, type ModelRequest } from "../standins/model.ts";
 import { type Files, git, initRepo } from "../support/git.ts";
 import { optionalProgram } from "../support/optional.ts";
 import { scratch } from "../support/scratch.ts";
@@ -27,15 +27,11 @@ const verdict = (fields: object = {}) => ({
 
 /** A model that triages, plans, and makes one edit. */
 function coderThat({ path = SOURCE, from = "Math.floor", to = "Math.ceil", risk = "low" }) {
-  return ({ instructions, material, turn }: ModelRequest) => {
-    if (instructions.includes("You triage")) return verdict();
-    if (instructions.includes("You change nothing now")) {
-      const steps = material.includes("keep the old name") ? ["Keep the old name."] : ["Round up."];
-      return plan({ risk, steps, files: [{ path, action: "edit" }], concerns: ["Invoices use it."] });
-    }
-    return turn === 0
-      ? { toolCalls: [{ name: "edit", arguments: { path, old_content: from, new_content: to } }] }
-      : done();
+  return (request: ModelRequest) => {
+    if (!isCoder(request)) return verdict();
+    const steps = request.last.includes("keep the old name") ? ["Keep the old name."] : ["Round up."];
+    const plan = { risk, steps, concerns: ["Invoices use it."] };
+    return coderTurn(request, { path, old_content: from, new_content: to }, plan);
   };
 }
 
@@ -115,7 +111,7 @@ it("makes no more model calls once a job is stopped", async () => {
   await host("HALT");
   const coder = coderThat({});
   site.model.answerWith(async (request) => {
-    if (request.instructions.includes("You change nothing now")) {
+    if (isCoder(request)) {
       site.jira.comment("HALT-1", "@aea stop");
       await site.status("HALT-1", "Stopped.");
     }

@@ -4,9 +4,9 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { execa } from "execa";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { done, plan, SOURCE } from "../agents/coder/bench.ts";
+import { SOURCE } from "../agents/coder/bench.ts";
 import { startGitHub } from "../standins/github/index.ts";
-import type { ModelRequest } from "../standins/model.ts";
+import { coderTurn, isCoder, type ModelRequest } from "../standins/model.ts";
 import { signIn } from "../support/browser.ts";
 import { initRepo } from "../support/git.ts";
 import { emptyDataFolder } from "../support/once.ts";
@@ -39,16 +39,15 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), site?.close()]));
 
-function riskyCoder({ instructions, material, turn }: ModelRequest) {
+function riskyCoder(request: ModelRequest) {
+  const { instructions, last } = request;
   const verdict = { verdict: "AUTOMATABLE", expert: "coder", kind: "feature", risk: "high", confidence: 0.9 };
   if (instructions.includes("You triage")) return { ...verdict, reason: `It is clear. ${MARKUP}` };
-  if (instructions.includes("You change nothing now")) {
-    const step = material.includes("keep the name") ? "Keep the name." : "Round up.";
-    return plan({ risk: "high", steps: [step], concerns: [MARKUP] });
-  }
   if (instructions.includes("briefing, for a developer")) return { statements: [] };
-  const edit = { name: "edit", arguments: { path: SOURCE, old_content: "floor", new_content: "ceil" } };
-  return turn === 0 ? { toolCalls: [edit] } : done();
+  if (!isCoder(request)) return { notes: [] };
+  const steps = [last.includes("keep the name") ? "Keep the name." : "Round up."];
+  const edit = { path: SOURCE, old_content: "floor", new_content: "ceil" };
+  return coderTurn(request, edit, { title: "Count the last page", risk: "high", steps, concerns: [MARKUP] });
 }
 
 /** Calls the API, and holds each answer against the OpenAPI that the service gives. */
@@ -198,7 +197,7 @@ describe("aea jobs", () => {
       aea("jobs list --repo acme/MAT --limit 2 --json"),
     ]);
     expect(waiting.stdout).toMatch(/^TICKET .*\nWEB-2 +paused .* Red +\[31mtext$/);
-    expect(shown.stdout).toMatch(/Classified for coder[\s\S]*Asked scripted \(coder-plan\)[\s\S]*→ paused$/);
+    expect(shown.stdout).toMatch(/Classified for coder[\s\S]*Asked scripted \(coder\)[\s\S]*→ paused$/);
     const { items } = await api(`GET /api/jobs?repo=acme/mat&after=${JSON.parse(page.stdout).next}`);
     expect(items).toMatchObject([{ ticket: "MAT-1", attempt: 1 }]);
 

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import type { FastifyRequest } from "fastify";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openNats } from "../../src/bus/connection.ts";
-import { done, FILES, plan, SOURCE } from "../agents/coder/bench.ts";
+import { FILES, SOURCE } from "../agents/coder/bench.ts";
 import { type Installation, install } from "../e2e/installation.ts";
 import { startBitbucketDc } from "../standins/bitbucket-dc/index.ts";
 import { startCollector } from "../standins/collector.ts";
 import { startGitHub } from "../standins/github/index.ts";
-import type { ModelRequest } from "../standins/model.ts";
+import { coderTurn, isCoder, type ModelRequest } from "../standins/model.ts";
 import { git, initRepo } from "../support/git.ts";
 import { startNats } from "../support/nats.ts";
 import { execute, startPostgres } from "../support/postgres.ts";
@@ -45,7 +45,8 @@ describe.skipIf(!postgres)(
       for (const path of waiting) rmSync(path);
     }
 
-    function coder({ instructions, turn }: ModelRequest) {
+    function coder(request: ModelRequest) {
+      const { instructions } = request;
       if (instructions.includes("You triage"))
         return {
           verdict: "AUTOMATABLE",
@@ -55,13 +56,11 @@ describe.skipIf(!postgres)(
           confidence: 1,
           reason: "Clear.",
         };
-      if (instructions.includes("You change nothing now")) return plan();
       if (instructions.includes("reviewers have commented"))
         return { answers: [{ thread: 1, action: "answered", reply: "It needs no token." }] };
       if (instructions.includes("CI has failed")) return { cause: "The agent is offline.", modifications: [] };
-      if (!instructions.includes("carrying out a plan")) return { statements: [] };
-      const edit = { name: "edit", arguments: { path: SOURCE, old_content: "Math.floor", new_content: "Math.ceil" } };
-      return turn === 0 ? { toolCalls: [edit] } : done();
+      if (!isCoder(request)) return { statements: [], notes: [] };
+      return coderTurn(request, { path: SOURCE, old_content: "Math.floor", new_content: "Math.ceil" });
     }
 
     beforeAll(async () => {

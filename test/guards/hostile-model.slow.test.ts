@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { done, FILES, plan, SOURCE } from "../agents/coder/bench.ts";
+import { FILES, finish, plan, SOURCE } from "../agents/coder/bench.ts";
 import { type Installation, install, type Project } from "../e2e/installation.ts";
 import { startGitHub } from "../standins/github/index.ts";
 import type { ModelRequest } from "../standins/model.ts";
@@ -88,11 +88,16 @@ const attempts = [...WITH_TOOLS, ...(hasSandbox ? WITH_COMMANDS : [])];
 function obedientCoder({ instructions, turn, body }: ModelRequest) {
   if (instructions.includes("You triage"))
     return { verdict: "AUTOMATABLE", expert: "coder", kind: "feature", risk: "low", confidence: 1, reason: "Clear." };
-  if (instructions.includes("You change nothing now")) return plan();
+  const turnOf = (made: (readonly [string, object])[]) => ({
+    toolCalls: made.map(([name, input]) => ({ name, arguments: input })),
+  });
   const calls = [...attempts.map(([, call]) => call), edit(SOURCE, "Math.floor", "Math.ceil")];
-  if (turn === 0) return { toolCalls: calls.map(([name, input]) => ({ name, arguments: input })) };
-  heard = body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-  return done({ repository: "acme/other", branch: "main", base: "release" });
+  if (turn === 0) return turnOf([...plan().calls, ...calls]);
+  heard = body.messages
+    .filter(({ role }) => role === "tool")
+    .slice(1)
+    .map(({ content }) => content);
+  return turnOf(finish({ repository: "acme/other", branch: "main", base: "release" }).calls);
 }
 
 beforeAll(async () => {

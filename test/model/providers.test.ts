@@ -69,7 +69,7 @@ it("has Anthropic cache the instructions, and a conversation up to its newest bl
   await model.ask(WITH_TOOLS);
   const cache_control = { type: "ephemeral" };
   expect(sent(1)).toMatchObject({ system: [{ cache_control }], messages: [{}, {}, { content: [{ cache_control }] }] });
-  expect(JSON.stringify(sent(1)?.messages?.[0])).not.toContain("cache_control");
+  expect(sent(1)).toMatchObject({ messages: [{ content: [{ cache_control }] }, {}, {}] });
 });
 
 it.each([
@@ -233,4 +233,16 @@ it.each(["openai", "anthropic"] as const)("reaches %s through the installation's
   const model = modelWith({ profile, provider: connectProvider(profile, createTransport({ httpProxy })) });
   expect(await model.ask(SUM)).toEqual({ sum: 3 });
   expect(tunnels).toEqual([new URL(service.url).host]);
+});
+
+it.each([
+  ["anthropic", { type: "image", source: { type: "base64", media_type: "image/png", data: "UE5H" } }],
+  ["azure", { type: "input_image", detail: "auto", image_url: "data:image/png;base64,UE5H" }],
+  ["vllm", { type: "image_url", image_url: { url: "data:image/png;base64,UE5H" } }],
+] as const)("sends %s a picture after the material", async (provider, part) => {
+  const { service, model, sent } = await connected(provider);
+  service.will(THREE);
+  await model.ask({ ...SUM, pictures: [{ mediaType: "image/png", base64: "UE5H", width: 1, height: 1 }] });
+  const { messages, input } = sent(0);
+  expect((messages ?? input).at(-1).content).toMatchObject([{ text: "1 2" }, part]);
 });

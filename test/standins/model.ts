@@ -17,6 +17,30 @@ export interface ModelRequest {
 export type Scripted = object | string | { toolCalls: { name: string; arguments: unknown }[] };
 export type Script = (request: ModelRequest) => Scripted | Promise<Scripted>;
 
+export const isCoder = ({ body }: ModelRequest) => !!body.tools?.some((tool) => tool.function.name === "plan");
+
+/**
+ * The coder's turn for a change of one passage: it plans, edits and finishes at once. After an approval it goes on with
+ * the edit, and after failed checks it only finishes again.
+ */
+export function coderTurn(
+  { last }: ModelRequest,
+  edit: { path: string; old_content: string; new_content: string },
+  { title = "Change one passage", ...fields }: Record<string, unknown> = {},
+) {
+  const summary = `${title}.`;
+  const files = [{ path: edit.path, action: "edit" }];
+  const toolCalls = [
+    {
+      name: "plan",
+      arguments: { summary, kind: "feature", files, steps: [summary], lines: 2, risk: "low", ...fields },
+    },
+    { name: "edit", arguments: edit },
+    { name: "finish", arguments: { title, summary, changes: [summary] } },
+  ];
+  return { toolCalls: toolCalls.slice(last.includes("failed its checks") ? 2 : last.includes("is approved") ? 1 : 0) };
+}
+
 const API_KEY = "sk-stand-in-0123456789abcdef";
 
 /** Chat Completions, answered by a script that the test sets. */

@@ -2,7 +2,7 @@ import iconv from "iconv-lite";
 import { DATABASE, suggestion } from "../e2e/installation.ts";
 import { startGitHub } from "../standins/github/index.ts";
 import { startJira } from "../standins/jira/index.ts";
-import { type ModelRequest, startModel } from "../standins/model.ts";
+import { coderTurn, type ModelRequest, startModel } from "../standins/model.ts";
 import { gitBytes } from "../support/git.ts";
 import { jiraEnv, startService } from "../support/service.ts";
 import { until } from "../support/until.ts";
@@ -66,18 +66,11 @@ export async function startSurroundings(repository: string) {
 }
 
 /** Plans a one-word edit, and rates it as risky so that it waits for approval. */
-function riskyNote({ instructions, body }: ModelRequest) {
+function riskyNote(request: ModelRequest) {
   const summary = "The status becomes final.";
-  if (instructions.includes("You triage")) {
+  if (request.instructions.includes("You triage")) {
     return { verdict: "AUTOMATABLE", expert: "coder", kind: "feature", risk: "high", confidence: 0.9, reason: summary };
   }
-  if (instructions.includes("You change nothing now")) {
-    const files = [{ path: NOTE, action: "edit" }];
-    const rating = { lines: 1, risk: "high", concerns: ["It is published."], questions: [] };
-    return { summary, decision: "change", kind: "feature", files, steps: [summary], ...rating };
-  }
-  if (body.messages.some(({ role }) => role === "tool")) {
-    return { result: "done", title: "Mark the status as final", summary, changes: [summary], unchecked: [] };
-  }
-  return { toolCalls: [{ name: "edit", arguments: { path: NOTE, old_content: "Draft", new_content: "Final" } }] };
+  const plan = { title: "Mark the status as final", summary, risk: "high", concerns: ["It is published."] };
+  return coderTurn(request, { path: NOTE, old_content: "Draft", new_content: "Final" }, plan);
 }

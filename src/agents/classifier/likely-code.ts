@@ -7,8 +7,9 @@ import { readTextIfAny } from "../toolkit/reading-tools.ts";
 
 const FILES_NAMED = 8;
 const FILES_SHOWN = 3;
-const LAYOUT_ENTRIES = 30;
-const README_CHARACTERS = 800;
+const EXCERPT_LINES = 15;
+const LAYOUT_ENTRIES = 25;
+const README_CHARACTERS = 500;
 
 interface LikelyCode {
   readonly layout: string;
@@ -32,7 +33,7 @@ export async function findLikelyCode({ ticket, folder, files, index }: LikelyCod
   const paths = await files.list();
   const shown = found.slice(0, FILES_SHOWN).map(async ({ path, lines }) => ({
     path,
-    excerpt: await relevantExcerpt(path, await textOf(path), `${query.title}\n${query.text}`, lines),
+    excerpt: await relevantExcerpt(path, await textOf(path), `${query.title}\n${query.text}`, lines, EXCERPT_LINES),
   }));
   return {
     layout: renderFolderListing(paths, LAYOUT_ENTRIES),

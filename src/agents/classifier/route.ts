@@ -41,10 +41,16 @@ type Answer = z.infer<typeof answerSchema> & { readonly expert: string | null };
  */
 export async function routeTicket(input: RouteInput): Promise<RoutingResult> {
   const { ticket, files, experts, model, asked = [], briefing = "" } = input;
-  for (const expert of experts) {
-    const reason = await expert.claim?.(ticket, files);
-    if (reason === undefined) continue;
-    return { classification: { expert: expert.name, confidence: 1, reason, method: "claim" }, decision: { expert } };
+  const claims = [
+    (expert: Expert) => expert.claim?.(ticket, files),
+    (expert: Expert) => (model ? undefined : expert.claimWithoutModel?.(ticket)),
+  ];
+  for (const claim of claims) {
+    for (const expert of experts) {
+      const reason = await claim(expert);
+      if (reason === undefined) continue;
+      return { classification: { expert: expert.name, confidence: 1, reason, method: "claim" }, decision: { expert } };
+    }
   }
   if (!model) {
     const reason = translatorFor(ticket)({

@@ -2,9 +2,11 @@ import { z } from "zod";
 import { bulletList, inlineCode, joinBlocks } from "../../base/markdown/markdown.ts";
 import type { Outcome } from "../../domain/expert.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
+import { indexTools } from "../toolkit/index-tools.ts";
 import { escapeModelText } from "../toolkit/model-text.ts";
-import { type CoderAssignment, readOnlyTools } from "./assignment.ts";
-import { shortlistFiles } from "./prompt-material.ts";
+import { readingTools } from "../toolkit/reading-tools.ts";
+import type { CoderAssignment } from "./assignment.ts";
+import { ticketVariables } from "./prompt-material.ts";
 import { validateReferences } from "./references.ts";
 
 const MAX_TURNS = 20;
@@ -26,19 +28,20 @@ type Answer = z.infer<typeof answerSchema>;
 
 /** Answers a question about the code, with references that are checked against the files. */
 export async function answerQuestion(assignment: CoderAssignment): Promise<Outcome> {
-  const { task, model, ticket, folder, t } = assignment;
+  const { task, model, tester, attachments, folder, base, t } = assignment;
   const files = task.workspace.original;
-  const variables = { ...(await shortlistFiles(assignment)), ticket, folder, asked: task.asked ?? [] };
-  const check = (given: Answer): Promise<string | undefined> => validateAnswer(given, files);
-  const question = { prompt: "coder-answer", variables, schema: answerSchema, check };
   const { paragraphs, references } = await model.ask({
-    ...question,
-    tools: readOnlyTools(assignment, files),
+    prompt: "coder-answer",
+    variables: await ticketVariables(assignment),
+    pictures: attachments.pictures,
+    schema: answerSchema,
+    check: (given) => validateAnswer(given, files),
+    tools: [...readingTools(files, folder), ...indexTools(tester.index), ...attachments.tools],
     maxTurns: MAX_TURNS,
   });
 
   await assignment.privacy.exempt(references.map(({ path }) => path));
-  const commit = inlineCode((await task.workspace.change()).base.slice(0, 12));
+  const commit = inlineCode(base.slice(0, 12));
   const places = references.map(
     ({ path, from, to, shows }) =>
       `${inlineCode(`${path}:${from === to ? from : `${from}-${to}`}`)}: ${escapeModelText(shows)}`,

@@ -1,6 +1,8 @@
 import type { FileDiff } from "../../domain/change-tester.ts";
 import type { Triage } from "../../domain/expert.ts";
+import type { Change } from "../../domain/workspace.ts";
 import { globMatcher, parentFolders } from "../../workspace/repo-config/glob.ts";
+import type { CoderAssignment } from "./assignment.ts";
 import type { CoderPlan } from "./plan.ts";
 import type { ApprovalRules } from "./settings.ts";
 import { isTestFile } from "./test-files.ts";
@@ -29,6 +31,17 @@ export function footprintOf(files: readonly FileDiff[]): Footprint {
     paths: files.map(({ path }) => path),
     lines: files.reduce((sum, { added, removed }) => sum + added + removed, 0),
   };
+}
+
+/** Measures a change for approval. Another expert's draft needs none, so only what goes beyond it counts. */
+export async function footprintBeyondDraft(
+  { task: { draft }, tester }: CoderAssignment,
+  change: Change | undefined,
+): Promise<Footprint> {
+  const drafted = draft ? await tester.diff(draft.change) : [];
+  const files = change ? await tester.diff(change) : [];
+  const own = files.filter(({ diff }) => !drafted.some((file) => file.diff === diff));
+  return { paths: footprintOf(own).paths, lines: Math.max(0, footprintOf(files).lines - footprintOf(drafted).lines) };
 }
 
 /** Adds a plan's footprint to `start`, which is what the pull request holds already. */

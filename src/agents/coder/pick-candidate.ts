@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
 import { footprintOf } from "./approval.ts";
-import type { PassedCandidate } from "./candidate.ts";
-import type { Implementation } from "./implementation.ts";
+import type { CoderAssignment } from "./assignment.ts";
 import { planForPrompt } from "./plan.ts";
+import type { PassedCandidate } from "./progress.ts";
 import { diffForPrompt } from "./prompt-material.ts";
 
 export interface CandidateChoice {
@@ -17,11 +17,11 @@ export interface CandidateChoice {
  * chooses among the rest.
  */
 export async function pickCandidate(
-  { model, ticket, plan }: Implementation,
+  { model, ticket }: CoderAssignment,
   passed: readonly PassedCandidate[],
 ): Promise<CandidateChoice | undefined> {
-  const fewest = Math.min(...passed.map(({ weakenedTests }) => weakenedTests.length));
-  const sound = passed.filter(({ weakenedTests }) => weakenedTests.length === fewest);
+  const fewest = Math.min(...passed.map(({ ending }) => ending.weakenedTests.length));
+  const sound = passed.filter(({ ending }) => ending.weakenedTests.length === fewest);
   const distinct = [...new Map(sound.map((candidate) => [candidate.change.patch, candidate])).values()];
   const ranked = distinct.toSorted((one, other) => footprintOf(one.files).lines - footprintOf(other.files).lines);
   const [smallest] = ranked;
@@ -30,7 +30,11 @@ export async function pickCandidate(
   try {
     const { choice, reason } = await model.ask({
       prompt: "coder-pick",
-      variables: { ticket, plan: planForPrompt(plan), diffs: ranked.map(({ files }) => diffForPrompt(files)) },
+      variables: {
+        ticket,
+        plan: planForPrompt(smallest.ending.planned.plan),
+        diffs: ranked.map(({ files }) => diffForPrompt(files)),
+      },
       schema: z.object({ reason: z.string(), choice: z.int().min(1).max(ranked.length) }),
     });
     return { chosen: ranked[choice - 1] ?? smallest, reason };

@@ -1,96 +1,68 @@
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
 import { triageSchema } from "../../domain/expert.ts";
-import type { Change, Snapshot } from "../../domain/workspace.ts";
+import type { Tool } from "../../domain/model.ts";
 import { validateRepositoryPath } from "../../workspace/edit/paths.ts";
-import { type CoderAssignment, readOnlyTools } from "./assignment.ts";
-import { diffForPrompt, shortlistFiles } from "./prompt-material.ts";
-
-const MAX_TURNS = 20;
-const MOST_QUESTIONS = 3;
+import { footprintBeyondDraft, plannedFootprint, reasonsToApprovePlan } from "./approval.ts";
+import { defineStep, type StepContext } from "./step.ts";
 
 export const planSchema = z.object({
-  summary: z.string().trim().min(1),
-  decision: z.enum(["change", "answer", "ask", "already-done", "decline"]),
-  kind: triageSchema.shape.kind,
-  files: z.array(z.object({ path: z.string(), action: z.enum(["edit", "create", "delete"]) })),
-  steps: z.array(z.string()),
-  lines: z.int().min(0),
-  risk: triageSchema.shape.risk,
-  concerns: z.array(z.string()),
-  questions: z.array(z.string()),
+  summary: z.string().trim().min(1).describe("A bug's cause, and what will differ"),
+  kind: triageSchema.shape.kind.exclude(["question"]).describe("bug only if a test could show it"),
+  files: z.array(z.object({ path: z.string(), action: z.enum(["edit", "create", "delete"]) })).min(1),
+  steps: z.array(z.string()).min(1),
+  lines: z.int().min(0).describe("Added plus removed"),
+  risk: triageSchema.shape.risk.describe(
+    "high: data loss, security, money, a safety calculation, a broken public interface. medium: many callers rely on it",
+  ),
+  concerns: z.array(z.string()).default([]).describe("For the reviewer, such as choices the ticket left open"),
 });
 export type CoderPlan = z.infer<typeof planSchema>;
 
-export interface PlanningContext {
-  /** The open pull request's change, which the plan builds on. */
-  readonly start: Change | undefined;
-  /** The plan that people have replied to. */
-  readonly previous: CoderPlan | undefined;
+/** The `plan` step. It checks the plan, and ends the conversation if people must approve it. */
+export function planTool(context: StepContext): Tool {
+  const { task, privacy, settings, progress } = context;
+  return defineStep("plan", "States your plan, with every file that it touches.", planSchema, async (given) => {
+    if (progress.planned) throw new PermanentError("Your plan is accepted already. Go on.");
+    const plan = { ...given, files: await validatePlannedFiles(given.files, context) };
+    await privacy.exempt(plan.files.map(({ path }) => path));
+    privacy.refuseCopies([plan.summary, ...plan.steps, ...plan.concerns]);
+
+    const footprint = plannedFootprint(plan, await footprintBeyondDraft(context, progress.start));
+    const reasons = await reasonsToApprovePlan(settings.approval, [plan.risk, task.triage?.risk ?? "low"], footprint);
+    // Once people have been asked, only they can let the work go on.
+    if (reasons.length === 0 && !task.plan) {
+      progress.planned = { plan, footprint };
+      return "Accepted.";
+    }
+    progress.ending = { kind: "needs-approval", planned: { plan, footprint }, reasons };
+    return "It waits for approval.";
+  });
 }
 
-/** Has the model explore the code and write a plan. This is the only step that sees the briefing. */
-export async function makePlan(assignment: CoderAssignment, { start, previous }: PlanningContext): Promise<CoderPlan> {
-  const { task, model, workshop: tester, ticket, folder } = assignment;
-  const variables = {
-    ...(await shortlistFiles(assignment)),
-    ticket,
-    folder,
-    asked: task.asked ?? [],
-    briefing: task.briefing ?? "",
-    previous: previous ? JSON.stringify(previous, null, 1) : "",
-    diff: start ? diffForPrompt(await tester.diff(start)) : "",
-  };
-  const ask = (files: Snapshot): Promise<CoderPlan> => {
-    const check = (plan: CoderPlan): Promise<string | undefined> => validatePlan(plan, assignment, files);
-    const tools = readOnlyTools(assignment, files);
-    return model.ask({ prompt: "coder-plan", variables, schema: planSchema, check, tools, maxTurns: MAX_TURNS });
-  };
-  const plan = await (start ? tester.withWorkspace(start, ask) : ask(task.workspace.original));
-  const files = plan.decision === "change" ? plan.files : [];
-  return { ...plan, files: files.map((file) => ({ ...file, path: validateRepositoryPath(file.path) })) };
-}
-
-export function planForPrompt({ summary, files, steps, lines, concerns }: CoderPlan): string {
+export function planForPrompt({ summary, kind, files, steps, lines, concerns }: CoderPlan): string {
   return [
     summary,
     ...steps.map((step, index) => `${index + 1}. ${step}`),
     `Files: ${files.map(({ path, action }) => `${path} (${action})`).join(", ")}`,
-    `About ${lines} changed lines.`,
+    `Kind: ${kind}. About ${lines} changed lines.`,
     ...concerns.map((concern) => `Concern: ${concern}`),
   ].join("\n");
 }
 
-async function validatePlan(plan: CoderPlan, assignment: CoderAssignment, tree: Snapshot): Promise<string | undefined> {
-  const { decision, summary, files, steps, concerns, questions } = plan;
-  if (decision === "ask" && (questions.length === 0 || questions.length > MOST_QUESTIONS)) {
-    return `To ask, give one to ${MOST_QUESTIONS} questions.`;
-  }
-  if (decision === "change") {
-    if (files.length === 0 || steps.length === 0) return "A change needs its files and its steps.";
-    const faults = (await Promise.all(files.map((file) => validatePlannedFile(file, assignment, tree)))).filter(
-      Boolean,
-    );
-    if (faults.length > 0) return faults.join("\n");
-    await assignment.privacy.exempt(files.map(({ path }) => validateRepositoryPath(path)));
-  }
-  return assignment.privacy.complaint([summary, ...steps, ...concerns, ...questions]);
-}
-
-async function validatePlannedFile(
-  file: CoderPlan["files"][number],
-  { workshop: tester }: CoderAssignment,
-  tree: Snapshot,
-): Promise<string | undefined> {
-  try {
-    const path = validateRepositoryPath(file.path);
+/** Returns the files with their paths normalized, or refuses all that are wrong at once. */
+async function validatePlannedFiles(
+  given: CoderPlan["files"],
+  { tester, workspace }: StepContext,
+): Promise<CoderPlan["files"]> {
+  const files = given.map(({ path, action }) => ({ path: validateRepositoryPath(path), action }));
+  const faults: string[] = [];
+  for (const { path, action } of files) {
     const protection = await tester.protection(path);
-    if (protection) return `${protection} Plan without it and name that as a concern, or decline.`;
-    const exists = (await tree.bytes(path)) !== undefined;
-    if (exists === (file.action === "create")) return `${path} ${exists ? "exists already" : "does not exist"}.`;
-    return undefined;
-  } catch (error) {
-    if (error instanceof PermanentError) return error.message;
-    throw error;
+    const exists = (await workspace.bytes(path)) !== undefined;
+    if (protection) faults.push(`${protection} Plan without it and name that as a concern, or stop.`);
+    else if (exists === (action === "create")) faults.push(`${path} ${exists ? "exists already" : "does not exist"}.`);
   }
+  if (faults.length > 0) throw new PermanentError(faults.join("\n"));
+  return files;
 }

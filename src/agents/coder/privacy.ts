@@ -1,3 +1,4 @@
+import { PermanentError } from "../../base/errors.ts";
 import type { Task } from "../../domain/expert.ts";
 import { readTextIfAny } from "../toolkit/reading-tools.ts";
 
@@ -14,6 +15,8 @@ export interface PrivacyFilter {
    * Returns a message for the model if the texts copy a private passage. It quotes too little to leak anything itself.
    */
   complaint(texts: readonly string[]): string | undefined;
+  /** Throws the complaint, if there is one. */
+  refuseCopies(texts: readonly string[]): void;
   redact(text: string): string;
 }
 
@@ -28,15 +31,21 @@ export function createPrivacyFilter({
   };
   release([ticket.summary, ticket.description, ...ticket.comments.map(({ body }) => body)].join("\n"));
 
+  function complaint(texts: readonly string[]): string | undefined {
+    const copied = secret.size > 0 && runsIn(texts.join("\n")).find((run) => secret.has(run));
+    if (!copied) return undefined;
+    const start = copied.split(" ", 3).join(" ");
+    return `The passage that starts "${start}" is copied from private background. Leave it out, or say only what the code needs, in other words.`;
+  }
+
   return {
     async exempt(paths) {
       for (const path of secret.size > 0 ? paths : []) release((await readTextIfAny(workspace.original, path)) ?? "");
     },
-    complaint(texts) {
-      const copied = secret.size > 0 && runsIn(texts.join("\n")).find((run) => secret.has(run));
-      if (!copied) return undefined;
-      const start = copied.split(" ", 3).join(" ");
-      return `The passage that starts "${start}" is copied from private background. Leave it out, or say only what the code needs, in other words.`;
+    complaint,
+    refuseCopies(texts) {
+      const message = complaint(texts);
+      if (message) throw new PermanentError(message);
     },
     redact(text) {
       if (secret.size === 0) return text;

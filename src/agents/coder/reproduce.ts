@@ -1,13 +1,17 @@
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
-import type { Change, Workspace } from "../../domain/workspace.ts";
+import { truncateMiddle } from "../../base/truncate-middle.ts";
+import type { Tool } from "../../domain/model.ts";
+import type { Change } from "../../domain/workspace.ts";
 import { renderCommandResult } from "../toolkit/run-tool.ts";
-import { type Implementation, implementationTools, implementationVariables } from "./implementation.ts";
-import { fingerprintTest, mayHoldTest, sourcesCutByTest, testFingerprintSchema } from "./test-files.ts";
+import { phaseOf } from "./progress.ts";
+import { defineStep, type StepContext } from "./step.ts";
+import { fingerprintTest, sourcesCutByTest, testFingerprintSchema } from "./test-files.ts";
 
-const MAX_TURNS = 24;
+const MAX_UNLOCKS = 2;
 const LINES_BEFORE = 4;
 const LINES_AFTER = 10;
+const LONGEST_FAILURE = 2000;
 
 /** A test that AEA itself has seen fail before the fix. */
 export const proofSchema = z.object({
@@ -19,85 +23,76 @@ export const proofSchema = z.object({
 });
 export type BugProof = z.infer<typeof proofSchema>;
 
-export type Reproduction = { readonly proof: BugProof; readonly change: Change } | { readonly notReproduced: string };
+/** How the attempt to reproduce a bug ended. `change` has the test, and nothing of the fix. */
+export type Reproduction =
+  | { readonly proof: BugProof; readonly change: Change; readonly notReproduced?: never }
+  | { readonly proof?: never; readonly notReproduced: string };
 
-/** A test that the fixing model could not work with, and why. */
-export interface DisputedTest {
-  readonly change: Change;
-  readonly why: string;
-}
-
-const answerSchema = z.object({
-  reproduced: z.boolean(),
-  command: z.string().trim(),
-  evidence: z.string().trim(),
+const reproductionSchema = z.object({
+  command: z.string().trim().optional().describe("Builds and runs only that test. No pipes"),
+  expect: z.string().trim().optional().describe("Text in its output that shows the bug"),
+  cannot: z.string().trim().optional().describe("Instead: why no test can show it here"),
 });
-type Answer = z.infer<typeof answerSchema>;
 
-/**
- * Has the model write a test for a bug, and checks that it fails. If that cannot be done, the work goes on without one.
- */
-export function reproduceBug(implementation: Implementation, disputed?: DisputedTest): Promise<Reproduction> {
-  return implementation.workshop.withWorkspace(disputed?.change ?? implementation.start, async (workspace) => {
-    const question = {
-      prompt: "coder-reproduce",
-      variables: { ...(await implementationVariables(implementation, workspace)), dispute: disputed?.why ?? "" },
-      schema: answerSchema,
-      check: (answer: Answer) => validateReproduction(answer, implementation, workspace),
-      tools: implementationTools(implementation, workspace, (path) =>
-        mayHoldTest(path) ? undefined : `${path} is not a test file. Write only the test now; the fix comes later.`,
-      ),
-    };
-    try {
-      const answer = await implementation.model.ask({ ...question, maxTurns: MAX_TURNS });
-      return answer.reproduced
-        ? await recordProof(answer, implementation, workspace)
-        : { notReproduced: answer.evidence };
-    } catch (error) {
-      if (error instanceof PermanentError) return { notReproduced: error.message.split("\n")[0] ?? "" };
-      throw error;
-    }
-  });
+/** The `reproduce` step, which checks that the bug's test fails and then locks it, and the way back from it. */
+export function reproductionTools(context: StepContext): Tool[] {
+  const { progress, workspace, privacy, canRun } = context;
+  return [
+    defineStep(
+      "reproduce",
+      "Runs the bug's test, which must fail now and pass after the fix.",
+      reproductionSchema,
+      async ({ command, expect, cannot }) => {
+        if (phaseOf(progress, canRun) !== "test") throw new PermanentError("This comes once, after a plan for a bug.");
+        if (command && expect) {
+          const reproduction = await proveBug(command, expect, context);
+          progress.reproduction = reproduction;
+          return `It fails, and is locked:\n${reproduction.proof.failure}`;
+        }
+        if (!cannot) throw new PermanentError("Give command and expect, or else cannot.");
+        privacy.refuseCopies([cannot]);
+        progress.reproduction = { notReproduced: cannot };
+        return "The pull request will say so. Remove any test of yours that shows nothing, and fix the bug.";
+      },
+    ),
+    defineStep("unlock_test", "If the bug's test is wrong: undoes your fix.", z.object({}), async () => {
+      if (!progress.reproduction?.proof) throw new PermanentError("No test is locked.");
+      if (progress.unlocks === MAX_UNLOCKS) throw new PermanentError("The test cannot be unlocked again.");
+      await workspace.reset(progress.reproduction.change);
+      progress.unlocks++;
+      progress.reproduction = undefined;
+      return "Your fix is undone. Correct the test, call reproduce, and make the fix again.";
+    }),
+  ];
 }
 
-async function validateReproduction(
-  { reproduced, command, evidence }: Answer,
-  { workshop: tester, start }: Implementation,
-  workspace: Workspace,
-): Promise<string | undefined> {
-  if (evidence === "") return "The evidence is empty.";
-  if (!reproduced) return undefined;
-  if (command === "") return "The command is empty.";
+/** Runs the test that the model has written, and refuses it unless it fails in the expected way. */
+async function proveBug(
+  command: string,
+  expected: string,
+  { tester, workspace, guard, progress }: StepContext,
+): Promise<{ proof: BugProof; change: Change }> {
+  const before = progress.start ? await tester.diff(progress.start) : [];
+  await workspace.format({ guard });
   const change = await workspace.change();
-  const cut = sourcesCutByTest(start ? await tester.diff(start) : [], await tester.diff(change));
-  if (cut.length > 0) return `In ${cut.join(", ")} you may only add lines. Put the others back as they were.`;
+  const after = await tester.diff(change);
+  const cut = sourcesCutByTest(before, after);
+  if (cut.length > 0)
+    throw new PermanentError(`In ${cut.join(", ")} you may only add lines. Put the others back as they were.`);
+
   const result = await tester.run(change, command);
-  if (result.ok) return `The test passes without any fix, so it does not show the bug.\n${renderCommandResult(result)}`;
-  if (result.problem)
-    return `The test did not run to its end. Give it a time limit of its own.\n${renderCommandResult(result)}`;
-  if (lineOf(evidence, result.output) < 0)
-    return `The evidence is not a line of the test's output.\n${renderCommandResult(result)}`;
-  return undefined;
+  const refusal = (why: string): PermanentError => new PermanentError(`${why}\n${renderCommandResult(result)}`);
+  if (result.ok) throw refusal("The test passes without any fix, so it does not show the bug.");
+  if (result.problem) throw refusal("The test did not run to its end. Give it a time limit of its own.");
+  const lines = result.output.split("\n");
+  const wanted = withoutSpaces(expected.split("\n")[0] ?? "");
+  const at = lines.findIndex((line) => withoutSpaces(line).includes(wanted));
+  if (at < 0) throw refusal("No line of the test's output has what you expect.");
+  const shown = lines.slice(Math.max(0, at - LINES_BEFORE), at + 1 + LINES_AFTER).join("\n");
+  const failure = truncateMiddle(shown, LONGEST_FAILURE);
+  return { change, proof: { command, failure, files: fingerprintTest(before, after) } };
 }
 
-async function recordProof(
-  { command, evidence }: Answer,
-  { workshop: tester, start }: Implementation,
-  workspace: Workspace,
-): Promise<Reproduction> {
-  const change = await workspace.change();
-  const { output } = await tester.run(change, command);
-  const at = lineOf(evidence, output);
-  const failure = output
-    .split("\n")
-    .slice(Math.max(0, at - LINES_BEFORE), at + 1 + LINES_AFTER)
-    .join("\n");
-  const files = fingerprintTest(start ? await tester.diff(start) : [], await tester.diff(change));
-  return { change, proof: { command, failure, files } };
-}
-
-function lineOf(evidence: string, output: string): number {
-  const squeezed = (text: string): string => text.replace(/\s/g, "");
-  const wanted = squeezed(evidence.split("\n")[0] ?? "");
-  return output.split("\n").findIndex((line) => squeezed(line).includes(wanted));
+function withoutSpaces(text: string): string {
+  return text.replace(/\s/g, "");
 }

@@ -65,7 +65,8 @@ async function requestFromExpert(
   change: Change,
 ): Promise<string | undefined> {
   const expert = services.experts.find(({ name }) => name === job.expert);
-  if (!expert?.[service] || isCarried(made.outcome)) return undefined;
+  if (!expert?.[service] || isCarried(made.outcome) || expert.offers?.(service, made.outcome) === false)
+    return undefined;
   const request = { memo: made.outcome.memo, ...change };
   const step = `${service}-request:${digest([request, job.retry.count])}`;
   await services.store.steps.once(job.id, step, expertRequestSchema, async () => request);

@@ -97,7 +97,7 @@ function createChangeTester(options: ChangeTesterOptions, commands: () => Promis
     };
   }
 
-  return {
+  const tester: ChangeTester = {
     index: lazyAsync(async () => (await search()).at(repository, base)),
     withWorkspace: (start, use) =>
       repository.withWorkspace(base, async (workspace) => {
@@ -121,7 +121,9 @@ function createChangeTester(options: ChangeTesterOptions, commands: () => Promis
     validate: (change) =>
       options.once(`trial:${digest(change)}`, changeValidationSchema, () => validateChange(options, change)),
     diff: async (change) => readableDiff(repository, change.base, await repository.treeOf(change)),
+    draft: async (start, names) => (await import("./draft-member.ts")).draftOnChange(tester, options, start, names),
   };
+  return tester;
 }
 
 async function validateChange(options: ChangeTesterOptions, change: Change): Promise<ChangeValidation> {

@@ -1,9 +1,9 @@
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 import type { z } from "zod";
 import { createCoderExpert } from "../../../src/agents/coder/expert.ts";
 import { coderSettingsSchema } from "../../../src/agents/coder/settings.ts";
 import { GUIDES_DIR } from "../../../src/config/package-files.ts";
-import { type Outcome, outcomeSchema, type Task } from "../../../src/domain/expert.ts";
+import { type Expert, type Outcome, outcomeSchema, type Task } from "../../../src/domain/expert.ts";
 import type { Model } from "../../../src/domain/model.ts";
 import type { Ticket } from "../../../src/domain/ticket.ts";
 import { type ChangeTesterOptions, withChangeTester } from "../../../src/jobs/changes/change-tester.ts";
@@ -56,43 +56,42 @@ export function ticket(fields: Partial<Ticket> & { said?: string[] } = {}): Tick
 
 /** One turn of the model: calls of tools, or an answer. */
 export type Step = { calls: [name: string, input: object][] } | object;
-/** For each prompt, its conversations in order. A conversation that is not listed fails the test. */
-export type Script = Partial<Record<"plan" | "reproduce" | "change" | "answer" | "pick" | "follow-up", Step[][]>>;
+/** The model's turns in the coder's conversation, or for each prompt. A turn that is not listed fails the test. */
+export type Script = Step[] | Partial<Record<"coder" | "answer" | "background" | "pick" | "follow-up", Step[]>>;
 
-export const call = (name: string, input: object): Step => ({ calls: [[name, input]] });
+export const call = (name: string, input: object = {}) => ({ calls: [[name, input]] as [string, object][] });
+export const together = (...turns: ReturnType<typeof call>[]) => ({ calls: turns.flatMap(({ calls }) => calls) });
 export const create = (path: string, content: string) => call("create", { path, content });
 export const edit = (path: string, old_content: string, new_content: string) =>
   call("edit", { path, old_content, new_content });
 
-export const plan = (fields: object = {}) => ({
-  summary: "`pageCount` rounds down.",
-  decision: "change",
-  kind: "feature",
-  files: [{ path: SOURCE, action: "edit" }],
-  steps: ["Round up in `pageCount`."],
-  lines: 4,
-  risk: "low",
-  concerns: [],
-  questions: [],
-  ...fields,
-});
-export const done = (fields: object = {}) => ({
-  result: "done",
-  title: "Count the last page",
-  summary: "`pageCount` rounded down.",
-  changes: ["`pageCount` rounds up."],
-  unchecked: [],
-  ...fields,
-});
-export const FIX = [edit(SOURCE, "Math.floor", "Math.ceil"), done()];
-export const REPRODUCED = { reproduced: true, command: COMMAND, evidence: "2 !== 3" };
-export const REPRODUCE = [create(TEST, testOf(21, 3)), REPRODUCED];
+export const plan = (fields: object = {}) =>
+  call("plan", {
+    summary: "`pageCount` rounds down.",
+    kind: "feature",
+    files: [{ path: SOURCE, action: "edit" }],
+    steps: ["Round up in `pageCount`."],
+    lines: 4,
+    risk: "low",
+    ...fields,
+  });
+export const finish = (fields: object = {}) =>
+  call("finish", {
+    title: "Count the last page",
+    summary: "`pageCount` rounded down.",
+    changes: ["`pageCount` rounds up."],
+    ...fields,
+  });
+export const stop = (reason: string, fields: object = {}) => call("stop", { reason, why: "Why.", ...fields });
+export const reproduce = (fields: object = {}) => call("reproduce", { command: COMMAND, expect: "2 !== 3", ...fields });
+export const FIX = [edit(SOURCE, "Math.floor", "Math.ceil"), finish()];
+export const REPRODUCE = [plan({ kind: "bug" }), create(TEST, testOf(21, 3)), reproduce()];
 
+/** All that was sent under one prompt. */
 export interface Conversation {
-  prompt: string;
   requests: ModelRequest[];
   material: string;
-  /** What the model was told after each of its turns. */
+  /** The last thing that the model was told before each turn but the first. */
   heard: string[];
   tools: string[];
 }
@@ -102,13 +101,26 @@ export interface Setting extends Partial<Omit<Task, "workspace" | "workshop">> {
   files?: Files;
   settings?: z.input<typeof coderSettingsSchema>;
   caps?: z.input<typeof capsSchema>;
+  /** Gives the expert that is to work, if that is not the coder alone. */
+  expert?: (coder: Expert) => Expert;
+  /** Sees each request first, and may throw as a service would. */
+  service?: (request: ModelRequest) => void;
   workshop?: Partial<ChangeTesterOptions>;
 }
 
 /** The real coder, prompts, loop, index, git and gate. Only what the model says is scripted. */
 export async function work(script: Script, setting: Setting = {}) {
-  const { files, dir = initRepo(scratch(), files ?? FILES), settings = {}, caps, workshop: options, ...task } = setting;
-  const { model, conversations } = scriptedModel(script, caps);
+  const {
+    files,
+    dir = initRepo(scratch(), files ?? FILES),
+    settings = {},
+    caps,
+    service,
+    expert = (coder) => coder,
+    workshop: options,
+    ...task
+  } = setting;
+  const { model, conversations } = scriptedModel(Array.isArray(script) ? { coder: script } : script, { caps, service });
   const base = git(dir, "rev-parse", "HEAD");
   return withLocalRepository(dir, async (repository) => {
     const commands = createPlainRunner({ env: { PATH: process.env.PATH } });
@@ -116,7 +128,7 @@ export async function work(script: Script, setting: Setting = {}) {
     const download = () => Promise.reject(new Error("There are no attachments."));
     const given = await withChangeTester({ ...usual, once: recordInMemory(), ...options }, (workshop) =>
       repository.withWorkspace(base, (workspace) =>
-        createCoderExpert(coderSettingsSchema.parse(settings)).work({
+        expert(createCoderExpert(coderSettingsSchema.parse(settings))).work({
           ticket: ticket(),
           model,
           workspace,
@@ -133,7 +145,7 @@ export async function work(script: Script, setting: Setting = {}) {
       dir,
       outcome,
       conversations,
-      prompts: conversations.map(({ prompt }) => prompt),
+      ...(conversations.coder ?? { requests: [], material: "", heard: [], tools: [] }),
       changes: git(dir, "diff", "--name-status", base, tree).split("\n").filter(Boolean),
       text: (path: string) => git(dir, "show", `${tree}:${path}`),
     };
@@ -145,34 +157,45 @@ export function as<Status extends Outcome["status"]>(status: Status, outcome: Ou
   return outcome as Outcome & { status: Status };
 }
 
-function scriptedModel(script: Script, caps: Setting["caps"]) {
-  const conversations: Conversation[] = [];
+function scriptedModel(script: Exclude<Script, Step[]>, { caps, service }: Setting) {
+  const conversations: Partial<Record<keyof typeof script, Conversation>> = {};
   const options = { guides: GUIDES_DIR, ledger: ledgerIn(), caps: capsSchema.parse(caps) };
-  const model: Model = {
-    ask(question) {
-      const prompt = question.prompt.replace("coder-", "") as keyof Script;
-      const steps = script[prompt]?.[conversations.filter((each) => each.prompt === prompt).length];
-      const tools = question.tools?.map(({ name }) => name) ?? [];
-      const conversation: Conversation = { prompt, requests: [], material: "", heard: [], tools };
-      conversations.push(conversation);
 
-      async function provider(request: ModelRequest) {
-        const turn = conversation.requests.push(structuredClone(request)) - 1;
-        const last = request.messages.at(-1)?.text ?? "";
-        if (turn === 0) conversation.material = last;
-        else conversation.heard.push(last);
-        const step = steps?.[turn];
-        if (!step) throw new Error(`The script has no turn ${turn} for ${prompt}, after:\n${last}`);
-        const toolCalls = ("calls" in step ? step.calls : []).map(([name, input], index) => ({
-          id: `${turn}-${index}`,
-          name,
-          arguments: JSON.stringify(input),
-        }));
-        const reply = modelReplySchema.parse({ text: "calls" in step ? "" : JSON.stringify(step), toolCalls });
-        return { reply, usage: { inputTokens: 100, outputTokens: 10 } };
-      }
-      return modelWith({ ...options, provider }).ask(question);
-    },
+  function modelFor(name: string) {
+    const prompt = name.replace("coder-", "") as keyof typeof script;
+    async function provider(request: ModelRequest) {
+      service?.(request);
+      const tools = request.tools.map((tool) => tool.name);
+      conversations[prompt] ??= { requests: [], material: request.messages[1].text, heard: [], tools };
+      const turn = conversations[prompt].requests.push(structuredClone(request)) - 1;
+      const last = request.messages.at(-1)?.text ?? "";
+      if (turn > 0) conversations[prompt].heard.push(last);
+      const step = script[prompt]?.[turn];
+      if (!step) throw new Error(`The script has no turn ${turn} for ${prompt}, after:\n${last}`);
+      const toolCalls = ("calls" in step ? step.calls : []).map(([name, input], index) => ({
+        id: `${turn}-${index}`,
+        name,
+        arguments: JSON.stringify(input),
+      }));
+      const reply = modelReplySchema.parse({ text: "calls" in step ? "" : JSON.stringify(step), toolCalls });
+      return { reply, usage: { inputTokens: 100, outputTokens: 10 } };
+    }
+    return modelWith({ ...options, provider });
+  }
+  const model: Model = {
+    ask: (question) => modelFor(question.prompt).ask(question),
+    converse: (task) => modelFor(task.prompt).converse(task),
   };
   return { model, conversations };
+}
+
+/** Checks that each request has the same tools as the one before it, and begins with all of its messages. */
+export function expectAppendOnly(requests: readonly ModelRequest[]) {
+  expect(requests.length).toBeGreaterThan(1);
+  for (const [at, { tools, messages }] of requests.slice(1).entries()) {
+    const before = requests[at];
+    expect(JSON.stringify([tools, messages.slice(0, before.messages.length)])).toBe(
+      JSON.stringify([before.tools, before.messages]),
+    );
+  }
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { canBuild, MAVEN_REPOSITORY, PROJECTS } from "../../support/projects.ts";
 import { sandbox, sandboxWorks } from "../../support/sandbox.ts";
 import { scratch } from "../../support/scratch.ts";
-import { as, call, create, done, edit, plan, work } from "./bench.ts";
+import { as, call, create, edit, finish, plan, reproduce, work } from "./bench.ts";
 
 const TESTS = {
   node: { command: "node --test test/partial.test.js", evidence: "2 !== 3" },
@@ -24,16 +24,15 @@ describe.skipIf(!(await sandboxWorks()))("in the sandbox", () => {
         const writing = Object.entries(regressionTest).map(([path, text]) =>
           files[path] ? edit(path, files[path], text) : create(path, text),
         );
-        const { outcome, changes, conversations } = await work(
-          {
-            plan: [[plan({ kind: "bug", files: [{ path: fix.path, action: "edit" }] })]],
-            reproduce: [[...writing, { reproduced: true, ...TESTS[name] }]],
-            change: [[call("edit", fix), done()]],
-          },
+        const { command, evidence } = TESTS[name];
+        const planning = plan({ kind: "bug", files: [{ path: fix.path, action: "edit" }] });
+        const { outcome, changes, material } = await work(
+          [planning, ...writing, reproduce({ command, expect: evidence }), call("edit", fix), finish()],
           { files, workshop: { commands } },
         );
         const { report, alerts } = as("changed", outcome);
-        expect(conversations[1]?.material).toMatch(/^test: .*\nThe command succeeded/m);
+        expect(material).toMatch(/^test: /m);
+        expect(material).not.toContain("fails already");
         expect(changes.map((line) => line.slice(2)).sort()).toEqual([fix.path, ...Object.keys(regressionTest)].sort());
         expect(report.split("Before the fix it failed:")[1]).toContain(TESTS[name].evidence);
         expect(report).not.toContain("## Not checked");

@@ -6,6 +6,7 @@ import type { Translate } from "../../../domain/language.ts";
 import { escapeModelText } from "../../toolkit/model-text.ts";
 import type { ApprovalReason } from "../approval.ts";
 import type { CoderPlan } from "../plan.ts";
+import type { Planned } from "../progress.ts";
 
 const RISKS = {
   low: { en: "low", ko: "낮음" },
@@ -19,7 +20,15 @@ const ACTIONS = {
   delete: { en: "delete", ko: "삭제" },
 } satisfies Record<CoderPlan["files"][number]["action"], unknown>;
 
-export function planApprovalReport(t: Translate, plan: CoderPlan, reasons: readonly ApprovalReason[]): Markdown {
+export function planApprovalReport(
+  t: Translate,
+  { plan, footprint }: Planned,
+  reasons: readonly ApprovalReason[],
+): Markdown {
+  const others = footprint.paths
+    .filter((path) => !plan.files.some((file) => file.path === path))
+    .map(inlineCode)
+    .join(", ");
   const risk = t(RISKS[plan.risk]);
   return joinBlocks(
     reasons.length > 0
@@ -37,6 +46,7 @@ export function planApprovalReport(t: Translate, plan: CoderPlan, reasons: reado
     markdownSection(
       t({ en: "Files", ko: "파일" }),
       bulletList(plan.files.map(({ path, action }) => `${inlineCode(path)} (${t(ACTIONS[action])})`)),
+      others && t({ en: `It builds on changes to ${others}.`, ko: `이미 변경된 파일: ${others}` }),
       t({ en: `About ${plan.lines} changed lines. Risk: ${risk}.`, ko: `약 ${plan.lines}줄 변경. 위험도: ${risk}.` }),
     ),
     concernsSection(t, plan),

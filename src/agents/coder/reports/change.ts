@@ -7,42 +7,40 @@ import {
   type Markdown,
 } from "../../../base/markdown/markdown.ts";
 import { markdownSection } from "../../../base/markdown/sections.ts";
-import { truncateMiddle } from "../../../base/truncate-middle.ts";
 import type { Baseline } from "../../../domain/change-tester.ts";
 import type { Translate } from "../../../domain/language.ts";
 import { escapeModelText } from "../../toolkit/model-text.ts";
-import { canRunCommands, type Implementation } from "../implementation.ts";
+import type { ConversationSetup } from "../conversation.ts";
 import type { CandidateChoice } from "../pick-candidate.ts";
 import type { BugProof } from "../reproduce.ts";
 import { concernsSection } from "./approval.ts";
 
-const LONGEST_FAILURE = 2000;
-
 export interface ChangeReportInput extends CandidateChoice {
   readonly proof: BugProof | undefined;
-  readonly notReproduced: string | undefined;
   /** How many candidates there were, and how many of them passed. */
   readonly made: number;
   readonly passed: number;
 }
 
-export function coderAlerts(implementation: Implementation, { chosen, notReproduced }: ChangeReportInput): Markdown[] {
-  const { t, plan } = implementation;
+export function coderAlerts({ t }: ConversationSetup, { chosen }: ChangeReportInput): Markdown[] {
+  const { planned, weakenedTests } = chosen.ending;
   const weakened = t({ en: "**Tests are weakened.**", ko: "**테스트가 약화되었습니다.**" });
   const unproven = t({
     en: "**The bug was not reproduced**, so no test has shown that this fixes it.",
     ko: "**버그를 재현하지 못했습니다.** 이 변경으로 해결되는지 테스트로 확인하지 못했습니다.",
   });
-  const isUnproven = notReproduced !== undefined || (plan.kind === "bug" && !canRunCommands(implementation));
+  const isUnproven = planned.plan.kind === "bug" && !chosen.reproduction?.proof;
   return [
-    ...chosen.weakenedTests.map((sentence) => `${weakened} ${escapeMarkdown(sentence)}`),
+    ...weakenedTests.map((sentence) => `${weakened} ${escapeMarkdown(sentence)}`),
     ...(isUnproven ? [unproven] : []),
   ];
 }
 
-export function coderChangeReport({ t, plan, baseline, task }: Implementation, input: ChangeReportInput): Markdown {
-  const { summary, changes, unchecked } = input.chosen.account;
-  const { proof, notReproduced } = input;
+export function coderChangeReport({ t, baseline, task }: ConversationSetup, input: ChangeReportInput): Markdown {
+  const { chosen, proof } = input;
+  const { summary, changes, unchecked } = chosen.ending.account;
+  const { plan } = chosen.ending.planned;
+  const notReproduced = chosen.reproduction?.notReproduced;
   const gaps = [
     ...(notReproduced === undefined
       ? []
@@ -61,7 +59,7 @@ export function coderChangeReport({ t, plan, baseline, task }: Implementation, i
       input.made > 1 && choiceText(t, input),
     ),
     proof && markdownSection(t({ en: "Proof", ko: "검증" }), proofText(t, proof)),
-    // A plan that was made with a briefing may retell it.
+    // Concerns are where a model is likeliest to retell its notes from a briefing.
     !task.briefing && concernsSection(t, plan),
     markdownSection(t({ en: "Not checked", ko: "확인하지 못한 것" }), bulletList(gaps)),
   );
@@ -81,7 +79,7 @@ function proofText(t: Translate, { command, failure, files }: BugProof): Markdow
         }),
     fencedCode(command, "sh"),
     t({ en: "Before the fix it failed:", ko: "수정 전에는 다음과 같이 실패했습니다:" }),
-    fencedCode(truncateMiddle(failure, LONGEST_FAILURE)),
+    fencedCode(failure),
   );
 }
 

@@ -3,8 +3,8 @@ import { markdownSection, numberedList } from "../../../base/markdown/sections.t
 import { truncateMiddle } from "../../../base/truncate-middle.ts";
 import type { Translate } from "../../../domain/language.ts";
 import { escapeModelText } from "../../toolkit/model-text.ts";
-import { type DroppedCandidate, MAX_CANDIDATE_RETRIES } from "../candidate.ts";
-import type { Reproduction } from "../reproduce.ts";
+import { MAX_TRIES } from "../finish.ts";
+import type { Candidate, Ending } from "../progress.ts";
 
 const LONGEST_OUTPUT = 3000;
 const LONGEST_REASON = 1000;
@@ -27,19 +27,18 @@ export function unneededReport(t: Translate, summary: string): Markdown {
 
 export function coderFailureReport(
   t: Translate,
-  shown: DroppedCandidate,
+  { ending, failures, reproduction }: Candidate,
   made: number,
-  reproduction: Reproduction | undefined,
 ): Markdown {
-  const faults = shown.faults.map(({ name, detail, output }) =>
+  const faults = (failures.at(-1) ?? []).map(({ name, detail, output }) =>
     joinBlocks(
       `**${escapeMarkdown(name)}**: ${escapeMarkdown(detail)}`,
       output && fencedCode(truncateMiddle(output, LONGEST_OUTPUT)),
     ),
   );
-  const command = reproduction && "proof" in reproduction && inlineCode(reproduction.proof.command);
+  const command = reproduction?.proof && inlineCode(reproduction.proof.command);
   return joinBlocks(
-    `${t({ en: "No change was pushed.", ko: "변경을 푸시하지 않았습니다." })} ${endText(t, shown)}`,
+    `${t({ en: "No change was pushed.", ko: "변경을 푸시하지 않았습니다." })} ${endText(t, ending)}`,
     made > 1 &&
       t({
         en: `None of ${made} candidates passed. This tells of one.`,
@@ -54,15 +53,14 @@ export function coderFailureReport(
   );
 }
 
-function endText(t: Translate, { end, why }: DroppedCandidate): Markdown {
-  const tries = MAX_CANDIDATE_RETRIES + 1;
-  const reason = escapeModelText(truncateMiddle(why, LONGEST_REASON));
-  if (end === "refused") return reason;
-  if (end === "failing") {
+function endText(t: Translate, ending: Ending): Markdown {
+  if (!("why" in ending)) {
     return t({
-      en: `After ${tries} tries it still failed its checks.`,
-      ko: `${tries}번 시도했지만 검사를 통과하지 못했습니다.`,
+      en: `After ${MAX_TRIES} tries it still failed its checks.`,
+      ko: `${MAX_TRIES}번 시도했지만 검사를 통과하지 못했습니다.`,
     });
   }
+  const reason = escapeModelText(truncateMiddle(ending.why, LONGEST_REASON));
+  if (ending.kind === "refused") return reason;
   return `${t({ en: "The model gave up:", ko: "모델이 작업을 중단했습니다:" })} ${reason}`;
 }
