@@ -40,8 +40,8 @@ export const REGISTRY_VARIABLES = ["NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "GOPR
 export const PROXY_VARIABLE_NAMES = ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"];
 const NETWORK_VARIABLES = new Set([...PROXY_VARIABLE_NAMES, ...REGISTRY_VARIABLES, ...CA_FILE_VARIABLES]);
 
-/** Set for every command, so that test runners neither watch nor prompt, and logs have no colour codes. */
-const UNATTENDED = { CI: "true", NO_COLOR: "1", TERM: "dumb" };
+/** Set for every command, so that test runners neither watch nor prompt. `NO_COLOR` would break tests of colours. */
+const UNATTENDED = { CI: "true" };
 
 /**
  * Filters the environment for a command. It uses an allow-list, since a secret can have any name, and drops any URL

@@ -1,7 +1,7 @@
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { removeFolder } from "../workspace/git/object-store.ts";
+import { removeFolder } from "../base/remove-folder.ts";
 
 /** Runs `use` with an empty folder that only this user can enter, and removes the folder afterwards. */
 export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {

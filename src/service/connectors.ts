@@ -15,11 +15,12 @@ import { createJiraTracker } from "../connectors/jira/tracker.ts";
 import { createSlackNotifier } from "../connectors/slack/notifier.ts";
 import { createSlackSource } from "../connectors/slack/search.ts";
 import type { ContextSource } from "../domain/context-source.ts";
-import type { ForgeHost } from "../domain/forge.ts";
+import type { ForgeHost, GitRemote } from "../domain/forge.ts";
 import type { Tracker } from "../domain/tracker.ts";
 import type { ConfiguredRepo, Services } from "../jobs/services.ts";
 import { openMirror } from "../workspace/git/mirror.ts";
 import type { Mirror } from "../workspace/git/repository.ts";
+import { findSubmoduleRemote, type SubmodulePolicy } from "./submodule-remote.ts";
 
 export interface Connectors extends Pick<Services, "repositories" | "sources" | "ciServer" | "notify"> {
   readonly tracker: Tracker | undefined;
@@ -31,13 +32,17 @@ export function createConnectors(settings: Settings): Connectors {
   const { tracker, jenkins, env } = settings;
   const fetch = createTransport(settings.network);
   const hosts = new Map(Object.entries(settings.forges).map(([name, forge]) => [name, forgeHost(forge, fetch)]));
+  const listed = settings.repositories.flatMap(({ host: hostName, name }) => {
+    const host = hosts.get(hostName);
+    return host ? [{ name, remote: () => host.repository(name).remote() }] : [];
+  });
   return {
     hosts,
     tracker: tracker && createJiraTracker(tracker, fetch),
     repositories: [...hosts].flatMap(([name, host]) =>
       settings.repositories
         .filter((each) => each.host === name)
-        .map((each) => configureRepository(each, host, settings)),
+        .map((each) => configureRepository(each, host, settings, listed)),
     ),
     sources: contextSources(readContextSourceSettings(env, settings.context), fetch),
     ciServer: jenkins && createJenkinsServer(jenkins, fetch),
@@ -68,17 +73,25 @@ export function mirrorFolder({ env }: Settings, { host, name }: ListedRepository
  * Joins a listed repository to its forge and to its git mirror, which is opened on first use, and again after a
  * failure.
  */
-function configureRepository(repository: ListedRepository, host: ForgeHost, settings: Settings): ConfiguredRepo {
+function configureRepository(
+  repository: ListedRepository,
+  host: ForgeHost,
+  settings: Settings,
+  listed: SubmodulePolicy["listed"],
+): ConfiguredRepo {
   const { network } = settings;
   const forge = host.repository(repository.name);
   const dir = mirrorFolder(settings, repository);
+  const others = [...Object.values(settings.forges).map(({ url }) => url), ...settings.sandbox.registries];
+  const submoduleRemote = async (address: URL): Promise<GitRemote | undefined> =>
+    findSubmoduleRemote(address, { listed, forges: [(await forge.remote()).url, ...others] });
   let opened: Promise<Mirror> | undefined;
   return {
     ...repository,
     forge,
     kind: host.kind,
     mirror() {
-      opened ??= openMirror({ dir, network, remote: () => forge.remote() }).catch((error: unknown) => {
+      opened ??= openMirror({ dir, network, submoduleRemote, remote: () => forge.remote() }).catch((error: unknown) => {
         opened = undefined;
         throw error;
       });

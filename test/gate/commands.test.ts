@@ -82,3 +82,38 @@ test("the commands come from the base branch, not from the branch being revised"
   const result = await judged({ ".aea.yaml": "checks: {}" }, tighten, { commands: plain, settingsFrom: "release" });
   expect(result.built).toBe(true);
 });
+
+test.each([
+  ["checks: {build: true}", "No test ran. No test command was found."],
+  ["checks: {build: false, test: true}", "No test ran. It needs build, which did not pass."],
+  ["checks: {test: echo Ran 0 tests in 0s}", "found none that it could run."],
+  [
+    "services: [postgresql]\nchecks: {test: true}",
+    "No test ran. The repository's services can start only in a sandbox.",
+  ],
+])("alerts that no test ran, given %j", async (settings, alert) => {
+  const { alerts } = await judged({ ".aea.yaml": settings }, { a: "1" }, { commands: plain });
+  expect(alerts).toEqual([expect.stringContaining(alert)]);
+});
+
+test("each project that a change touches is judged by itself", async () => {
+  const commands: CommandRunner = {
+    isolated: true,
+    async run(command) {
+      if (command.startsWith("cargo --version")) return { ok: false, output: "sh: 1: cargo: not found", ms: 0 };
+      return { ok: !command.includes("./old && go build"), output: "", ms: 0 };
+    },
+  };
+  const base = { "old/go.mod": "", "new/go.mod": "", "cli/Cargo.toml": "", "other/go.mod": "" };
+  const gate = await judged(base, { "old/a.txt": "", "new/a.txt": "", "cli/a.txt": "" }, { commands });
+  expect(gate.checks.filter(({ name }) => name.startsWith("test")).map(({ name, result }) => [name, result])).toEqual([
+    ["test: Rust in cli", "not-run"],
+    ["test: Go in new", "passed"],
+    ["test: Go in old", "not-run"],
+  ]);
+  expect(gate).toMatchObject({ passed: true, built: false });
+  expect(gate.alerts).toEqual([
+    "No test ran for Rust in cli. cargo is not installed where AEA runs commands.",
+    "No test ran for Go in old. It needs build: Go in old, which did not pass.",
+  ]);
+});

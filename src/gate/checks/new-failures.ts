@@ -42,7 +42,9 @@ export function findNewFailures(onBase: string, onChange: string, step: Step["st
   );
   const passes = (lines: readonly string[]): number => lines.filter((line) => SUCCESS.test(line)).length;
   const lost = step === "test" ? passes(before) - passes(after) : 0;
-  return added.length === 0 && lost > 0 ? [`It reports ${passes(after)} passes, not ${passes(before)}.`] : added;
+  return added.length === 0 && lost > 0
+    ? [`Lines that report a pass: ${passes(after)}, not ${passes(before)}.`]
+    : added;
 }
 
 function newFailureLines(before: readonly string[], after: readonly string[]): string[] {

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { cp, lstat, mkdir, readdir, readFile, rename, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { removeFolder } from "../../workspace/git/object-store.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
 
 /**
  * An LRU cache of folders on disk. No command sees it, an entry never changes, and any failure is only a cache miss.

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { RawFiles } from "../../domain/workspace.ts";
 import type { CommandRunner, RunResult } from "../runner.ts";
 import { withTemporaryFolder } from "../temporary-folder.ts";
@@ -55,7 +56,7 @@ export async function installProject(
     await moveOutputs(join(fetched, "home"), home, () => true);
     if (result.ok && outputs.length > 0)
       await moveOutputs(join(fetched, "tree"), root, (name) => outputs.includes(name));
-    return result;
+    return { ...result, output: stripVTControlCharacters(result.output) };
   });
   if (fetch.problem || (fetch.ok && complete)) return { result: fetch };
   const rest = await run(lineOf(commands.install));

@@ -61,7 +61,7 @@ export async function withInstalledProject<T>(
   const checks = await withOwnInstalls(tree.checks ?? (await findProjectChecks(files)), files);
   const refusal = whyServicesCannotRun(checks.services, runner);
   const history = await source?.repository.addGitFolder(root, source.head, BUILD_OUTPUTS);
-  const gaps: string[] = [];
+  const gaps = (await source?.repository.addSubmodules(root, source.head)) ?? [];
 
   return withTemporaryFolder(async (scratch) => {
     const home = join(scratch, "home");
@@ -73,7 +73,7 @@ export async function withInstalledProject<T>(
       if (refusal) return { ok: false, output: "", ms: 0, problem: refusal };
       const { network = false } = options;
       const result = await runner.run(line, { ...options, network, hosts: checks.hosts, cwd: root, home, history });
-      // Maven and others colour their output whatever NO_COLOR says.
+      // Many tools colour their output wherever CI is set.
       const output = stripVTControlCharacters(result.output).replaceAll(root, ".").replaceAll(SANDBOX_PATHS.tree, ".");
       return { ...result, output };
     }

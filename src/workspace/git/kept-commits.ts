@@ -1,7 +1,8 @@
 import { mkdir, readdir, stat, utimes, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type GitObjectStore, isolatedGitOptions, removeFolder, withScratchRepository } from "./object-store.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import { type GitObjectStore, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
 import { OBJECT_ID } from "./objects.ts";
 import { tryGit } from "./process.ts";
 import { QUARANTINE_PREFIX } from "./quarantine.ts";
@@ -10,7 +11,7 @@ import { QUARANTINE_PREFIX } from "./quarantine.ts";
 // moves, so it needs no lock, and a commit that a job works on outlives a force push.
 
 const HOUR_MS = 3_600_000;
-const KEPT_DAYS = 30;
+export const KEPT_DAYS = 30;
 const SCRATCH_DAYS = 2;
 
 function keptIn(dir: string): string {
@@ -74,7 +75,7 @@ export async function pruneMirror(store: GitObjectStore, dir: string): Promise<v
   );
 }
 
-async function removeOlder(folder: string, prefix: string, days: number): Promise<void> {
+export async function removeOlder(folder: string, prefix: string, days: number): Promise<void> {
   const oldest = Date.now() - days * 24 * HOUR_MS;
   for (const name of await readdir(folder)) {
     const path = join(folder, name);

@@ -7,6 +7,7 @@ import { type GitObjectStore, withScratchRepository } from "./object-store.ts";
 import { openObjects } from "./objects.ts";
 import { type GitOptions, gitError, inheritedVariables, tryGit, userGitOptions } from "./process.ts";
 import type { GitIdentity, LocalRepository } from "./repository.ts";
+import { submodulesOfClone } from "./submodules.ts";
 import { readStagedTree, readWorkingTree, repairWorkingTree } from "./user-tree.ts";
 
 /**
@@ -37,7 +38,7 @@ export async function withLocalRepository<T>(
   return withScratchRepository(store, async (gitDir) => {
     // Without this list, git would look for the parents that a shallow clone lacks.
     if (existsSync(join(commonDir, "shallow"))) await copyFile(join(commonDir, "shallow"), join(gitDir, "shallow"));
-    const { repository, treeIdOf, close } = openObjects(store, gitDir, user);
+    const { repository, treeIdOf, close } = openObjects(store, gitDir, user, submodulesOfClone(commonDir, store));
     const clone = { user, scratch: gitDir };
     try {
       return await use({

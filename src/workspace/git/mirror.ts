@@ -6,6 +6,7 @@ import { createMutex } from "../../base/mutex.ts";
 import type { NetworkSettings } from "../../base/network.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import { branchRef } from "./branch-name.ts";
+import { submodulesOfForge } from "./fetch-submodules.ts";
 import { keepCommit, prepareKeptRefs, pruneMirror, renewKeptCommit, withKeptCommits } from "./kept-commits.ts";
 import { type GitObjectStore, initBareRepository, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
 import { openObjects } from "./objects.ts";
@@ -18,6 +19,8 @@ export interface MirrorOptions {
   readonly dir: string;
   readonly remote: () => Promise<GitRemote>;
   readonly network: NetworkSettings;
+  /** How to reach a submodule's repository, if it may be fetched. By default none may. */
+  readonly submoduleRemote?: (address: URL) => Promise<GitRemote | undefined>;
   /** How long the forge may send nothing before a transfer is given up. Two minutes unless set. */
   readonly silenceSeconds?: number;
 }
@@ -41,7 +44,14 @@ const TRANSFER_CONFIG = {
 export async function openMirror({ remote, network, silenceSeconds = 120, ...place }: MirrorOptions): Promise<Mirror> {
   const dir = resolve(place.dir);
   const store = await prepareStore(dir);
-  const { repository } = openObjects(store, dir, isolatedGitOptions(store, dir));
+  const submodules = submodulesOfForge(async () => (await remote()).url, {
+    dir: join(dir, "modules"),
+    like: store,
+    network,
+    silenceSeconds,
+    remoteFor: place.submoduleRemote ?? (async () => undefined),
+  });
+  const { repository } = openObjects(store, dir, isolatedGitOptions(store, dir), submodules);
   const exclusively = createMutex();
 
   async function linkIn(gitDir: string, into = store): Promise<Link> {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { chmod, mkdir, mkdtemp, readdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rename, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { removeFolder } from "../../base/remove-folder.ts";
 import type { GitOptions, GitVariables } from "./process.ts";
 
 /**
@@ -77,29 +78,5 @@ export async function withScratchRepository<T>(
     return await use(gitDir, root);
   } finally {
     await removeFolder(folder);
-  }
-}
-
-export async function removeFolder(folder: string): Promise<void> {
-  const everything = { recursive: true, force: true, maxRetries: 3 };
-  try {
-    await rm(folder, everything);
-  } catch {
-    // Builds leave read-only folders, as Go does in its module cache.
-    await makeWritable(folder);
-    await rm(folder, everything);
-  }
-}
-
-/**
- * Makes a folder and those in it writable. The `rm` that failed is still at work in other folders, so any of them may
- * vanish meanwhile.
- */
-async function makeWritable(folder: string): Promise<void> {
-  const entries = await chmod(folder, 0o700)
-    .then(() => readdir(folder, { withFileTypes: true }))
-    .catch(() => []);
-  for (const entry of entries) {
-    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
   }
 }

@@ -14,6 +14,7 @@ import { type GitObjectStore, isolatedGitOptions } from "./object-store.ts";
 import { listPastEdits, listTouchedPaths } from "./past-edits.ts";
 import { type GitOptions, gitError, parseObjectId, tryGit } from "./process.ts";
 import type { ChangedFile, Repository, TreeEdit } from "./repository.ts";
+import { checkOutSubmodules, type SubmoduleSource } from "./submodules.ts";
 import { applyChange, editTree, patchBetween } from "./trees.ts";
 import { type BaseTree, createWorkspace } from "./workspace.ts";
 
@@ -33,6 +34,7 @@ export function openObjects(
   store: GitObjectStore,
   gitDir: string,
   names: GitOptions,
+  submodules: SubmoduleSource,
 ): { repository: Repository; treeIdOf(treeish: string): Promise<string>; close(): Promise<void> } {
   const options = isolatedGitOptions(store, gitDir);
   const blobs = openBlobReader(options);
@@ -102,6 +104,10 @@ export function openObjects(
     },
     withBuildTree: (treeish, use) => repository.withCheckout(treeish, ({ root }) => use(root)),
     withCheckout: (treeish, use) => withCheckout(store, { treeIdOf, snapshot }, treeish, use),
+    async addSubmodules(root, treeish) {
+      const tree = await treeIdOf(treeish);
+      return checkOutSubmodules(root, { store, tree, listing: (await openTree(tree)).listing, source: submodules });
+    },
     async treeOf({ base: name, patch }) {
       const base = await idOf(name);
       const tree = await treeIdOf(base);

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, readdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type GitObjectStore, removeFolder } from "./object-store.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import type { GitObjectStore } from "./object-store.ts";
 
 /** How the name of a quarantine begins. It lies among the store's objects, so that its files can be renamed into place. */
 export const QUARANTINE_PREFIX = "tmp_incoming-";

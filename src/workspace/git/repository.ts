@@ -25,6 +25,8 @@ export interface Repository {
   addGitFolder(root: string, head: string, ignored: readonly string[]): Promise<string[]>;
   /** Checks a tree out like `withBuildTree`, for commands whose changes are kept. */
   withCheckout<T>(treeish: string, use: (checkout: Checkout) => Promise<T>): Promise<T>;
+  /** Checks out the submodules of a fresh build tree. Returns a sentence for each that could not be had. */
+  addSubmodules(root: string, treeish: string): Promise<string[]>;
   /** The tree that a change makes. A patch that does not apply is a `PermanentError`. */
   treeOf(change: Change): Promise<string>;
   changeBetween(base: string, treeish: string): Promise<Change>;
