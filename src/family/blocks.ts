@@ -16,14 +16,16 @@ const isStatement = ({ depth }: Line): boolean => depth !== undefined;
 /** The last line of the block that starts at `head`. */
 export function blockEnd(source: Source, head: number): number {
   const { code } = lineAt(source, head);
-  if (/^#\s*if/.test(code)) return conditionalEnd(source, head);
+  if (/^#\s*if/.test(code)) return closerOf(source, head, /^#\s*if/, /^#\s*endif/);
   const next = nextSection(source.path, code);
   if (next) {
     const after = seekLine(source, head, 1, (line) => next.test(line.code));
     return seekLine(source, after, -1, hasCode);
   }
   if (DIRECTIVE.test(code)) return seekLine(source, head - 1, 1, (line) => !line.code.endsWith("\\"));
-  return sharedBody(source, head) === undefined ? statementEnd(source, head) : head;
+  const tag = /^<([\w:.-]+)[^>]*(?<!\/)>/.exec(code)?.[1];
+  if (tag) return closerOf(source, head, new RegExp(`<${tag}(?:\\s[^>]*)?(?<!/)>`), new RegExp(`</${tag}>`));
+  return sharesBody(source, head) ? head : statementEnd(source, head);
 }
 
 /** The first line of the comments and attributes that stand directly above `head`. */
@@ -43,17 +45,25 @@ export function parentOf(source: Source, line: number): number {
   return depth === 0 ? -1 : seekLine(source, line, -1, (other) => (other.depth ?? depth) < depth);
 }
 
-/** For a `case` label that shares its body with others, the last of those labels. */
-export function sharedBody(source: Source, label: number): number | undefined {
-  const codeAt = (index: number): string => lineAt(source, index).code;
-  if (!LABEL.test(codeAt(label))) return undefined;
-  let last = label;
-  while (BARE_LABEL.test(codeAt(last))) {
-    const next = seekLine(source, last, 1, isStatement);
-    if (!LABEL.test(codeAt(next))) break;
-    last = next;
-  }
-  return last > label || BARE_LABEL.test(codeAt(seekLine(source, label, -1, isStatement))) ? last : undefined;
+/** Whether a line is one of several `case` labels with one body. */
+export function sharesBody(source: Source, line: number): boolean {
+  return fallsThrough(source, line) || fallsThrough(source, seekLine(source, line, -1, isStatement));
+}
+
+/** The first and the last of the `case` labels that have one body with this one. */
+export function labelsAround(source: Source, label: number): [first: number, last: number] {
+  let [first, last] = [label, label];
+  while (fallsThrough(source, last)) last = seekLine(source, last, 1, isStatement);
+  while (fallsThrough(source, seekLine(source, first, -1, isStatement)))
+    first = seekLine(source, first, -1, isStatement);
+  return [first, last];
+}
+
+function fallsThrough(source: Source, line: number): boolean {
+  return (
+    BARE_LABEL.test(lineAt(source, line).code) &&
+    LABEL.test(lineAt(source, seekLine(source, line, 1, isStatement)).code)
+  );
 }
 
 /** Counts the brackets that a piece of code leaves open. */
@@ -69,13 +79,14 @@ function nextSection(path: string, code: string): RegExp | undefined {
   return /\.(toml|ini|cfg|conf)$/i.test(path) && /^\[.*\]$/.test(code) ? /^\[.*\]$/ : undefined;
 }
 
-function conditionalEnd(source: Source, head: number): number {
+function closerOf(source: Source, head: number, opener: RegExp, closer: RegExp): number {
   let open = 0;
-  const end = seekLine(source, head - 1, 1, ({ code }) => {
-    open += Number(/^#\s*if/.test(code)) - Number(/^#\s*endif/.test(code));
-    return open === 0;
-  });
-  return end < source.lines.length ? end : head;
+  for (let line = head; line < head + LONGEST_BLOCK && line < source.lines.length; line++) {
+    const { code } = lineAt(source, line);
+    open += Number(opener.test(code)) - Number(closer.test(code));
+    if (open <= 0) return line;
+  }
+  return head;
 }
 
 function statementEnd(source: Source, head: number): number {

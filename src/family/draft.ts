@@ -9,7 +9,7 @@ import { findName, memberKey, respell } from "./names.ts";
 import { newFileSites } from "./own-files.ts";
 import { insertEntry, type Position, positionIn } from "./placement.ts";
 import { lineAt } from "./source.ts";
-import type { History } from "./witnesses.ts";
+import { type History, touches } from "./witnesses.ts";
 
 export interface DraftRequest {
   readonly files: Snapshot;
@@ -30,7 +30,7 @@ export interface Site {
   readonly note: string;
   /** What was written, or the sibling's code as the example. */
   readonly code: string;
-  readonly example?: { readonly path: string; readonly line: number };
+  readonly example?: { readonly path: string; readonly line: number; readonly member: string };
 }
 
 export interface Draft {
@@ -48,6 +48,7 @@ interface Drafted {
   readonly splices: readonly Splice[];
 }
 
+export const OWN_CODE = "Each member has its own code here.";
 const VALID_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_+#. -]{0,79}$/u;
 
 /** Drafts one more member of a sibling's family. A list that holds it already is no site, so a draft can be repeated. */
@@ -68,15 +69,14 @@ export async function draftMember({ files, history, name, sibling, knownSites }:
     );
 
   const lacking = family.places.filter(({ list }) => !list.members.has(memberKey(name)));
-  const listed = lacking.filter(({ role }) => role === "registry" || role === "some");
+  const listed = lacking.filter(({ role }) => role !== "own" && role !== "apart");
   const drafted = listed.map((place) => draftSite(place, family, name));
   const written = drafted.flatMap(({ splices }) => splices.map(({ text }) => text)).join("\n");
-  const definitions = lacking.filter((place) => place.role === "own" && defines(place.list, sibling, name, written));
+  const own = lacking.filter((place) => place.role === "own" && isImplementation(place, family, name, written));
+  const definitions = own.filter(({ list }) => !own.some((outer) => outer.list !== list && contains(outer.list, list)));
   const sites = [
     ...(await newFileSites(files, family, name, written)),
-    ...definitions.map(({ list }) =>
-      openSite(list, { anchor: list.own }, "What was written elsewhere needs this definition."),
-    ),
+    ...definitions.map(({ list }) => openSite(list, { anchor: list.own }, OWN_CODE)),
     ...drafted.flatMap((each) => each.sites),
   ];
   return {
@@ -89,7 +89,7 @@ export async function draftMember({ files, history, name, sibling, knownSites }:
       drafted.flatMap((each) => each.splices),
       (splice) => splice,
     ),
-    leftAlone: lacking.filter((place) => !listed.includes(place) && !definitions.includes(place)),
+    leftAlone: lacking.filter((place) => !listed.includes(place) && !own.includes(place)),
   };
 }
 
@@ -102,8 +102,10 @@ function draftSite({ list, role, share }: Place, family: Family, name: string): 
   const { sibling, members } = family;
   const usual = positionIn(list, family, name);
   const open = (why: string): Drafted => ({ sites: [openSite(list, usual, why)], splices: [] });
-  const holds = `${Math.round(share * members.size)} of the ${members.size} other members`;
-  if (role === "some") return open(`It may not need an entry: ${holds} have one, and not every new member got one.`);
+  const holds = `${Math.round(share * members.size)} of the ${members.size} other members have an entry here`;
+  if (role === "recent") return open(`${holds}, the latest among them. ${sibling} has none.`);
+  if (role === "some")
+    return open(share < 0.5 ? `Only ${holds}, so it may need none.` : `${holds}, but many got theirs later.`);
   if (list.isChoice)
     return open("The cases here are grouped by what they do. Choose its group, or give it a case of its own.");
   if (usual.lacksGroup) return open("The list is divided by first letter, and this letter has no entry yet.");
@@ -128,7 +130,7 @@ function draftSite({ list, role, share }: Place, family: Family, name: string): 
 function openSite(list: MemberList, position: Position, note: string): Site {
   const { source, own, separator } = list;
   const { start, end } = separator === undefined ? own : lineAt(source, own.line);
-  const example = { path: source.path, line: own.line + 1 };
+  const example = { path: source.path, line: own.line + 1, member: own.name };
   return {
     path: source.path,
     line: lineOf(list, position),
@@ -149,14 +151,29 @@ function lineOf({ source, separator }: MemberList, { anchor, isBefore }: Positio
   );
 }
 
-/** Whether a block at the top of a file defines something of the sibling's whose counterpart has been written. */
-function defines({ source, own }: MemberList, sibling: string, name: string, written: string): boolean {
+/**
+ * Whether a block of the sibling's own needs a counterpart: it defines a name that the draft uses, or it came with the
+ * sibling and other members have the like.
+ */
+function isImplementation(
+  { list, share }: Place,
+  { sibling, members, witnesses }: Family,
+  name: string,
+  written: string,
+): boolean {
+  const { source, own } = list;
+  if (share * members.size > 1.5 && witnesses.some((each) => each.key === own.key && touches(each, source.path)))
+    return true;
   const { code, depth = 0 } = lineAt(source, own.line);
-  const body = source.code.slice(own.start, own.end);
-  if (depth > 0 || !/[{:=]|#\s*define/.test(body)) return false;
+  if (depth > 0 || /^#\s*if/.test(code) || !/[{:=]|#\s*define/.test(source.code.slice(own.start, own.end)))
+    return false;
   const words = (code.match(/\w+/g) ?? []).filter((word) => findName(word, sibling).length > 0);
   const used = new Set(written.match(/\w+/g));
-  return words.some((word) => memberKey(word) !== memberKey(sibling) && used.has(respell(word, sibling, name)));
+  return words.some((word) => memberKey(word) !== own.key && used.has(respell(word, sibling, name)));
+}
+
+function contains(outer: MemberList, { source, own }: MemberList): boolean {
+  return outer.source === source && outer.own.line < own.line && outer.own.end >= own.end;
 }
 
 function unique<T>(items: readonly T[], identity: (item: T) => unknown): T[] {

@@ -25,6 +25,8 @@ const TOKEN = /[\p{L}\p{N}_§]+|\S/gu;
 const INTEGER = /^(0x[\da-f]+|\d+)([ul]*)$/i;
 /** The part of the entries of one form that must agree on a word before it is copied. A number needs them all. */
 const AGREEMENT = 0.7;
+/** The most lines of other code that usually stand between entries which are complete in themselves. */
+const LONGEST_GAP = 5;
 
 export function deriveEntry(list: MemberList, sibling: string, name: string): Derived {
   const own = shapeOf(list, list.own, sibling);
@@ -32,10 +34,16 @@ export function deriveEntry(list: MemberList, sibling: string, name: string): De
   const alike = others.filter((other) => skeletonOf(other) === skeletonOf(own));
   const code = list.source.code.slice(list.own.start, list.own.end);
   const hasLiteral = own.tokens.some(({ text }) => /^["'\d]/.test(text));
-  const isBare = own.tokens.filter(({ text }) => /^[\p{L}\p{N}_]+$/u.test(text)).length <= 1 && !/\b\d/.test(code);
+  // Nothing but punctuation follows the name, so there is no room for a value.
+  const isBare =
+    /^[^§]*§\w*[ !-/:-@[-`{-~]*$/.test(own.tokens.map(({ text }) => text).join(" ")) && !/\b\d|\n./.test(code.trim());
   const needed = Math.max(Math.min(2, others.length), others.length * (hasLiteral ? 0.15 : 0.05));
   if (openBrackets(code) !== 0 || (!isBare && (alike.length === 0 || alike.length < needed)))
     return { open: "The members' entries differ by more than their names." };
+
+  const gaps = list.entries.slice(1).map(({ start }, index) => list.source.code.slice(list.entries[index]?.end, start));
+  if (gaps.filter((gap) => (gap.match(/\S.*/g)?.length ?? 0) > LONGEST_GAP).length > gaps.length / 2)
+    return { open: "Each member's entry is part of a longer passage." };
 
   const varying = own.tokens.flatMap((token, index) => {
     const agreeing = alike.filter(({ tokens }) => tokens[index]?.text === token.text).length;

@@ -4,7 +4,7 @@ import type { Snapshot } from "../domain/workspace.ts";
 import { listsNaming, type MemberList } from "./lists.ts";
 import { memberKey, nameFinder } from "./names.ts";
 import { isKeptApart, readSourcesNaming } from "./search.ts";
-import { findWitnesses, type History, type Witness } from "./witnesses.ts";
+import { findWitnesses, type History, touches, type Witness } from "./witnesses.ts";
 
 /** The members that stand in the same lists as a sibling, and the places that name it. */
 export interface Family {
@@ -24,13 +24,15 @@ export interface Place {
   /**
    * - `registry`: members are registered here.
    * - `some`: some are, so a new one may be.
+   * - `recent`: the latest members are, though the sibling is not. The list's `own` is one of them.
    * - `apart`: members came here later, or by a tool.
    * - `own`: the sibling's own logic, or another thing of the same name.
    */
-  readonly role: "registry" | "some" | "apart" | "own";
+  readonly role: "registry" | "some" | "recent" | "apart" | "own";
 }
 
-const LISTS_ASKED_ABOUT = 4;
+const FILES_ASKED_ABOUT = 3;
+const MOST_KINDS = 60;
 const REGISTRY_SHARE = 0.3;
 
 /** Finds a sibling's family. `knownSites` are files in which members are known to be registered, as a recipe's are. */
@@ -54,28 +56,24 @@ export async function findFamily(
     .flatMap((source) => listsNaming(source, sibling));
 
   const candidates = membersOf(lists, sibling);
-  const found = history && candidates.size > 0 ? await findWitnesses(history, fullestLists(lists, candidates)) : [];
-  // A commit that changed only one of several files with lists did not register a member.
-  const listed = new Set(
-    lists.filter((list) => shareOf(list, candidates) >= REGISTRY_SHARE).map(({ source }) => source.path),
-  );
-  const witnesses = found.filter(
-    ({ key, paths }) =>
-      (candidates.has(key) || key === memberKey(sibling)) &&
-      paths.filter((path) => listed.has(path)).length >= Math.min(2, listed.size - 1),
-  );
+  const isMember = (key: string): boolean => candidates.has(key) || key === memberKey(sibling);
+  const listed = lists.filter((list) => shareOf(list, candidates) >= REGISTRY_SHARE / 2);
+  const witnesses = history ? await findWitnesses(history, centralLists(listed), listed, isMember) : [];
   const isKnown = ({ source }: MemberList): boolean => knownSites.includes(source.path);
-  const witnessed = lists.filter((list) => isKnown(list) || witnesses.some((witness) => touches(witness, list)));
+  const witnessed = lists.filter((list) => isKnown(list) || witnesses.some((each) => touches(each, list.source.path)));
   const members = witnessed.length > 0 ? membersOf(witnessed, sibling) : candidates;
-  const places = lists.map((list) => {
+  const kinds = new Set(witnessed.map(({ source }) => posix.extname(source.path)));
+  const places = lists.map((list): Place => {
     const share = shareOf(list, members);
-    return {
-      list,
-      share,
-      role: roleOf(list, share, members, isKnown(list) ? [] : witnesses, witnessed.includes(list)),
-    };
+    if (share * members.size < Math.min(2, Math.max(1, members.size - 1))) return { list, share, role: "own" };
+    if (witnesses.length < 2 || witnessed.includes(list))
+      return { list, share, role: roleOf(list, share, isKnown(list) ? [] : witnesses) };
+    // Such a list may be younger than the commits, or be filled by the commit after them.
+    const isFullSource = share >= 0.9 && kinds.has(posix.extname(list.source.path));
+    return { list, share, role: isFullSource ? "some" : "apart" };
   });
-  return { sibling, members, witnesses, places, ownFiles };
+  const recent = await recentPlaces(files, new Set(paths), sibling, members, witnesses);
+  return { sibling, members, witnesses, places: [...places, ...recent], ownFiles };
 }
 
 /** The names that stand beside the sibling in many kinds of list. Copies of one list, as in twenty themes, count once. */
@@ -91,35 +89,66 @@ function shareOf(list: MemberList, members: ReadonlySet<string>): number {
   return [...list.members].filter((key) => members.has(key)).length / Math.max(1, members.size);
 }
 
-/** Chooses the lists whose history is read: full ones, in small files, since those change for few other reasons. */
-function fullestLists(lists: readonly MemberList[], members: ReadonlySet<string>): MemberList[] {
-  const best = Math.max(...lists.map((list) => shareOf(list, members)));
-  const full = lists.filter((list) => shareOf(list, members) >= 0.7 * best);
-  const bySize = full.toSorted((one, other) => one.source.text.length - other.source.text.length);
-  const paths = new Set([...groupBy(bySize, ({ form }) => form).values()].map(([first]) => first?.source.path));
-  return bySize.filter(({ source }) => [...paths].slice(0, LISTS_ASKED_ABOUT).includes(source.path));
+/**
+ * Chooses the lists whose history is read: those most like the others, in small files, which change for few other
+ * reasons. A few are unlike the first, since a bundled library may have a family of its own with the same sibling.
+ */
+function centralLists(lists: readonly MemberList[]): MemberList[] {
+  const byLength = lists.toSorted((one, other) => other.members.size - one.members.size);
+  const kinds = [...groupBy(byLength, ({ form }) => form).values()]
+    .flatMap((kind) => kind.slice(0, 1))
+    .slice(0, MOST_KINDS);
+  const ranked = kinds
+    .map((list) => ({ list, likeness: kinds.reduce((sum, other) => sum + likenessOf(list, other), 0) }))
+    .sort((one, other) => other.likeness - one.likeness)
+    .map(({ list }) => list);
+  const camps = groupBy(ranked, (list) => likenessOf(list, ranked[0] ?? list) >= 0.6);
+  const sources = [...camps.values()].flatMap((camp) =>
+    [...new Set(camp.map(({ source }) => source))]
+      .slice(0, 2 * FILES_ASKED_ABOUT)
+      .sort((one, other) => one.text.length - other.text.length)
+      .slice(0, FILES_ASKED_ABOUT),
+  );
+  return lists.filter(({ source }) => sources.includes(source));
 }
 
-/** A file that has moved since keeps its name, and a file of that name is not there any more. */
-function touches({ paths }: Witness, { source }: MemberList): boolean {
-  const tail = (path: string): string => path.split("/").slice(-2).join("/");
-  return paths.some((path) => tail(path) === tail(source.path) || path === posix.basename(source.path));
+function likenessOf(one: MemberList, other: MemberList): number {
+  const common = [...one.members].filter((key) => other.members.has(key)).length;
+  return common / (one.members.size + other.members.size - common);
 }
 
-function roleOf(
-  list: MemberList,
-  share: number,
+function roleOf(list: MemberList, share: number, witnesses: readonly Witness[]): Place["role"] {
+  const held = witnesses.filter(({ key }) => list.members.has(key));
+  const came = held.filter((witness) => touches(witness, list.source.path));
+  const isCurrent = came.some((witness) => witnesses.indexOf(witness) < 6);
+  const isUsual = isCurrent && came.length >= Math.max(2, held.length / 2);
+  if (share >= REGISTRY_SHARE) return isUsual || witnesses.length < 2 ? "registry" : "some";
+  if (share >= REGISTRY_SHARE / 2 && isUsual) return "registry";
+  return share >= REGISTRY_SHARE / 3 || isUsual ? "some" : "own";
+}
+
+/** The lists that lack the sibling, but hold most members, and that the latest of them entered as they came. */
+async function recentPlaces(
+  files: Snapshot,
+  paths: ReadonlySet<string>,
+  sibling: string,
   members: ReadonlySet<string>,
   witnesses: readonly Witness[],
-  isWitnessed: boolean,
-): Place["role"] {
-  const peers = share * members.size;
-  if (peers < Math.min(2, members.size) || peers === 0) return "own";
-  const held = witnesses.filter(({ key }) => list.members.has(key));
-  const came = held.filter((witness) => touches(witness, list));
-  if (witnesses.length >= 2 && !isWitnessed) return "apart";
-  if (share < REGISTRY_SHARE)
-    return share >= 0.1 || came.length > 1 || came.some(({ key }) => key === list.own.key) ? "some" : "own";
-  if (witnesses.length < 2) return "registry";
-  return came.length >= held.length / 2 && came.length >= witnesses.length / 5 ? "registry" : "some";
+): Promise<Place[]> {
+  const latest = witnesses.filter(({ key }) => members.has(key)).slice(0, 3);
+  const places: Place[] = [];
+  for (const [index, witness] of latest.slice(0, -1).entries()) {
+    const others = latest.slice(index + 1).filter(({ commit }) => commit !== witness.commit);
+    const shared = witness.paths.filter((path) => paths.has(path) && others.some((other) => touches(other, path)));
+    for (const source of await readSourcesNaming(files, shared, witness.name)) {
+      if (isKeptApart(source.path, source.text)) continue;
+      for (const list of listsNaming(source, witness.name)) {
+        const share = shareOf(list, members);
+        const isNew = !latest.slice(0, index).some(({ key }) => list.members.has(key));
+        const isShared = others.some(({ key }) => list.members.has(key)) && !list.members.has(memberKey(sibling));
+        if (share >= 0.5 && isNew && isShared) places.push({ list, share, role: "recent" });
+      }
+    }
+  }
+  return places;
 }

@@ -1,6 +1,5 @@
-import { chunkWhile } from "../base/chunks.ts";
 import { countBelow, mostCommon } from "../base/collections.ts";
-import { blockEnd, blockStart, parentOf, sharedBody } from "./blocks.ts";
+import { blockEnd, blockStart, labelsAround, parentOf, sharesBody } from "./blocks.ts";
 import { escapeRegExp, findName, memberKey, nameFinder, type Span } from "./names.ts";
 import { isBlank, lineAt, type Source, STRING, seekLine } from "./source.ts";
 
@@ -24,6 +23,8 @@ export interface MemberList {
   readonly entries: readonly Entry[];
   /** The keys in the whole list, which may be divided into more groups than that of `entries`. */
   readonly members: ReadonlySet<string>;
+  /** Matches the start of an entry on a trimmed line, with the name as its first group. */
+  readonly pattern: RegExp;
   /** What stands between two entries, if several share a line. */
   readonly separator?: string;
   /** Set if it is divided by first letter. `entries` then holds all groups. */
@@ -46,6 +47,9 @@ export const END_MARKER =
 
 const NAME = String.raw`[\p{L}\p{N}][\p{L}\p{N}_+#-]*?`;
 const LEAD_TOKEN = new RegExp(String.raw`(${STRING})|(\b\d[\w.]*)|\w+|\S`, "gu");
+/** Indentation is often uneven, so a small step outwards ends a group only on a line like this. */
+const BRACKET = /^(?:[}\])]|END$|BEGIN$)|[{[(]$/;
+const STOP_WORD = /^(?:the|and|for|of|to|is|in|with)$/;
 const LONGEST_LINE = 2000;
 /** A file that names a member in more places than this is about that member. */
 const MOST_LISTS = 100;
@@ -96,16 +100,28 @@ function lineList(source: Source, span: Span, line: number, sibling: string): Me
   heads = isLettered ? joined.flat() : groupAt(groups, line);
   const entryOf = (head: Head): Entry => entryAt(source, head, head.line === line ? sibling : head.name, pattern);
   const own = entryOf(heads.find((head) => head.line === line) ?? { name, key: memberKey(name), line, top: line });
-  const body = sharedBody(source, line);
-  const alike = heads.filter((head) => sharedBody(source, head.line) === body);
+  // A label that falls through belongs with those that share its body, and a case with a body never between them.
+  const [first, last] = labelsAround(source, line);
+  const alike = heads.filter((head) =>
+    first < last ? head.line >= first && head.line <= last : !sharesBody(source, head.line),
+  );
   const entries: Entry[] = [];
   for (const head of alike) {
     const entry = head.line === line ? own : entryOf(head);
     const isApart = entry.start >= (entries.at(-1)?.end ?? 0) && (entry.end <= own.start || entry.start >= own.end);
     if (entry === own || isApart) entries.push(entry);
   }
-  const isChoice = body !== undefined && alike.length < heads.length / 2;
-  return { source, form, own, entries, members: new Set(joined.flat().map(({ key }) => key)), isLettered, isChoice };
+  const isChoice = first < last && alike.length < heads.length / 2;
+  return {
+    source,
+    form,
+    pattern,
+    own,
+    entries,
+    members: new Set(joined.flat().map(({ key }) => key)),
+    isLettered,
+    isChoice,
+  };
 }
 
 /** Makes the pattern for lines that begin as this one does. A number or string before the name may be any. */
@@ -117,7 +133,7 @@ function headPattern(lead: string, rest: string): { pattern: RegExp; form: strin
   const next = /^\s*[,\\\s]*$/.test(after) ? "" : after.trimStart().charAt(0);
   const tail =
     next === "" ? String.raw`[,\\\s]*$` : /\w/.test(next) ? String.raw`\s+\w` : String.raw`\s*${escapeRegExp(next)}`;
-  const hole = /^["']/.test(rest) ? String.raw`[\p{L}\p{N}][^"']*?` : NAME;
+  const hole = /^["']/.test(rest) || /^#+ $/.test(lead) ? String.raw`[\p{L}\p{N}][^"']*?` : NAME;
   const gap = /\s$/.test(lead) ? String.raw`\s+` : "";
   const pattern = new RegExp(`^${tokens.join(String.raw`\s*`)}${gap}(${hole})${suffix}${tail}`, "u");
   return { pattern, form: `${lead.replace(/\s+/g, " ")}…${suffix}${/\w/.test(next) ? "" : next}` };
@@ -129,20 +145,23 @@ function groupsOf(source: Source, heads: readonly Head[]): Head[][] {
     const guarded = /^#\s*if/.test(lineAt(source, top).code) ? source.lines.slice(top, blockEnd(source, top)) : [];
     return lineAt(source, top).depth ?? guarded.find(({ depth }) => depth !== undefined)?.depth ?? 0;
   };
+  const groups: Head[][] = [];
   let seen = new Set<string>();
-  let index = 0;
-  return chunkWhile(heads, (before, next) => {
-    seen.add(before.key);
-    const depth = Math.min(depthOf(before), depthOf(next));
-    const between = source.lines.slice(before.top + 1, next.top);
-    const startsAgain =
-      between.length > 1 && heads.slice(++index, index + 3).every(({ key }) => seen.has(key) && key !== before.key);
-    if (between.length <= 1) index++;
-    const isNested = Math.abs(depthOf(before) - depthOf(next)) > 1 && between.some((line) => line.depth === depth);
-    const follows = !startsAgain && !isNested && between.every((line) => (line.depth ?? depth) >= depth);
-    if (!follows) seen = new Set();
-    return follows;
-  });
+  for (const [index, next] of heads.entries()) {
+    const before = heads[index - 1] ?? next;
+    const depths = [depthOf(before), depthOf(next)];
+    const [depth, deepest] = [Math.min(...depths), Math.max(...depths)];
+    const between = source.lines.slice(blockEnd(source, before.top) + 1, next.top);
+    const ends = between.some((line) => (line.depth ?? deepest) < (BRACKET.test(line.code) ? deepest : depth));
+    const repeats = heads.slice(index, index + 3).every(({ key }) => seen.has(key) && key !== before.key);
+    if (index === 0 || ends || (repeats && between.length > 0)) {
+      groups.push([]);
+      seen = new Set();
+    }
+    groups.at(-1)?.push(next);
+    seen.add(next.key);
+  }
+  return groups;
 }
 
 function groupAt(groups: readonly Head[][], line: number): Head[] {
@@ -167,9 +186,8 @@ function joinGroups(groups: readonly Head[][], own: Head[]): Head[][] {
 }
 
 function hasOneInitial(group: readonly Head[]): boolean {
-  return (
-    group.filter(({ key }) => key[0] === mostCommon(group.map((head) => head.key[0]))).length >= 0.7 * group.length
-  );
+  const initial = mostCommon(group.map(({ key }) => key[0]));
+  return group.filter(({ key }) => key[0] === initial).length >= 0.7 * group.length;
 }
 
 /** An entry is its first block, and the blocks directly after it that name the same member. */
@@ -217,10 +235,18 @@ function inlineList(source: Source, span: Span, lineOf: (offset: number) => numb
     const gaps = entries.slice(1).map((entry, index) => code.slice(entries[index]?.end, entry.start));
     const inLine = gaps.filter((gap) => !/[\r\n]/.test(gap));
     const separator = mostCommon(inLine);
-    // A few words in a row are a sentence or a declaration.
-    if (entries.length < (between === "[ ]+" ? 8 : 3) || inLine.length < gaps.length / 3) continue;
+    const isProse = separator?.trim() === "" && (entries.length < 8 || entries.some(({ key }) => STOP_WORD.test(key)));
+    if (isProse || entries.length < 3 || inLine.length < gaps.length / 3) continue;
     const members = new Set(entries.map(({ key }) => key));
-    return { source, form: `${prefix}…${suffix}${separator?.trim()}`, own, entries, members, separator };
+    return {
+      source,
+      form: `${prefix}…${suffix}${separator?.trim()}`,
+      pattern: new RegExp(String.raw`(?<!\w)${item}`, "u"),
+      own,
+      entries,
+      members,
+      separator,
+    };
   }
   return undefined;
 }

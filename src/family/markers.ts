@@ -3,7 +3,7 @@ import { parentOf } from "./blocks.ts";
 import { formatLike } from "./entry-text.ts";
 import { END_MARKER, type Entry, type MemberList } from "./lists.ts";
 import { findName, respell } from "./names.ts";
-import { lineAt } from "./source.ts";
+import { lineAt, seekLine } from "./source.ts";
 
 /** A constant that says where a list ends or how long it is, with its new value. */
 export interface Marker {
@@ -22,6 +22,19 @@ export function markersOf(list: MemberList, anchor: Entry, sibling: string, name
   const [first, last] = [entries[0] ?? own, entries.at(-1) ?? own];
   const opener = list.separator === undefined ? parentOf(source, first.line) : first.line;
   const context = `${source.path} ${lineAt(source, opener).code} ${list.form}`;
+  const { depth } = lineAt(source, own.line);
+  const block =
+    opener < 0 || list.separator !== undefined
+      ? []
+      : source.lines.slice(
+          opener + 1,
+          seekLine(source, last.line, 1, (line) => (line.depth ?? Infinity) < (depth ?? 0)),
+        );
+  // Entries of another form count too.
+  const lengths = [
+    entries.length,
+    block.filter((line) => line.depth === depth && /^[^}\])]/.test(line.code)).length || entries.length,
+  ];
   const ownCode = source.code.slice(own.start, own.end);
   const ownWord = [...ownCode.matchAll(/\w+/g)].find(([word]) => findName(word, sibling).length > 0)?.[0] ?? "";
   const anchorWord = ownWord.replace(own.name, () => anchor.name);
@@ -31,8 +44,8 @@ export function markersOf(list: MemberList, anchor: Entry, sibling: string, name
       { line, note, splice: { path: source.path, start: start + at, end: start + at + old.length, text } },
     ];
     const size = line === opener ? /(?<=\w\s*\[|;\s*|,\s)\d+(?=[\]>])/.exec(source.code.slice(start, end)) : null;
-    if (size && Number(size[0]) === entries.length)
-      return marker(size.index, size[0], `${entries.length + 1}`, "The size of the array.");
+    if (size && lengths.includes(Number(size[0])))
+      return marker(size.index, size[0], `${Number(size[0]) + 1}`, "The size of the array.");
     const found = code.length < 200 && END_MARKER.test(code) ? CONSTANT.exec(source.code.slice(start, end)) : null;
     const [, constant = "", sign = "", base = "", value = ""] = found ?? [];
     if (!found || !END_MARKER.test(constant) || !(sign.includes("=") || code.startsWith("#"))) return [];
@@ -43,7 +56,7 @@ export function markersOf(list: MemberList, anchor: Entry, sibling: string, name
       (line >= first.line - NEAR && line <= last.line + NEAR) ||
       words.some((word) => context.toLowerCase().includes(word.toLowerCase().replace(/s$/, "")));
     const number = Number(value.replace(/[ul]+$/i, ""));
-    const counts = id === undefined ? number === entries.length : number === id || number === id - 1;
+    const counts = id === undefined ? lengths.includes(number) : number === id || number === id - 1;
     return isAbout && counts ? marker(at, value, formatLike(value, number + 1), "The count.") : [];
   });
 }

@@ -36,7 +36,7 @@ export async function newFileSites(files: Snapshot, family: Family, name: string
         state: "open",
         note,
         code,
-        example: { path: example, line: 1 },
+        example: { path: example, line: 1, member: sibling },
       });
     }
   }

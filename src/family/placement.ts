@@ -1,3 +1,4 @@
+import { chunkWhile } from "../base/chunks.ts";
 import { mostCommon } from "../base/collections.ts";
 import type { Splice } from "../domain/workspace.ts";
 import { blockStart } from "./blocks.ts";
@@ -15,9 +16,10 @@ export interface Position {
 }
 
 const SORTED = 0.8;
+const TAIL = 5;
 const TERMINATOR = /,?[ \t]*\\?$/;
 
-/** A sorted list stays sorted. Any other grows after its newest member, which keeps parallel tables in step. */
+/** A sorted list stays sorted. One that has grown at its end goes on so, which keeps parallel tables in step. */
 export function positionIn(list: MemberList, family: Family, name: string): Position {
   const key = memberKey(name);
   const { entries, own } = list;
@@ -30,12 +32,24 @@ export function positionIn(list: MemberList, family: Family, name: string): Posi
   const members = entries.filter((entry) => entry === own || family.members.has(entry.key));
   const ascending = members.filter((entry, index) => entry.key >= (members[index - 1]?.key ?? "~")).length;
   if (members.length > 2 && ascending >= SORTED * (members.length - 1)) return sortedPosition(members, key, own);
-  const recent = new Set(family.witnesses.map((witness) => witness.key));
-  const newest = members.findLast((entry) => recent.has(entry.key) && entry !== own);
-  const last = members.findLast((entry) => entry === own || !END_MARKER.test(entry.name)) ?? own;
+  const recent = family.witnesses.filter((witness) => list.members.has(witness.key)).slice(0, 4);
+  const newest = members.findLast((entry) => recent.some((witness) => witness.key === entry.key));
   // What follows the newest member at the end of a list is there to stay last.
-  const isNearEnd = newest && newest.start > own.start && members.indexOf(newest) >= members.length - 4;
-  return { anchor: isNearEnd ? newest : last };
+  if (newest && members.indexOf(newest) >= members.length - TAIL)
+    return { anchor: newest.start > own.start ? newest : own };
+  // A list that grows in the middle is ordered by meaning, and each part of it may be sorted.
+  const part = chunkWhile(members, (before, next) => before.key <= next.key).find((run) => run.includes(own)) ?? [];
+  if (newest) return part.length > TAIL ? sortedPosition(part, key, own) : { anchor: own };
+  return { anchor: members.findLast((entry) => entry === own || !staysLast(list, entry)) ?? own };
+}
+
+function staysLast({ source, entries }: MemberList, entry: Entry): boolean {
+  const above = source.text.slice(entries[entries.indexOf(entry) - 1]?.end ?? entry.start, entry.start);
+  const remarks = above + source.text.slice(entry.start, lineAt(source, entry.line).end).replace(entry.name, "");
+  return (
+    END_MARKER.test(entry.name) ||
+    /\b(?:(?:be|stay|remain|keep)\b.{0,20}\b(?:last|end)|add\b.{0,40}\b(?:above|before))\b/i.test(remarks)
+  );
 }
 
 /** The place with the fewest entries on the wrong side, since few lists are sorted without fault. */

@@ -1,6 +1,6 @@
 import type { PastEdit, Repository } from "../workspace/git/repository.ts";
 import type { MemberList } from "./lists.ts";
-import { nameFinder } from "./names.ts";
+import { memberKey } from "./names.ts";
 
 /** The commits behind a tree. */
 export interface History {
@@ -19,9 +19,10 @@ export interface Witness {
 }
 
 const COMMITS_READ = 300;
+const LONGEST_LINE = 500;
 const WITNESSES = 12;
 /** A commit that adds more members or changes more files is an import or a reorganisation. */
-const MOST_MEMBERS = 3;
+const MOST_MEMBERS = 6;
 const MOST_FILES = 150;
 
 export function historyOf(repository: Repository, commit: string): History {
@@ -31,28 +32,58 @@ export function historyOf(repository: Repository, commit: string): History {
   };
 }
 
-/** Finds the commits that brought the latest members and the sibling into these lists, newest first. */
-export async function findWitnesses(history: History, lists: readonly MemberList[]): Promise<Witness[]> {
-  const edits = await history.edits([...new Set(lists.map(({ source }) => source.path))], COMMITS_READ);
-  const names = new Map(lists.flatMap(({ entries }) => entries.map(({ key, name }) => [key, name] as const)));
-  const finders = [...names].map(([key, name]) => ({ key, name, find: nameFinder(name) }));
-  const arrivals = new Map<string, Omit<Witness, "paths"> | undefined>();
-  for (const { id, added, removed } of edits.toReversed()) {
-    const folded = added.toLowerCase().replace(/[-_. ]/g, "");
-    const named = finders.filter(
-      ({ key, find }) => !arrivals.has(key) && folded.includes(key) && find(added).length > 0,
+/**
+ * Finds the commits that added the latest members and the sibling, newest first. It reads the history of the lists in
+ * `asked`. Of the commits that bring a name into one of them, that which changed most of `all` added the member.
+ */
+export async function findWitnesses(
+  history: History,
+  asked: readonly MemberList[],
+  all: readonly MemberList[],
+  isMember: (key: string) => boolean,
+): Promise<Witness[]> {
+  const edits = await history.edits([...new Set(asked.map(({ source }) => source.path))], COMMITS_READ);
+  const patterns = new Map(asked.map((list) => [list.form, { list, pattern: new RegExp(list.pattern, "gu") }]));
+  const namesIn = (text: string): Map<string, string> => {
+    const lines = text
+      .split("\n")
+      .filter((line) => line.length < LONGEST_LINE)
+      .map((line) => line.replace(/\s(?:\/[/*]|#\s).*/, "").trim());
+    const names = [...patterns.values()].flatMap(({ list, pattern }) =>
+      lines
+        .flatMap((line) => [...line.matchAll(pattern)].map(([, name = ""]) => name))
+        .filter((name) => list.members.has(memberKey(name))),
     );
-    const fresh = named.filter(({ find }) => find(removed).length === 0);
-    for (const { key } of named) arrivals.set(key, undefined);
-    // Where both `ac` and `ac160` seem new, the longer one is.
-    const members = fresh.filter(({ key }) => !fresh.some((other) => other.key !== key && other.key.includes(key)));
-    if (members.length <= MOST_MEMBERS)
-      for (const { key, name } of members) arrivals.set(key, { key, name, commit: id });
-  }
-  const found = [...arrivals.values()].filter((arrival) => arrival !== undefined).reverse();
-  const chosen = found.filter(({ key }, index) => index < WITNESSES || key === lists[0]?.own.key);
-  const touched = await history.paths([...new Set(chosen.map(({ commit }) => commit))]);
-  return chosen
-    .map((arrival) => ({ ...arrival, paths: touched.get(arrival.commit) ?? [] }))
-    .filter(({ paths }) => paths.length <= MOST_FILES);
+    return new Map(names.map((name) => [memberKey(name), name]));
+  };
+  const arrivals = edits.flatMap(({ id, added, removed }) => {
+    const gone = namesIn(removed);
+    const fresh = [...namesIn(added)].filter(([key]) => !gone.has(key) && isMember(key));
+    return fresh.length > MOST_MEMBERS ? [] : fresh.map(([key, name]) => ({ key, name, commit: id }));
+  });
+  const touched = await history.paths([...new Set(arrivals.map(({ commit }) => commit))]);
+  const scored = arrivals.flatMap((arrival) => {
+    const witness = { ...arrival, paths: touched.get(arrival.commit) ?? [] };
+    const changed = all.filter((list) => list.members.has(witness.key) && touches(witness, list.source.path));
+    const [forms, files] = [changed.map(({ form }) => form), changed.map(({ source }) => source.path)];
+    return witness.paths.length > MOST_FILES
+      ? []
+      : [{ witness, score: Math.min(new Set(forms).size, new Set(files).size) }];
+  });
+  const best = new Map(
+    scored.toSorted((one, other) => one.score - other.score).map((each) => [each.witness.key, each]),
+  );
+  const scores = [...best.values()].map(({ score }) => score).sort((one, other) => other - one);
+  // A commit that changed far fewer lists than most only touched up an old member.
+  const enough = (scores[Math.floor(scores.length / 4)] ?? 0) / 2;
+  return scored
+    .filter((each) => best.get(each.witness.key) === each && each.score > enough)
+    .map(({ witness }) => witness)
+    .filter(({ key }, index) => index < WITNESSES || key === asked[0]?.own.key);
+}
+
+/** Whether a commit changed a file, which may have been moved since with its folder. */
+export function touches({ paths }: Witness, path: string): boolean {
+  const tail = `/${path.split("/").slice(-2).join("/")}`;
+  return paths.some((each) => each === path || each.endsWith(tail));
 }
