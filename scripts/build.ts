@@ -27,7 +27,7 @@ const PROGRAMS = {
 };
 
 /** What the short commands load every time. All other libraries stay in node_modules, with their data files. */
-const BUNDLED = /^(chardet|commander|diff|liquidjs|lru-cache|marked|picomatch|yaml|zod)(\/|$)/;
+const BUNDLED = /^(commander|diff|liquidjs|lru-cache|marked|picomatch|yaml|zod)(\/|$)/;
 
 /** The CommonJS libraries among them ask for Node's own modules with `require`. */
 const REQUIRE = 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);';

@@ -35,9 +35,9 @@ export async function newFileBytes(sources: DecodableFiles, path: string, conten
 
 async function bytesAfter(source: DecodedFile, setting: EncodingContext, editsOf: EditsOf): Promise<Buffer> {
   const { path, stated } = setting;
-  const { encoding, text } = source;
+  const { encoding, rivals, text } = source;
   const lineEnd = /[\r\n]/.test(text) ? "\n" : await chooseLineEnd(setting);
-  const repertoire = { encoding, workingTreeEncoding: stated.workingTreeEncoding };
+  const repertoire = { encoding, rivals, workingTreeEncoding: stated.workingTreeEncoding };
   const target = { path, file: toWholeLines(source, encoding, lineEnd), repertoire, lineEnd };
   const edits = await editsOf(target, text.length);
   if (edits.reduce((sum, edit) => sum + edit.text.length, 0) > MAX_SOURCE_BYTES)

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { mostCommon } from "../../base/collections.ts";
 import type { DeclaredFormat } from "../repo-config/declared-format.ts";
 import { decode, REPLACEMENT_CHARACTER } from "./codec.ts";
-import { guessEncoding, isReadableAs } from "./guess.ts";
+import { certainEncoding, type EncodingGuess, guessEncoding } from "./guess.ts";
 import { canonicalEncoding, isDoubleByte, isUtf16, normalizeEncodingLabel, pragmaEncoding } from "./names.ts";
 import { extensionOf, type FileSample, type NeighbourSampler } from "./neighbours.ts";
 import { nonAsciiWords, type SniffedEncoding } from "./sniff.ts";
@@ -22,23 +22,27 @@ export interface EncodingContext {
 }
 
 /**
- * Detects a file's encoding. The first of these decides: a BOM, what the repository declares, valid UTF-8, a confident
- * guess, and a guess from all legacy files of its kind together. An ASCII file follows its neighbours.
+ * Detects a file's encoding. The first of these decides: a BOM, what the repository declares, valid UTF-8, and a guess
+ * from its words, which the repository's other files sway unless it is certain. An ASCII file follows its neighbours.
  */
 export async function detectEncoding(
   bytes: Buffer,
   sniffed: SniffedEncoding,
   setting: EncodingContext,
-): Promise<string> {
-  if (sniffed.kind === "marked") return sniffed.encoding;
-  if (isStoredAsUtf8(setting) && isUtf8(bytes)) return "utf-8";
-  const stated = await statedEncoding(bytes, sniffed, setting.stated);
-  if (stated) return stated;
+): Promise<EncodingGuess> {
+  if (sniffed.kind === "marked") return known(sniffed.encoding);
+  if (isStoredAsUtf8(setting) && isUtf8(bytes)) return known("utf-8");
+  const stated = statedEncoding(bytes, sniffed, setting.stated);
+  if (stated) return known(stated);
   if (sniffed.kind === "legacy") return legacyEncoding(nonAsciiWords(bytes), setting);
   if (sniffed.kind === "ascii") return neighboursEncoding(setting);
-  if (!isUtf8ByChance(bytes)) return "utf-8";
+  if (!isUtf8ByChance(bytes)) return known("utf-8");
   const usual = await neighboursEncoding(setting);
-  return isDoubleByte(usual) ? usual : "utf-8";
+  return isDoubleByte(usual.encoding) ? usual : known("utf-8");
+}
+
+function known(encoding: string): EncodingGuess {
+  return { encoding, rivals: [] };
 }
 
 /** Chooses the line end for a file that has none yet: as the repository declares, or else as its neighbours have it. */
@@ -53,11 +57,7 @@ function isStoredAsUtf8({ form, stated }: EncodingContext): boolean {
   return form === "stored" && stated.workingTreeEncoding !== undefined;
 }
 
-async function statedEncoding(
-  bytes: Buffer,
-  sniffed: SniffedEncoding,
-  stated: DeclaredFormat,
-): Promise<string | undefined> {
+function statedEncoding(bytes: Buffer, sniffed: SniffedEncoding, stated: DeclaredFormat): string | undefined {
   // UTF-16 would have shown in the bytes.
   const supported = (label = ""): string | undefined => {
     const encoding = canonicalEncoding(label);
@@ -66,7 +66,7 @@ async function statedEncoding(
   const broad = supported(stated.byEditorConfig);
   return (
     supported(stated.bySettings) ??
-    (broad && !(await isContradicted(broad, bytes, sniffed)) ? broad : undefined) ??
+    (broad && !isContradicted(broad, bytes, sniffed) ? broad : undefined) ??
     supported(stated.workingTreeEncoding) ??
     supported(pragmaEncoding(bytes))
   );
@@ -76,20 +76,17 @@ async function statedEncoding(
  * Whether a file's bytes contradict the encoding in `.editorconfig`. That often says what a team wishes, under `[*]`,
  * and old files were never converted.
  */
-async function isContradicted(encoding: string, bytes: Buffer, { kind }: SniffedEncoding): Promise<boolean> {
+function isContradicted(encoding: string, bytes: Buffer, { kind }: SniffedEncoding): boolean {
   if (kind === "utf-8") return encoding !== "utf-8" && decode(bytes, encoding).includes(REPLACEMENT_CHARACTER);
   if (kind !== "legacy" || isDoubleByte(encoding)) return false;
-  const guess = await guessEncoding(nonAsciiWords(bytes));
-  return guess.confident || (encoding === "utf-8" && isDoubleByte(guess.encoding));
+  const words = nonAsciiWords(bytes);
+  if (encoding !== "utf-8") return isDoubleByte(certainEncoding(words) ?? encoding);
+  return isDoubleByte(guessEncoding(words).encoding) || certainEncoding(words) !== undefined;
 }
 
-async function legacyEncoding(words: Buffer, { path, neighbours }: EncodingContext): Promise<string> {
-  const own = await guessEncoding(words);
-  if (own.confident) return own.encoding;
-  const pooled = await neighbours.pool(path);
-  if (!pooled || !isReadableAs(words, pooled)) return own.encoding;
-  // Any bytes are valid in a single-byte page, so a pooled guess of one cannot overrule everyday Korean or Chinese.
-  return isDoubleByte(own.encoding) && !isDoubleByte(pooled) ? own.encoding : pooled;
+async function legacyEncoding(words: Buffer, { path, neighbours }: EncodingContext): Promise<EncodingGuess> {
+  const certain = certainEncoding(words);
+  return certain ? known(certain) : guessEncoding(words, await neighbours.rarity(path));
 }
 
 /**
@@ -101,24 +98,27 @@ function isUtf8ByChance(bytes: Buffer): boolean {
 }
 
 /** Gives the usual encoding of nearby files. A compiler reads all files without a BOM alike, so only those count. */
-async function neighboursEncoding(setting: EncodingContext): Promise<string> {
+async function neighboursEncoding(setting: EncodingContext): Promise<EncodingGuess> {
   const isInformative = ({ sniffed }: FileSample): boolean => sniffed.kind === "utf-8" || sniffed.kind === "legacy";
   const samples = await setting.neighbours.nearest(setting.path, isInformative);
   const words = samples.flatMap((sample) => sample.words ?? []);
   const isMostlyLegacy = words.length > 0 && 2 * words.length >= samples.length;
-  return isMostlyLegacy ? legacyEncoding(Buffer.concat(words), setting) : "utf-8";
+  return isMostlyLegacy ? legacyEncoding(nonAsciiWords(Buffer.concat(words)), setting) : known("utf-8");
 }
 
 /** Chooses the encoding and the BOM of a new file: as the repository declares, or else as its neighbours have them. */
-export async function chooseNewFileEncoding(setting: EncodingContext): Promise<{ encoding: string; bom: boolean }> {
-  if (isStoredAsUtf8(setting)) return { encoding: "utf-8", bom: false };
+export async function chooseNewFileEncoding(setting: EncodingContext): Promise<EncodingGuess & { bom: boolean }> {
+  if (isStoredAsUtf8(setting)) return { ...known("utf-8"), bom: false };
   const { path, stated, neighbours } = setting;
   for (const label of [stated.bySettings, stated.byEditorConfig, stated.workingTreeEncoding]) {
     const encoding = label && canonicalEncoding(label);
     if (!encoding) continue;
     // Git forbids a BOM where the attribute names the byte order; other tools need one to know UTF-16.
     const isForbidden = /^utf16[lb]e$/.test(normalizeEncodingLabel(stated.workingTreeEncoding ?? ""));
-    return { encoding, bom: /(bom|sig)$/.test(normalizeEncodingLabel(label)) || (isUtf16(encoding) && !isForbidden) };
+    return {
+      ...known(encoding),
+      bom: /(bom|sig)$/.test(normalizeEncodingLabel(label)) || (isUtf16(encoding) && !isForbidden),
+    };
   }
   const samples = await neighbours.nearest(path, ({ path: other, sniffed }) => {
     const isWide = sniffed.kind === "marked" && isUtf16(sniffed.encoding);
@@ -126,6 +126,6 @@ export async function chooseNewFileEncoding(setting: EncodingContext): Promise<{
   });
   const marks = samples.flatMap(({ sniffed }) => (sniffed.kind === "marked" ? [sniffed] : []));
   const usual = mostCommon(marks.map(({ encoding }) => encoding));
-  if (usual && 2 * marks.length > samples.length) return { encoding: usual, bom: marks.some(({ bom }) => bom) };
-  return { encoding: await neighboursEncoding(setting), bom: false };
+  if (usual && 2 * marks.length > samples.length) return { ...known(usual), bom: marks.some(({ bom }) => bom) };
+  return { ...(await neighboursEncoding(setting)), bom: false };
 }

@@ -5,7 +5,7 @@ import { parentFolders } from "../repo-config/glob.ts";
 import { detectLineEnds } from "../text/lines.ts";
 import { readBytesUpTo } from "../text/size-limits.ts";
 import { decode } from "./codec.ts";
-import { guessEncoding } from "./guess.ts";
+import { type EncodingCosts, rarityAmong } from "./guess.ts";
 import { nonAsciiWords, type SniffedEncoding, sniffEncoding } from "./sniff.ts";
 
 /** The encoding and line ends of one sampled file. */
@@ -20,15 +20,14 @@ export interface FileSample {
 export interface NeighbourSampler {
   /** Gives the closest files of the same kind that pass `isUseful`, or none. */
   nearest(path: string, isUseful: (sample: FileSample) => boolean): Promise<FileSample[]>;
-  /** The likeliest encoding of the repository's legacy files of the same kind, taken together. */
-  pool(path: string): Promise<string | undefined>;
+  /** How rare each encoding is among the nearest legacy files of the same kind and those all over the repository. */
+  rarity(path: string): Promise<EncodingCosts>;
 }
 
 const FILES_PER_FOLDER = 24;
 const FILES_PER_REPOSITORY = 200;
 const ENOUGH_SAMPLES = 7;
 const MAX_SAMPLE_BYTES = 2 * 1024 * 1024;
-const WORD_BYTES_PER_SAMPLE = 512;
 
 const ANY_KIND = "*";
 const C_FAMILY = /^\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inl|ipp|idl)$/;
@@ -82,26 +81,25 @@ export function createNeighbourSampler(files: RawFiles): NeighbourSampler {
     return [];
   }
 
-  const poolOfKind = memoizeAsync(async (kind) => {
-    const samples = await sampleOf(kind, "");
-    return encodingOfAll((await Promise.all(samples.map((paths) => ask(paths, isLegacy)))).flat());
-  });
+  const poolOfKind = memoizeAsync(async (kind) =>
+    (await Promise.all((await sampleOf(kind, "")).map((paths) => ask(paths, isLegacy)))).flat(),
+  );
 
-  async function pool(path: string): Promise<string | undefined> {
-    const widest = (await kindsToAsk(path)).at(-1);
-    return (await poolOfKind(widest)) ?? encodingOfAll(await nearest(path, isLegacy));
+  async function rarity(path: string): Promise<EncodingCosts> {
+    const pool = await poolOfKind((await kindsToAsk(path)).at(-1));
+    const others = [...new Set([...pool, ...(await nearest(path, isLegacy))])].filter((one) => one.path !== path);
+    // Files with the same words, such as one licence header, are one witness.
+    const distinct = new Map(
+      others.flatMap(({ words }) => (words ? [[words.toString("latin1"), words] as const] : [])),
+    );
+    return rarityAmong([...distinct.values()]);
   }
 
-  return { nearest, pool };
+  return { nearest, rarity };
 }
 
 function isLegacy({ sniffed }: FileSample): boolean {
   return sniffed.kind === "legacy";
-}
-
-async function encodingOfAll(samples: readonly FileSample[]): Promise<string | undefined> {
-  const words = samples.flatMap((sample) => sample.words ?? []);
-  return words.length > 0 ? (await guessEncoding(Buffer.concat(words))).encoding : undefined;
 }
 
 export function extensionOf(path: string): string {
@@ -150,6 +148,6 @@ async function inspectFile(files: RawFiles, path: string): Promise<FileSample | 
   const sniffed = sniffEncoding(bytes);
   if (sniffed.kind === "binary") return undefined;
   const head = decode(bytes.subarray(0, 4096), sniffed.kind === "marked" ? sniffed.encoding : "utf-8");
-  const words = sniffed.kind === "legacy" ? nonAsciiWords(bytes, WORD_BYTES_PER_SAMPLE) : undefined;
+  const words = sniffed.kind === "legacy" ? nonAsciiWords(bytes) : undefined;
   return { path, sniffed, lineEnds: detectLineEnds(head.replace(/\r$/, "")), words };
 }

@@ -4,6 +4,8 @@ import { canonicalEncoding, normalizeEncodingLabel } from "./names.ts";
 /** The characters that a file may gain. */
 export interface Repertoire {
   readonly encoding: string;
+  /** Other encodings that the file may well be in. A new character must have the same bytes in all of them. */
+  readonly rivals?: readonly string[] | undefined;
   /** Git converts the file to this on checkout, and fails on a character that it lacks. */
   readonly workingTreeEncoding?: string | undefined;
 }
@@ -23,10 +25,12 @@ const SUBSETS = new Map([
   ["sjis", isJis],
 ]);
 
+const STATE_IT = 'Keep to ASCII, or name the encoding under "encodings" in .aea.yaml.';
 const BEYOND_ASCII = /[\u0080-\u{10ffff}]/gu;
 
 /**
- * Finds the first character of `text` that the file's encoding lacks. Those in `has` are in the file already, and pass.
+ * Finds the first character of `text` that the file's encoding lacks, or whose bytes would be a guess. Those in `has`
+ * are in the file already, and pass.
  */
 export function findUnencodable(
   text: string,
@@ -37,6 +41,8 @@ export function findUnencodable(
   for (const { 0: character, index } of text.matchAll(BEYOND_ASCII)) {
     if (seen.has(character)) continue;
     seen.add(character);
+    const doubt = doubtAbout(character, repertoire);
+    if (doubt) return { offset: index, complaint: `${describeCharacter(character)}, and ${doubt}`, advice: STATE_IT };
     const lacking = encodingLacking(character, repertoire);
     if (lacking)
       return {
@@ -46,6 +52,13 @@ export function findUnencodable(
       };
   }
   return undefined;
+}
+
+function doubtAbout(character: string, { encoding, rivals = [] }: Repertoire): string | undefined {
+  const spelling = (page: string): string =>
+    canEncode(character, page) ? encode(character, page).toString("hex") : "";
+  const rival = rivals.find((page) => spelling(page) !== spelling(encoding));
+  return rival && `the file's encoding is in doubt: it may be ${encoding} or ${rival}`;
 }
 
 function encodingLacking(character: string, { encoding, workingTreeEncoding }: Repertoire): string | undefined {

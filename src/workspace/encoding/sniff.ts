@@ -9,6 +9,9 @@ export type SniffedEncoding =
 /** Git, too, calls a file binary for a NUL in this many bytes. */
 const HEAD_BYTES = 8000;
 const SURVEY_BYTES = 4096;
+const MAX_SURVEYED_WORDS = 150;
+/** One or two bytes that are repeated to draw a line. */
+const RULED_LINE = /([\x80-\xff].)\1{2,}/g;
 const UTF32_BOM = "fffe0000";
 
 /** Classifies bytes as marked (a BOM, or evidently UTF-16), binary, ASCII, UTF-8 or some legacy encoding. */
@@ -48,11 +51,15 @@ function isDamagedUtf8(bytes: Buffer): boolean {
   return read >= 2 * unread && read > 0;
 }
 
-/** Collects the words that hold bytes beyond ASCII, which is all that tells one encoding from another. */
-export function nonAsciiWords(bytes: Buffer, limit = 1024): Buffer {
-  const words: string[] = [];
-  let size = 0;
-  for (let start = 0, end = 0; start < bytes.length && size < limit; start = end) {
+/**
+ * Collects the words that hold bytes beyond ASCII, which is all that tells one encoding from another. Each counts once,
+ * since a name that is repeated proves no more than it did the first time.
+ */
+export function nonAsciiWords(bytes: Buffer, limit = 512): Buffer {
+  const words = new Set<string>();
+  let [size, seen] = [0, 0];
+  const isEnough = (): boolean => size >= limit || seen >= MAX_SURVEYED_WORDS;
+  for (let start = 0, end = 0; start < bytes.length && !isEnough(); start = end) {
     // Whole lines at a time, since ASCII is passed over far faster than it is searched.
     end = bytes.indexOf(0x0a, start + SURVEY_BYTES) + 1 || bytes.length;
     const part = bytes.subarray(start, end);
@@ -60,11 +67,13 @@ export function nonAsciiWords(bytes: Buffer, limit = 1024): Buffer {
     const text = part.toString("latin1");
     // A character's second byte is 0x40 or above, so none is cut in two.
     for (const { 0: rest, index } of text.matchAll(/[\x80-\xff][\x40-\xff]*/g)) {
-      const word = (/[A-Za-z]*$/.exec(text.slice(Math.max(0, index - 12), index))?.[0] ?? "") + rest;
-      words.push(word.slice(0, limit));
-      size += word.length + 1;
-      if (size >= limit) break;
+      const letters = /[A-Za-z]*$/.exec(text.slice(Math.max(0, index - 12), index))?.[0] ?? "";
+      const word = (letters + rest.slice(0, limit)).replace(RULED_LINE, "$1$1");
+      if (!words.has(word)) size += word.length + 1;
+      words.add(word);
+      seen++;
+      if (isEnough()) break;
     }
   }
-  return Buffer.from(`${words.join(" ")} `, "latin1");
+  return Buffer.from(`${[...words].join(" ")} `, "latin1");
 }

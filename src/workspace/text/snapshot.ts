@@ -13,6 +13,8 @@ import { MAX_SOURCE_BYTES, readBytesOrThrow, readBytesUpTo } from "./size-limits
 export interface DecodedFile extends EncodedText {
   readonly encoding: string;
   readonly bom: boolean;
+  /** Other encodings that the file may well be in. */
+  readonly rivals?: readonly string[];
 }
 
 /** A repository's files, with what is needed to detect their encodings. */
@@ -61,10 +63,10 @@ export async function decodeFile(whole: Buffer, setting: EncodingContext): Promi
   const sniffed = sniffEncoding(whole);
   if (sniffed.kind === "binary")
     throw new PermanentError(`${setting.path} is a binary file, so it is neither read nor edited.`);
-  const encoding = await detectEncoding(whole, sniffed, setting);
+  const { encoding, rivals } = await detectEncoding(whole, sniffed, setting);
   const bom = sniffed.kind === "marked" && sniffed.bom;
   const bytes = whole.subarray(bom ? bomOf(encoding).length : 0);
-  return { text: textOf(bytes, encoding), bytes, encoding, bom };
+  return { text: textOf(bytes, encoding), bytes, encoding, bom, rivals };
 }
 
 /**

@@ -352,3 +352,26 @@ describe("on disk", () => {
     expect([readdirSync(repo.root), repo.bytes().toString()]).toEqual([["a.cpp"], "a\n"]);
   });
 });
+
+describe("a file whose encoding is in doubt", () => {
+  const unclear = raw("// S\xf8ren\nint x;\n");
+  const edit = (text: string, others = {}) =>
+    onDisk({ "a.cpp": unclear, ...others }).apply([insert("int x;", `// ${text}`)]);
+
+  test("gains no character whose bytes would be a guess", async () => {
+    await expect(edit("på")).rejects.toThrow(/"å".* in doubt: it may be windows-1252 or windows-1250.*\.aea\.yaml/);
+  });
+
+  test.each([
+    ["ASCII", "on", {}],
+    ["a character that is the same in each", "für", {}],
+    ["any text once its encoding is stated", "på", { ".aea.yaml": 'encodings: {"*": cp1252}' }],
+    [
+      "any text if other files decide",
+      "på",
+      { "b.cpp": raw("// L\xe6s p\xe5 sm\xe5"), "c.h": raw("// m\xe5l s\xe6t") },
+    ],
+  ])("gains %s", async (_, text, others) => {
+    await expect(edit(text, others)).resolves.toBeUndefined();
+  });
+});
