@@ -37,6 +37,8 @@ export interface GateInput {
    * such numbers. Without it they are not traced.
    */
   readonly numberSources?: () => Promise<readonly string[]>;
+  /** Set where the change's author has named the lists that it left out, as a recipe does. They are then not searched for. */
+  readonly listsChecked?: boolean;
   /** Gives the result that is recorded under `key`, or else calls `build`. Equal keys mean the same tree and commands. */
   readonly reuseBuild?: (key: string, build: () => Promise<BuildOutcome>) => Promise<BuildOutcome>;
 }
@@ -80,6 +82,10 @@ async function checkFiles({ repository, base, tree, secrets = [], ...input }: Ga
   const numbers = input.numberSources && (await traceNewNumbers(files, sides.before, input.numberSources));
   // Garbled text is full of rare syllables.
   const notes = [numbers, isFailed(bytes) ? undefined : noteRareHangul(files), noteWeakenedTests(files)];
+  if (!input.listsChecked) {
+    const { noteOmissions } = await import("./checks/completeness.ts");
+    notes.push(await noteOmissions(files, sides.after, repository, base));
+  }
   const checks = [bytes, syntax, paths, leaks, size, checkMarkers(files), ...notes];
   return checks.filter((check) => check !== undefined);
 }

@@ -120,7 +120,7 @@ async function commitChange(
   const isPartial = open.length > 0;
   const tree = await repository.treeOf(outcome.change);
   const numberSources = await numberSourcesBeside(outcome, options.numberSources, { repository, tree });
-  const gate = await checkTree({ ...options, base, tree, isPartial, numberSources });
+  const gate = await checkTree({ ...options, base, tree, isPartial, numberSources, listsChecked: !numberSources });
   if (!gate.passed) return { status: "failed", branch: null, report: describeFailedGate(gate) };
 
   const { git } = policySchema.parse({});

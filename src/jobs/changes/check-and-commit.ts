@@ -32,6 +32,7 @@ export function checkTree({ isPartial, once, ...input }: TreeToCheck): Promise<G
   return runGate({
     ...input,
     commands: isPartial ? { skipped: SKIPPED_WHILE_PARTIAL } : input.commands,
+    listsChecked: isPartial || input.listsChecked,
     reuseBuild: (key, build) => once(`build:${key}`, buildSchema, build),
   });
 }

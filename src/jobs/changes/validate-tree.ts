@@ -102,7 +102,14 @@ export function runRecordedGate(
   return services.store.steps.once(job.id, step, gateResultSchema, async () => {
     const { protectedPaths, ...options } = testerOptionsFor(services, job, mirror, from, reviewNumbers);
     const numberSources = await numberSourcesBeside(made.outcome, options.numberSources, { repository: mirror, tree });
-    const input = { ...options, ...trees, policy: { protectedPaths }, numberSources, isPartial };
+    const input = {
+      ...options,
+      ...trees,
+      policy: { protectedPaths },
+      numberSources,
+      isPartial,
+      listsChecked: !numberSources,
+    };
     const gate = await checkTree(input);
     if (!gate.passed || from === fork) return gate;
     const whole = await checkTree({ ...input, base: fork, commands: { skipped: "The round has run them." } });

@@ -1,0 +1,108 @@
+import { countOccurrences } from "../base/collections.ts";
+import type { Snapshot } from "../domain/workspace.ts";
+import { listsNaming, type MemberList } from "./lists.ts";
+import { findName } from "./names.ts";
+import { type EditedFile, findNewMembers, type NewMember } from "./new-members.ts";
+import { isKeptApart, readSourcesNaming } from "./search.ts";
+import { findWitnesses, type History } from "./witnesses.ts";
+
+/** A list that holds nearly all of a family, and not the member that a change adds to it. */
+export interface Omission {
+  readonly name: string;
+  readonly list: MemberList;
+  /** How many of the other members the list holds, and how many there are. */
+  readonly held: number;
+  readonly others: number;
+}
+
+type Keys = ReadonlySet<string>;
+
+const FEWEST_OTHERS = 5;
+const NEARLY_ALL = 0.8;
+/** Each new member costs a search of the tree. */
+const MOST_MEMBERS = 3;
+/** Where more files than this have a list of one form without the new member, each has a list for its own ends. */
+const MOST_COPIES = 3;
+
+/** The form of a declaration: a type or a keyword, and then the name, perhaps with its class. */
+const DECLARATION = /^(?!case |return |import |export )(?:[\w:<>*&]+ )+[*&]?(?:\w+::)?\w*…\w*[(:;]/;
+
+/** Finds the lists that a change has left out. `files` is the tree after the change, and `history` that of its base. */
+export async function findOmissions(
+  edited: readonly EditedFile[],
+  files: Snapshot,
+  history: History,
+): Promise<Omission[]> {
+  const members = findNewMembers(edited).filter((member) => familiesOf(member).length > 0);
+  const omissions: Omission[] = [];
+  for (const member of members.slice(0, MOST_MEMBERS)) {
+    const families = familiesOf(member);
+    const lacking = (await findListsNear(member, files)).flatMap((list) => omissionFrom(list, member, families));
+    omissions.push(...(await keptByHand(withoutCopies(lacking), member, history)));
+  }
+  return omissions;
+}
+
+/** The sets of members that the new one has joined: those in most of its lists, and those of each list. */
+function familiesOf({ lists }: NewMember): Keys[] {
+  const counts = countOccurrences(lists.flatMap(({ others }) => [...others]));
+  const usual = new Set([...counts].filter(([, count]) => 2 * count > lists.length).map(([key]) => key));
+  return [usual, ...lists.map(({ others }) => others)].filter(({ size }) => size >= FEWEST_OTHERS);
+}
+
+/** Finds the lists of the tree that hold one of the two members which most often stand beside the new one. */
+async function findListsNear({ lists }: NewMember, files: Snapshot): Promise<MemberList[]> {
+  const entries = lists.flatMap(({ entries, others }) => entries.filter(({ key }) => others.has(key)));
+  const counts = countOccurrences(entries.map(({ key }) => key));
+  // A short name turns up in many files that have nothing to do with the family.
+  const rank = (key: string): number => (counts.get(key) ?? 0) * Math.min(key.length, 6);
+  const [first, ...rest] = entries.toSorted((one, other) => rank(other.key) - rank(one.key));
+  if (!first) return [];
+  const second = rest.find(({ key }) => key !== first.key) ?? first;
+  const paths = (await files.list()).filter((path) => !isKeptApart(path));
+  const sources = await readSourcesNaming(files, paths, first.name);
+  return sources
+    .filter(({ path, text }) => !isKeptApart(path, text))
+    .flatMap((source) => {
+      const found = [first, second].flatMap(({ name }) => listsNaming(source, name));
+      return found.filter((list, index) => !found.slice(0, index).some((earlier) => overlaps(earlier, list)));
+    });
+}
+
+function overlaps({ entries }: MemberList, { own }: MemberList): boolean {
+  return entries.some(({ start }) => start === own.start);
+}
+
+function omissionFrom(list: MemberList, { name, key, lists }: NewMember, families: readonly Keys[]): Omission[] {
+  const { members, entries, source } = list;
+  const heldOf = (family: Keys): number => [...members].filter((each) => family.has(each)).length;
+  const family = families.find((each) => heldOf(each) >= Math.max(NEARLY_ALL * each.size, members.size / 2));
+  if (!family || members.has(key)) return [];
+  // A name is declared once, so the same declarations elsewhere are those of another class.
+  if (DECLARATION.test(list.form) && lists.some(({ form }) => withoutClass(form) === withoutClass(list.form)))
+    return [];
+  // An entry need not begin as the others do, so any mention among them counts.
+  if (findName(source.code.slice(entries[0]?.start, entries.at(-1)?.end), name).length > 0) return [];
+  return [{ name, list, held: heldOf(family), others: family.size }];
+}
+
+function withoutClass(form: string): string {
+  return form.replace(/\w+::/g, "");
+}
+
+function withoutCopies(omissions: readonly Omission[]): Omission[] {
+  const filesWith = (form: string): number =>
+    new Set(omissions.filter(({ list }) => list.form === form).map(({ list }) => list.source.path)).size;
+  return omissions.filter(({ list }) => filesWith(list.form) <= MOST_COPIES);
+}
+
+/** Leaves out the files that none of the commits which added their members changed. A tool fills those, or a release does. */
+async function keptByHand(omissions: readonly Omission[], { lists }: NewMember, history: History): Promise<Omission[]> {
+  if (omissions.length === 0) return [];
+  const smallest = lists.toSorted((one, other) => one.source.text.length - other.source.text.length).slice(0, 2);
+  const witnesses = await findWitnesses(history, smallest);
+  return omissions.filter(({ list }) => {
+    const held = witnesses.filter(({ key }) => list.members.has(key));
+    return held.length < 2 || held.some(({ paths }) => paths.includes(list.source.path));
+  });
+}
