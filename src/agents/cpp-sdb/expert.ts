@@ -1,12 +1,14 @@
 import { bulletList, escapeMarkdown, inlineCode, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
-import type { Expert, Outcome, Task } from "../../domain/expert.ts";
-import { translatorFor } from "../../domain/language.ts";
+import type { Expert, ExpertMemo, Outcome, Task } from "../../domain/expert.ts";
+import { type Translate, translatorFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { preloadGrammar } from "../../syntax/parser.ts";
 import { applyRequests } from "./apply-requests.ts";
 import { reasonOrRethrow } from "./catch-reason.ts";
 import { listExistingMembers } from "./change/read-member.ts";
+import type { LearnedRecipe } from "./learn/learned-recipe.ts";
+import { findKindRequests } from "./learn/read-ticket.ts";
 import { parseSdbMemo } from "./memo.ts";
 import { type FamilyMember, loadFamilyMembers } from "./names/family.ts";
 import { applyAdjustments } from "./recipe/adjustments.ts";
@@ -31,14 +33,17 @@ export function createCppSdbExpert({ guides }: { guides: string }): Expert {
       "standard. It does not fix bugs in logic.",
 
     async claim(ticket, files) {
-      const { recipes } = await catalog.all(files);
+      const { recipes, learned } = await catalog.all(files);
       const [match, ...rivals] = await findMatchingRecipes(recipes, ticket, files);
+      const [kind] = findKindRequests(learned, ticket).filter(({ isChosen }) => isChosen || !match);
+      if (kind) return `The ticket asks for one more of the kind that the recipe ${kind.recipe.name} adds.`;
       return rivals.length === 0 ? match?.reason : undefined;
     },
 
     work: (task) => failOnPermanentError(workOnTicket(catalog, task)),
 
     async verify(stored, { base, revised }) {
+      if (isOfLearnedRecipe(stored)) return (await import("./learn/work.ts")).verifyKind(stored, base, revised);
       const memo = parseSdbMemo(stored);
       const recipe = applyAdjustments(await catalog.named(base, memo.recipe), memo.adjustments);
       const trees = { base: createSourceLoader(base), revised: createSourceLoader(revised) };
@@ -48,6 +53,7 @@ export function createCppSdbExpert({ guides }: { guides: string }): Expert {
 
     redo(memo, task) {
       const redo = async (): Promise<Outcome> => {
+        if (isOfLearnedRecipe(memo)) return (await import("./learn/work.ts")).redoKind(memo, task.workspace);
         const { recipe, ...reading } = parseSdbMemo(memo);
         return applyRequests(await catalog.named(task.workspace.original, recipe), reading, task);
       };
@@ -59,10 +65,18 @@ export function createCppSdbExpert({ guides }: { guides: string }): Expert {
 /** Picks the recipe that suits the ticket, reads what the ticket asks for, and writes it into the code. */
 async function workOnTicket(catalog: RecipeCatalog, task: Task): Promise<Outcome> {
   preloadGrammar("cpp");
-  const { recipes, broken } = await catalog.all(task.workspace.original);
+  const { recipes, learned, broken } = await catalog.all(task.workspace.original);
   const matches = await findMatchingRecipes(recipes, task.ticket, task.workspace.original);
   const [match] = matches;
   const t = translatorFor(task.ticket);
+  // A recipe with templates enters the ticket's values too, so it comes first.
+  const kinds = findKindRequests(learned, task.ticket).filter(({ isChosen }) => isChosen || !match);
+  if (kinds.length > 1)
+    return askWhichRecipe(
+      kinds.map(({ recipe }) => recipe),
+      t,
+    );
+  if (kinds[0]) return (await import("./learn/work.ts")).workOnKind(kinds[0], task);
   // The broken recipe may be the one that the ticket is for.
   if (broken.length > 0 && !match?.reason) return { status: "failed", report: joinBlocks(...broken) };
   if (!match) {
@@ -73,18 +87,15 @@ async function workOnTicket(catalog: RecipeCatalog, task: Task): Promise<Outcome
           en: "No recipe fits this ticket. These exist:",
           ko: "이 티켓에 맞는 레시피가 없습니다. 현재 있는 레시피는 다음과 같습니다.",
         }),
-        recipeList(recipes),
+        recipeList([...recipes, ...learned]),
       ),
     };
   }
-  if (matches.length > 1) {
-    const example = inlineCode(`Recipe: ${match.recipe.name}`);
-    const question = t({
-      en: `More than one recipe fits this ticket. Choose one of these with a comment such as ${example}:`,
-      ko: `이 티켓에 맞는 레시피가 둘 이상입니다. 다음 중 하나를 ${example} 형식의 댓글로 알려 주세요.`,
-    });
-    return { status: "needs-answer", report: joinBlocks(question, recipeList(matches.map(({ recipe }) => recipe))) };
-  }
+  if (matches.length > 1)
+    return askWhichRecipe(
+      matches.map(({ recipe }) => recipe),
+      t,
+    );
 
   const { recipe } = match;
   const reading = await readRequests(
@@ -106,8 +117,23 @@ async function findMatchingRecipes(
   return bestRecipeMatches(recipes, ticket, await files.list(), (recipe) => members.get(recipe) ?? []);
 }
 
-function recipeList(recipes: readonly Recipe[]): Markdown {
-  return bulletList(recipes.map((recipe) => `${inlineCode(recipe.name)}: ${escapeMarkdown(recipe.description)}`));
+function askWhichRecipe(recipes: readonly (Recipe | LearnedRecipe)[], t: Translate): Outcome {
+  const example = inlineCode(`Recipe: ${recipes[0]?.name}`);
+  const question = t({
+    en: `More than one recipe fits this ticket. Choose one of these with a comment such as ${example}:`,
+    ko: `이 티켓에 맞는 레시피가 둘 이상입니다. 다음 중 하나를 ${example} 형식의 댓글로 알려 주세요.`,
+  });
+  return { status: "needs-answer", report: joinBlocks(question, recipeList(recipes)) };
+}
+
+function recipeList(recipes: readonly (Recipe | LearnedRecipe)[]): Markdown {
+  const describe = (recipe: Recipe | LearnedRecipe): string =>
+    "example" in recipe ? `Adds one more ${recipe.kind[0]}, like ${recipe.example}.` : recipe.description;
+  return bulletList(recipes.map((recipe) => `${inlineCode(recipe.name)}: ${escapeMarkdown(describe(recipe))}`));
+}
+
+function isOfLearnedRecipe(memo: ExpertMemo): boolean {
+  return typeof memo === "object" && memo !== null && "learned" in memo;
 }
 
 function failOnPermanentError(attempt: Promise<Outcome>): Promise<Outcome> {

@@ -5,7 +5,6 @@ import { renderLearnReport } from "../../agents/cpp-sdb/learn/report.ts";
 import { REPOSITORY_GUIDES } from "../../agents/cpp-sdb/recipe/load.ts";
 import { messageOf, PermanentError } from "../../base/errors.ts";
 import { UsageError } from "../../config/usage-error.ts";
-import { skipGrammarOptimisation } from "../../syntax/parser.ts";
 import { entryAt, ignoreMissingFile } from "../../workspace/edit/paths.ts";
 import { withLocalRepository } from "../../workspace/git/local.ts";
 import { findWorkTreeRoot } from "../options.ts";
@@ -24,16 +23,14 @@ const RECIPE_FILE = /\.(?:yaml|liquid|md)$/;
 
 /** `aea learn` drafts a recipe from an example commit, and writes it to a folder. */
 export async function learnCommand(commit: string, options: LearnOptions): Promise<void> {
-  skipGrammarOptimisation();
   if (options.name !== undefined && !/^[\p{L}\d][\p{L}\w-]*$/u.test(options.name))
     throw new UsageError("--name is a folder's name: use letters, digits, - and _.");
-  const { name, files, findings } = await withLocalRepository(options.repo, (repository) =>
+  const { files, findings } = await withLocalRepository(options.repo, (repository) =>
     learnRecipe(repository, commit, options),
   );
-  const folder = options.out === undefined ? await folderIn(options.repo, name) : resolve(options.out);
+  const folder = options.out === undefined ? await folderIn(options.repo, findings.name) : resolve(options.out);
   await writeRecipe(folder, files, options.force ?? false);
-  printResult(options, { name, folder, ...findings }, renderLearnReport(findings, folder));
-  if (findings.stopped !== null) process.exitCode = 1;
+  printResult(options, { ...findings, folder }, renderLearnReport(findings, folder));
 }
 
 async function folderIn(repo: string, name: string): Promise<string> {
@@ -52,7 +49,6 @@ async function writeRecipe(folder: string, files: ReadonlyMap<string, string>, f
       throw new PermanentError(
         `There is a recipe in ${folder} already. Give another --name, or replace it with --force.`,
       );
-    // An old template would otherwise be taken for that of a new site with the same name.
     for (const file of present.filter((each) => RECIPE_FILE.test(each))) await rm(join(folder, file));
     await mkdir(folder, { recursive: true });
     for (const [file, text] of files) await writeFile(join(folder, file), text, { flag: "wx" });

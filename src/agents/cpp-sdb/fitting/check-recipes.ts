@@ -8,8 +8,9 @@ import { draftSites, type SiteDraft } from "../add/draft-sites.ts";
 import { loadSiteFiles, planRecipe, type RecipePlan, type SitePlan } from "../add/plan-sites.ts";
 import { findUncoveredLists, type UncoveredList } from "../add/uncovered-lists.ts";
 import { catchReason, reasonOrRethrow } from "../catch-reason.ts";
-import { findListDrift } from "../learn/drift.ts";
-import { findRecipeFolders, loadRecipe, type Recipe, type RecipeLocation } from "../recipe/load.ts";
+import { draftByRecipe, TRIAL_NAME } from "../learn/draft-by-recipe.ts";
+import type { LearnedRecipe } from "../learn/learned-recipe.ts";
+import { findRecipeFolders, loadAnyRecipe, type Recipe, type RecipeLocation } from "../recipe/load.ts";
 import { renderText } from "../recipe/render-template.ts";
 import { trialSpecification } from "../recipe/trial-values.ts";
 import { toTemplateContext } from "../recipe/variables.ts";
@@ -17,6 +18,7 @@ import { parseElementList } from "../sites/lists.ts";
 import { rangeContains } from "../source/if-branches.ts";
 import { createSourceLoader, pathsEndingIn, type SourceLoader } from "../source/masked-source.ts";
 import { searchSources } from "../source/search-sources.ts";
+import { findListDrift } from "./list-drift.ts";
 
 export interface RecipeCheck {
   readonly name: string;
@@ -49,9 +51,15 @@ export async function checkRecipes(
   const checks: RecipeCheck[] = [];
   for (const [name, { origin, folder }] of folders) {
     if (names.length > 0 && !names.includes(name)) continue;
-    const recipe = await catchReason(loadRecipe(name, folder));
+    const recipe = await catchReason(loadAnyRecipe(name, folder));
     const isUnasked = origin === "shipped" && names.length === 0;
-    if (isUnasked && typeof recipe === "object" && !(await isMeantForRepository(recipe, files, sources))) continue;
+    if (
+      isUnasked &&
+      typeof recipe === "object" &&
+      "shape" in recipe &&
+      !(await isMeantForRepository(recipe, files, sources))
+    )
+      continue;
     const verdict =
       typeof recipe === "string" ? recipe : await checkRecipe(recipe, files, sources).catch(reasonOrRethrow);
     const { problems, notes } = typeof verdict === "string" ? { problems: [verdict], notes: [] } : verdict;
@@ -85,7 +93,8 @@ async function isMeantForRepository(recipe: Recipe, files: Snapshot, sources: So
 }
 
 /** Plans the recipe for made-up values, which runs every pattern and template and writes nothing. */
-async function checkRecipe(recipe: Recipe, files: Snapshot, sources: SourceLoader): Promise<Verdict> {
+async function checkRecipe(recipe: Recipe | LearnedRecipe, files: Snapshot, sources: SourceLoader): Promise<Verdict> {
+  if ("example" in recipe) return checkLearnedRecipe(recipe, files);
   const specification = trialSpecification(recipe.shape);
   const { plan, job: addition } = await prepareAddition(
     recipe,
@@ -112,6 +121,14 @@ async function checkRecipe(recipe: Recipe, files: Snapshot, sources: SourceLoade
       ...(await coverageNotes(recipe, plan, files, sources)),
     ],
   };
+}
+
+/** A learned recipe fits while its example stands in lists. The draft throws if it does not. */
+async function checkLearnedRecipe(recipe: LearnedRecipe, files: Snapshot): Promise<Verdict> {
+  await draftByRecipe(recipe, files, { name: TRIAL_NAME, sibling: recipe.example });
+  const paths = new Set(await files.list());
+  const gone = recipe.sites.filter((path) => !paths.has(path));
+  return { problems: [], notes: gone.map((path) => `${inlineCode(path)} is no longer there.`) };
 }
 
 function siteProblems(planned: SitePlan, drafted: SiteDraft | undefined): Markdown[] {

@@ -2,11 +2,12 @@ import { PermanentError } from "../../../base/errors.ts";
 import { inlineCode, type Markdown } from "../../../base/markdown/markdown.ts";
 import type { RawFiles } from "../../../domain/workspace.ts";
 import { catchReason } from "../catch-reason.ts";
-import { findRecipeFolders, loadRecipe, type Recipe, type RecipeLocation } from "./load.ts";
+import type { LearnedRecipe } from "../learn/learned-recipe.ts";
+import { findRecipeFolders, loadAnyRecipe, loadRecipe, type Recipe, type RecipeLocation } from "./load.ts";
 
 /** The recipes that apply to a repository. */
 export interface RecipeCatalog {
-  all(repository: RawFiles): Promise<{ recipes: Recipe[]; broken: Markdown[] }>;
+  all(repository: RawFiles): Promise<{ recipes: Recipe[]; learned: LearnedRecipe[]; broken: Markdown[] }>;
   named(repository: RawFiles, name: string): Promise<Recipe>;
 }
 
@@ -27,9 +28,15 @@ export function createRecipeCatalog(guides: string): RecipeCatalog {
   return {
     async all(repository) {
       const folders = [...(await findRecipeFolders(guides, repository))];
-      const loaded = await Promise.all(folders.map(([name, folder]) => catchReason(load(name, folder))));
+      const loaded = await Promise.all(
+        folders.map(([name, place]) =>
+          catchReason(place.origin === "shipped" ? load(name, place) : loadAnyRecipe(name, place.folder)),
+        ),
+      );
+      const valid = loaded.filter((each) => typeof each === "object");
       return {
-        recipes: loaded.filter((each) => typeof each === "object"),
+        recipes: valid.filter((each) => "shape" in each),
+        learned: valid.filter((each) => "example" in each),
         broken: [...new Set(loaded.filter((each) => typeof each === "string"))],
       };
     },

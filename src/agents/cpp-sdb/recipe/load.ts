@@ -5,6 +5,7 @@ import { messageOf, PermanentError } from "../../../base/errors.ts";
 import { parseYaml } from "../../../base/yaml.ts";
 import type { RawFiles } from "../../../domain/workspace.ts";
 import { MAX_SETTINGS_BYTES, readBytesOrThrow } from "../../../workspace/text/size-limits.ts";
+import { isLearnedRecipe, type LearnedRecipe, learnedRecipeSchema } from "../learn/learned-recipe.ts";
 import { type ValuesShape, valuesSchema } from "../ticket/values/shape.ts";
 import { PRECOMPILED } from "./precompiled.ts";
 import { type RecipeSite, recipeSchema } from "./schema.ts";
@@ -70,7 +71,15 @@ export function recipeFolderOnDisk(path: string): RecipeFolder {
     });
 }
 
+/** Loads a recipe with templates, for the work that a learned one cannot do. */
 export async function loadRecipe(name: string, folder: RecipeFolder): Promise<Recipe> {
+  const recipe = await loadAnyRecipe(name, folder);
+  if ("example" in recipe)
+    throw new PermanentError(`The recipe ${name} has no templates: it was learned, and follows the code by itself.`);
+  return recipe;
+}
+
+export async function loadAnyRecipe(name: string, folder: RecipeFolder): Promise<Recipe | LearnedRecipe> {
   async function optional(file: string): Promise<string | undefined> {
     const bytes = await folder(file);
     return bytes && new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
@@ -82,7 +91,9 @@ export async function loadRecipe(name: string, folder: RecipeFolder): Promise<Re
     return text;
   }
 
-  const recipe = parseRecipeFile(`${name}/recipe.yaml`, await required("recipe.yaml"), recipeSchema);
+  const text = await required("recipe.yaml");
+  if (isLearnedRecipe(text)) return { ...parseRecipeFile(`${name}/recipe.yaml`, text, learnedRecipeSchema), name };
+  const recipe = parseRecipeFile(`${name}/recipe.yaml`, text, recipeSchema);
   const shape = parseRecipeFile(`${name}/values.yaml`, await required("values.yaml"), valuesSchema);
   const sites = recipe.sites.map(async (site) => ({
     ...site,

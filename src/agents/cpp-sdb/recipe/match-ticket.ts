@@ -172,7 +172,10 @@ function suitsBetter(one: Candidate, other: Candidate): boolean {
 }
 
 /** Returns the recipe that the ticket's newest line such as `Recipe: rebar` names. */
-function recipeNamedIn({ description, comments }: Ticket, recipes: readonly Recipe[]): Recipe | undefined {
+export function recipeNamedIn<Named extends { readonly name: string }>(
+  { description, comments }: Ticket,
+  recipes: readonly Named[],
+): Named | undefined {
   const lines = [description, ...comments.map(({ body }) => body)].flatMap((text) => text.split("\n"));
   const names = lines.flatMap((line) =>
     line.length > 200 ? [] : [...line.matchAll(CHOSEN)].map(([, name = ""]) => name.toLowerCase()),
