@@ -13,7 +13,7 @@ import { findMissingProgram } from "../../sandbox/project/toolchain.ts";
 import type { CommandRunner, RunResult } from "../../sandbox/runner.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { REPO_SETTINGS_FILE } from "../../workspace/repo-config/settings.ts";
-import type { GateCheck } from "../result.ts";
+import type { GateCheck, GateResult } from "../result.ts";
 import { checkNotRun, listFirstItems } from "../result.ts";
 import { redactFoundSecrets } from "../secret-search.ts";
 import { findNewFailures } from "./new-failures.ts";
@@ -31,17 +31,23 @@ export interface BuildOutcome {
   readonly built: boolean;
 }
 
+const BUILD_AND_TESTS = "Build and tests";
 const OUTPUT_CHARACTERS = 6000;
 const COMMAND_CHARACTERS = 80;
 const NAME_THEM = `Name one under "checks" in ${REPO_SETTINGS_FILE}.`;
 
 export function buildNotRun(reason: string): BuildOutcome {
-  return { checks: [checkNotRun("Build and tests", reason)], built: false };
+  return { checks: [checkNotRun(BUILD_AND_TESTS, reason)], built: false };
+}
+
+/** Whether the checks are turned off or have no sandbox, for which the gate raises no alert. */
+export function areChecksOff({ checks, alerts }: GateResult): boolean {
+  return checks.some(({ name }) => name === BUILD_AND_TESTS) && !alerts.some((text) => text.startsWith("No test ran"));
 }
 
 /** For checks that nobody turned off, and that could not run all the same. */
 export function noTestRan(reason: string): BuildOutcome {
-  return { checks: [{ ...checkNotRun("Build and tests", reason), alerts: [`No test ran. ${reason}`] }], built: false };
+  return { checks: [{ ...checkNotRun(BUILD_AND_TESTS, reason), alerts: [`No test ran. ${reason}`] }], built: false };
 }
 
 /**

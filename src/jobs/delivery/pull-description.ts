@@ -1,11 +1,14 @@
 import { escapeMarkdown, inlineCode, joinBlocks, type Markdown, markdownLink } from "../../base/markdown/markdown.ts";
 import { type Translate, translatorIn } from "../../domain/language.ts";
+import { areChecksOff } from "../../gate/checks/build-and-test.ts";
 import type { RecordedChange } from "../changes/ask-expert.ts";
 import type { JobBranch } from "../changes/branch.ts";
 import { renderChangeReport } from "../changes/change-report.ts";
 import { type Job, type JobWork, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf } from "../services.ts";
+
+const NO_TEST_RAN = { en: "**No test ran.**", ko: "**테스트를 실행하지 않았습니다.**" };
 
 const NOT_BUILT = {
   en: "**Not built here.** Only CI can show that this compiles: see the checks below.",
@@ -84,7 +87,8 @@ function approval(t: Translate, { plan }: Job): Markdown | undefined {
 function buildAlerts(t: Translate, { gate, open, head, passedCi }: JobWork): Markdown[] {
   if (open.length > 0) return [];
   if (!gate.passed) return [t(CHECKS_FAIL)];
-  return gate.built || passedCi === head ? [] : [t(NOT_BUILT)];
+  if (gate.built || passedCi === head) return [];
+  return [areChecksOff(gate) ? `${t(NO_TEST_RAN)} ${t(NOT_BUILT)}` : t(NOT_BUILT)];
 }
 
 /** Writes the warning for a value in the code that differs from the ticket, or that the ticket does not give. */
