@@ -1,6 +1,7 @@
 import { chunkWhile } from "../base/chunks.ts";
 import { alignIntoColumns } from "./align-columns.ts";
 import { type PdfTextRun, rebuildPdfCells } from "./pdf-cells.ts";
+import { withoutStruckText } from "./pdf-strikes.ts";
 
 /** The text of a PDF, and how many lines of source code were left out of it. */
 export interface PdfText {
@@ -24,7 +25,9 @@ export function layOutPdfPages(pages: readonly (readonly PdfTextRun[])[], code: 
   const passages = chunkWhile(lines, (line, next) => line[0]?.isMonospace === next[0]?.isMonospace);
   const kept = passages.filter((passage) => code === "keep-code" || !isListing(passage)).flat();
   return {
-    rows: splitIntoTables(withListsJoined(kept)).flatMap(alignIntoColumns),
+    rows: splitIntoTables(withListsJoined(kept))
+      .flatMap(alignIntoColumns)
+      .map((row) => row.map(withoutStruckText)),
     codeLines: lines.length - kept.length,
   };
 }
@@ -70,6 +73,8 @@ function cellsOf(line: readonly PdfTextRun[]): PdfTextRun[] {
       cells.push(run);
       continue;
     }
+    // A cell that was repeated in two rows of one line, or text that is printed twice to look bold: 16 is not 1616.
+    if (run.text === cell.text && run.left - cell.left < 0.1 * cell.size) continue;
     const isRaised = run.baseline - cell.baseline > 0.2 * cell.size && !cell.text.endsWith("^-");
     const joint = isRaised ? "^" : gap > 0.15 ? " " : "";
     cells[cells.length - 1] = { ...cell, text: cell.text + joint + run.text, right: run.right };

@@ -86,7 +86,10 @@ export function pdf(rows: string[][]) {
 }
 
 /** Every page draws `content`. `filter` is what that is compressed with, and `forms` are drawn as `/X0 Do` and so on. */
-export function pdfOf(content: string | Buffer, { pages = 1, filter = "", forms = [] as string[] } = {}) {
+export function pdfOf(
+  content: string | Buffer,
+  { pages = 1, filter = "", forms = [] as string[], annotations = "" } = {},
+) {
   const stream = (entries: string, data: string | Buffer) =>
     `<<${entries}/Length ${data.length}>>\nstream\n${data.toString("latin1")}\nendstream`;
   const named = forms.map((_, at) => `/X${at} ${5 + pages + at} 0 R`).join("");
@@ -97,7 +100,9 @@ export function pdfOf(content: string | Buffer, { pages = 1, filter = "", forms 
     `<</Type/Pages/Kids[${kids.join(" ")}]/Count ${pages}>>`,
     stream(filter && `/Filter${filter}`, content),
     "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ...kids.map(() => `<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 842]/Contents 3 0 R${resources}>>`),
+    ...kids.map(
+      () => `<</Type/Page/Parent 2 0 R/MediaBox[0 0 842 842]/Contents 3 0 R/Annots[${annotations}]${resources}>>`,
+    ),
     ...forms.map((form) => stream(`/Subtype/Form/BBox[0 0 842 842]${resources}`, form)),
   ];
   const body = objects.map((object, at) => `${at + 1} 0 obj\n${object}\nendobj\n`).join("");
