@@ -10,8 +10,11 @@ export interface LineSpan {
   readonly endLine: number;
 }
 
-/** Structs, unions, records, interfaces and traits are classes. A `type` is an alias. */
-export type DefinitionKind = "function" | "method" | "class" | "enum" | "type" | "macro" | "region";
+/**
+ * Structs, unions, records, interfaces and traits are classes. A `type` is an alias. A `suite` or a `test` is a block
+ * that a call or a macro opens, named by its title.
+ */
+export type DefinitionKind = "function" | "method" | "class" | "enum" | "type" | "macro" | "region" | "suite" | "test";
 
 export interface NamedSpan extends TextSpan {
   /** Qualified as written, and by the classes whose bodies hold it. */

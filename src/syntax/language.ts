@@ -15,6 +15,8 @@ export interface SourceLanguage {
   checkable?(code: string): string;
   /** Finds the definitions in `root`, which is the tree of `parsable(code)`. */
   definitionsIn(root: Node, code: string): NamedSpan[];
+  /** Finds the blocks of tests that are no definitions, such as `it("…", …)`. `code` is as in `SourceScan`. */
+  testsIn?(text: string, code: string, parse: Parse): NamedSpan[];
   /** Whether this error in the tree of `code` may be valid code that the grammar does not know. */
   excuses(error: Node, code: string): boolean;
   /** What ends a statement, or the line that opens a block, where the language does not let it be left out. */

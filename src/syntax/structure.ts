@@ -1,9 +1,9 @@
 import { lineFinder } from "../workspace/text/lines.ts";
 import type { Definition } from "./definition.ts";
+import { findDefinitions } from "./find-definitions.ts";
 import type { FileStructure } from "./language.ts";
 import { sourceLanguageOf } from "./languages.ts";
 import { maskCode } from "./mask.ts";
-import { outline } from "./outline.ts";
 import { parserFor } from "./parser.ts";
 
 /** A higher limit than the parser's default, since a whole file is parsed at once here. */
@@ -30,5 +30,5 @@ async function structureOfCpp(path: string, text: string): Promise<FileStructure
   const imports = [...text.matchAll(INCLUDE)]
     .filter(({ 0: line, index }) => code.charAt(index + line.indexOf("#")) === "#")
     .map(([, file = ""]) => file.replaceAll("\\", "/"));
-  return { definitions: await outline(path, text), imports, code };
+  return { definitions: await findDefinitions(path, text, () => true), imports, code };
 }

@@ -11,6 +11,7 @@ import {
   unpairedConditionals,
 } from "./preprocessor.ts";
 import { simplifyCpp } from "./simplify.ts";
+import { findTestMacros } from "./test-macros.ts";
 
 const ONLY_IN_CPP =
   /\b(?:new|delete|this|class|template|typename|private|protected|public|operator|namespace|using|try|catch|throw|virtual|friend|explicit)\b/g;
@@ -22,6 +23,7 @@ export const cpp: SourceLanguage = {
   parsable: simplifyCpp,
   definitionsIn,
   checkable,
+  testsIn: findTestMacros,
   excuses: mayBeMacro,
   terminators: [";"],
 };

@@ -9,6 +9,7 @@ export const go = wholeFileLanguage({
   kinds: { function_declaration: "function", method_declaration: "method", type_spec: "class", type_alias: "type" },
   nameOf,
   imports: { import_spec: (node) => [fieldText(node, "path")?.slice(1, -1) ?? ""] },
+  tests: { sign: /\b[tb]\.Run\(/, kindOf: (callee) => (/^[tb]\.Run$/.test(callee) ? "test" : undefined) },
   notCode: ["comment", "interpreted_string_literal", "raw_string_literal"],
 });
 

@@ -26,6 +26,7 @@ const SHARED = {
     ...["assignment_expression", "pair", "field_definition", "public_field_definition"],
   ],
   imports: { import_statement: sourceOf, export_statement: sourceOf, call_expression: requiredBy },
+  tests: { sign: /(?<![\w.])[xf]?(?:describe|suite|it|test|QUnit)\s*[(.]/, kindOf: testKindOf },
   notCode: ["comment", "string_fragment", "regex_pattern", "jsx_text"],
 } satisfies Omit<GrammarSpec, "extensions" | "grammar">;
 
@@ -54,6 +55,15 @@ function nameOf(node: Node): string | undefined {
   const given =
     field && fieldText(parent, field)?.replace(/^(?:this|(?:module\.)?exports)(?:\.|$)|prototype\.|["']/g, "");
   return given || fieldText(node, "name");
+}
+
+/** As in `describe`, `xit`, `it.each(rows)`, `test.describe.serial`, and `t.test` of Node's runner. */
+const TEST_CALLEE =
+  /^(?:(?:t|test|QUnit|Deno)\.)?[xf]?(?:(describe|suite|context)|it|test|specify)(?:\.(?!before|after|step|extend)\w+)*(?:[(`<]|$)/;
+
+function testKindOf(callee: string): "suite" | "test" | undefined {
+  const [found, suite] = TEST_CALLEE.exec(callee) ?? [];
+  return found === undefined ? undefined : suite ? "suite" : "test";
 }
 
 /**

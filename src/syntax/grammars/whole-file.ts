@@ -23,6 +23,8 @@ export interface GrammarSpec {
   /** As in `SourceLanguage`. By default a semicolon, and no rules of layout. */
   readonly terminators?: readonly string[];
   layoutFaults?(text: string): readonly number[];
+  /** For tests that are calls with a title and a function. A file is parsed for them only if it matches `sign`. */
+  readonly tests?: { readonly sign: RegExp; kindOf(callee: string): "suite" | "test" | undefined };
   /** A quicker way to a file's structure. */
   abridge?(text: string): Abridgement;
 }
@@ -51,6 +53,8 @@ export function wholeFileLanguage(grammar: GrammarSpec): SourceLanguage {
     parsable,
     checkable: grammar.checkable,
     definitionsIn: (root, code) => definitionsAmong(root.descendantsOfType(definitionTypes), code, grammar),
+    testsIn: (text, _, parse) =>
+      grammar.tests?.sign.test(text) ? parse(parsable(text), (root) => testCallsIn(root, grammar)) : [],
     excuses: () => false,
     terminators: grammar.terminators ?? [";"],
     layoutFaults: grammar.layoutFaults,
@@ -108,6 +112,23 @@ function definitionsAmong(nodes: readonly Node[], text: string, grammar: Grammar
     );
   }
   return found;
+}
+
+function testCallsIn(root: Node, { tests }: GrammarSpec): NamedSpan[] {
+  return root.descendantsOfType("call_expression").flatMap((call) => {
+    const kind = tests?.kindOf(fieldText(call, "function") ?? "");
+    if (!kind) return [];
+    const [title, ...others] = (call.childForFieldName("arguments")?.namedChildren ?? []).filter(
+      ({ isExtra }) => !isExtra,
+    );
+    if (!title) return [];
+    const isQuoted = title.type.includes("string");
+    const hasBody = others.some(
+      ({ type }) => type.includes("func") || (isQuoted && /^(?:identifier|call_)/.test(type)),
+    );
+    const name = isQuoted ? title.text.slice(1, -1) : title.text;
+    return hasBody ? { name, kind, start: call.startIndex, end: call.endIndex } : [];
+  });
 }
 
 function withWrappers(node: Node, wrappers: readonly string[]): Node {
