@@ -2,6 +2,7 @@
 const BENCHMARKS = new Map<string, () => Promise<void>>([
   ["material", async () => (await import("./material/index.ts")).benchMaterial()],
   ["locate-accuracy", async () => (await import("./locate/index.ts")).benchAccuracy()],
+  ["locate-related", async () => (await import("./locate/index.ts")).benchRelated()],
   ["locate-speed", async () => (await import("./locate/index.ts")).benchSpeed()],
   ["locate-memory", async () => (await import("./locate/index.ts")).benchMemory()],
   ["webhooks", async () => (await import("./service/webhooks.ts")).benchWebhooks()],

@@ -25,7 +25,8 @@ export interface Batch {
 
 const TICKETS = fileURLToPath(new URL("../../../shared/localisation/dev.jsonl", import.meta.url));
 const FIXES_WANTED = 90;
-const MAX_GOLD_FILES = 3;
+/** How many sources a fix changes. */
+const SMALL_FIX = { least: 1, most: 3 };
 const FIX = /\b(?:fix\w*|bugs?|crash\w*|wrong|incorrect\w*|regression)\b/i;
 const NO_FAULT = /\b(?:typos?|comments?|lint\w*|tests?|docs?|warnings?|format\w*|build|compil\w+|ci|revert)\b/i;
 
@@ -45,13 +46,30 @@ export function isCounted(path: string): boolean {
   return /\.(?:py|c|cc|cpp|cxx|h|hpp|cs|go|java|js|ts|tsx|rs)$/.test(path) && !isTest;
 }
 
+async function readTickets(): Promise<z.infer<typeof ticketSchema>[]> {
+  const lines = existsSync(TICKETS) ? (await readFile(TICKETS, "utf8")).trim().split("\n") : [];
+  return lines.map((line) => ticketSchema.parse(JSON.parse(line)));
+}
+
+/** The issues whose fix changed several files, each asked of its release's tag, if this clone is of their project. */
+export async function severalFileIssues(repo: string): Promise<Batch[]> {
+  const git = (...args: string[]) => execa("git", ["-C", repo, ...args], { reject: false });
+  const tags = (await git("tag")).stdout.split("\n");
+  const batches: Batch[] = [];
+  for (const { id, package: name, release, ticket, gold_files: gold } of await readTickets()) {
+    const revision = tags.find((tag) => tag.replace(/^\D+/, "").replace(/\.0(?=\d)/, ".") === release);
+    if (gold.length < 2 || !revision || !repo.includes(name)) continue;
+    batches.push({ repo, revision, cases: [caseOf(id, ticket, gold)] });
+  }
+  return batches;
+}
+
 /** Undefined if the tickets, which are no part of this repository, are not beside it. */
 export async function issueBatches(cache: string, only?: Release): Promise<Batch[] | undefined> {
   if (!existsSync(TICKETS)) return undefined;
-  const lines = (await readFile(TICKETS, "utf8")).trim().split("\n");
-  const tickets = lines
-    .map((line) => ticketSchema.parse(JSON.parse(line)))
-    .filter((ticket) => !only || (ticket.package === only.package && ticket.release === only.release));
+  const tickets = (await readTickets()).filter(
+    (ticket) => !only || (ticket.package === only.package && ticket.release === only.release),
+  );
   const batches: Batch[] = [];
   for (const name of new Set(tickets.map((ticket) => ticket.package))) {
     const own = tickets.filter((ticket) => ticket.package === name);
@@ -70,7 +88,7 @@ export async function issueBatches(cache: string, only?: Release): Promise<Batch
 }
 
 /** A clone's last fixes, each with its commit message for a ticket, asked of the commit before the first of them. */
-export async function historyBatch(repo: string): Promise<Batch> {
+export async function historyBatch(repo: string, goldFiles = SMALL_FIX): Promise<Batch> {
   const git = async (...args: string[]): Promise<string> => (await execa("git", ["-C", repo, ...args])).stdout;
   const log = await git(
     "log",
@@ -88,14 +106,14 @@ export async function historyBatch(repo: string): Promise<Batch> {
       const [id = "", message = "", paths = ""] = entry.split("\x01");
       return caseOf(id, withoutAftermath(message), paths.split("\n").filter(isCounted));
     });
-  const fixes = commits.filter(isSmallFix).slice(0, FIXES_WANTED);
+  const fixes = commits.filter((commit) => isFix(commit, goldFiles)).slice(0, FIXES_WANTED);
   const revision = `${fixes.at(-1)?.id ?? "HEAD"}^`;
   const existing = new Set((await git("ls-tree", "-r", "--name-only", revision)).split("\n"));
   return { repo, revision, cases: fixes.filter(({ gold }) => gold.every((path) => existing.has(path))) };
 }
 
-function isSmallFix({ query, gold }: Case): boolean {
-  return FIX.test(query.title) && !NO_FAULT.test(query.title) && gold.length > 0 && gold.length <= MAX_GOLD_FILES;
+function isFix({ query, gold }: Case, { least, most }: typeof SMALL_FIX): boolean {
+  return FIX.test(query.title) && !NO_FAULT.test(query.title) && gold.length >= least && gold.length <= most;
 }
 
 /** No ticket has a test plan or a sign-off. */

@@ -4,7 +4,8 @@ import { cacheFolder } from "../../src/config/folders.ts";
 import { openSearch } from "../../src/search/search.ts";
 import { createConfiguredEmbedder } from "../../src/service/embedder.ts";
 import { accuracyRows } from "./accuracy.ts";
-import { type Batch, historyBatch, issueBatches } from "./cases.ts";
+import { type Batch, historyBatch, issueBatches, severalFileIssues } from "./cases.ts";
+import { measureRelated, RELATED_COLUMNS, relatedRow } from "./related.ts";
 import { memoryRows, type Subject, speedRows } from "./speed.ts";
 
 const CACHE = join(cacheFolder(process.env), "bench");
@@ -19,6 +20,26 @@ export async function benchAccuracy(): Promise<void> {
   for (const clone of process.env.AEA_BENCH_CLONES?.split(delimiter) ?? [])
     sets.set(clone, [await historyBatch(clone)]);
   if (sets.size > 0) await printAccuracy(sets, join(CACHE, "index"));
+}
+
+export async function benchRelated(): Promise<void> {
+  const clones = process.env.AEA_BENCH_CLONES?.split(delimiter) ?? [];
+  if (clones.length === 0) return console.log("Skipping related files: AEA_BENCH_CLONES names no clone.");
+  const search = openSearch({ cacheDir: join(CACHE, "index") });
+  try {
+    const rows: string[][] = [];
+    const issues: Batch[] = [];
+    for (const clone of clones) {
+      issues.push(...(await severalFileIssues(clone)));
+      const results = await measureRelated([await historyBatch(clone, { least: 2, most: 5 })], search);
+      const heldOut = results.filter((result) => result.heldOut);
+      rows.push([clone, ...relatedRow(results)], [`${clone}, held out`, ...relatedRow(heldOut)]);
+    }
+    rows.push(["Python issues", ...relatedRow(await measureRelated(issues, search))]);
+    printTable(["Fixes in several files", ...RELATED_COLUMNS], rows);
+  } finally {
+    await search.close();
+  }
 }
 
 export async function benchSpeed(): Promise<void> {

@@ -53,12 +53,28 @@ export interface SymbolLocation {
   readonly endLine: number;
 }
 
+/** A file that a change to another may reach too. */
+export interface RelatedFile {
+  readonly path: string;
+  /** The file that it is most closely linked to. */
+  readonly to: string;
+  /** A `counterpart` is the header of a source, or the source of a header. */
+  readonly link: "counterpart" | "caller" | "changes-with";
+}
+
+export interface RelatedOptions extends SearchOptions {
+  /** Prefers the related files that also match this. */
+  readonly query?: CodeQuery;
+}
+
 export type SkipReason = "binary" | "generated" | "oversized";
 
 /** Searches the files of one commit. Results come best first. A symbol may be given with or without its class. */
 export interface CodeIndex {
   /** The files that a ticket most likely needs changed. */
   locate(query: CodeQuery, options?: SearchOptions): Promise<FileHit[]>;
+  /** The files that are linked to these, other than themselves. The links of earlier paths count for more. */
+  related(paths: readonly string[], options?: RelatedOptions): Promise<RelatedFile[]>;
   definition(symbol: string): Promise<SymbolLocation[]>;
   /** The definitions that use the symbol's name. A use outside any has the name `(top level)`. */
   callers(symbol: string): Promise<SymbolLocation[]>;

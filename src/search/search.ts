@@ -1,12 +1,20 @@
 import { availableParallelism } from "node:os";
 import { PermanentError } from "../base/errors.ts";
 import { createAsyncCache } from "../base/lru-cache.ts";
-import type { CodeIndex, CodeQuery, DocumentPassage, FileHit, SearchOptions } from "../domain/code-index.ts";
+import type {
+  CodeIndex,
+  CodeQuery,
+  DocumentPassage,
+  FileHit,
+  RelatedFile,
+  SearchOptions,
+} from "../domain/code-index.ts";
 import type { Embedder } from "../domain/embedder.ts";
 import type { Repository } from "../workspace/git/repository.ts";
 import { readHitExcerpt } from "./excerpt.ts";
 import { buildCorpus, type Corpus } from "./indexing/build.ts";
 import type { SearchScope } from "./ranking/locate.ts";
+import { readFocusedChanges } from "./recent-changes.ts";
 import { RERANK_CANDIDATES, rerankByEmbeddings } from "./rerank.ts";
 import { openWorkerPool } from "./threads/pool.ts";
 import type { SearchTasks } from "./threads/worker.ts";
@@ -30,6 +38,7 @@ export interface SearchSettings {
 const DEFAULT_LIMIT = 10;
 const MAX_THREADS = 4;
 const KEPT_IN_MEMORY = 256 * 2 ** 20;
+const HISTORY_PATHS_IN_MEMORY = 100_000;
 
 /** Opens the code search, which indexes commits in worker threads and caches the result on disk and in memory. */
 export function openSearch(settings: SearchSettings): CodeSearch {
@@ -41,6 +50,7 @@ export function openSearch(settings: SearchSettings): CodeSearch {
   const corpora = createAsyncCache<Corpus>(KEPT_IN_MEMORY, ({ packs }) =>
     packs.reduce((sum, { records }) => sum + records.byteLength, 1),
   );
+  const histories = createAsyncCache<string[][]>(HISTORY_PATHS_IN_MEMORY, (changes) => 1 + changes.flat().length);
 
   async function at(repository: Repository, revision: string): Promise<CodeIndex> {
     const commit = await repository.resolve(revision);
@@ -67,6 +77,10 @@ export function openSearch(settings: SearchSettings): CodeSearch {
         return Promise.all(
           found.map(async (passage) => ({ ...passage, text: await readHitExcerpt(snapshot, passage) })),
         );
+      },
+      async related(paths, { limit = DEFAULT_LIMIT, ...options } = {}): Promise<RelatedFile[]> {
+        const changes = await histories(commit, () => readFocusedChanges(repository, commit));
+        return pool.run("related", packs, changes, paths, { ...options, limit });
       },
       definition: (symbol) => pool.run("definition", packs, symbol),
       callers: (symbol) => pool.run("callers", packs, symbol),

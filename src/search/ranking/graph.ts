@@ -43,12 +43,10 @@ export function graphSignals(
   const signalOf = (shares: Shares): RankingSignal => files.map((file) => shares.get(file) ?? 0);
   const sources = seedsAmong("source");
   const namesakesOf = namesakeFinder(files);
-  const counterpartsOf = ({ path }: IndexedFile): IndexedFile[] =>
-    namesakesOf(path, (other) => isHeader(other) !== isHeader(path));
   return {
     imported: scale(signalOf(spread(sources, importResolver(files)))),
     called: scale(signalOf(calledBy(sources, files)).map(Math.sqrt)),
-    paired: signalOf(spread(sources, counterpartsOf)),
+    paired: signalOf(spread(sources, counterpartFinder(files))),
     tested: signalOf(spread(seedsAmong("test"), ({ path }) => namesakesOf(path, (other) => !isHeader(other)))),
     folder: scale(folderScores(sources, files)),
   };
@@ -84,6 +82,12 @@ function usedByBestChunk({ file, chunks }: Seed): Set<number> {
   visitAll(file.uses, (term, unit) => overlaps[unit - 1] && terms.add(term));
   visitAll(file.names, (term) => terms.delete(term));
   return terms;
+}
+
+/** Returns a function that finds the header of a source, or the source of a header. */
+export function counterpartFinder(files: readonly IndexedFile[]): (file: IndexedFile) => IndexedFile[] {
+  const namesakesOf = namesakeFinder(files);
+  return ({ path }) => namesakesOf(path, (other) => isHeader(other) !== isHeader(path));
 }
 
 /**

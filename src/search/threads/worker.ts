@@ -2,6 +2,7 @@ import { cachedPack } from "../corpus.ts";
 import { pruneDiskCache, readCacheEntries, writeCacheEntries } from "../disk-cache.ts";
 import type { indexFiles } from "../indexing/index-files.ts";
 import { rankFiles, rankPassages } from "../ranking/locate.ts";
+import { findRelatedFiles } from "../related.ts";
 import { findCallers, findSimilarFunctions, findSymbolDefinitions } from "../symbols.ts";
 import { serveWorkerTasks } from "./serve.ts";
 
@@ -15,6 +16,7 @@ const TASKS = {
   readEntries: readCacheEntries,
   writeEntries: writeCacheEntries,
   locate: rankFiles,
+  related: findRelatedFiles,
   passages: rankPassages,
   definition: findSymbolDefinitions,
   callers: findCallers,

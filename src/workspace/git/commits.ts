@@ -75,3 +75,16 @@ export async function fileHistory(
     return { id, day, message: message.slice(1).trimEnd(), paths: paths.filter((path) => changed.has(path)) };
   });
 }
+
+export async function listRecentChanges(options: GitOptions, commit: string, limit: number): Promise<string[][]> {
+  const flags = ["-z", "--no-merges", "--name-only", "--no-renames", "--no-show-signature", `--max-count=${limit}`];
+  // Two NULs in a row start a commit, and a line feed parts the names from its id.
+  const output = await git(["log", ...flags, "--format=%x00%H", commit, "--"], options);
+  const [, ...commits] = `\0${output.toString()}`.split("\0\0");
+  return commits.map((fields) =>
+    fields
+      .replace(/^\w+\0?\n?/, "")
+      .split("\0")
+      .filter(Boolean),
+  );
+}

@@ -7,7 +7,14 @@ import type { Change, Snapshot, SourceText } from "../../domain/workspace.ts";
 import { readSourceText, withEncodingDetection } from "../text/snapshot.ts";
 import { type BlobReader, openBlobReader } from "./blobs.ts";
 import { withCheckout } from "./checkout.ts";
-import { createCommit, fileHistory, findMergeBase, listCommits, simulateForgeMerge } from "./commits.ts";
+import {
+  createCommit,
+  fileHistory,
+  findMergeBase,
+  listCommits,
+  listRecentChanges,
+  simulateForgeMerge,
+} from "./commits.ts";
 import { addGitFolder } from "./git-folder.ts";
 import { findRenames, isRegularFileMode, listChangedFiles, listTree, storedFiles } from "./listing.ts";
 import { type GitObjectStore, isolatedGitOptions } from "./object-store.ts";
@@ -131,6 +138,7 @@ export function openObjects(
     history: async (name, paths, limit) => fileHistory(options, await idOf(name), paths, limit),
     pastEdits: async (name, paths, limit) => listPastEdits(options, await idOf(name), paths, limit),
     touchedPaths: async (names) => listTouchedPaths(options, await Promise.all(names.map(idOf))),
+    recentChanges: async (name, limit) => listRecentChanges(options, await idOf(name), limit),
     forgeMerge: async (one, other) => simulateForgeMerge(options, await idOf(one), await idOf(other)),
     async mergeBase(oneName, otherName) {
       const [one, other] = [await idOf(oneName), await idOf(otherName)];

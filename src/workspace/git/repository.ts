@@ -45,6 +45,8 @@ export interface Repository {
   pastEdits(commit: string, paths: readonly string[], limit: number): Promise<PastEdit[]>;
   /** The files that each of these commits added or changed, by its id. */
   touchedPaths(commits: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>>;
+  /** The paths that each of the last `limit` commits changed, newest first. Merges are left out. */
+  recentChanges(commit: string, limit: number): Promise<string[][]>;
   mergeBase(one: string, other: string): Promise<string | undefined>;
   /** The tree that git's own merge gives, as a forge's merge button would; undefined if that has conflicts. */
   forgeMerge(one: string, other: string): Promise<string | undefined>;
