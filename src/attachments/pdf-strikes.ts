@@ -104,8 +104,8 @@ function isScriptOf(item: PdfTextItem, base: PdfTextItem): boolean {
 }
 
 /**
- * Finds the lines that pass through a run. A script is also struck out at the height of its `base`, and a subscript is
- * not by its base's underline, which passes right through it.
+ * Finds the lines that pass through a run. A line that a script shares with its `base` means the same for both: the
+ * base's strike passes below an exponent, and its underline right through a subscript.
  */
 function strikesThrough(item: PdfTextItem, base: PdfTextItem, lines: readonly PdfLine[]): PdfLine[] {
   const [own, onBase] = [frameOf(item), frameOf(base)];
@@ -119,8 +119,7 @@ function strikesThrough(item: PdfTextItem, base: PdfTextItem, lines: readonly Pd
     const isThrough = Math.max(...heights) > LOWEST && Math.min(...heights) < HIGHEST;
     if (item === base) return isThrough;
     const [, aboveBase] = onBase(line.from);
-    if (aboveBase > LOWEST) return isThrough || aboveBase < HIGHEST;
-    return isThrough && !hasLineAtEnd(base, aboveBase, lines);
+    return hasLineAtEnd(base, aboveBase, lines) ? aboveBase > LOWEST && aboveBase < HIGHEST : isThrough;
   });
 }
 

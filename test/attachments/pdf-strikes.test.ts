@@ -55,8 +55,11 @@ test.each([
   expect(await textOf(content)).toBe("Fy 240 245");
 });
 
-test("an underline that passes through a subscript does not strike it out", async () => {
-  expect(await textOf(`${scripted(-3)} ${line(100, 115.6, 698.8)}`)).toBe("10 5");
+test.each([
+  ["an underline that passes through a subscript", `${scripted(-3)} ${line(100, 115.6, 698.8)}`],
+  ["an exponent's own underline", `${scripted(4)} ${line(100, 112, 699)} ${line(112, 115.6, 703.3)}`],
+])("%s does not strike it out", async (_, content) => {
+  expect(await textOf(content)).toBe("10 5");
 });
 
 test("a line in a form strikes text out", async () => {
