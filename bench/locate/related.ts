@@ -3,7 +3,8 @@ import type { CodeSearch } from "../../src/search/search.ts";
 import { withLocalRepository } from "../../src/workspace/git/local.ts";
 import { type Batch, type Case, isCounted } from "./cases.ts";
 
-const FIRST = 8;
+/** As many as the coder is shown. */
+const FIRST = 6;
 const RELATED = 12;
 const RELATED_TO_ONE = 8;
 

@@ -1,13 +1,6 @@
 import { PermanentError } from "../base/errors.ts";
 import type { Translate } from "../domain/language.ts";
-
-export interface Picture {
-  readonly name: string;
-  readonly mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
-  readonly base64: string;
-  readonly width: number;
-  readonly height: number;
-}
+import type { Picture } from "../domain/model.ts";
 
 type Size = readonly [width: number, height: number];
 
@@ -54,7 +47,7 @@ const FORMATS: readonly PictureFormat[] = [
  * Recognizes a picture by its bytes, or returns undefined for any other file. It throws for a picture that a provider
  * would refuse, because that would fail the whole request.
  */
-export function parsePicture(name: string, bytes: Buffer, t: Translate): Picture | undefined {
+export function parsePicture(bytes: Buffer, t: Translate): Picture | undefined {
   const format = FORMATS.find(({ signature }) => signature.test(bytes.toString("hex", 0, 12)));
   if (!format) return undefined;
   if (!format.isComplete(bytes)) throw new Error("the picture is cut short");
@@ -71,7 +64,7 @@ export function parsePicture(name: string, bytes: Buffer, t: Translate): Picture
     throw new PermanentError(
       t({ en: "it is an animation; attach a still picture", ko: "움직이는 그림입니다. 정지 화면을 첨부해 주세요" }),
     );
-  return { name, mediaType: format.mediaType, base64: bytes.toString("base64"), width, height };
+  return { mediaType: format.mediaType, base64: bytes.toString("base64"), width, height };
 }
 
 /** Walks the segments to the frame header: a marker from C0 to CF, other than the tables C4, C8 and CC. */

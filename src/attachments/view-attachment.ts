@@ -2,10 +2,11 @@ import { stripVTControlCharacters } from "node:util";
 import { PermanentError } from "../base/errors.ts";
 import type { Task } from "../domain/expert.ts";
 import type { Translate } from "../domain/language.ts";
+import type { Picture } from "../domain/model.ts";
 import type { Attachment } from "../domain/ticket.ts";
 import type { AttachmentContents, DocumentBlock } from "./block.ts";
 import { decodeText, extensionOf, openAttachment, type UnreadAttachment } from "./open-attachment.ts";
-import { type Picture, parsePicture } from "./picture.ts";
+import { parsePicture } from "./picture.ts";
 
 export interface AttachmentText {
   /** A document was written to be read from its start. Plain text may be a log. */
@@ -44,7 +45,7 @@ export function viewAttachment(
       case "gz":
         return viewPlainText((await import("./unzip.ts")).gunzip(bytes, t), t);
       default: {
-        const picture = parsePicture(attachment.name, bytes, t);
+        const picture = parsePicture(bytes, t);
         return picture ? { kind: "picture", picture } : viewPlainText(bytes, t);
       }
     }

@@ -4,6 +4,7 @@ import { codeQueryOf } from "../../domain/code-index.ts";
 import { splitLines } from "../../workspace/text/lines.ts";
 import { relevantExcerpt } from "../toolkit/excerpt.ts";
 import { pathPrefixFilter, renderFolderListing } from "../toolkit/folder-listing.ts";
+import { describeRelated } from "../toolkit/index-tools.ts";
 import { readTextIfAny } from "../toolkit/reading-tools.ts";
 import type { CoderAssignment } from "./assignment.ts";
 
@@ -34,11 +35,15 @@ async function likelyFiles({ task, tester, attachments, folder }: CoderAssignmen
   const { title, text } = codeQueryOf(task.ticket);
   const query = { title, text: `${text}\n\n${attachments.text}`.trim() };
   const index = await tester.index();
-  const hits = await index.locate(query, { limit: SHORTLISTED, under: folder.slice(0, -1) || undefined });
+  const under = folder.slice(0, -1) || undefined;
+  const hits = await index.locate(query, { limit: SHORTLISTED, under });
+  const paths = hits.map(({ path }) => path);
+  const related = await describeRelated(index, paths, { query, under });
   const described = hits.map(async ({ path, lines }, rank) => {
     const source = (await readTextIfAny(task.workspace.original, path)) ?? "";
-    const heading = `${path} (${splitLines(source).length} lines)`;
-    if (rank >= EXCERPTED) return lines ? `${path}:${lines.start}-${lines.end}` : path;
+    const links = related[rank] ? ` (${related[rank]})` : "";
+    const heading = `${path} (${splitLines(source).length} lines)${links}`;
+    if (rank >= EXCERPTED) return `${path}${lines ? `:${lines.start}-${lines.end}` : ""}${links}`;
     return `${heading}\n${await relevantExcerpt(path, source, `${title}\n${query.text}`, lines, EXCERPT_LINES)}`;
   });
   return Promise.all(described);

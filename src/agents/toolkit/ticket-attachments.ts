@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { UnreadAttachment } from "../../attachments/open-attachment.ts";
-import type { Picture } from "../../attachments/picture.ts";
 import { type AttachmentText, type AttachmentView, viewAttachment } from "../../attachments/view-attachment.ts";
 import { cutLog } from "../../base/cut-log.ts";
 import { PermanentError } from "../../base/errors.ts";
@@ -8,7 +7,7 @@ import { escapeMarkdown, fencedCode, inlineCode, type Markdown } from "../../bas
 import { truncateAtWord, truncateToLine } from "../../base/truncate.ts";
 import type { Task } from "../../domain/expert.ts";
 import { type Translate, translatorFor } from "../../domain/language.ts";
-import type { Tool } from "../../domain/model.ts";
+import type { Picture, Tool } from "../../domain/model.ts";
 import { redactFoundSecrets } from "../../gate/secret-search.ts";
 import { defineTool, MAX_TOOL_OUTPUT } from "./tool.ts";
 

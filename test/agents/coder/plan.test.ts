@@ -23,6 +23,7 @@ test("a question is answered with references, by a model that cannot write", asy
     "read",
     "definition",
     "callers",
+    "related",
     "similar",
   ]);
 });

@@ -65,8 +65,9 @@ describe("attachmentsForPrompt", () => {
   });
 
   it("gives the newest four pictures, by their bytes and not their names", async () => {
-    const { pictures, notRead } = await read(...[1, 2, 3, 4, 5].map((at): [string, Buffer] => [`${at}.jpg`, PNG]));
-    expect(pictures.map(({ name }) => name)).toEqual(["2.jpg", "3.jpg", "4.jpg", "5.jpg"]);
+    const { text, pictures, notRead } = await read(...[1, 2, 3, 4, 5].map((at): [string, Buffer] => [`${at}.jpg`, PNG]));
+    expect(pictures).toHaveLength(4);
+    expect(text.match(/\d\.jpg(?=` is shown)/g)).toEqual(["2.jpg", "3.jpg", "4.jpg", "5.jpg"]);
     expect(pictures[0]).toMatchObject({ mediaType: "image/png", width: 1, height: 1, base64: PNG.toString("base64") });
     expect(notRead).toEqual([expect.stringContaining("1.jpg")]);
   });
@@ -111,7 +112,7 @@ describe("attachmentsForPrompt", () => {
     const task = await readTicketFile(join(folder, "ticket.md"), []);
     expect(await attachmentsForPrompt(task, { takesPictures: true })).toMatchObject({
       wholeText: "ERROR no such beam",
-      pictures: [{ name: "screen.png" }],
+      pictures: [{ mediaType: "image/png" }],
     });
   });
 });
