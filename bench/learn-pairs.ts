@@ -19,7 +19,7 @@ const experts = [createCppSdbExpert({ guides: fileURLToPath(new URL("../guides",
 await withLocalRepository(clone, async (repository) => {
   for (const pair of pairs) {
     const [earlier = "", later = "", name = ""] = pair.split(":");
-    const result = await measure(repository, earlier, later, name).catch((error) => error.message);
+    const result = await measure(repository, earlier, later, name).catch((error) => error.stack);
     console.log(name, JSON.stringify(result));
   }
 });

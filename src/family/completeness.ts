@@ -100,7 +100,7 @@ function withoutCopies(omissions: readonly Omission[]): Omission[] {
 async function keptByHand(omissions: readonly Omission[], { lists }: NewMember, history: History): Promise<Omission[]> {
   if (omissions.length === 0) return [];
   const smallest = lists.toSorted((one, other) => one.source.text.length - other.source.text.length).slice(0, 2);
-  const witnesses = await findWitnesses(history, smallest);
+  const witnesses = await findWitnesses(history, smallest, lists, () => true);
   return omissions.filter(({ list }) => {
     const held = witnesses.filter(({ key }) => list.members.has(key));
     return held.length < 2 || held.some(({ paths }) => paths.includes(list.source.path));

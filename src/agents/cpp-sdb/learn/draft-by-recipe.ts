@@ -25,7 +25,7 @@ export async function draftByRecipe(
   const missed = recipe.sites
     .filter((path) => !covered.has(path))
     .map((path) => missedSite(path, recipe, files, request));
-  const unnamed = recipe.unnamed.map((list) => unnamedSite(list, files, base));
+  const unnamed = recipe.unnamed.map((list) => unnamedSite(list, request.sibling, files, base));
   return { ...draft, sites: [...draft.sites, ...(await Promise.all([...missed, ...unnamed])).flat()] };
 }
 
@@ -40,11 +40,11 @@ async function missedSite(
   const [span] = [request.sibling, example].flatMap((name) => findName(source.text, name));
   if (!span) return [];
   const line = source.lines.findLastIndex(({ start }) => start <= span.start);
-  return [openSite(source, line, line, "The recipe names this file, and no list was found in it.")];
+  return [openSite(source, line, line, source.text.slice(span.start, span.end), "The recipe names this file, and no list was found in it.")];
 }
 
 /** Such a list is open until it has grown. */
-async function unnamedSite({ file, under }: UnnamedList, files: Snapshot, base: Snapshot): Promise<Site[]> {
+async function unnamedSite({ file, under }: UnnamedList, sibling: string, files: Snapshot, base: Snapshot): Promise<Site[]> {
   const [now, before] = await Promise.all(
     [files, base].map(async (tree) => {
       const source = await readSource(tree, file);
@@ -55,14 +55,14 @@ async function unnamedSite({ file, under }: UnnamedList, files: Snapshot, base: 
   );
   if (!now || !before || now.last - now.first > before.last - before.first) return [];
   return [
-    openSite(now.source, now.first, now.last, "The recipe says that each item has a row here, without its name."),
+    openSite(now.source, now.first, now.last, sibling, "The recipe says that each item has a row here, without its name."),
   ];
 }
 
-function openSite(source: Source, first: number, last: number, note: string): Site {
+function openSite(source: Source, first: number, last: number, member: string, note: string): Site {
   const place = { path: source.path, line: first + 1 };
   const code = source.text.slice(lineAt(source, first).start, lineAt(source, last).end);
-  return { ...place, state: "open", note, code, example: place };
+  return { ...place, state: "open", note, code, example: { ...place, member } };
 }
 
 async function readSource(files: Snapshot, path: string): Promise<Source | undefined> {
