@@ -27,16 +27,14 @@ export async function benchRelated(): Promise<void> {
   if (clones.length === 0) return console.log("Skipping related files: AEA_BENCH_CLONES names no clone.");
   const search = openSearch({ cacheDir: join(CACHE, "index") });
   try {
-    const rows: string[][] = [];
-    const issues: Batch[] = [];
+    const printRow = async (name: string, batches: readonly Batch[]): Promise<void> =>
+      console.log(`| ${[name, ...relatedRow(await measureRelated(batches, search))].join(" | ")} |`);
+    printTable(["Held out", ...RELATED_COLUMNS], []);
+    await printRow("Python issues", (await Promise.all(clones.map(severalFileIssues))).flat());
     for (const clone of clones) {
-      issues.push(...(await severalFileIssues(clone)));
-      const results = await measureRelated([await historyBatch(clone, { least: 2, most: 5 })], search);
-      const heldOut = results.filter((result) => result.heldOut);
-      rows.push([clone, ...relatedRow(results)], [`${clone}, held out`, ...relatedRow(heldOut)]);
+      const batch = await historyBatch(clone, { least: 2, most: 5 });
+      await printRow(clone, [{ ...batch, cases: batch.cases.filter(({ heldOut }) => heldOut) }]);
     }
-    rows.push(["Python issues", ...relatedRow(await measureRelated(issues, search))]);
-    printTable(["Fixes in several files", ...RELATED_COLUMNS], rows);
   } finally {
     await search.close();
   }

@@ -17,7 +17,6 @@ export const RELATED_COLUMNS = [
 ];
 
 export interface RelatedResult {
-  readonly heldOut: boolean;
   /** Whether each of the three lists holds every file of the fix. */
   readonly complete: readonly boolean[];
   /** For each pair of the fix's files, whether the one is among those related to the other. */
@@ -35,7 +34,7 @@ export async function measureRelated(batches: readonly Batch[], search: CodeSear
   return results;
 }
 
-async function measureCase(index: CodeIndex, { query, gold, heldOut }: Case): Promise<RelatedResult> {
+async function measureCase(index: CodeIndex, { query, gold }: Case): Promise<RelatedResult> {
   const ranking = (await index.locate(query, { limit: 200 })).map(({ path }) => path);
   const first = ranking.slice(0, FIRST);
   const related = (await index.related(first, { query, limit: RELATED })).map(({ path }) => path);
@@ -46,7 +45,7 @@ async function measureCase(index: CodeIndex, { query, gold, heldOut }: Case): Pr
     pairs.push(...gold.filter((other) => other !== one).map((other) => found.includes(other)));
   }
   const complete = [[], related, next].map((more) => gold.every((path) => [...first, ...more].includes(path)));
-  return { heldOut, complete, pairs };
+  return { complete, pairs };
 }
 
 export function relatedRow(results: readonly RelatedResult[]): string[] {
