@@ -21,6 +21,8 @@ export type AttachmentView = AttachmentText | { readonly kind: "picture"; readon
 /** Above this share of control characters and invalid bytes, a file is not text. A crashed program's log has a few. */
 const MAX_NOISE = 0.05;
 const NOISE = /[^\t\n\r\f\P{Cc}]|\ufffd/gu;
+/** Neither the names in a zip archive nor the header of a PDF's picture is ever compressed. */
+const EMBEDDED_PICTURE = /(?:word|xl)\/media\/\w|\/Subtype\s*\/Image\b/;
 
 /**
  * Downloads an attachment and returns it as a model can take it: as text or as a picture. Any file that holds text is
@@ -35,11 +37,11 @@ export function viewAttachment(
     switch (extensionOf(attachment)) {
       case "xlsx":
       case "xlsm":
-        return viewDocument(await (await import("./workbook.ts")).parseWorkbook(bytes, t), t);
+        return viewDocument(await (await import("./workbook.ts")).parseWorkbook(bytes, t), bytes, t);
       case "docx":
-        return viewDocument({ blocks: (await import("./docx.ts")).parseDocx(bytes, t) }, t);
+        return viewDocument({ blocks: (await import("./docx.ts")).parseDocx(bytes, t) }, bytes, t);
       case "pdf":
-        return viewDocument(await (await import("./pdf.ts")).parsePdf(bytes, t, "keep-code"), t);
+        return viewDocument(await (await import("./pdf.ts")).parsePdf(bytes, t, "keep-code"), bytes, t);
       case "zip":
         return viewArchive((await import("./unzip.ts")).unzip(bytes, /[^/]$/, t), t);
       case "gz":
@@ -52,8 +54,9 @@ export function viewAttachment(
   });
 }
 
-function viewDocument({ blocks, hiddenSheets = [] }: AttachmentContents, t: Translate): AttachmentText {
+function viewDocument({ blocks, hiddenSheets = [] }: AttachmentContents, bytes: Buffer, t: Translate): AttachmentText {
   const omitted = hiddenSheets.map((sheet) => t({ en: `the hidden sheet ${sheet}`, ko: `숨겨진 시트 ${sheet}` }));
+  if (EMBEDDED_PICTURE.test(bytes.toString("latin1"))) omitted.push(t({ en: "its pictures", ko: "문서 안의 그림" }));
   return { kind: "document", text: blocks.flatMap(linesOf).filter(Boolean).join("\n"), omitted };
 }
 

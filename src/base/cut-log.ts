@@ -15,9 +15,9 @@ interface LoggedError extends LineRange {
 
 /** The gravest first. A count of none, as in "0 errors", reports nothing. */
 const SEVERITIES = [
-  /\b(?:fatal|panic(?:ked)?|traceback|segmentation fault|sig(?:segv|abrt|bus|fpe)|unhandled|uncaught|core dumped|access violation|assert(?:ion)?\b.{0,80}failed)\b|Sanitizer\b|치명/i,
+  /\b(?:fatal|panic(?:ked)?|traceback|segmentation fault|sig(?:segv|abrt|bus|fpe)|unhandled|uncaught|core dumped|out of memory|access violation|assert(?:ion)?\b.{0,80}failed)\b|Sanitizer\b|치명/i,
   /(?<!\b0 |\bno )(?:(?:error|exception)s?|\b(?:err|fail(?:ed|ures?|s)?|severe|critical|not ok|undefined reference|fehler|erreur))\b(?![=:] ?0\b)|오류|에러|실패|예외|エラー|失敗|错误|失败|ошибк/i,
-  /\bwarn(?:ing)?\b|경고|警告/i,
+  /\b(?:warn(?:ing)?|killed|aborted|denied|refused|timed out|cannot|could not|unable to)\b|경고|警告/i,
 ];
 /** A line of a stack or of a compiler's note: indented, or a frame behind a time stamp. */
 const CONTINUATION = /^\s+\S|\s(?:at \S+(?: \(|\(|:\d)|File ")|^#\d+ |^Caused by\b/;

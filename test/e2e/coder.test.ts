@@ -96,13 +96,18 @@ it("holds a risky plan, across a restart, until an approver approves the version
   });
 });
 
-it("reports a change that never passes, attaches the attempt and pushes nothing", async () => {
+it("reads an attached log, reports a change that never passes, attaches the attempt and pushes nothing", async () => {
   const project = await host("STUCK");
   site.model.answerWith(coderThat({ to: "1 + Math.ceil" }));
   file("STUCK-1", "Count one more page");
+  site.jira.attach("STUCK-1", "app.log", Buffer.from("\ufeffERROR page 3 of 2", "utf16le"));
 
   await site.status("STUCK-1", "attached as aea-attempt-1-1.diff");
-  const attached = site.jira.attachments("STUCK-1").map(({ bytes }) => Buffer.from(bytes).toString());
+  expect(site.model.requests.findLast(isCoder)?.material).toContain("ERROR page 3 of 2");
+  const attached = site.jira
+    .attachments("STUCK-1")
+    .slice(1)
+    .map(({ bytes }) => Buffer.from(bytes).toString());
   expect(attached).toEqual([expect.stringContaining("+  return 1 + Math.ceil")]);
   expect(git(project.forge.gitDir(project.repo), "branch", "--format=%(refname:short)")).toBe("main");
 });

@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gzipSync, zipSync } from "fflate";
+import { gzipSync, unzipSync, zipSync } from "fflate";
 import iconv from "iconv-lite";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { attachmentsForPrompt } from "../../../src/agents/toolkit/ticket-attachments.ts";
@@ -57,6 +57,7 @@ describe("attachmentsForPrompt", () => {
     ["tall.png", Buffer.from(PNG).fill(1, 21, 22), "8000 pixels a side"],
     ["bomb.gz", gzipSync(new Uint8Array(21 * 2 ** 20), { level: 1 }), "unzips to more than 20 MB"],
     ["logs.zip", zipSync({ "a.log": Buffer.from("fine"), "b.png": PNG }), "without b.png"],
+    ["steps.docx", zipSync({ ...unzipSync(docx("See")), "word/media/image1.png": PNG }), "without its pictures"],
     ["book.xlsx", workbook([{ name: "Old", rows: [[1]], hidden: true }]), "without the hidden sheet Old"],
   ])("tells the model and people what it did not read of %s", async (name, content, reason) => {
     const { text, notRead } = await read([name, content]);
@@ -65,7 +66,9 @@ describe("attachmentsForPrompt", () => {
   });
 
   it("gives the newest four pictures, by their bytes and not their names", async () => {
-    const { text, pictures, notRead } = await read(...[1, 2, 3, 4, 5].map((at): [string, Buffer] => [`${at}.jpg`, PNG]));
+    const { text, pictures, notRead } = await read(
+      ...[1, 2, 3, 4, 5].map((at): [string, Buffer] => [`${at}.jpg`, PNG]),
+    );
     expect(pictures).toHaveLength(4);
     expect(text.match(/\d\.jpg(?=` is shown)/g)).toEqual(["2.jpg", "3.jpg", "4.jpg", "5.jpg"]);
     expect(pictures[0]).toMatchObject({ mediaType: "image/png", width: 1, height: 1, base64: PNG.toString("base64") });

@@ -1,3 +1,4 @@
+import { decodeText } from "../../../attachments/open-attachment.ts";
 import type { BriefingStatement } from "../../../domain/briefing.ts";
 import { translatorFor } from "../../../domain/language.ts";
 import { type Attachment, projectOf } from "../../../domain/ticket.ts";
@@ -55,7 +56,7 @@ export function attachmentSource({ tracker }: ContextServices, subject: Briefing
   async function describe(attachment: Attachment): Promise<BriefingStatement> {
     const { name, bytes } = attachment;
     const isRead = TEXT_FILE.test(name) && bytes <= LARGEST_READ;
-    const content = isRead ? new TextDecoder().decode(await tracker.download(attachment)).trim() : "";
+    const content = isRead ? (await decodeText(Buffer.from(await tracker.download(attachment)))).trim() : "";
     const size = `${Math.ceil(bytes / 1024)} kB`;
     const unread = t({ en: `${size}, not read for this briefing.`, ko: `${size}, 이 브리핑에서는 읽지 않았습니다.` });
     // Text that is not UTF-8 would be quoted wrongly.
