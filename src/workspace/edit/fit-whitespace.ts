@@ -1,7 +1,7 @@
 import { lineOrigins } from "../diff/line-diff.ts";
 import { endOfLine, indentOf, isBlankLine, lineBodies, lineFinder, startOfLine } from "../text/lines.ts";
 import { createIndenter, type IndentExample, indentWidth } from "./indent.ts";
-import type { TextMatch } from "./match.ts";
+import { type TextMatch, withPlainSpaces } from "./match.ts";
 
 /** A match, with the `old_content` that found it. */
 export interface EditMatch {
@@ -47,7 +47,16 @@ export function fitReplacement(site: EditMatch, content: string): string {
       return indentOf(actual[0] ?? "") + ended.slice(indentOf(line).length);
     return startsLine ? reindent(ended) : ended;
   });
-  return lines.join("\n");
+  const fitted = lines.join("\n");
+  return withPlainSpaces(site.given) === site.given ? withOwnSpaces(actual.join("\n"), fitted) : fitted;
+}
+
+/** Puts back the no-break and other odd spaces of `old`, which were quoted as ordinary ones, where they still stand. */
+function withOwnSpaces(old: string, text: string): string {
+  if (withPlainSpaces(old) === old) return text;
+  const [before, after] = [old.split(/(\s)/), text.split(/(\s)/)];
+  const origins = lineOrigins(before.map(withPlainSpaces), after.map(withPlainSpaces));
+  return after.map((part, index) => (part === " " ? (before[origins[index] ?? -1] ?? part) : part)).join("");
 }
 
 /** Adapts text to the file's indentation, as whole lines to put after a match. */

@@ -9,8 +9,29 @@ export interface TextMatch {
 
 type Range = readonly [start: number, end: number];
 
-/** Finds text as written or, failing that, with line ends, indentation and trailing spaces ignored. */
+/** Spaces that look like the ordinary one, and that a model therefore quotes as it. */
+const ODD_SPACES = /[\u00a0\u2000-\u200a\u202f\u3000]/g;
+
+export function withPlainSpaces(text: string): string {
+  return text.replace(ODD_SPACES, " ");
+}
+
+/**
+ * Finds text as written or, failing that, with line ends, indentation and trailing spaces ignored, and last with any
+ * kind of space taken for another.
+ */
 export function createTextMatcher(text: string): (wanted: string) => TextMatch[] {
+  const asWritten = matcherIn(text);
+  let plain: typeof asWritten | undefined;
+  return (wanted) => {
+    const matches = asWritten(wanted);
+    if (matches.length > 0 || text.search(ODD_SPACES) === -1) return matches;
+    plain ??= matcherIn(withPlainSpaces(text));
+    return plain(withPlainSpaces(wanted));
+  };
+}
+
+function matcherIn(text: string): (wanted: string) => TextMatch[] {
   const lineOf = lineFinder(text);
   const exact = (wanted: string): Range[] =>
     findOccurrences(text, wanted).map((start) => [start, start + wanted.length]);

@@ -72,7 +72,7 @@ function createCheckout(folder: WorkFolder, { treeIdOf, snapshot }: StoredTrees)
 
     const repairs = await repairFolder(folder, { tree, files: snapshot(tree) }, changes, "put back");
     const [present, gone] = [changes.filter(({ now }) => now), changes.filter(({ now }) => !now)];
-    await gitOnPaths(["update-index", "--add", "--replace"], pathsOf(present), options);
+    await gitOnPaths(["update-index", "--add", "--remove", "--replace"], pathsOf(present), options);
     await gitOnPaths(["update-index", "--force-remove"], pathsOf(gone), options);
     if (changes.length > 0) tree = parseObjectId(await git(["write-tree"], options));
     if (faulty.some(({ was }) => was)) await update(tree);

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { decode, type EncodedText, encode, REPLACEMENT_CHARACTER } from "../encoding/codec.ts";
+import { decode, type EncodedText, encode, REPLACEMENT_CHARACTER, roundTrips } from "../encoding/codec.ts";
 import { isUnicode } from "../encoding/names.ts";
 import { bytesKey, createSlicer } from "../encoding/slices.ts";
 
@@ -36,6 +36,7 @@ export interface GarbledLine {
 }
 
 export const WORD = /[?\u0080-\uffff]+/g;
+export const HIGH_BYTES = /[\x80-\xff]+/g;
 const CONTEXT = 3;
 const SYSTEM_PAGES = ["windows-1252", "cp949", "cp932", "gbk", "cp950", "windows-1250", "windows-1251"];
 const UTF8_CHARACTER = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
@@ -43,7 +44,7 @@ const UTF8_CHARACTER = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\
 /** Lists what tools are known to do to a file in `encoding`, given the bytes that one left. Earlier ones win ties. */
 export function knownGarblings(encoding: string, left: Buffer): Garbling[] {
   const savedAs = isUtf8(left) ? "utf-8" : encoding;
-  const through = (page: string) => (word: string) => decode(encode(word, page), page);
+  const through = (page: string) => (word: string) => (page === "utf-8" ? word : decode(encode(word, page), page));
   const readAs = (page: string) => (word: string) => decode(Buffer.from(word, "latin1"), page);
   const each = (mark: string) => (word: string) => word.replace(/[^?]/gu, mark);
   const asUtf8 = readAs("utf-8");
@@ -75,9 +76,10 @@ export function garbleLine(line: EncodedText, encoding: string, { saw, garble }:
   const raw = bytesKey(line);
   const seen = saw === "bytes" ? raw : line.text;
   if (seen.search(WORD) === -1) return { raw, text: seen, words: [] };
-  const cutTo = createSlicer(line, encoding);
+  // Walking a line's bytes is slow, and needed only where encoding its text would give others.
+  const cutTo = saw === "bytes" || roundTrips(line, encoding) ? undefined : createSlicer(line, encoding);
   const originals = [...seen.matchAll(WORD)].map(({ 0: word, index }) => {
-    if (saw === "bytes") return word;
+    if (!cutTo) return saw === "bytes" ? word : encode(word, encoding).toString("latin1");
     cutTo(index);
     return bytesKey(cutTo(index + word.length));
   });
@@ -101,11 +103,11 @@ export function isLossy({ text }: Word): boolean {
 }
 
 /**
- * Gives the keys by which a word is known again on an edited line. Code has question marks of its own, so those must
+ * Gives the keys by which a word is known again on an edited line. Code has `?` and `??` of its own, so those must
  * also stand between the same characters.
  */
 export function wordKeys({ text, before, after }: Word): string[] {
-  if (/[^?]/.test(text)) return [text];
+  if (text !== "?" && text !== "??") return [text];
   return [`${before}\n${text}\n${after.slice(0, 1)}`, `${before.slice(-1)}\n${text}\n${after}\n`];
 }
 
@@ -121,7 +123,7 @@ export function readSavedLine(raw: string, { savedAs }: Garbling): string | unde
   return savedAs === "utf-8" && !isUtf8(bytes) ? undefined : decode(bytes, savedAs);
 }
 
-const SAMPLED_LINES = 200;
+const SAMPLED_LINES = 50;
 
 /** Finds the garbling that best explains how the `lost` lines became the `gained` ones, if any does. */
 export function identifyGarbling(
@@ -130,28 +132,35 @@ export function identifyGarbling(
   encoding: string,
   garblings: readonly Garbling[],
 ): Garbling | undefined {
-  const step = Math.ceil(lost.length / SAMPLED_LINES);
-  const sample = lost.filter((_, index) => index % step === 0);
   const suspects = gained.filter((raw) => /[?\x80-\xff]/.test(raw));
+  const survivors = new Set(suspects.flatMap((raw) => raw.match(HIGH_BYTES) ?? []));
+  const goneBytes = (raw: string): number =>
+    raw
+      .match(HIGH_BYTES)
+      ?.filter((run) => !survivors.has(run))
+      .join("").length ?? 0;
+  const harmed = lost.filter((line) => goneBytes(bytesKey(line)) > 0);
+  const step = Math.ceil(harmed.length / SAMPLED_LINES);
+  const sample = harmed.filter((_, index) => index % step === 0);
   const keysByEncoding = new Map<string, Set<string>>();
 
+  /** Counts the bytes that are gone and that the garbling accounts for, and again where it gives their whole line. */
   function scoreOf(garbling: Garbling): number {
     const keys = keysByEncoding.get(garbling.savedAs) ?? keysOf(suspects, garbling);
     keysByEncoding.set(garbling.savedAs, keys);
-    const words = sample.flatMap((line) => garbleLine(line, encoding, garbling).words);
-    return words
-      .filter(
-        (word) =>
-          wordKeys(word).some((key) => keys.has(key)) &&
-          encode(word.text, garbling.savedAs).toString("latin1") !== word.raw,
-      )
-      .reduce((bytes, { raw }) => bytes + raw.replace(/[^\x80-\xff]/g, "").length, 0);
+    const explained = sample.flatMap((line) => {
+      const { text, words } = garbleLine(line, encoding, garbling);
+      const found = words.filter((word) => wordKeys(word).some((key) => keys.has(key)));
+      return keys.has(`\n${lineKey(text)}`) ? [...found, ...words] : found;
+    });
+    return explained.reduce((bytes, { raw }) => bytes + goneBytes(raw), 0);
   }
 
-  const scores = suspects.length === 0 ? [] : garblings.map(scoreOf);
+  const scores = suspects.length === 0 || sample.length === 0 ? [] : garblings.map(scoreOf);
   return garblings[scores.indexOf(Math.max(1, ...scores))];
 }
 
 function keysOf(lines: readonly string[], garbling: Garbling): Set<string> {
-  return new Set(lines.flatMap((raw) => findWords(readSavedLine(raw, garbling) ?? "").flatMap(wordKeys)));
+  const texts = lines.map((raw) => readSavedLine(raw, garbling) ?? "");
+  return new Set(texts.flatMap((text) => [`\n${lineKey(text)}`, ...findWords(text).flatMap(wordKeys)]));
 }

@@ -5,6 +5,7 @@ import { decode, type EncodedText, encode, REPLACEMENT_CHARACTER, roundTrips } f
 import { isUnicode } from "../encoding/names.ts";
 import { findUnencodable, type Repertoire } from "../encoding/repertoire.ts";
 import { bytesKey, splitEncodedCharacters } from "../encoding/slices.ts";
+import { HIGH_BYTES } from "./garbling.ts";
 
 /** Writes a tool's new text in the file's encoding. Bytes are strings with one character each, and lines count from 1. */
 export interface NewTextEncoder {
@@ -13,7 +14,6 @@ export interface NewTextEncoder {
   convertUtf8(raw: string, line: number): string;
 }
 
-const HIGH_BYTES = /[\x80-\xff]+/g;
 const LONGEST_SPLIT_RUN = 1000;
 
 export function createNewTextEncoder(

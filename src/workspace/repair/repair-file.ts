@@ -5,6 +5,7 @@ import { finalNewlineHarm, lineEndHarm } from "../byte-harm/whitespace.ts";
 import { compareFileVersions } from "../diff/file-comparison.ts";
 import { bomOf, decode, type EncodedText, encode, toEncodedText } from "../encoding/codec.ts";
 import { isUtf16 } from "../encoding/names.ts";
+import type { Repertoire } from "../encoding/repertoire.ts";
 import { splitEncodedBodies } from "../encoding/slices.ts";
 import { sniffEncoding } from "../encoding/sniff.ts";
 import { applyLineEnds } from "../text/line-ends.ts";
@@ -23,7 +24,7 @@ export interface RepairedFile {
  * Gives the bytes that a tool would have left if it had made the same edit and kept the file's encoding, byte order
  * mark and line ends. It throws a `PermanentError` that names the line where it cannot tell what those are.
  */
-export function repairFile(path: string, original: DecodedFile, left: Buffer): RepairedFile {
+export function repairFile(path: string, original: DecodedFile & Repertoire, left: Buffer): RepairedFile {
   if (original.text === "" || left.length === 0) return { bytes: left, harms: [] };
   const { mark, body } = withoutMark(path, original, left);
   // Lines are found by their bytes, so UTF-16 is worked on as UTF-8.
@@ -83,7 +84,7 @@ function encodingHarms(original: DecodedFile, mark: Mark | undefined, garbling: 
 
 function withOwnCharacters(
   path: string,
-  old: DecodedFile,
+  old: DecodedFile & Repertoire,
   body: Buffer,
   isMarked: boolean,
 ): { file: EncodedText; harm: string | undefined } {

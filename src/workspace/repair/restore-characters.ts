@@ -84,9 +84,12 @@ function wordSpeller(
   // Single-byte pages share most of their letters, so the old text does not show which of them the tool used.
   const isPageKnown = savedAs === encoding || isUnicode(savedAs) || isDoubleByte(savedAs);
 
-  function isDebris({ text, before, after }: Word): boolean {
-    if (text === "?" && before.endsWith(" ") && after.startsWith(" ")) return false;
-    return [...text].some((character) => {
+  const isOperator = ({ text, before, after }: Word): boolean => `${before.slice(-1)}${text}${after[0]}` === " ? ";
+  const looksLikeOperator = words.some((word) => isOperator(word) && word.raw !== "?");
+
+  function isDebris(word: Word): boolean {
+    if (isOperator(word)) return looksLikeOperator;
+    return [...word.text].some((character) => {
       if (character === "?") return makesQuestionMarks;
       return characters.has(character) ? saw === "bytes" : !isPageKnown;
     });

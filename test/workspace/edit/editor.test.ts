@@ -375,3 +375,12 @@ describe("a file whose encoding is in doubt", () => {
     await expect(edit(text, others)).resolves.toBeUndefined();
   });
 });
+
+test.each([
+  ["quoted as an ordinary one is kept", "20 mm wide", "25 mm deep", "25\u00a0mm deep\n"],
+  ["quoted as it is can be replaced", "20\u00a0mm", "20 mm", "20 mm wide\n"],
+])("a no-break space %s", async (_, old, now, wanted) => {
+  const folder = onDisk({ "a.cpp": "20\u00a0mm wide\n" });
+  await folder.apply([replace(old, now)]);
+  expect(folder.bytes().toString()).toBe(wanted);
+});

@@ -133,11 +133,12 @@ test("a working tree is repaired in its working-tree-encoding, and a refused fil
     "a.h": cp949(STEEL),
     "b.cpp": cp949(STEEL),
   });
-  writeFiles(dir, { "a.rc": EDITED, "a.h": EDITED, "b.cpp": `${STEEL}// —\r\n` });
+  writeFiles(dir, { "new.rc": EDITED, "a.rc": EDITED, "a.h": EDITED, "b.cpp": `${STEEL}// —\r\n` });
 
   const repairs = await withLocalRepository(dir, (repository) => repository.repairWorkingTree("HEAD"));
-  expect(repairs.map(({ outcome }) => outcome)).toEqual(["repaired", "repaired", "refused"]);
-  expect(["a.rc", "a.h", "b.cpp"].map((path) => readFileSync(join(dir, path)))).toEqual([
+  expect(repairs.map(({ outcome }) => outcome)).toEqual(["repaired", "repaired", "refused", "repaired"]);
+  expect(["new.rc", "a.rc", "a.h", "b.cpp"].map((path) => readFileSync(join(dir, path)))).toEqual([
+    utf16(EDITED),
     utf16(EDITED),
     cp949(EDITED),
     Buffer.from(`${STEEL}// —\r\n`),

@@ -63,6 +63,13 @@ test.each<[string, Buffer, string, Buffer | string, Buffer]>([
     cp932("b; // 表示\n").toString(),
     cp932("b; // 表示\n"),
   ],
+  [
+    "a word that is valid UTF-8 by chance",
+    cp949("// 치 데이터가 두께\na\n"),
+    "cp949",
+    readAsUtf8("// 치 데이터가 두께\nb\n"),
+    cp949("// 치 데이터가 두께\nb\n"),
+  ],
   ["an invalid byte in UTF-8", raw("a \xff\nb\n"), "utf-8", "a \uFFFD\nc\n", raw("a \xff\nc\n")],
   [
     "UTF-8 saved as CP949",
@@ -82,6 +89,7 @@ test.each<[string, Buffer, string, Buffer | string, Buffer]>([
 
 test.each<[string, Buffer, string, Buffer]>([
   ["an operator where a comment was", raw("x = 1; // \xe9\n"), "windows-1252", raw("x = a ? 1 : 2;\n")],
+  ["indenting text beside question marks", cp949("// 왜??\n// ???\n"), "cp949", cp949(" // 왜??\n // ???\n")],
   ["a comment that was translated", cp949("a; // 강도\n"), "cp949", raw("a; // strength\n")],
   ["a final newline that a formatter added", raw("a"), "utf-8", raw("a\n")],
 ])("%s is no harm", (_, original, encoding, left) => {
@@ -101,6 +109,7 @@ test.each<[string, string, Buffer | string, RegExp]>([
   ["values that shifted a line", "x = 1; // 강도\nx = 2; // 두께\n", "x = 2; // ??\nx = 3; // ??\n", /line 2/],
   ["look-alikes that swapped places", 'f(a, "강도", b, "두께");\n', 'f(b, "??", a, "??");\n', /line 1/],
   ["bytes that read both ways", STEEL, joined(cp949(STEEL), "// café\r\n"), /"é" in UTF-8 and "챕" in cp949/],
+  ["a sign that became an operator", "a → b;\nc; // 강도\n", "xy ? yz;\nc; // ??\n", /line 1/],
   ["NUL bytes", STEEL, "a\0b", /now binary/],
 ])("%s is refused", (_, original, left, reason) => {
   expect(() => repair(cp949(original), "cp949", left)).toThrow(reason);
@@ -176,7 +185,7 @@ describe("whatever the edit and the tool", () => {
         if (!(error instanceof PermanentError && LOSSY.includes(tool))) throw error;
       }
     });
-    const numRuns = Number(process.env.RUNS ?? 200);
+    const numRuns = 200;
     fc.assert(property, { seed: 949, numRuns });
     expect(repaired).toBeGreaterThan(0.9 * numRuns);
   });
