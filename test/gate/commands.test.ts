@@ -92,7 +92,8 @@ test.each([
     "No test ran. The repository's services can start only in a sandbox.",
   ],
 ])("alerts that no test ran, given %j", async (settings, alert) => {
-  const { alerts } = await judged({ ".aea.yaml": settings }, { a: "1" }, { commands: plain });
+  const { alerts, built } = await judged({ ".aea.yaml": settings }, { a: "1" }, { commands: plain });
+  expect(built).toBe(settings === "checks: {build: true}");
   expect(alerts).toEqual([expect.stringContaining(alert)]);
 });
 

@@ -17,6 +17,7 @@ test.each<[string, "build" | "lint" | "test", string, string, string[]]>([
   ["a linter's new finding", "lint", "a.py:1:1: F401 os", "a.py:2:1: F401 os\nb.py:1:1: E225 x", ["b.py:1:1: E225 x"]],
   ["other code around an old finding", "lint", "F401 os\n2 | a = b", "F401 os\n2 | a = c", []],
   ["a script's new pass", "test", "FAIL a\nseed 12", "FAIL a\nb ... ok\nseed 99", []],
+  ["a new test file built by make", "test", ".F\nFAIL a", "g++ -c b.cpp\n..F\nFAIL a", []],
   ["a runner that counts", "test", "a.py F.\n1 failed", "a.py F.\nb.py ..\n1 failed", []],
   ["one more file compiled", "build", "a.c:1: error: x", "cc new.c\na.c:1: error: x", []],
 ])("where the base fails too: %s", (_, step, onBase, onChange, expected) => {

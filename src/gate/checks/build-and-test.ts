@@ -106,7 +106,9 @@ function compareWithBase(
       unbuilt.length === 0 &&
       all.every(({ result }) => result !== "failed") &&
       ofProjects.every(({ run }) => run?.ok) &&
-      ofProjects.some(({ step }) => step.step === "build" || step.step === "test"),
+      ofProjects.some(
+        ({ step, run }) => step.step === "build" || (step.step === "test" && !ranNoTest(run?.output ?? "")),
+      ),
   };
 }
 
@@ -175,7 +177,8 @@ function compare(
   if (onBase.ok) return { result: "failed", comparison: "It passes on the base." };
   if (run.problem && !onBase.problem)
     return { result: "failed", comparison: "On the base it fails, but runs to its end." };
-  const [first, ...others] = findNewFailures(onBase.output, run.output, step);
+  // Two runs that were both stopped got as far as chance had it.
+  const [first, ...others] = findNewFailures(onBase.output, run.output, run.problem ? undefined : step);
   if (!first) return { result: "fails-on-base", comparison: "It fails on the base too, and shows no new failure." };
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   return { result: "failed", comparison: `It fails on the base too, but this is new: "${first}"${more}.` };

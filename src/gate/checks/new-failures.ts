@@ -17,17 +17,19 @@ const COUNT =
   /(?<![\w.])(\d+) (?:tests? )?(?:failed|failing|failures?|errors?)\b|\b(?:fail|failed|failures|errors)[:=]? ?(\d+)\b/gi;
 /** Matches the source lines that a linter shows around a finding, and the heads of a diff's hunks. */
 const QUOTED_CODE = /^(?:> *)?\d* *\||^[\^~]+$|^@@ |^index [\da-f]+\.\./;
+/** Matches what one more file or passing test adds: a compiler's command, a Go package with no tests, a row of dots. */
+const PROGRESS = /^\S*(?:cc|\+\+|clang)(?:-\d+)? .*-[co] |\[no test files\]$|^[.FEsx]+$/;
 const LONGEST_LINE = 500;
 
 /**
  * Finds the failures in a command's output that the base's output lacks. What differs from run to run does not count:
- * line numbers, times, addresses and the order of lines.
+ * line numbers, times, addresses and the order of lines. Without `step`, only lines that are worded as failures are found.
  */
-export function findNewFailures(onBase: string, onChange: string, step: Step["step"] = "build"): string[] {
+export function findNewFailures(onBase: string, onChange: string, step?: Step["step"]): string[] {
   const [before, after] = [linesOf(onBase), linesOf(onChange)];
   const [failedBefore, failedAfter] = [before.filter(isFailure), after.filter(isFailure)];
   const named = newFailureLines(failedBefore, failedAfter);
-  if (named.length > 0) return named;
+  if (named.length > 0 || !step) return named;
   if (failedBefore.length > 0 && failedAfter.length === 0) return [after.at(-1) ?? "It ends with no output."];
 
   // A compiler words each failure as an error, and a test runner names or counts them. Of a linter or a plain script
@@ -38,7 +40,10 @@ export function findNewFailures(onBase: string, onChange: string, step: Step["st
   if (isAccountedFor) return [];
   const known = new Set(before.map(fingerprintOf));
   const added = after.filter(
-    (line) => !known.has(fingerprintOf(line)) && !SUCCESS.test(line) && !QUOTED_CODE.test(line) && !isCounted(line),
+    (line) =>
+      !known.has(fingerprintOf(line)) &&
+      ![SUCCESS, QUOTED_CODE, PROGRESS].some((noise) => noise.test(line)) &&
+      !isCounted(line),
   );
   const passes = (lines: readonly string[]): number => lines.filter((line) => SUCCESS.test(line)).length;
   const lost = step === "test" ? passes(before) - passes(after) : 0;

@@ -50,9 +50,8 @@ export async function findProjectChecks(files: RawFiles, options: DetectionOptio
   const checks: ProjectChecks = named
     ? { source: "settings", projects: [await projectOfSettings(named, top)] }
     : await detectChecks(top, options.changed);
-  return hasCommands(checks)
-    ? { ...checks, setup, services, env, format, hosts: await findLockFileHosts(files) }
-    : checks;
+  // With no project at the top, a command may still install one further down.
+  return { ...checks, setup, services, env, format, hosts: await findLockFileHosts(files) };
 }
 
 export function hasCommands({ projects }: ProjectChecks): boolean {
