@@ -25,11 +25,18 @@ export interface RejectedCode {
 }
 
 const MAX_REPAIRS = 24;
+const MAX_GAPS = 5000;
+const LONGEST_LINE = 500;
 const OPENERS = "([{";
 const CLOSERS = ")]}";
 const NEEDS_OPERAND = /^(?:[-+/%^|]?=|:=|[=!]==?|[-+/%]|\|\||[<>]=|\.)$/;
 const NO_OPERAND = /^(?:[;,)\]}/%]|=|[=!]==?|\|\|)$/;
 const MACRO = /^(?:_|[A-Z][A-Z\d_]+$)/;
+const MACRO_BESIDE_WORD =
+  /(?:\b(?!return\b|case\b|else\b|new\b)[a-z]\w*|\)) +(?:[A-Z][A-Z\d]*_|__)\w+ *(?:[(,)]|$)|\b(?:[A-Z][A-Z\d]*_[A-Z\d_]+|__\w+)(?:\([^()]*\))? +[a-zA-Z]\w*[ *&]+\w/;
+/** Outside all brackets, such a line can only be macros. */
+const LONE_CALL =
+  /^(?:\w+ ?\(.*\)|(?:[A-Z_][A-Z\d_]+|__\w+)(?: ?\([^()]*\)+| ?\(\([^()]*\)\)| (?:[A-Z_][A-Z\d_]+|__\w+))*)$/;
 
 export function tokensOf(root: Node): Token[] {
   const tokens: Token[] = [];
@@ -48,7 +55,7 @@ export function tokensOf(root: Node): Token[] {
 /** Whether the errors come from a slip, and so not from valid code that the grammar lacks. */
 export function showsSlip(rejected: RejectedCode): boolean {
   const { code, tokens } = rejected;
-  const gaps = gapsNearErrors(rejected);
+  const gaps = gapsNearErrors(rejected).slice(0, MAX_GAPS);
   return (
     hasUnpairedBracket(code, tokens) ||
     gaps.some((gap) => lacksOperand(gap) || opensStringForGood(gap, code) || startsSentence(gap, code)) ||
@@ -102,6 +109,7 @@ function opensStringForGood({ left }: Gap, code: string): boolean {
   const quote = code.charAt(left.start);
   if (!/^(?:"|'|string_start|ERROR)$/.test(left.type) || !/["']/.test(quote)) return false;
   const line = lineAt(code, left.start);
+  if (line.length > LONGEST_LINE / 2) return false;
   const bare = line.replace(/\\.|"""|'''|[&<]'\w+/g, "").replace(/"[^"]*"|'[^']*'/g, "");
   return bare.includes(quote) && !line.endsWith("\\");
 }
@@ -114,7 +122,9 @@ function startsSentence({ left }: Gap, code: string): boolean {
 /** Gives the punctuation whose loss would explain an error here. A macro or a new keyword must not pass for such a loss. */
 function lostPunctuation({ left, right, inside }: Gap, { code, terminators }: RejectedCode): readonly string[] {
   const [one, other] = [code.slice(left.start, left.end), right ? code.slice(right.start, right.end) : ""];
-  if (!left.isNamed && !/^[\w)\]}"'`]|\+\+|--/.test(one)) return [];
+  if (!left.isNamed && !/^[\w)\]}"'`?]|\+\+|--/.test(one)) return [];
+  const line = lineAt(code, left.start);
+  if (MACRO_BESIDE_WORD.test(line) || (!inside && LONE_CALL.test(line) && terminators.includes(";"))) return [];
   if (!right || code.slice(left.end, right.start).includes("\n")) {
     // Deeper indentation continues a statement, as the body of a macro that opens a loop does.
     const goesOn =
@@ -139,7 +149,7 @@ function isMendedBy(offset: number, text: string, { code, errors, errorsIn }: Re
 }
 
 function lineAt(code: string, offset: number): string {
-  return code.slice(startOfLine(code, offset), endOfLine(code, offset)).trimEnd();
+  return code.slice(startOfLine(code, offset), endOfLine(code, offset)).slice(0, LONGEST_LINE).trimEnd();
 }
 
 function indentAt(code: string, offset: number): number {

@@ -1,7 +1,7 @@
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { renderGateChecks } from "../../src/gate/report.ts";
-import { type Files, git } from "../support/git.ts";
+import { commitFiles, type Files, git } from "../support/git.ts";
 import { judged } from "./judged.ts";
 
 const SOURCE = "// 강재의 항복강도를 구한다\r\nint Fy()\r\n{\r\n  return 235;\r\n}\r\n";
@@ -43,6 +43,7 @@ const stage = (mode: string, path: string) => (dir: string) =>
 test.each<[string, Files | ((dir: string) => void), RegExp]>([
   ["a file saved as UTF-8", { "db.cpp": SOURCE }, /^Bytes and modes: .*db\.cpp/],
   ["changed line ends", { "db.cpp": cp949(SOURCE.replaceAll("\r", "")) }, /^Bytes and modes: .*db\.cpp/],
+  ["a lost final newline", { "db.cpp": cp949(SOURCE.trimEnd()) }, /^Bytes and modes: .*lost the file's final newline/],
   ["a changed mode", stage("100755", "db.cpp"), /db\.cpp changes its mode from 100644 to 100755/],
   ["a new symlink", stage("120000", "link"), /link is a symbolic link/],
   ["a new submodule", stage("160000", "vendor"), /vendor is a submodule/],
@@ -58,11 +59,40 @@ test.each<[string, Files | ((dir: string) => void), RegExp]>([
   expect(passed).toBe(false);
 });
 
+test("layout, a script's new mode and syntax that is in doubt are alerts", async () => {
+  const lines = (indent: string) => Array.from({ length: 9 }, (_, n) => `f(${indent}${n});\n`).join("");
+  const result = await judged({ "a.js": lines(""), "a.md": "A\n", "go.sh": "#!/bin/sh\n" }, (dir) => {
+    commitFiles(dir, { "a.md": "A\nB", "a.js": lines(" "), "b.js": "let a: number;\n", "test/fixtures/c.js": "f(;\n" });
+    git(dir, "update-index", "--chmod=+x", "go.sh");
+  });
+  expect(result.failed).toEqual([]);
+  expect(result.alerts).toEqual(
+    [
+      /^a\.js.* only in whitespace/,
+      /^a\.md.* final newline/,
+      /^go\.sh.* now executable/,
+      /syntax of b\.js/,
+      /syntax of test.*c\.js/,
+    ].map((alert) => expect.stringMatching(alert)),
+  );
+});
+
+test("a moved file counts once, and is held to the bytes that it had", async () => {
+  const moveTo = (content: Files[string]) => (dir: string) => {
+    git(dir, "mv", "db.cpp", "steel.cpp");
+    commitFiles(dir, { "steel.cpp": content });
+  };
+  expect((await judged(BASE, moveTo(cp949(SOURCE)))).named("Size")?.detail).toBe(
+    "1 file, 0 lines added and 0 removed.",
+  );
+  expect((await judged(BASE, moveTo(SOURCE))).failed).toEqual([expect.stringMatching(/^Bytes and modes: steel\.cpp/)]);
+});
+
 test.each([
-  [{ maxFiles: 1 }, "Size: 2 files changed, and the limit is 1. Split the work."],
+  [{ maxFiles: 1 }, "Size: 3 files changed, and the limit is 1. Split the work."],
   [{ maxChangedLines: 2 }, "Size: 3 lines changed, and the limit is 2. Split the work."],
 ])("enforces the policy %j", async (policy, fault) => {
-  expect((await judged(BASE, { a: "1\n2\n", b: "3\n" }, { policy })).failed).toEqual([fault]);
+  expect((await judged(BASE, { a: "1\n2\n", b: "3\n", "yarn.lock": "4\n" }, { policy })).failed).toEqual([fault]);
 });
 
 test("finds secrets in any kind of file, and shows none", async () => {

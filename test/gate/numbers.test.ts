@@ -34,6 +34,7 @@ test.each([
   ["a value in a list", "fy = [1]\n", "fy = [1]\nt = [40]\n", "40"],
   ["the size of a buffer", "char a[240];\n", "char a[254];\n", "254"],
   ["a version", '"a": "^4.17.20"\n', '"a": "^4.17.12"\n', "4.17.12"],
+  ["a Go module's version", "a v4.17.20\n", "a v4.17.12\n", "4.17.12"],
   ["a hexadecimal value", "", "mask = 0xF6u;\n", "0xF6"],
   ["the digits of a name in the ticket", "fy = 240;\n", "fy = 275;\n", "275"],
 ])("shows %s", async (_, old, now, number) => {
@@ -77,6 +78,8 @@ test.each([
   ["a lock file", "package-lock.json", '"version": "1.2.3"\n', '"version": "1.2.9"\n'],
   ["a file that says it is generated", "a.go", "// DO NOT EDIT.\na = 5\n", "// DO NOT EDIT.\na = 9\n"],
   ["a file that git calls generated", "api/a.go", "a = 5\n", "a = 9\n"],
+  ["a new translation", "src/lang/ko.json", "", '"a": "16 mm",\n'],
+  ["markup", "a.vue", "", '<path class="mb-3" d="M 12 40" />\n'],
   ["new prose", "CHANGELOG.md", "", "## 3.4.5\n"],
 ])("is quiet about %s", async (_, path, old, now) => {
   expect(await alertsOn("", changed(path, old, now))).toEqual([]);

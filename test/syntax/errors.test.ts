@@ -32,6 +32,8 @@ test.each([
   ["a format macro", 'void f() { printf("%" PRIu64 " of %" PRIx32, a, b); }'],
   ["a default for a nameless pointer", "void f(CWnd* = NULL, int * = nullptr);"],
   ["a pointer that is initialised in parentheses", "void f(int v) { int* p(&v); }"],
+  ["macros as attributes", "void f(int n ATTR_UNUSED) { AUTO_FREE char* s = 0; }\nint x GUARDED_BY(mu);"],
+  ["a macro's block in a case", "void f() { switch (a) { case 1:\n  IF_SET(b) {\n T c;\n g(&c);\n }\n break; } }"],
   ["an explicit instantiation", "template class List<int>;"],
   ["Qt's sections", "class A {\npublic slots:\n  void a();\nsignals:\n  void b();\n};"],
   ["a macro that opens a loop", "void f() { EachPin(filter, pin) { Use(pin); } }"],
@@ -55,7 +57,8 @@ test.each([
 
 test.each([
   ["a.cpp", "void f(int x) { switch (x) { case 1 ... 5: break; } }"],
-  ["a.cpp", "class A {\n  int x GUARDED_BY(mu);\n  void f() OVERRIDE;\n};"],
+  ["a.cpp", "class A {\n  void f() OVERRIDE;\n};"],
+  ["a.c", "void f() {}\nlibc_hidden_def (f)"],
   ["a.c", "void f() {\n  list_for_each(p, head)\n    g(p);\n}"],
   ["a.c", "static int __init f(int x UNUSED, char __user *p) { return 0; }"],
   ["a.ts", "interface A {\n  <T>(a: T): void\n  <U>(b: U): void\n}"],

@@ -4,12 +4,13 @@ import { readLocalSettings } from "../../config/local-settings.ts";
 import { UsageError } from "../../config/usage-error.ts";
 import { BYTES_CHECK } from "../../gate/checks/bytes.ts";
 import { SIZE_CHECK } from "../../gate/checks/size.ts";
-import { ticketTexts } from "../../gate/numbers/ticket-texts.ts";
 import type { GateCheck } from "../../gate/result.ts";
+import { readNumberSources } from "../../jobs/changes/number-sources.ts";
 import { skipGrammarOptimisation } from "../../syntax/parser.ts";
 import { type CheckedChange, checkChange } from "../check/check-change.ts";
 import { formatCheckReport, renderCheckReport } from "../check/check-report.ts";
 import { createLocalRunner } from "../local/runner.ts";
+import { readTicketFile } from "../local/ticket-file.ts";
 import { printNotice, printResult } from "../terminal.ts";
 
 interface CheckOptions {
@@ -52,22 +53,11 @@ function suggestOptions(checks: readonly GateCheck[], { fix, staged, byPerson }:
 
 async function check(options: CheckOptions): Promise<CheckedChange> {
   const { registries, secrets } = await readLocalSettings(process.env, options.config);
+  const task = options.ticket === undefined ? undefined : await readTicketFile(options.ticket, options.attach ?? []);
   return checkChange({
     ...options,
     secrets,
-    numberSources: options.ticket === undefined ? undefined : await readNumberSources(options.ticket, options.attach),
+    numberSources: task && (() => readNumberSources(task)),
     runner: options.checks ? () => createLocalRunner(registries, false) : undefined,
   });
-}
-
-/** Reads the ticket at once, so that a bad file is reported before anything is repaired, and its attachments on demand. */
-async function readNumberSources(file: string, attach: string[] = []): Promise<() => Promise<string[]>> {
-  const { readTicketFile } = await import("../local/ticket-file.ts");
-  const task = await readTicketFile(file, attach);
-  return async () => {
-    const { attachmentsForPrompt } = await import("../../agents/toolkit/ticket-attachments.ts");
-    const { wholeText, notRead } = await attachmentsForPrompt(task, { takesPictures: false });
-    for (const sentence of notRead) printNotice(sentence);
-    return [...ticketTexts(task.ticket), wholeText];
-  };
 }

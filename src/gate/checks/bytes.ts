@@ -1,4 +1,5 @@
 import { findByteHarm } from "../../workspace/byte-harm/byte-harm.ts";
+import { LOST_FINAL_NEWLINE } from "../../workspace/byte-harm/whitespace.ts";
 import { isRegularFileMode, SUBMODULE_MODE } from "../../workspace/git/listing.ts";
 import { gitAttributesReader } from "../../workspace/repo-config/gitattributes.ts";
 import type { ComparedSnapshots, FileDifference } from "../difference.ts";
@@ -28,7 +29,7 @@ export async function checkBytes(
     const mode = describeModeChange(file);
     if (mode) (mayChangeMode(file, byPerson) ? alerts : faults).push(mode);
     for (const { message, cosmetic } of await findByteHarm(file.path, before, after, file, file.movedFrom))
-      (cosmetic ? alerts : faults).push(message);
+      (cosmetic || (byPerson && message.includes(LOST_FINAL_NEWLINE)) ? alerts : faults).push(message);
   }
   const kept =
     alerts.length > 0

@@ -1,15 +1,17 @@
 import type { Snapshot } from "../../domain/workspace.ts";
 import { gitAttributesReader } from "../../workspace/repo-config/gitattributes.ts";
 import type { FileDifference } from "../difference.ts";
+import { isLockFile } from "../lock-files.ts";
 import { findNewNumbers, findRemovedCode, type NewNumber } from "../numbers/new-numbers.ts";
 import { numbersInProse } from "../numbers/number-tokens.ts";
 import { checkFromAlerts, type GateCheck, listFirstItems } from "../result.ts";
-import { isInTests } from "./test-statements.ts";
+import { isInTests, isTestInput } from "./test-statements.ts";
 
 const NAME = "New numbers";
-const TEST_DATA = /(?:^|\/)(?:testdata|test[-_]data|fixtures?|__\w+__|bench(?:es|marks?)?)\/|\.(?:snap|golden|ambr)$/i;
+const TEST_DATA =
+  /(?:^|\/)(?:__(?:mocks|snapshots)__|bench(?:es|marks?)?)\/|(?:^|\/)expected[^/]*$|\.(?:snap|golden|ambr|\w+test)$/i;
 const GENERATED_NAME =
-  /(?:\.lock|\.lockfile|[-.]lock\.(?:json|ya?ml)|shrinkwrap\.json|go\.sum|\.min\.\w+|\.map|\.svg|\.pot?|\.ipynb|\.pb\.\w+|_pb2\w*\.pyi?|\.(?:g|gen|generated|designer)\.\w+)$|(?:^|\/)(?:vendor|third[-_]?party|node_modules|generated)\//i;
+  /(?:\.min\.\w+|\.map|\.svg|\.pot?|\.ipynb|\.pb\.\w+|_pb2\w*\.pyi?|\.(?:g|gen|generated|designer)\.\w+)$|(?:^|\/)(?:vendor|third[-_]?party|node_modules|generated)\//i;
 const GENERATED_HEADER = /@generated|do not (?:edit|modify)|auto(?:matically)?[- ]?generated/i;
 const HEADER_CHARACTERS = 1000;
 
@@ -41,19 +43,19 @@ export async function traceNewNumbers(
 }
 
 function holdsTestData({ path }: FileDifference): boolean {
-  return isInTests(path) || TEST_DATA.test(path);
+  return isInTests(path) || isTestInput(path) || TEST_DATA.test(path);
 }
 
 /** An old file's header counts as it was, so that a change cannot exempt itself. */
 function looksGenerated({ path, oldText, newText }: FileDifference): boolean {
   const header = (oldText ?? newText)?.text.slice(0, HEADER_CHARACTERS) ?? "";
-  return GENERATED_NAME.test(path) || GENERATED_HEADER.test(header);
+  return isLockFile(path) || GENERATED_NAME.test(path) || GENERATED_HEADER.test(header);
 }
 
 /** Rust keeps its unit tests in a module at the end of the sources. */
 function outsideInlineTests({ newLines }: FileDifference): (number: NewNumber) => boolean {
   const start = newLines.findIndex(
-    (line, index) => line.startsWith("#[cfg(test)]") && /^mod \w+ \{/.test(newLines[index + 1] ?? ""),
+    (line, index) => line.startsWith("#[cfg(test)]") && /^(?:pub\S* )?mod \w+ \{/.test(newLines[index + 1] ?? ""),
   );
   return ({ line }) => start < 0 || line <= start;
 }

@@ -1,6 +1,7 @@
 import type { ChangedFile } from "../../workspace/git/repository.ts";
 import { MAX_SOURCE_BYTES } from "../../workspace/text/size-limits.ts";
 import { type FileDifference, lineCounts } from "../difference.ts";
+import { isLockFile } from "../lock-files.ts";
 import type { GatePolicy } from "../policy.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromFaults, countWithNoun } from "../result.ts";
@@ -20,9 +21,12 @@ export function checkFileCountAndSize(files: readonly ChangedFile[], { maxFiles 
   );
 }
 
+/** Checks the number of changed lines. Those of lock files do not count, since one upgrade can change thousands. */
 export function checkLineCount(files: readonly FileDifference[], { maxChangedLines }: GatePolicy): GateCheck {
   const { added, removed } = lineCounts(files.flatMap(({ hunks }) => hunks));
-  const tooMany = `${countWithNoun(added + removed, "line")} changed, and the limit is ${maxChangedLines}. Split the work.`;
+  const reviewed = lineCounts(files.flatMap(({ path, hunks }) => (isLockFile(path) ? [] : hunks)));
+  const count = reviewed.added + reviewed.removed;
+  const tooMany = `${countWithNoun(count, "line")} changed, and the limit is ${maxChangedLines}. Split the work.`;
   const summary = `${countWithNoun(files.length, "file")}, ${countWithNoun(added, "line")} added and ${removed} removed.`;
-  return checkFromFaults(SIZE_CHECK, added + removed > maxChangedLines ? [tooMany] : [], summary);
+  return checkFromFaults(SIZE_CHECK, count > maxChangedLines ? [tooMany] : [], summary);
 }

@@ -4,6 +4,7 @@ import type { FileDifference } from "../difference.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromFaults, checkNotRun, countWithNoun, listFirstItems, withAlerts } from "../result.ts";
 import { findSecrets } from "../secret-search.ts";
+import { isTestInput } from "./test-statements.ts";
 
 const NAME = "Syntax";
 
@@ -24,11 +25,11 @@ export async function checkSyntax(files: readonly FileDifference[], secrets: rea
       if (errors) checked++;
       else withoutGrammar.push(path);
       // One line is enough to show where the grammar gives up.
-      const certain = errors?.filter(({ isCertain }) => isCertain) ?? [];
-      for (const { line, excerpt, isCertain } of certain.length > 0 ? certain : (errors?.slice(0, 1) ?? [])) {
+      const certain = errors?.filter(({ isCertain }) => isCertain && !isTestInput(path)) ?? [];
+      for (const { line, excerpt } of certain.length > 0 ? certain : (errors?.slice(0, 1) ?? [])) {
         // An excerpt could end in the middle of a secret, where nothing would recognise it.
         const quote = findSecrets(newLines[line - 1] ?? "", secrets).length > 0 ? "" : `: "${excerpt}"`;
-        if (isCertain) faults.push(`New error in ${path}, line ${line}${quote}.`);
+        if (certain.length > 0) faults.push(`New error in ${path}, line ${line}${quote}.`);
         else doubts.push(`Check the syntax of ${path}, line ${line}${quote}. It is wrong, or beyond AEA's grammar.`);
       }
     } catch (error) {

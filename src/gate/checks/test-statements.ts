@@ -14,6 +14,8 @@ const TEST_NAME =
   /(?:^|\/)(?:(?:test_[^/]*|tests?|conftest)\.\w+|[^/]*[._-](?:test|tests|spec|unittest)\.\w+|[^/]*[a-z\d](?:Tests?|IT)\.\w+)$/;
 /** A workflow or a page of the docs may be named after the tests. */
 const NO_TEST = /^\.git(?:hub|ea|lab)\/|\.(?:md|rst|adoc)$/;
+const TEST_INPUT =
+  /(?:^|\/)(?:test[-_]?(?:data|cases)|_*fixtures?_*|(?:tests?|specs?)\/(?:[^/]+\/)*(?:examples?|samples?|inputs?|cases|data|roots|resources|invalid|ui))\//i;
 const CODE = /\.(?:[cm]?[jt]sx?|py|java|kt|groovy|go|rs|cs|c|cc|cpp|cxx|h|hpp)$/i;
 
 const TEST = [
@@ -43,6 +45,11 @@ const LONGEST_STATEMENT = 40;
 
 export function isInTests(path: string): boolean {
   return TEST_FOLDER.test(path) || (TEST_NAME.test(path) && !NO_TEST.test(path));
+}
+
+/** Whether a file is input for tests. It may be wrong on purpose. */
+export function isTestInput(path: string): boolean {
+  return TEST_INPUT.test(path);
 }
 
 export function isTestableCode(path: string): boolean {

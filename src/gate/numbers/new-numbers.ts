@@ -31,9 +31,22 @@ const TRIVIAL = new Set(["0", "1", "2"]);
 /** As a factor or a divisor, these convert a unit. */
 const UNIT_FACTORS = new Set([7, 8, 10, 24, 60, 100, 180, 255, 1000, 1024, 3600, 86_400, 1e6, 1e9].map(String));
 const COUNTER = /count|size|len|num|max|next|last|total|index|idx|id\b|\[\s*\w+\s*\]/i;
-/** URLs, dates, times, format specifiers and a pattern's ranges and repeats hold digits, but no values. */
-const NO_VALUE =
-  /\b\w{2,8}:\/\/[^\s"')]+|\b\d{4}-\d\d-\d\d\b|\b\d\d:\d\d(?::\d\d)?\b|%[-+#\d.$]+[a-zA-Z]|\{\w*:[^\s{}]{1,12}\}|\d-\d(?=[^\s\]]{0,12}\])/g;
+/** These hold digits, but no value that a ticket would give. */
+const NO_VALUE = new RegExp(
+  [
+    /\b\w{2,8}:\/\/[^\s"')]+/, // a URL
+    /\b\d{4}-\d\d-\d\d\b|\b\d\d\.\d\d\.\d{4}\b|\b\d\d:\d\d(?::\d\d)?\b/, // a date or a time
+    /%[-+#\d.$]+[a-zA-Z]|\{\w*:[^\s{}]{1,12}\}/, // a format specifier
+    /\d-\d(?=[^\s\]]{0,12}\])/, // a range in a pattern
+    /\b(?:class|className|d|points|viewBox)="[^"]*"?|&#\w+;/, // CSS classes, SVG shapes and entities
+    /\bv[\d.-]{1,20}\d{14}-[\da-f]{12}/, // Go's name for a commit
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
+const TRANSLATION =
+  /(?:^|\/)(?:\w*lang(?:uage)?s?|locales?|i18n|l10n|translations?)\/.*\.(?:json|xml|ya?ml|properties|ftl)$/i;
 
 export function findRemovedCode(files: readonly FileDifference[]): RemovedCode {
   const removed = files.flatMap(({ oldLines, hunks }) =>
@@ -45,10 +58,11 @@ export function findRemovedCode(files: readonly FileDifference[]): RemovedCode {
 /**
  * Finds the numbers that a change brings into a file. One that replaces another is new even if the code holds it
  * elsewhere, since a value from the wrong row is the usual slip. On a new line it is new unless it stands nearby or in
- * what the change removes.
+ * what the change removes, or is part of prose.
  */
 export function findNewNumbers(file: FileDifference, removed: RemovedCode): NewNumber[] {
   const oldCode = new Set(file.oldLines.map((line) => line.trim()));
+  const isText = isProse(file.path) || TRANSLATION.test(file.path) || /\.html?$/.test(file.path);
   const newLines = withoutBlockComments(file.newLines);
   return file.hunks.flatMap((hunk) => {
     const added = readLines(newLines, hunk.afterStart, hunk.afterCount);
@@ -57,10 +71,10 @@ export function findNewNumbers(file: FileDifference, removed: RemovedCode): NewN
     const predecessors = groupBy(multisetDifference(lost, added, codeOf).toReversed(), ({ shape }) => shape);
     const nearby = keysNear(file, hunk);
     return multisetDifference(added, lost, codeOf).flatMap((now) => {
+      if (removed.lines.has(now.code)) return [];
       const old = predecessors.get(now.shape)?.pop();
       if (old) return replacedNumbers(old, now);
-      const isCopy = removed.lines.has(now.code) || oldCode.has(now.code);
-      if (isCopy || isProse(file.path)) return [];
+      if (isText || oldCode.has(now.code)) return [];
       return addedNumbers(now, nearby).filter(({ key }) => !removed.keys.has(key));
     });
   });
@@ -106,7 +120,8 @@ function keysNear({ oldLines }: FileDifference, { beforeStart, beforeCount }: Hu
 /** Reads those of the lines that have a number outside their comments. */
 function readLines(lines: readonly string[], start: number, count: number): CodeLine[] {
   return lines.slice(start, start + count).flatMap((text, index) => {
-    if (!/\d/.test(text)) return [];
+    // Go works out the versions that it marks as indirect.
+    if (!/\d/.test(text) || text.includes("// indirect")) return [];
     const code = splitComment(text).code.replace(NO_VALUE, "_");
     const numbers = numbersInCode(code);
     if (numbers.length === 0) return [];

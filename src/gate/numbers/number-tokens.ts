@@ -13,7 +13,7 @@ const RADIX = String.raw`0[xX][\da-fA-F][\da-fA-F_']*|0[bB][01][01_']*|0[oO][0-7
 const DECIMAL = String.raw`(?:\d+(?:[_']\d{3})*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3}(?!\w*\d))?`;
 /** Digits inside a name or a hash, as in `utf8`, `SHA-256` or `9fa3c1`, are no number. */
 const IN_CODE = new RegExp(
-  String.raw`(?<![\w.$#\\]|[A-Z]{2}-)(${VERSION}|${RADIX}|${DECIMAL})(?:\.?_?[a-zA-Z]{1,5}(?:8|16|32|64|128)?)?(?!\w)`,
+  String.raw`(?<![\w.$#\\]|[A-Z]{2}-)(?:v(?=\d+\.\d))?(${VERSION}|${RADIX}|${DECIMAL})(?:\.?_?[a-zA-Z]{1,5}(?:8|16|32|64|128)?)?(?!\w)`,
   "g",
 );
 /** People also write `245MPa`, `v2`, `py3.14` and `100x200`. */

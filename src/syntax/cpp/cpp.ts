@@ -41,14 +41,27 @@ const UNCHECKED = new RegExp(
     /[&*](?<=[\w>] ?[*&] ?\w{1,60}\([&*])(?=\w+\);)/, // int* pointer(&value);
     /\b(?:extern )?template(?= (?:class|struct) )/, // template class List<int>;
     /\b(?:signals|Q_SIGNALS)\s?:(?!:)|\b(?:slots|Q_SLOTS)(?=\s?:(?!:))/, // Qt
+    /\b[A-Z][A-Z\d_]+(?<=(?:\bcase [^:\n]{1,80}|\bdefault):\s{1,80}\w{1,80}) ?\([^()]{0,200}\)(?=\s*\{)/, // case 1: EACH(a) {
   ]
     .map((construct) => construct.source)
     .join("|"),
   "g",
 );
 
+const MACRO = String.raw`\b(?:[A-Z][A-Z\d]*_[A-Z\d_]*|UNUSED|OVERRIDE|NORETURN|DEPRECATED)\b(?: ?\([^()\n]{0,200}\))?`;
+const NAME = String.raw`(?!(?:const|volatile|return|case|else|new|unsigned|struct|enum|class)\b)[A-Za-z_]\w{0,80}`;
+/** A macro that stands before or after a whole declaration, as in `AUTO_FREE char* text` and `int count UNUSED`. */
+const ATTRIBUTE_MACRO = new RegExp(
+  [
+    `${MACRO}(?= +(?:${MACRO} +){0,3}(?:(?:const|unsigned|struct|enum) )*${NAME}[ *&]+(?:const )?${NAME})`,
+    String.raw`(?<=\b(?:enum|union) )${MACRO}(?= \w+\s*\{)`,
+    String.raw`(?=[A-Z])(?<=(?:\b${NAME}[ *&]{1,4}${NAME}|\bnoexcept|\) const) )${MACRO}(?=\s*[,;)={])`,
+  ].join("|"),
+  "g",
+);
+
 function checkable(code: string): string {
-  return code.replace(UNCHECKED, blankText);
+  return code.replace(UNCHECKED, blankText).replace(ATTRIBUTE_MACRO, blankText);
 }
 
 function scan(text: string): SourceScan {

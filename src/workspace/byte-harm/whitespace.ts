@@ -2,6 +2,7 @@ import { multisetDifference } from "../../base/collections.ts";
 import type { ChangedLines, ComparedLine, FileComparison, HarmFinding } from "../diff/file-comparison.ts";
 import { detectLineEnds, indentOf, isBlankLine, lineEndOf, withoutLineEnd } from "../text/lines.ts";
 
+export const LOST_FINAL_NEWLINE = "lost the file's final newline";
 const NEIGHBOURING_LINES = 2;
 const MIN_REFORMATTED_LINES = 8;
 const REFORMATTED_SHARE = 0.25;
@@ -53,7 +54,12 @@ export function lineEndHarm(revision: FileComparison): HarmFinding[] {
 
 export function finalNewlineHarm({ before, after, oldLines, newLines, changes }: FileComparison): HarmFinding[] {
   if (before.lacksFinalNewline === after.lacksFinalNewline) return [];
-  if (after.lacksFinalNewline) return [{ line: newLines.length, complaint: "lost the file's final newline" }];
+  if (after.lacksFinalNewline) {
+    // Where the end of the file was rewritten anyway, no untouched line has lost a byte.
+    const last = changes.at(-1);
+    const cosmetic = last !== undefined && last.at + last.removed.length === oldLines.length;
+    return [{ line: newLines.length, complaint: LOST_FINAL_NEWLINE, cosmetic }];
+  }
   // Deleting the last lines back to a blank one leaves the line end before it.
   const removed = changes.at(-1)?.removed ?? [];
   if (removed.at(-1)?.number === oldLines.length && removed.some(({ text }) => isBlankLine(text))) return [];
