@@ -14,29 +14,23 @@ const MAX_RELATED_TO_ONE = 8;
  * it was before any edit.
  */
 export function indexTools(index: () => Promise<CodeIndex>): Tool[] {
-  const named = z.object({ symbol: z.string().min(1).describe("A name, with or without its class") });
+  const named = z.object({ symbol: z.string().min(1) });
   return [
-    defineTool(
-      "definition",
-      "Finds where a function, class or macro is defined. It does not see your edits.",
-      named,
-      async ({ symbol }) => formatLocations(await (await index()).definition(symbol)),
+    defineTool("definition", "Finds a definition, as on the base.", named, async ({ symbol }) =>
+      formatLocations(await (await index()).definition(symbol)),
     ),
-    defineTool(
-      "callers",
-      "Lists the functions that use a name. It does not see your edits.",
-      named,
-      async ({ symbol }) => formatLocations(await (await index()).callers(symbol)),
+    defineTool("callers", "Lists a name's users, as on the base.", named, async ({ symbol }) =>
+      formatLocations(await (await index()).callers(symbol)),
     ),
     defineTool(
       "related",
-      "Lists a file's header, its callers and the files that usually change with it.",
+      "Lists files that tend to change with this one.",
       z.object({ path: z.string() }),
       async ({ path }) => formatRelated(await (await index()).related([path], { limit: MAX_RELATED_TO_ONE })),
     ),
     defineTool(
       "similar",
-      "Lists the functions that are written most like this one: models to follow, or copies of the same bug.",
+      "Lists functions written like this one.",
       z.object({ path: z.string(), name: z.string() }),
       async (place) => formatLocations(await (await index()).similar(place)),
     ),
