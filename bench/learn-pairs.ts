@@ -39,12 +39,28 @@ async function measure(repository: LocalRepository, earlier: string, later: stri
   });
   const run = (description: string) => {
     const empty = { earlierDescriptions: [], comments: [], attachments: [] };
-    const ticket = { key: "B-1", project: "B", summary: real.subject, description, labels: [`branch:${base}`], ...empty };
+    const ticket = {
+      key: "B-1",
+      project: "B",
+      summary: real.subject,
+      description,
+      labels: [`branch:${base}`],
+      ...empty,
+    };
     const download = async () => new Uint8Array();
-    return runLocalJob(repository, { ticket, download, experts, modelFor: () => undefined, threshold: undefined, approve: false });
+    return runLocalJob(repository, {
+      ticket,
+      download,
+      experts,
+      modelFor: () => undefined,
+      threshold: undefined,
+      approve: false,
+    });
   };
   const bySubject = await run("");
-  const { status, branch, report } = bySubject.branch ? bySubject : await run(`Recipe: ${findings.name}\nName: ${name}`);
+  const { status, branch, report } = bySubject.branch
+    ? bySubject
+    : await run(`Recipe: ${findings.name}\nName: ${name}`);
   const learned = { item: findings.item, kind: findings.kind, bySubject: bySubject.status, status };
   if (!branch) return { ...learned, report };
 
@@ -70,7 +86,10 @@ function sitesOf({ path, oldLines, newLines, hunks }: EditedFile, name: string):
       newLines.slice(afterStart, afterStart + afterCount),
     ].map((lines) => parseSource(path, lines.join("")).code);
     const net = new Map<string, number>();
-    for (const [code, step] of [[added, 1], [removed, -1]] as const)
+    for (const [code, step] of [
+      [added, 1],
+      [removed, -1],
+    ] as const)
       for (const token of code.match(/\w+|[^\w\s\\]/g) ?? []) net.set(token, (net.get(token) ?? 0) + step);
     const effect = String([...net].filter(([, count]) => count !== 0).sort());
     return findName(added, name).length > findName(removed, name).length ? [{ path, effect }] : [];

@@ -1,27 +1,12 @@
 import { z } from "zod";
 import { expertVerdictSchema, triageSchema } from "../domain/expert.ts";
 import { LANGUAGES } from "../domain/language.ts";
+import { gateResultSchema } from "./gate-result.ts";
 import { isAtWork, JOB_STATES } from "./states.ts";
 
 // These schemas read what earlier versions stored: a new field needs a default or a migration.
 
 const strings = z.array(z.string()).readonly();
-
-export const gateResultSchema = z.object({
-  passed: z.boolean(),
-  built: z.boolean(),
-  alerts: strings.default([]),
-  checks: z
-    .array(
-      z.object({
-        name: z.string(),
-        result: z.enum(["passed", "failed", "fails-on-base", "not-run"]),
-        detail: z.string(),
-        output: z.string().optional(),
-      }),
-    )
-    .readonly(),
-});
 
 /** One request to an expert. */
 const runSchema = z.object({

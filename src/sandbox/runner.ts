@@ -27,6 +27,8 @@ export interface RunOptions {
   readonly hosts?: readonly string[];
   /** Gives a sandbox without `network` a proxy, in `HTTP_PROXY`, that leads only where this does. */
   readonly router?: ProxyRouter;
+  /** The command as people know it, without the lines that set it up. */
+  readonly label?: string;
   /** Shortens the time limit. */
   readonly timeMs?: number;
   /** Aborting it ends the command. */

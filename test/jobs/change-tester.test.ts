@@ -107,6 +107,19 @@ test("a command that saves a CP949 file as UTF-8 with other line ends harms no b
   );
 });
 
+test("the formatter runs on the changed files, but on one that was never formatted only by force", async () => {
+  const settings = "format: sed -i 's/  */ /g'\n";
+  const files = { ".aea.yaml": settings, "kept.txt": "a b\n", "old.txt": "a  b\n", "other.txt": "a  b\n" };
+  await attempt(initRepo(scratch(), files), (tester) =>
+    tester.withWorkspace(undefined, async (workspace) => {
+      await workspace.run("echo 'c  d' | tee -a kept.txt old.txt new.txt");
+      const formatted = async (force: boolean) => (await workspace.format({ force }))?.changed.map(({ path }) => path);
+      expect(await formatted(false)).toEqual(["kept.txt", "new.txt"]);
+      expect(await formatted(true)).toEqual(["old.txt"]);
+    }),
+  );
+});
+
 test("after a crash the outputs read the same, and the tree is made again only if another command needs it", async () => {
   const dir = initRepo(scratch(), { ...FILES, ".gitignore": "cache\n", "a.txt": SECRET });
   const once = recordInMemory();

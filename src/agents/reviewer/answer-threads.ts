@@ -6,7 +6,7 @@ import type { JobBranch } from "../../jobs/changes/branch.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { findWhoAskedFor, type ThreadAnswer } from "./answers.ts";
 import { gatherRevisionBackground, gatherThreadMaterial } from "./prompt-material.ts";
-import { describeRefusal, type Revision, tryRevision, withRevisionWorkspace } from "./revision.ts";
+import { describeRefusal, MAX_REVISION_TURNS, type Revision, tryRevision, withRevisionWorkspace } from "./revision.ts";
 import type { AppliedSuggestions } from "./suggestions.ts";
 import type { AuthorizedThread } from "./threads.ts";
 
@@ -87,6 +87,7 @@ export async function answerThreads(
       variables,
       schema: answersSchema,
       tools,
+      maxTurns: MAX_REVISION_TURNS,
       evaluate: async ({ answers }) => evaluate(answers, await workspace.change()),
     }),
   );

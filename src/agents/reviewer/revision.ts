@@ -15,6 +15,8 @@ import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { incrementCounter } from "../../telemetry/metrics.ts";
 import { workspaceTools } from "../toolkit/workspace-tools.ts";
 
+export const MAX_REVISION_TURNS = 40;
+
 /** A tree that has passed the gate and may be pushed. */
 export interface Revision {
   readonly tree: string;

@@ -19,15 +19,15 @@ const MAX_LINES = 300;
 export function readingTools(files: Snapshot, folder = ""): Tool[] {
   const under = z
     .string()
-    .nullish()
-    .describe(`Only paths that start with this${folder && `; "${folder}" unless given, "." for all`}`);
+    .optional()
+    .describe(`A path prefix${folder && `; "${folder}" unless given, "." for all`}`);
   return [
     defineTool(
       "search",
-      "Lists the lines that contain a text, in any letter case, without their indentation.",
+      "Lists lines that contain a text, in any case.",
       z.object({
         text: z.string().min(2),
-        regex: z.boolean().nullish().describe("The text is a case-sensitive regular expression"),
+        regex: z.boolean().optional().describe("Case-sensitive"),
         under,
       }),
       async (input) => {
@@ -41,8 +41,8 @@ export function readingTools(files: Snapshot, folder = ""): Tool[] {
     ),
     defineTool(
       "files",
-      "Lists files. Where there are many, folders stand for them.",
-      z.object({ under, named: z.string().nullish().describe("Only paths that contain this, in any letter case") }),
+      "Lists files.",
+      z.object({ under, named: z.string().optional().describe("Part of a path") }),
       async (input) => {
         const paths = (await files.list()).filter(pathPrefixFilter(input.under ?? folder));
         return renderFolderListing(
@@ -52,8 +52,8 @@ export function readingTools(files: Snapshot, folder = ""): Tool[] {
     ),
     defineTool(
       "outline",
-      "Lists a file's functions, classes, enums and macros with their lines.",
-      z.object({ path: z.string(), containing: z.string().nullish().describe("Only names that contain this") }),
+      "Lists a file's definitions.",
+      z.object({ path: z.string(), containing: z.string().optional() }),
       async ({ path, containing }) => {
         const definitions = await outline(path, await readTextOrThrow(files, path));
         return renderOutline(definitions.filter(({ name }) => name.includes(containing ?? "")));
@@ -61,8 +61,8 @@ export function readingTools(files: Snapshot, folder = ""): Tool[] {
     ),
     defineTool(
       "read",
-      `Shows up to ${MAX_LINES} numbered lines of a file.`,
-      z.object({ path: z.string(), from: z.int().min(0).nullish(), to: z.int().min(1).nullish() }),
+      `Shows up to ${MAX_LINES} lines.`,
+      z.object({ path: z.string(), from: z.int().min(0).optional(), to: z.int().min(1).optional() }),
       async ({ path, from, to }) => read(await readTextOrThrow(files, path), from || 1, to ?? Number.POSITIVE_INFINITY),
     ),
   ];

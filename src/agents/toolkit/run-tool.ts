@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { cutLog } from "../../base/cut-log.ts";
+import { truncateMiddle } from "../../base/truncate-middle.ts";
 import type { CommandEffect, CommandResult, CommandWorkspace, WriteGuard } from "../../domain/change-tester.ts";
 import type { Tool } from "../../domain/model.ts";
 import { defineTool } from "./tool.ts";
 
+const LONGEST_OUTPUT = 10_000;
 const MAX_LISTED_PATHS = 12;
 const MAX_NOTES = 8;
 const NO_FORMATTER = "No formatter ran: no file is changed, or none is known for these files or can be run here.";
@@ -12,14 +15,12 @@ export function commandTools(workspace: CommandWorkspace, guard?: WriteGuard): T
   return [
     defineTool(
       "run",
-      "Runs a shell line in your files, offline. Dependencies are installed, and builds last. What it changes is kept. " +
-        "Git has the history.",
+      "Runs a shell line, offline, with dependencies and git history. Its changes and builds are kept.",
       z.object({
         command: z.string().min(1),
-        install: z.boolean().nullish().describe("Lets a package manager reach its registry"),
+        install: z.boolean().optional().describe("Allows package registries"),
       }),
-      async ({ command, install }) =>
-        renderCommandResult(await workspace.run(command, { install: install ?? false, guard })),
+      async ({ command, install }) => renderCommandResult(await workspace.run(command, { install, guard })),
     ),
     defineTool("format", "Runs the project's formatter on the changed files.", z.object({}), async () => {
       const effect = await workspace.format({ force: true, guard });
@@ -28,8 +29,10 @@ export function commandTools(workspace: CommandWorkspace, guard?: WriteGuard): T
   ];
 }
 
+/** Tells the model how a command ended and what it changed. Of a long output that failed, the errors are kept. */
 export function renderCommandResult(result: CommandResult | CommandEffect): string {
-  const { ok, output, problem } = result;
+  const { ok, problem } = result;
+  const output = (ok ? truncateMiddle : cutLog)(result.output, LONGEST_OUTPUT);
   const effects = "changed" in result ? describeEffects(result) : [];
   return [ok ? "The command succeeded." : "The command failed.", problem, ...effects, output]
     .filter(Boolean)

@@ -10,7 +10,7 @@ import { splitLines } from "../../workspace/text/lines.ts";
 import { readTextIfAny } from "./reading-tools.ts";
 import { defineTool } from "./tool.ts";
 
-const LINES_AROUND = 3;
+const LINES_AROUND = 1;
 
 /** The model's tools that change files: `edit`, `create`, `move` and `delete`. */
 export function writingTools(workspace: Workspace, guard: WriteGuard): Tool[] {
@@ -24,13 +24,13 @@ export function writingTools(workspace: Workspace, guard: WriteGuard): Tool[] {
   return [
     defineTool(
       "edit",
-      "Replaces one passage of a file. To add lines, replace a neighbouring line with itself and the new ones.",
+      "Replaces one passage.",
       z.object({
         path: z.string(),
-        old_content: z.string().describe("Copied from the file without the line numbers"),
+        old_content: z.string().describe("Without line numbers"),
         new_content: z.string(),
-        line_start: z.int().nullish().describe("Says which match you mean, if there are several"),
-        all: z.boolean().nullish().describe("Replaces every exact match"),
+        line_start: z.int().optional().describe("Picks among several matches"),
+        all: z.boolean().optional(),
       }),
       async ({ all, ...edit }) => {
         const path = await requireWritable(edit.path, edit.new_content);
@@ -46,23 +46,18 @@ export function writingTools(workspace: Workspace, guard: WriteGuard): Tool[] {
       await workspace.apply([{ path, action: "create", new_content: file.content }]);
       return `Created ${path}.`;
     }),
-    defineTool(
-      "move",
-      "Moves or renames a file or a folder.",
-      z.object({ from: z.string(), to: z.string() }),
-      async (given) => {
-        const from = validateRepositoryPath(given.from.replace(/\/$/, ""));
-        const to = validateRepositoryPath(given.to.replace(/\/$/, ""));
-        const moved = (await workspace.list()).filter((path) => path === from || path.startsWith(`${from}/`));
-        for (const path of moved) {
-          await requireWritable(path, "");
-          await requireWritable(to + path.slice(from.length), "");
-        }
-        await workspace.move(from, to);
-        return `Moved ${from} to ${to}.`;
-      },
-    ),
-    defineTool("delete", "Removes a whole file.", z.object({ path: z.string() }), async (file) => {
+    defineTool("move", "Moves a file or folder.", z.object({ from: z.string(), to: z.string() }), async (given) => {
+      const from = validateRepositoryPath(given.from.replace(/\/$/, ""));
+      const to = validateRepositoryPath(given.to.replace(/\/$/, ""));
+      const moved = (await workspace.list()).filter((path) => path === from || path.startsWith(`${from}/`));
+      for (const path of moved) {
+        await requireWritable(path, "");
+        await requireWritable(to + path.slice(from.length), "");
+      }
+      await workspace.move(from, to);
+      return `Moved ${from} to ${to}.`;
+    }),
+    defineTool("delete", "Removes a file.", z.object({ path: z.string() }), async (file) => {
       const path = await requireWritable(file.path, "");
       await workspace.remove(path);
       return `Deleted ${path}.`;

@@ -1,9 +1,12 @@
 import { join } from "node:path";
+import { truncateToLine } from "../../base/truncate.ts";
 import { cacheFolder } from "../../config/folders.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import type { GateInput } from "../../gate/gate.ts";
 import { readRepoSettings } from "../../workspace/repo-config/settings.ts";
 import { printNotice } from "../terminal.ts";
+
+const LONGEST_NOTICE = 160;
 
 export type LocalCommands = GateInput["commands"];
 
@@ -42,8 +45,9 @@ export async function createLocalRunner(registries: readonly string[], needsSand
   return {
     ...runner,
     run(command, runOptions) {
-      if (!said.has(command)) printNotice(`Running ${command}`);
-      said.add(command);
+      const label = truncateToLine(runOptions.label ?? command, LONGEST_NOTICE);
+      if (!said.has(label)) printNotice(`Running ${label}`);
+      said.add(label);
       return runner.run(command, runOptions);
     },
   };

@@ -1,11 +1,10 @@
-import { z } from "zod";
 import { joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import { type GateInput, runGate } from "../../gate/gate.ts";
 import { renderGateChecks } from "../../gate/report.ts";
 import type { GateResult } from "../../gate/result.ts";
 import type { Scrub } from "../../telemetry/scrub.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
-import { gateResultSchema } from "../job.ts";
+import { buildOutcomeSchema } from "../gate-result.ts";
 import type { Policy } from "../policy.ts";
 import { fillTitleTemplate } from "./naming.ts";
 import type { StepRecorder } from "./step-recorder.ts";
@@ -13,13 +12,6 @@ import type { StepRecorder } from "./step-recorder.ts";
 // How a tree becomes a commit. None of it needs a bus, a store or a forge, so the service and `aea run` share it.
 
 const SKIPPED_WHILE_PARTIAL = "The change is partial, so it may not compile until its open sites are written.";
-
-const buildSchema = z.object({
-  built: z.boolean(),
-  checks: z.array(
-    gateResultSchema.shape.checks.unwrap().element.extend({ alerts: z.array(z.string()).readonly().optional() }),
-  ),
-});
 
 export interface TreeToCheck extends GateInput {
   /** It still has open sites, so it is neither built nor tested. */
@@ -33,7 +25,7 @@ export function checkTree({ isPartial, once, ...input }: TreeToCheck): Promise<G
     ...input,
     commands: isPartial ? { skipped: SKIPPED_WHILE_PARTIAL } : input.commands,
     listsChecked: isPartial || input.listsChecked,
-    reuseBuild: (key, build) => once(`build:${key}`, buildSchema, build),
+    reuseBuild: (key, build) => once(`build:${key}`, buildOutcomeSchema, build),
   });
 }
 

@@ -1,5 +1,5 @@
 import type { CommandEffect, WriteGuard } from "../../domain/change-tester.ts";
-import { diffTrees } from "../../gate/difference.ts";
+import { addedLines, diffTrees } from "../../gate/difference.ts";
 import { listFirstItems } from "../../gate/result.ts";
 import type { ChangedFile, Repository } from "../../workspace/git/repository.ts";
 import type { RecordedCommands, RecordedRun } from "./recorded-commands.ts";
@@ -12,16 +12,13 @@ export async function undoRefusedFiles(
   guard: WriteGuard,
 ): Promise<RecordedRun> {
   const reasons = new Map<string, string>();
-  for (const { path, hunks, newLines } of await diffTrees(repository, before, ran.tree)) {
-    const added = hunks.flatMap(({ afterStart, afterCount }) => newLines.slice(afterStart, afterStart + afterCount));
-    const reason = await guard(path, added.join(""));
-    if (reason) reasons.set(path, reason);
+  for (const file of await diffTrees(repository, before, ran.tree)) {
+    const { path, movedFrom = path } = file;
+    const added = addedLines(file).map(({ text }) => text);
+    const reason = (await guard(path, added.join(""))) ?? (movedFrom === path ? undefined : await guard(movedFrom, ""));
+    if (reason) reasons.set(movedFrom, reason).set(path, reason);
   }
   if (reasons.size === 0) return ran;
-  for (const [from, to] of await repository.renames(before, ran.tree)) {
-    const reason = reasons.get(from) ?? reasons.get(to);
-    if (reason) reasons.set(from, reason).set(to, reason);
-  }
   const notes = [...new Set(reasons.values())].map((reason) => {
     const paths = [...reasons.keys()].filter((path) => reasons.get(path) === reason);
     return `Undone in ${listFirstItems(paths)}: ${reason}`;

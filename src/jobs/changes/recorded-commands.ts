@@ -3,7 +3,6 @@ import { cutLog } from "../../base/cut-log.ts";
 import { digest } from "../../base/digest.ts";
 import { PermanentError } from "../../base/errors.ts";
 import { createMutex } from "../../base/mutex.ts";
-import { truncateMiddle } from "../../base/truncate-middle.ts";
 import { type Baseline, baselineSchema, type CommandResult, commandResultSchema } from "../../domain/change-tester.ts";
 import { redactFoundSecrets } from "../../gate/secret-search.ts";
 import { findProjectChecks, hasCommands } from "../../sandbox/project/detect.ts";
@@ -13,7 +12,7 @@ import type { ChangeTesterOptions } from "./change-tester.ts";
 import { normalizeCommandOutput } from "./normalize-output.ts";
 import { createWorkFolder, type FolderAction } from "./work-folder.ts";
 
-const LONGEST_OUTPUT = 10_000;
+const LONGEST_BASELINE_OUTPUT = 10_000;
 const MAX_PATCH_MEGABYTES = 20;
 
 const recordSchema = z.object({
@@ -85,7 +84,10 @@ export async function openRecordedCommands(options: ChangeTesterOptions): Promis
       checks: listSteps(checks).flatMap(({ name, step, command }) => {
         const ran = runs[name];
         if (ran?.ok) return step === "install" ? [] : [{ name, command, result: { ok: true, output: "" } }];
-        return [{ name, command, result: ran && resultOf(ran, secrets) }];
+        const result = ran && resultOf(ran, secrets);
+        return [
+          { name, command, result: result && { ...result, output: cutLog(result.output, LONGEST_BASELINE_OUTPUT) } },
+        ];
       }),
     };
   }
@@ -108,6 +110,5 @@ function noCommands(skipped: string): RecordedCommands {
 }
 
 function resultOf({ ok, output, problem }: CommandResult, secrets: readonly string[]): CommandResult {
-  const cut = ok ? truncateMiddle : cutLog;
-  return { ok, output: cut(normalizeCommandOutput(redactFoundSecrets(output, secrets)), LONGEST_OUTPUT), problem };
+  return { ok, output: normalizeCommandOutput(redactFoundSecrets(output, secrets)), problem };
 }

@@ -1,7 +1,8 @@
 import { digest } from "../../base/digest.ts";
 import { bulletList, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import type { ExpertVerdict } from "../../domain/expert.ts";
-import { gateResultSchema, type JobWork, requireJobField } from "../job.ts";
+import { gateResultSchema } from "../gate-result.ts";
+import { type JobWork, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { askExpertToVerify, type RecordedChange } from "./ask-expert.ts";
 import type { JobBranch } from "./branch.ts";

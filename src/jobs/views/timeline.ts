@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { outcomeSchema } from "../../domain/expert.ts";
 import type { Change } from "../../domain/workspace.ts";
-import { gateResultSchema, JOB_ACTIONS, type Job } from "../job.ts";
+import { gateResultSchema } from "../gate-result.ts";
+import { JOB_ACTIONS, type Job } from "../job.ts";
 import { JOB_STATES } from "../states.ts";
 import type { JobHistory } from "../store/views.ts";
 

@@ -25,7 +25,7 @@ export interface ProjectTree {
   readonly source?: { readonly repository: Repository; readonly head: string };
 }
 
-export type ProjectRunOptions = Partial<Pick<RunOptions, "visit" | "timeMs" | "signal" | "network">>;
+export type ProjectRunOptions = Partial<Pick<RunOptions, "visit" | "timeMs" | "signal" | "network" | "label">>;
 
 export interface InstalledProject {
   readonly checks: ProjectChecks;
@@ -78,11 +78,12 @@ export async function withInstalledProject<T>(
       return { ...result, output };
     }
 
-    const run: InstalledProject["run"] = (command, options) => runLine(commandLine(command, projects, checks), options);
+    const run: InstalledProject["run"] = (command, options) =>
+      runLine(commandLine(command, projects, checks), { label: command, ...options });
 
     function runStep({ step, command, project }: Step): Promise<RunResult> {
       const own = project && !project.lintOnly ? [project] : projects;
-      return runLine(commandLine(command, own, checks), { network: step === "setup" });
+      return runLine(commandLine(command, own, checks), { network: step === "setup", label: command });
     }
 
     const installer: Installer = { runner, root, home, files, checks, run: (line) => runLine(line, { network: true }) };
@@ -108,7 +109,10 @@ export async function withInstalledProject<T>(
       const results: { command: string; result: RunResult }[] = [];
       for (const { command, project } of fixCommands(paths, usable, checks.format)) {
         const own = project && !project.lintOnly ? [project] : projects;
-        results.push({ command, result: await runLine(commandLine(command, own, { ...checks, services: [] })) });
+        results.push({
+          command,
+          result: await runLine(commandLine(command, own, { ...checks, services: [] }), { label: command }),
+        });
       }
       return results;
     }

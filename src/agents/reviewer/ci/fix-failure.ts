@@ -13,7 +13,14 @@ import type { LeasedJob } from "../../../jobs/lifecycle/leased-job.ts";
 import { modelForJob } from "../../../jobs/services.ts";
 import { enqueueReplies } from "../outbox.ts";
 import { gatherRevisionBackground } from "../prompt-material.ts";
-import { describeRefusal, pushRound, type Revision, tryRevision, withRevisionWorkspace } from "../revision.ts";
+import {
+  describeRefusal,
+  MAX_REVISION_TURNS,
+  pushRound,
+  type Revision,
+  tryRevision,
+  withRevisionWorkspace,
+} from "../revision.ts";
 
 const LONGEST_LOG = 12_000;
 const MOST_LOGS = 4;
@@ -101,6 +108,7 @@ async function askForFix(
       variables,
       schema: fixSchema,
       tools,
+      maxTurns: MAX_REVISION_TURNS,
       evaluate: async (answer) => evaluate(answer, await workspace.change()),
     }),
   );
