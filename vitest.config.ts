@@ -22,7 +22,7 @@ const SLOW = [
  * the larger a process grows, the longer each start takes.
  */
 const LIGHT = [
-  "test/{base,fuzz,model,syntax}/**/*.test.ts",
+  "test/{base,family,fuzz,model,syntax}/**/*.test.ts",
   "test/agents/cpp-sdb/ticket/values/**/*.test.ts",
   "test/connectors/{forge-text,http,jira}/**/*.test.ts",
   "test/workspace/{byte-harm,diff,edit,text}/**/*.test.ts",

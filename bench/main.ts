@@ -5,6 +5,7 @@ const BENCHMARKS = new Map<string, () => Promise<void>>([
   ["locate-related", async () => (await import("./locate/index.ts")).benchRelated()],
   ["locate-speed", async () => (await import("./locate/index.ts")).benchSpeed()],
   ["locate-memory", async () => (await import("./locate/index.ts")).benchMemory()],
+  ["add", async () => (await import("./add.ts")).benchAdd()],
   ["webhooks", async () => (await import("./service/webhooks.ts")).benchWebhooks()],
   ["latency", async () => (await import("./service/latency.ts")).benchLatency()],
   ["workers", async () => (await import("./service/workers.ts")).benchWorkers()],

@@ -17,6 +17,7 @@ const isStatement = ({ depth }: Line): boolean => depth !== undefined;
 export function blockEnd(source: Source, head: number): number {
   const { code } = lineAt(source, head);
   if (/^#\s*if/.test(code)) return closerOf(source, head, /^#\s*if/, /^#\s*endif/);
+  if (code.startsWith("#region")) return closerOf(source, head, /^#region/, /^#endregion/);
   const next = nextSection(source.path, code);
   if (next) {
     const after = seekLine(source, head, 1, (line) => next.test(line.code));

@@ -5,11 +5,11 @@ import { deriveEntry } from "./entry-text.ts";
 import { type Family, findFamily, type Place } from "./family.ts";
 import type { MemberList } from "./lists.ts";
 import { markersOf } from "./markers.ts";
-import { findName, memberKey, respell } from "./names.ts";
-import { newFileSites } from "./own-files.ts";
+import { memberKey } from "./names.ts";
+import { implementationsAmong, newFileSites } from "./own-code.ts";
 import { insertEntry, type Position, positionIn } from "./placement.ts";
 import { lineAt } from "./source.ts";
-import { type History, touches } from "./witnesses.ts";
+import type { History } from "./witnesses.ts";
 
 export interface DraftRequest {
   readonly files: Snapshot;
@@ -26,7 +26,7 @@ export interface Site {
   /** In the base, from 1: the line that is changed, or that the new text goes before. Null for a new file. */
   readonly line: number | null;
   readonly state: "written" | "open";
-  /** Plain text: what was written, or why it is open. */
+  /** Plain text: why it is open, or what was written if that is more than an entry. */
   readonly note: string;
   /** What was written, or the sibling's code as the example. */
   readonly code: string;
@@ -48,7 +48,6 @@ interface Drafted {
   readonly splices: readonly Splice[];
 }
 
-export const OWN_CODE = "Each member has its own code here.";
 const VALID_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_+#. -]{0,79}$/u;
 
 /** Drafts one more member of a sibling's family. A list that holds it already is no site, so a draft can be repeated. */
@@ -69,14 +68,15 @@ export async function draftMember({ files, history, name, sibling, knownSites }:
     );
 
   const lacking = family.places.filter(({ list }) => !list.members.has(memberKey(name)));
-  const listed = lacking.filter(({ role }) => role !== "own" && role !== "apart");
+  const listed = (["registry", "recent", "some"] as const).flatMap((role) =>
+    lacking.filter((place) => place.role === role),
+  );
   const drafted = listed.map((place) => draftSite(place, family, name));
   const written = drafted.flatMap(({ splices }) => splices.map(({ text }) => text)).join("\n");
-  const own = lacking.filter((place) => place.role === "own" && isImplementation(place, family, name, written));
-  const definitions = own.filter(({ list }) => !own.some((outer) => outer.list !== list && contains(outer.list, list)));
+  const own = implementationsAmong(lacking, family, name, written);
   const sites = [
     ...(await newFileSites(files, family, name, written)),
-    ...definitions.map(({ list }) => openSite(list, { anchor: list.own }, OWN_CODE)),
+    ...own.map(({ list }) => openSite(list, { anchor: list.own }, "Each member has its own code here.", sibling)),
     ...drafted.flatMap((each) => each.sites),
   ];
   return {
@@ -89,7 +89,7 @@ export async function draftMember({ files, history, name, sibling, knownSites }:
       drafted.flatMap((each) => each.splices),
       (splice) => splice,
     ),
-    leftAlone: lacking.filter((place) => !listed.includes(place) && !own.includes(place)),
+    leftAlone: lacking.filter((place) => place.role === "apart" || (place.role === "own" && !own.includes(place))),
   };
 }
 
@@ -101,11 +101,14 @@ export async function writeDraft(editor: Editor, { splices }: Draft): Promise<vo
 function draftSite({ list, role, share }: Place, family: Family, name: string): Drafted {
   const { sibling, members } = family;
   const usual = positionIn(list, family, name);
-  const open = (why: string): Drafted => ({ sites: [openSite(list, usual, why)], splices: [] });
+  const open = (why: string): Drafted => ({
+    sites: [openSite(list, usual, why, role === "recent" ? list.own.name : sibling)],
+    splices: [],
+  });
   const holds = `${Math.round(share * members.size)} of the ${members.size} other members have an entry here`;
   if (role === "recent") return open(`${holds}, the latest among them. ${sibling} has none.`);
   if (role === "some")
-    return open(share < 0.5 ? `Only ${holds}, so it may need none.` : `${holds}, but many got theirs later.`);
+    return open(share < 0.5 ? `Only ${holds}, so it may need none.` : `${holds}, but few got it as they were added.`);
   if (list.isChoice)
     return open("The cases here are grouped by what they do. Choose its group, or give it a case of its own.");
   if (usual.lacksGroup) return open("The list is divided by first letter, and this letter has no entry yet.");
@@ -115,22 +118,24 @@ function draftSite({ list, role, share }: Place, family: Family, name: string): 
   const position = derived.id ? { anchor: derived.id.after } : usual;
   const { path } = list.source;
   const markers = markersOf(list, position.anchor, sibling, name, derived.id?.value);
-  const note = derived.id ? "The next free id." : "An entry.";
+  const note = derived.id ? "The next free id." : "";
   const sites = markers.map(({ line, note, splice }): Site => {
     const { start, end } = lineAt(list.source, line);
-    const code = list.source.text.slice(start, splice.start) + splice.text + list.source.text.slice(splice.end, end);
+    const { text } = list.source;
+    if (!splice) return { path, line: line + 1, state: "open", note, code: text.slice(start, end) };
+    const code = text.slice(start, splice.start) + splice.text + text.slice(splice.end, end);
     return { path, line: line + 1, state: "written", note, code };
   });
   return {
     sites: [{ path, line: lineOf(list, position), state: "written", note, code: derived.text }, ...sites],
-    splices: [...insertEntry(list, position, derived.text), ...markers.map(({ splice }) => splice)],
+    splices: [...insertEntry(list, position, derived.text), ...markers.flatMap(({ splice }) => splice ?? [])],
   };
 }
 
-function openSite(list: MemberList, position: Position, note: string): Site {
+function openSite(list: MemberList, position: Position, note: string, member: string): Site {
   const { source, own, separator } = list;
   const { start, end } = separator === undefined ? own : lineAt(source, own.line);
-  const example = { path: source.path, line: own.line + 1, member: own.name };
+  const example = { path: source.path, line: own.line + 1, member };
   return {
     path: source.path,
     line: lineOf(list, position),
@@ -149,31 +154,6 @@ function lineOf({ source, separator }: MemberList, { anchor, isBefore }: Positio
       anchor.end + 1,
     ) + 1
   );
-}
-
-/**
- * Whether a block of the sibling's own needs a counterpart: it defines a name that the draft uses, or it came with the
- * sibling and other members have the like.
- */
-function isImplementation(
-  { list, share }: Place,
-  { sibling, members, witnesses }: Family,
-  name: string,
-  written: string,
-): boolean {
-  const { source, own } = list;
-  if (share * members.size > 1.5 && witnesses.some((each) => each.key === own.key && touches(each, source.path)))
-    return true;
-  const { code, depth = 0 } = lineAt(source, own.line);
-  if (depth > 0 || /^#\s*if/.test(code) || !/[{:=]|#\s*define/.test(source.code.slice(own.start, own.end)))
-    return false;
-  const words = (code.match(/\w+/g) ?? []).filter((word) => findName(word, sibling).length > 0);
-  const used = new Set(written.match(/\w+/g));
-  return words.some((word) => memberKey(word) !== own.key && used.has(respell(word, sibling, name)));
-}
-
-function contains(outer: MemberList, { source, own }: MemberList): boolean {
-  return outer.source === source && outer.own.line < own.line && outer.own.end >= own.end;
 }
 
 function unique<T>(items: readonly T[], identity: (item: T) => unknown): T[] {

@@ -34,6 +34,8 @@ export interface Place {
 const FILES_ASKED_ABOUT = 3;
 const MOST_KINDS = 60;
 const REGISTRY_SHARE = 0.3;
+const NEARLY_ALL = 0.85;
+const MOST_PARTIAL_LISTS = 10;
 
 /** Finds a sibling's family. `knownSites` are files in which members are known to be registered, as a recipe's are. */
 export async function findFamily(
@@ -69,11 +71,11 @@ export async function findFamily(
     if (witnesses.length < 2 || witnessed.includes(list))
       return { list, share, role: roleOf(list, share, isKnown(list) ? [] : witnesses) };
     // Such a list may be younger than the commits, or be filled by the commit after them.
-    const isFullSource = share >= 0.9 && kinds.has(posix.extname(list.source.path));
+    const isFullSource = share >= NEARLY_ALL && kinds.has(posix.extname(list.source.path));
     return { list, share, role: isFullSource ? "some" : "apart" };
   });
   const recent = await recentPlaces(files, new Set(paths), sibling, members, witnesses);
-  return { sibling, members, witnesses, places: [...places, ...recent], ownFiles };
+  return { sibling, members, witnesses, places: withoutTables([...places, ...recent]), ownFiles };
 }
 
 /** The names that stand beside the sibling in many kinds of list. Copies of one list, as in twenty themes, count once. */
@@ -122,9 +124,22 @@ function roleOf(list: MemberList, share: number, witnesses: readonly Witness[]):
   const came = held.filter((witness) => touches(witness, list.source.path));
   const isCurrent = came.some((witness) => witnesses.indexOf(witness) < 6);
   const isUsual = isCurrent && came.length >= Math.max(2, held.length / 2);
+  if (share >= NEARLY_ALL && isCurrent) return "registry";
   if (share >= REGISTRY_SHARE) return isUsual || witnesses.length < 2 ? "registry" : "some";
   if (share >= REGISTRY_SHARE / 2 && isUsual) return "registry";
   return share >= REGISTRY_SHARE / 3 || isUsual ? "some" : "own";
+}
+
+/** A file with many lists that each hold some of the members is a table of cases, as in a test. One stands for all. */
+function withoutTables(places: readonly Place[]): Place[] {
+  return [...groupBy(places, ({ list }) => list.source.path).values()].flatMap((inFile) => {
+    const partial = inFile.filter(({ role, share }) => role !== "own" && role !== "apart" && share < NEARLY_ALL);
+    if (partial.length <= MOST_PARTIAL_LISTS) return inFile;
+    const [fullest] = partial.toSorted((one, other) => other.share - one.share);
+    return inFile.map(
+      (place): Place => (partial.includes(place) ? { ...place, role: place === fullest ? "some" : "own" } : place),
+    );
+  });
 }
 
 /** The lists that lack the sibling, but hold most members, and that the latest of them entered as they came. */

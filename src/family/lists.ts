@@ -1,6 +1,6 @@
 import { countBelow, mostCommon } from "../base/collections.ts";
 import { blockEnd, blockStart, labelsAround, parentOf, sharesBody } from "./blocks.ts";
-import { escapeRegExp, findName, memberKey, nameFinder, type Span } from "./names.ts";
+import { escapeRegExp, findName, memberKey, nameFinder, nameWords, type Span } from "./names.ts";
 import { isBlank, lineAt, type Source, STRING, seekLine } from "./source.ts";
 
 // A list is the entries around a name that begin as its own entry does, with another name in its place.
@@ -41,20 +41,23 @@ interface Head {
   readonly top: number;
 }
 
-/** Matches the start of a name for the end of a list, or for its length. */
-export const END_MARKER =
-  /(?<![a-zA-Z])(?:last|max|end|count|num|total)(?![a-z])|(?<![A-Z])(?:LAST|MAX|END|COUNT|NUM|TOTAL)(?![A-Z])|(?:Last|Max|End|Count|Num|Total)(?![a-z])/;
-
+const MARKER_WORD = /^(?:last|max|end|count|num|total|next)$/i;
 const NAME = String.raw`[\p{L}\p{N}][\p{L}\p{N}_+#-]*?`;
 const LEAD_TOKEN = new RegExp(String.raw`(${STRING})|(\b\d[\w.]*)|\w+|\S`, "gu");
 /** Indentation is often uneven, so a small step outwards ends a group only on a line like this. */
 const BRACKET = /^(?:[}\])]|END$|BEGIN$)|[{[(]$/;
 const STOP_WORD = /^(?:the|and|for|of|to|is|in|with)$/;
+const DEEPEST_RECORD = 4;
 const LONGEST_LINE = 2000;
 /** A file that names a member in more places than this is about that member. */
 const MOST_LISTS = 100;
 /** The most lines between two groups of one list. */
 const GROUP_GAP = 12;
+
+/** Whether a name is one for the end of a list or for its length, such as `kLastType` or `NUM_CODECS`. */
+export function isMarker(name: string): boolean {
+  return nameWords(name).some((word) => MARKER_WORD.test(word));
+}
 
 /** Finds each place where a file's code names a member, with the list that it stands in. Many a list holds it alone. */
 export function listsNaming(source: Source, name: string): MemberList[] {
@@ -78,26 +81,13 @@ function lineList(source: Source, span: Span, line: number, sibling: string): Me
   const [lead, rest] = [source.code.slice(start, span.start).trimStart(), source.code.slice(span.end, end).trimEnd()];
   const { pattern, form } = headPattern(lead, rest);
   const name = source.code.slice(span.start, span.end);
-  let heads = source.lines.flatMap(({ code }, index): Head[] => {
-    const found = index === line ? name : code.length <= LONGEST_LINE && pattern.exec(code)?.[1];
-    return found ? [{ name: found, key: memberKey(found), line: index, top: index }] : [];
-  });
-  let groups = groupsOf(source, heads);
-  if (groupAt(groups, line).length === 1) {
-    const records = heads.map((head) => ({ ...head, top: parentOf(source, head.line) }));
-    const lifted = groupsOf(
-      source,
-      records.filter(({ top }) => /^(?:[{([]|<\w+>|- .*|\w+\s*[({])$/.test(lineAt(source, top).code)),
-    );
-    const tops = groupAt(lifted, line).map(({ top }) => top);
-    if (tops.length > 2 && new Set(tops).size === tops.length) groups = lifted;
-  }
+  const groups = recordGroups(source, headsOf(source, pattern, { name, key: memberKey(name), line, top: line }), line);
   const joined = joinGroups(groups, groupAt(groups, line));
   const isLettered =
     joined.length > 4 &&
     joined.filter(hasOneInitial).length >= 0.8 * joined.length &&
     joined.flat().length > joined.length + 2;
-  heads = isLettered ? joined.flat() : groupAt(groups, line);
+  const heads = isLettered ? joined.flat() : groupAt(groups, line);
   const entryOf = (head: Head): Entry => entryAt(source, head, head.line === line ? sibling : head.name, pattern);
   const own = entryOf(heads.find((head) => head.line === line) ?? { name, key: memberKey(name), line, top: line });
   // A label that falls through belongs with those that share its body, and a case with a body never between them.
@@ -137,6 +127,36 @@ function headPattern(lead: string, rest: string): { pattern: RegExp; form: strin
   const gap = /\s$/.test(lead) ? String.raw`\s+` : "";
   const pattern = new RegExp(`^${tokens.join(String.raw`\s*`)}${gap}(${hole})${suffix}${tail}`, "u");
   return { pattern, form: `${lead.replace(/\s+/g, " ")}…${suffix}${/\w/.test(next) ? "" : next}` };
+}
+
+/** The lines that match, but for those that lie inside another's block or hold the block of `own`. */
+function headsOf(source: Source, pattern: RegExp, own: Head): Head[] {
+  const heads: Head[] = [];
+  for (let line = 0; line < source.lines.length; line++) {
+    const { code } = lineAt(source, line);
+    const name = line === own.line ? own.name : code.length <= LONGEST_LINE && pattern.exec(code)?.[1];
+    if (!name) continue;
+    const end = blockEnd(source, line);
+    if (line < own.line && end >= own.line) continue;
+    heads.push({ name, key: memberKey(name), line, top: line });
+    line = end;
+  }
+  return heads;
+}
+
+/** Groups heads. Where each stands alone in a record, as a `name` does in JSON, the records are the entries. */
+function recordGroups(source: Source, heads: readonly Head[], line: number): Head[][] {
+  const plain = groupsOf(source, heads);
+  let records = heads;
+  for (let level = 0; level < DEEPEST_RECORD && groupAt(plain, line).length === 1; level++) {
+    const lifted = records.map((head) => ({ ...head, top: parentOf(source, head.top) }));
+    const opener = lineAt(source, lifted.find((head) => head.line === line)?.top ?? -1).code;
+    records = lifted.filter(({ top }) => opener !== "" && lineAt(source, top).code === opener);
+    const groups = groupsOf(source, records);
+    const tops = groupAt(groups, line).map(({ top }) => top);
+    if (tops.length > 2 && new Set(tops).size === tops.length) return groups;
+  }
+  return plain;
 }
 
 /** Divides heads where the block that holds them ends, or where the same names begin again. */
@@ -200,7 +220,7 @@ function entryAt(source: Source, head: Head, name: string, pattern: RegExp): Ent
     const other = pattern.exec(code)?.[1];
     const [span] = find(code);
     const isOwn =
-      span && (other === undefined || memberKey(other) === head.key) && !END_MARKER.test(code.slice(0, span.start));
+      span && (other === undefined || memberKey(other) === head.key) && !isMarker(code.slice(0, span.start));
     if (!isOwn || next > last + 1 || (depth ?? Infinity) < (lineAt(source, head.top).depth ?? 0)) break;
     last = blockEnd(source, next);
   }

@@ -3,7 +3,7 @@ import { mostCommon } from "../base/collections.ts";
 import type { Splice } from "../domain/workspace.ts";
 import { blockStart } from "./blocks.ts";
 import type { Family } from "./family.ts";
-import { END_MARKER, type Entry, type MemberList } from "./lists.ts";
+import { type Entry, isMarker, type MemberList } from "./lists.ts";
 import { memberKey } from "./names.ts";
 import { indentationOf, isBlank, lineAt } from "./source.ts";
 
@@ -15,7 +15,8 @@ export interface Position {
   readonly lacksGroup?: boolean;
 }
 
-const SORTED = 0.8;
+/** The part of a sorted list that may be out of order. */
+const DISORDER = 0.2;
 const TAIL = 5;
 const TERMINATOR = /,?[ \t]*\\?$/;
 
@@ -30,13 +31,21 @@ export function positionIn(list: MemberList, family: Family, name: string): Posi
       : { ...sortedPosition(entries, key, own), lacksGroup: true };
   }
   const members = entries.filter((entry) => entry === own || family.members.has(entry.key));
-  const ascending = members.filter((entry, index) => entry.key >= (members[index - 1]?.key ?? "~")).length;
-  if (members.length > 2 && ascending >= SORTED * (members.length - 1)) return sortedPosition(members, key, own);
   const recent = family.witnesses.filter((witness) => list.members.has(witness.key)).slice(0, 4);
   const newest = members.findLast((entry) => recent.some((witness) => witness.key === entry.key));
+  const isAtEnd = newest !== undefined && members.indexOf(newest) >= members.length - TAIL;
+  const descents = members.filter((entry, index) => entry.key < (members[index - 1]?.key ?? "")).length;
+  // A few names are often in order by chance, and an enum that was sorted once may only be appended to since.
+  const isSorted = members.length > 3 && descents <= Math.max(0, DISORDER * (members.length - TAIL));
+  const appended = members
+    .slice(-TAIL)
+    .filter(
+      (entry) =>
+        recent.some(({ key }) => key === entry.key) && members.filter((other) => other.key > entry.key).length > TAIL,
+    );
+  if (isSorted && appended.length < 2) return sortedPosition(members, key, own);
   // What follows the newest member at the end of a list is there to stay last.
-  if (newest && members.indexOf(newest) >= members.length - TAIL)
-    return { anchor: newest.start > own.start ? newest : own };
+  if (isAtEnd) return { anchor: newest.start > own.start ? newest : own };
   // A list that grows in the middle is ordered by meaning, and each part of it may be sorted.
   const part = chunkWhile(members, (before, next) => before.key <= next.key).find((run) => run.includes(own)) ?? [];
   if (newest) return part.length > TAIL ? sortedPosition(part, key, own) : { anchor: own };
@@ -47,7 +56,7 @@ function staysLast({ source, entries }: MemberList, entry: Entry): boolean {
   const above = source.text.slice(entries[entries.indexOf(entry) - 1]?.end ?? entry.start, entry.start);
   const remarks = above + source.text.slice(entry.start, lineAt(source, entry.line).end).replace(entry.name, "");
   return (
-    END_MARKER.test(entry.name) ||
+    isMarker(entry.name) ||
     /\b(?:(?:be|stay|remain|keep)\b.{0,20}\b(?:last|end)|add\b.{0,40}\b(?:above|before))\b/i.test(remarks)
   );
 }

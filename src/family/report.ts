@@ -18,11 +18,12 @@ const LONGEST_LINE = 160;
 const MOST_NAMED = 12;
 
 /** One line for each open site, with its place, why it is open, and where its example is. */
-export function describeOpenSites({ sites, sibling }: Draft): Markdown[] {
+export function describeOpenSites({ sites }: Draft): Markdown[] {
   return sites
     .filter(({ state }) => state === "open")
     .map(
-      (site) => `${placeOf(site)}: ${escapeMarkdown(site.note)} ${escapeMarkdown(sibling)}'s is ${exampleOf(site)}.`,
+      (site) =>
+        `${placeOf(site)}: ${escapeMarkdown(site.note)}${site.example ? ` The example is ${exampleOf(site)}.` : ""}`,
     );
 }
 
@@ -34,7 +35,7 @@ export function renderDraft(draft: Draft): Markdown {
   if (draft.sites.length === 0) return `${name} already stands wherever ${sibling} is registered.`;
   return joinBlocks(
     `${name}, like ${sibling}: ${count(written.length, "site")} written, ${open.length} open.`,
-    open.length > 0 && joinBlocks("## Open", ...renderOpen(open, sibling)),
+    open.length > 0 && joinBlocks("## Open", ...renderOpen(open)),
     written.length > 0 &&
       joinBlocks(
         "## Written",
@@ -50,7 +51,7 @@ export function renderDraft(draft: Draft): Markdown {
 }
 
 /** Sites that begin alike, such as those in twenty themes, share one example. */
-function renderOpen(sites: readonly Site[], sibling: Markdown): Markdown[] {
+function renderOpen(sites: readonly Site[]): Markdown[] {
   const groups = groupBy(sites, (site) =>
     site.line === null ? "" : `${posix.extname(site.path)} ${site.code.trim().split(/[\r\n]/, 1)[0]} ${site.note}`,
   );
@@ -64,7 +65,9 @@ function renderOpen(sites: readonly Site[], sibling: Markdown): Markdown[] {
       ];
     return joinBlocks(
       `### ${index + 1}. ${placeOf(site)}`,
-      `${escapeMarkdown(site.note)} ${sibling} has, at line ${site.example?.line}:`,
+      escapeMarkdown(
+        site.example ? `${site.note} The example is ${site.example.member}, at line ${site.example.line}:` : site.note,
+      ),
       fencedCode(excerpt(site.code), posix.extname(site.path).slice(1)),
       others.length > 0 && joinBlocks("Likewise:", bulletList(others.map(placeOf))),
     );
@@ -105,7 +108,7 @@ function exampleOf(site: Site): Markdown {
 
 function summaryOf({ code, note }: Site): Markdown {
   const line = code.replace(/\s+/g, " ").trim();
-  return `${inlineCode(shorten(line, 90))}${note === "An entry." ? "" : ` ${note}`}`;
+  return `${inlineCode(shorten(line, 90))} ${escapeMarkdown(note)}`.trim();
 }
 
 function excerpt(code: string): string {

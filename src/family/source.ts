@@ -19,7 +19,7 @@ export interface Source {
 }
 
 export const STRING = String.raw`"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*'`;
-export const DIRECTIVE = /^#\s*(?:if|ifn?def|elif|else|endif|define|undef|include|pragma)\b/;
+export const DIRECTIVE = /^#\s*(?:if|ifn?def|elif|else|endif|define|undef|include|pragma|region|endregion)\b/;
 
 const SLASHES = String.raw`(?<![:\\])//.*|/\*[^]*?(?:\*/|$)`;
 const MARKUP = "<!--[^]*?(?:-->|$)";

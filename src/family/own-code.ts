@@ -1,12 +1,17 @@
 import { groupBy } from "../base/collections.ts";
 import type { Snapshot } from "../domain/workspace.ts";
 import type { Site } from "./draft.ts";
-import type { Family } from "./family.ts";
+import type { Family, Place } from "./family.ts";
 import { escapeRegExp, findName, memberKey, respell } from "./names.ts";
 import { skipUnreadable } from "./search.ts";
+import { lineAt } from "./source.ts";
+import { touches } from "./witnesses.ts";
+
+// The sibling's own code, of which the new member needs a counterpart. It is always open, and never copied.
 
 /** A folder of the sibling's with more files than this is one site. */
 const MOST_FILES = 6;
+const MOST_BLOCKS = 6;
 
 /** The files that the new member needs: those of the sibling that other members have too, or that `written` names. */
 export async function newFileSites(files: Snapshot, family: Family, name: string, written: string): Promise<Site[]> {
@@ -41,6 +46,37 @@ export async function newFileSites(files: Snapshot, family: Family, name: string
     }
   }
   return sites;
+}
+
+/**
+ * The sibling's blocks in files that it shares: those that define a name which `written` uses and, unless there are
+ * many, those that came with it and that a few other members have too.
+ */
+export function implementationsAmong(places: readonly Place[], family: Family, name: string, written: string): Place[] {
+  const { sibling, members, witnesses } = family;
+  const used = new Set(written.match(/\w+/g));
+  const arrival = witnesses.find(({ key }) => key === memberKey(sibling));
+
+  function definedName({ list: { source, own } }: Place): string | undefined {
+    const { code, depth = 0 } = lineAt(source, own.line);
+    if (depth > 0 || /^#\s*if/.test(code) || !/[{:=]|#\s*define/.test(source.code.slice(own.start, own.end)))
+      return undefined;
+    const words = (code.match(/\w+/g) ?? []).filter((word) => findName(word, sibling).length > 0);
+    return words.find((word) => memberKey(word) !== own.key && used.has(respell(word, sibling, name)));
+  }
+
+  const own = places.filter(({ role }) => role === "own");
+  return [...groupBy(own, ({ list }) => list.source.path)].flatMap(([path, inFile]) => {
+    const usual = arrival && touches(arrival, path) ? inFile.filter(({ share }) => share * members.size > 1.5) : [];
+    // The first of a class's methods stands for them all.
+    const definitions = [...groupBy(inFile, definedName)].flatMap(([word, [first]]) => (word && first) || []);
+    const needed = inFile.filter(
+      (place) => definitions.includes(place) || (usual.length <= MOST_BLOCKS && usual.includes(place)),
+    );
+    return needed.filter(({ list }, index) =>
+      needed.slice(0, index).every((outer) => outer.list.own.end < list.own.end),
+    );
+  });
 }
 
 /** A path up to the first folder or file that is named for the sibling. */
