@@ -70,8 +70,11 @@ export interface Tool<Input = unknown> {
   readonly name: string;
   readonly description: string;
   readonly input: ZodType<Input>;
-  /** Set for a tool that builds on the turn's earlier calls. It is not run if one of them failed. */
-  readonly skipAfterFailure?: boolean;
+  /**
+   * Set for a tool that builds on the turn's earlier calls, and that its later ones build on. It is not run if an earlier
+   * one failed, and no later one is run unless it succeeds.
+   */
+  readonly isStep?: boolean;
   /** A `PermanentError` is shown to the model, which may try again. */
   run(input: Input): Promise<string>;
 }

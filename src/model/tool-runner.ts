@@ -36,14 +36,16 @@ export function createToolRunner(
 
   return async ({ text, toolCalls, ending }) => {
     const results: ModelMessage[] = [];
-    let hasFailed = false;
+    let [hasFailed, isHalted] = [false, false];
     for (const call of toolCalls) {
       const tool = tools.find(({ name }) => name === call.name);
       let result: Validated<string>;
       if (isOver()) result = { complaint: "Not run." };
-      else if (hasFailed && tool?.skipAfterFailure) result = { complaint: "Not run, since an earlier call failed." };
+      else if (isHalted || (hasFailed && tool?.isStep))
+        result = { complaint: "Not run, since an earlier call failed." };
       else result = await runTool(tool, call, tracing);
       hasFailed ||= "complaint" in result;
+      isHalted ||= hasFailed && tool?.isStep === true;
       results.push({ role: "tool", callId: call.id, text: "value" in result ? result.value : result.complaint });
     }
     if (isOver()) return { results, remarks: [] };

@@ -21,7 +21,7 @@ export const isCoder = ({ body }: ModelRequest) => !!body.tools?.some((tool) => 
 
 /**
  * The coder's turn for a change of one passage: it plans, edits and finishes at once. After an approval it goes on with
- * the edit, and after failed checks it only finishes again.
+ * the edit, and after failed checks or warnings it only finishes again.
  */
 export function coderTurn(
   { last }: ModelRequest,
@@ -38,7 +38,9 @@ export function coderTurn(
     { name: "edit", arguments: edit },
     { name: "finish", arguments: { title, summary, changes: [summary] } },
   ];
-  return { toolCalls: toolCalls.slice(last.includes("failed its checks") ? 2 : last.includes("is approved") ? 1 : 0) };
+  return {
+    toolCalls: toolCalls.slice(/failed its checks|finish again/.test(last) ? 2 : last.includes("is approved") ? 1 : 0),
+  };
 }
 
 const API_KEY = "sk-stand-in-0123456789abcdef";

@@ -13,7 +13,7 @@ const README_CHARACTERS = 500;
 
 interface LikelyCode {
   readonly layout: string;
-  /** How the README begins, which says what the product is even when search finds nothing. */
+  /** How the README begins, which says what the product is even when search finds nothing. Badges are left out. */
   readonly readme: string;
   readonly shown: readonly { path: string; excerpt: string }[];
   readonly named: readonly string[];
@@ -31,13 +31,17 @@ export async function findLikelyCode({ ticket, folder, files, index }: LikelyCod
   const textOf = async (path: string | undefined): Promise<string> =>
     (path && (await readTextIfAny(files, path))) ?? "";
   const paths = await files.list();
+  const readme = await textOf(paths.find((path) => /^readme(\.\w+)?$/i.test(path)));
   const shown = found.slice(0, FILES_SHOWN).map(async ({ path, lines }) => ({
     path,
     excerpt: await relevantExcerpt(path, await textOf(path), `${query.title}\n${query.text}`, lines, EXCERPT_LINES),
   }));
   return {
     layout: renderFolderListing(paths, LAYOUT_ENTRIES),
-    readme: (await textOf(paths.find((path) => /^readme(\.\w+)?$/i.test(path)))).slice(0, README_CHARACTERS),
+    readme: readme
+      .slice(0, 20 * README_CHARACTERS)
+      .replace(/^.*:\/\/.*\s*/gm, "")
+      .slice(0, README_CHARACTERS),
     shown: await Promise.all(shown),
     named: found.slice(FILES_SHOWN).map(({ path }) => path),
   };

@@ -28,6 +28,7 @@ export function withDraftsCompleted(expert: Expert, coder: Expert): Expert {
       return {
         ...made,
         change: completed.change,
+        numbersTraced: false,
         open: (await task.tester.withWorkspace(completed.change, judge)).open,
         alerts: [...made.alerts, ...completed.alerts],
         report: joinBlocks(made.report, completed.report),

@@ -2,6 +2,7 @@ import { PermanentError } from "../../base/errors.ts";
 import type { Baseline, WriteGuard } from "../../domain/change-tester.ts";
 import { PicturesRefused, type Tool, type Transcript } from "../../domain/model.ts";
 import type { Change } from "../../domain/workspace.ts";
+import { readTextIfAny } from "../toolkit/reading-tools.ts";
 import { workspaceTools } from "../toolkit/workspace-tools.ts";
 import type { CoderAssignment } from "./assignment.ts";
 import { draftTool } from "./draft.ts";
@@ -64,7 +65,8 @@ function converse(
   const progress = { ...from.progress };
   const guard: WriteGuard = async (path, text) => {
     await privacy.exempt([path]);
-    return objectionToWriting(path, progress, canRun) ?? privacy.complaint([path, text]);
+    const file = { path, text: (await readTextIfAny(setup.task.workspace.original, path)) ?? "" };
+    return objectionToWriting(file, progress, canRun) ?? privacy.complaint([path, text]);
   };
 
   return tester.withWorkspace(from.change, async (workspace) => {
@@ -83,7 +85,9 @@ function converse(
       });
     } catch (error) {
       if (!(error instanceof PermanentError) || error instanceof PicturesRefused) throw error;
-      progress.ending = { kind: "refused", why: error.message };
+      // A cap that is reached now must not cost a change that has passed.
+      if (progress.warned) await workspace.reset(progress.warned.change);
+      progress.ending = progress.warned?.ending ?? { kind: "refused", why: error.message };
     }
     return { progress, change: await workspace.change(), transcript };
   });

@@ -35,9 +35,15 @@ export function finishTool(context: StepContext): Tool {
     if (["", context.given?.patch].includes(change.patch))
       throw new PermanentError("You have changed no file. Make the change, or stop.");
 
-    const { faults, weakenedTests } = await checkChange(change, context);
+    const { faults, weakenedTests, alerts = [] } = await checkChange(change, context);
     if (faults.length === 0) {
-      progress.ending = { kind: "passed", planned, account, weakenedTests };
+      const ending = { kind: "passed", planned, account, weakenedTests } as const;
+      const warnings = alerts.filter((alert) => !alert.startsWith("No test ran"));
+      if (warnings.length > 0 && !progress.warned) {
+        progress.warned = { change, ending };
+        return `It passes, with warnings. Mend those that show a mistake, if any, and call finish again.\n${warnings.join("\n")}`;
+      }
+      progress.ending = ending;
       return "It passes.";
     }
     progress.failures = [...progress.failures, faults];

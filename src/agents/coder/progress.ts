@@ -19,6 +19,8 @@ export interface Progress {
   unlocks: number;
   /** What the checks found each time that `finish` failed. */
   failures: readonly (readonly GateFault[])[];
+  /** A change that passed with warnings, which the model may still mend. */
+  warned?: { readonly change: Change; readonly ending: Ending };
   ending?: Ending;
 }
 
@@ -62,11 +64,17 @@ export function phaseOf({ planned, reproduction }: Progress, canRun: boolean): P
   return planned.plan.kind === "bug" && canRun && !reproduction ? "test" : "change";
 }
 
-/** Says why this path may not be written at this point of the work, or returns undefined if it may. */
-export function objectionToWriting(path: string, progress: Progress, canRun: boolean): string | undefined {
+/** Says why a file may not be written at this point of the work, or returns undefined if it may. */
+export function objectionToWriting(
+  file: { path: string; text: string },
+  progress: Progress,
+  canRun: boolean,
+): string | undefined {
+  const { path, text } = file;
   const phase = phaseOf(progress, canRun);
   if (phase === "plan") return `${path} cannot change before your plan is accepted.`;
-  if (phase === "test") return mayHoldTest(path) ? undefined : `${path} is not a test file. Call reproduce first.`;
-  const isLocked = isTestFile(path) && progress.reproduction?.proof?.files.some((file) => file.path === path);
+  if (phase === "test")
+    return mayHoldTest(path, text) ? undefined : `${path} is not a test file. Call reproduce first.`;
+  const isLocked = isTestFile(path) && progress.reproduction?.proof?.files.some((each) => each.path === path);
   return isLocked ? `${path} holds the test that shows the bug, so the fix may not alter it.` : undefined;
 }

@@ -14,6 +14,7 @@ const EXCERPTED = 2;
 const EXCERPT_LINES = 50;
 const LAYOUT_ENTRIES = 25;
 const LONGEST_DIFF = 24_000;
+const LONGEST_COMMAND = 250;
 const LONGEST_OLD_FAILURE = 800;
 
 /** Builds the variables that open a conversation: the ticket, and where to start looking in the repository. */
@@ -60,7 +61,7 @@ export function diffForPrompt(files: readonly FileDiff[]): string {
 export function checksForPrompt(baseline: Baseline): string {
   if ("skipped" in baseline) return "Nothing can be run here. Skip step 3, and check your change by reading.";
   const lines = baseline.checks.map(({ name, command, result }) => {
-    const line = `${name}: ${command}`;
+    const line = `${name}: ${command.length > LONGEST_COMMAND ? "too long to show; finish runs it" : command}`;
     if (!result) return `${line} (not run, since an earlier step fails)`;
     if (result.ok) return line;
     const output = truncateMiddle(result.problem ?? result.output, LONGEST_OLD_FAILURE);

@@ -60,6 +60,7 @@ export function reproductionTools(context: StepContext): Tool[] {
       if (progress.unlocks === MAX_UNLOCKS) throw new PermanentError("The test cannot be unlocked again.");
       await workspace.reset(progress.reproduction.change);
       progress.unlocks++;
+      progress.warned = undefined;
       progress.reproduction = undefined;
       return "Your fix is undone. Correct the test, call reproduce, and make the fix again.";
     }),

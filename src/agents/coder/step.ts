@@ -22,5 +22,5 @@ export function defineStep<Input>(
   input: ZodType<Input>,
   run: Tool<Input>["run"],
 ): Tool<Input> {
-  return { ...defineTool(name, description, input, run), skipAfterFailure: true };
+  return { ...defineTool(name, description, input, run), isStep: true };
 }

@@ -15,8 +15,9 @@ export function isTestFile(path: string): boolean {
   return fileRoleOf(path) === "test";
 }
 
-export function mayHoldTest(path: string): boolean {
-  return isTestFile(path) || BUILD_FILE.test(path) || isSourceWithTests(path);
+/** Tells whether a test may be written in a file. Rust, doctests and many C programs keep tests among their code. */
+export function mayHoldTest(path: string, text: string): boolean {
+  return isTestFile(path) || BUILD_FILE.test(path) || /\.rs$|test|spec/i.test(path) || /test|>>>/i.test(text);
 }
 
 /**
@@ -25,7 +26,9 @@ export function mayHoldTest(path: string): boolean {
  */
 export function sourcesCutByTest(before: readonly FileDiff[], after: readonly FileDiff[]): string[] {
   const earlier = new Map(before.map(({ path, removed }) => [path, removed]));
-  const cut = after.filter(({ path, removed }) => isSourceWithTests(path) && removed > (earlier.get(path) ?? 0));
+  const cut = after.filter(
+    ({ path, removed }) => !isTestFile(path) && !BUILD_FILE.test(path) && removed > (earlier.get(path) ?? 0),
+  );
   return cut.map(({ path }) => path);
 }
 
@@ -62,9 +65,4 @@ export function addedPassages(diff: string): string[] {
     passages.push(line.startsWith("+") ? `${passages.pop()}${line.slice(1)}\n` : "");
   }
   return passages.filter(Boolean);
-}
-
-/** Tells whether a source file may hold tests too. Rust keeps unit tests in the file that they test. */
-function isSourceWithTests(path: string): boolean {
-  return path.endsWith(".rs") && !isTestFile(path);
 }

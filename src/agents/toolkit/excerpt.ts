@@ -8,6 +8,8 @@ import { splitLines } from "../../workspace/text/lines.ts";
 const USUAL_LINE_LENGTH = 40;
 const MAX_DEFINITIONS = 3;
 const MAX_LINES = 120;
+/** A call, a name in backticks, or a word with an underscore or a capital inside. */
+const CODE = /\b\w+\(|`[\w.:]+`|\b(?=\w*(?:_|[a-z][A-Z]))\w+/g;
 /** A short word such as `first` or `one`. It counts as a name only where it is written as code. */
 const ORDINARY_WORD = /(?<![\w`.:])[a-z]{1,5}(?![\w`(])/g;
 
@@ -24,12 +26,17 @@ export async function relevantExcerpt(
 ): Promise<string> {
   if (text.length <= maxLines * USUAL_LINE_LENGTH)
     return numberLines(text, [{ startLine: 1, endLine: Number.POSITIVE_INFINITY }]);
-  const mentioned = namesIn(words.replaceAll(path, ""));
-  const named = (await outline(path, text))
-    .map(({ name, startLine }) => ({ own: unqualifiedName(name), startLine }))
-    .filter(({ own }) => mentioned.has(own))
-    .toSorted((one, other) => other.own.length - one.own.length)
-    .slice(0, MAX_DEFINITIONS);
+  const prose = words.replaceAll(path, "");
+  const definitions = (await outline(path, text)).map(({ name, startLine }) => ({
+    own: unqualifiedName(name),
+    startLine,
+  }));
+  // Where some are written as code, the others are likely to be ordinary words.
+  const [named = []] = [prose.match(CODE)?.join(" ") ?? "", prose.replace(ORDINARY_WORD, "")]
+    .map((part) => new Set(part.match(/\w+/g)))
+    .map((mentioned) => definitions.filter(({ own }) => mentioned.has(own)))
+    .filter((found) => found.length > 0)
+    .map((found) => found.toSorted((one, other) => other.own.length - one.own.length).slice(0, MAX_DEFINITIONS));
   const lines = [...named.map(({ startLine }) => startLine), ...(hit ? [bestLine(text, words, hit)] : [])];
   return focusedContext(path, text, { lines: lines.length > 0 ? lines : [1], maxLines });
 }
@@ -41,8 +48,4 @@ function bestLine(text: string, words: string, { start, end }: LineRange): numbe
     .slice(start - 1, end)
     .map((line) => [...new Set(tokenizeForSearch(line))].filter((word) => wanted.has(word)).join("").length);
   return start + Math.max(0, scores.indexOf(Math.max(...scores)));
-}
-
-function namesIn(words: string): Set<string> {
-  return new Set(words.replace(ORDINARY_WORD, "").match(/\w+/g));
 }

@@ -69,6 +69,14 @@ test("nothing changes before the plan, the test cannot touch the code, and the f
   expect(text(TEST)).toBe(testOf(21, 3).trim());
 });
 
+test("the fix that follows a failed step in the same turn is not made", async () => {
+  const files = { ...FILES, [SOURCE]: `// Has a self-test.\n${FILES[SOURCE]}` };
+  const wrong = together(BUG, create(TEST, testOf(30, 3)), reproduce(), FIX[0]);
+  const { heard, outcome } = await work([wrong, stop("stuck")], { files });
+  expect(heard).toEqual(["Not run, since an earlier call failed."]);
+  expect(as("failed", outcome).attempt).not.toContain("Math.ceil");
+});
+
 test("a test inside a source file may only be added to it, and may not be altered either", async () => {
   const rust = (from: string, to: string) => edit("src/lib.rs", from, to);
   const files = { ...FILES, "src/lib.rs": "const PAGES: u32 = 2;\n\nmod tests {\n}\n" };

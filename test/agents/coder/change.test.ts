@@ -110,9 +110,14 @@ describe("the checks", () => {
     expect(outcome.status).toBe("changed");
   });
 
-  test("deleting a test raises an alert", async () => {
-    const { outcome } = await work([plan(), call("delete", { path: "test/full.js" }), ...FIX], QUICK);
+  test.each([
+    ["finishes again", {}],
+    ["reaches a cap", { ticket: { calls: 4 } }],
+  ])("a warning goes to the model once, and stands in the pull request if the model then %s", async (_, caps) => {
+    const script = [plan(), call("delete", { path: "test/full.js" }), ...FIX, finish()];
+    const { outcome, heard } = await work(script, { ...QUICK, caps });
     expect(as("changed", outcome).alerts).toEqual([expect.stringContaining("test/full.js is deleted.")]);
+    expect(heard.slice(3)).toEqual("ticket" in caps ? [] : [expect.stringMatching(/with warnings.*is deleted/s)]);
   });
 
   test("a cap ends the work with its reason and the attempt", async () => {
@@ -150,7 +155,7 @@ describe("candidates", () => {
   });
 
   test("one that weakens a test loses to one that does not", async () => {
-    const { changes } = await work([plan(), call("delete", { path: "test/full.js" }), short, longer], two);
+    const { changes } = await work([plan(), call("delete", { path: "test/full.js" }), short, finish(), longer], two);
     expect(changes).toEqual([`M\t${SOURCE}`]);
   });
 
