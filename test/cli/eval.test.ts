@@ -87,7 +87,7 @@ test.each([
   const { dir, repos, task, file } = setUp();
   const [config, out] = [join(dir, "aea.yaml"), join(dir, "out.json")];
   writeFileSync(config, `caps: {${scope}: {calls: 1}}\n`);
-  model.answerWith(() => ({ toolCalls: [{ name: "files", arguments: {} }] }));
+  model.answerWith(() => ({ toolCalls: [{ name: "search", arguments: { text: "PAGES" } }] }));
   writeFileSync(file, `[\n${task("a-1")}\n]`);
   await evalCommand(file, { repos, out, config });
   expect(JSON.parse(readFileSync(out, "utf8"))).toMatchObject([{ status, model_patch: "", calls: 1 }]);

@@ -1,5 +1,5 @@
 import { PermanentError } from "../../base/errors.ts";
-import type { Baseline, WriteGuard } from "../../domain/change-tester.ts";
+import type { WriteGuard } from "../../domain/change-tester.ts";
 import { PicturesRefused, type Tool, type Transcript } from "../../domain/model.ts";
 import type { Change } from "../../domain/workspace.ts";
 import { readTextIfAny } from "../toolkit/reading-tools.ts";
@@ -30,7 +30,7 @@ export interface ConversationSetup extends CoderAssignment {
   readonly variables: Readonly<Record<string, unknown>>;
   /** The open pull request's change, or another expert's draft, on the base. */
   readonly given: Change | undefined;
-  readonly baseline: Baseline;
+  /** Whether commands can be run here. */
   readonly canRun: boolean;
   /** People have approved the plan. */
   readonly approved: boolean;
@@ -95,8 +95,8 @@ function converse(
 
 /** The list is the same in every phase, because a provider's cache holds only while it is. */
 function coderTools(context: StepContext): Tool[] {
-  // `finish` formats, and with no sandbox `run` could only refuse.
-  const needless = context.canRun ? ["format"] : ["format", "run"];
+  // Each tool is paid for on every turn. `finish` formats, related files are shown at the start, and a shell lists files.
+  const needless = ["format", "related", context.canRun ? "files" : "run"];
   return [
     ...workspaceTools(context).filter(({ name }) => !needless.includes(name)),
     ...context.attachments.tools,

@@ -36,7 +36,7 @@ export async function prepareConversation(
   const planned = pending?.approved ? { plan: pending.plan, footprint: pending.footprint } : undefined;
   const goesOn = pending && paused && (resumed || !paused.start);
   return {
-    setup: { ...assignment, variables, given, baseline, canRun: "checks" in baseline, approved },
+    setup: { ...assignment, variables, given, canRun: "checks" in baseline, approved },
     from: {
       progress: { start, planned, unlocks: 0, failures: [] },
       change: start,

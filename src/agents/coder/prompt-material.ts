@@ -15,7 +15,7 @@ const EXCERPT_LINES = 50;
 const LAYOUT_ENTRIES = 25;
 const LONGEST_DIFF = 24_000;
 const LONGEST_COMMAND = 250;
-const LONGEST_OLD_FAILURE = 800;
+const LONGEST_OLD_FAILURE = 400;
 
 /** Builds the variables that open a conversation: the ticket, and where to start looking in the repository. */
 export async function ticketVariables(assignment: CoderAssignment): Promise<Record<string, unknown>> {
@@ -64,7 +64,8 @@ export function checksForPrompt(baseline: Baseline): string {
     const line = `${name}: ${command.length > LONGEST_COMMAND ? "too long to show; finish runs it" : command}`;
     if (!result) return `${line} (not run, since an earlier step fails)`;
     if (result.ok) return line;
-    const output = truncateMiddle(result.problem ?? result.output, LONGEST_OLD_FAILURE);
+    // Test runners and compilers end with their summary.
+    const output = result.problem ?? result.output.slice(-LONGEST_OLD_FAILURE);
     return `${line} (fails already, which is not yours to mend)\n${output}`;
   });
   return lines.join("\n");

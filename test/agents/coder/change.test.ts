@@ -69,7 +69,6 @@ describe("the tools", () => {
     const { outcome } = await work([plan(), edit("old.cpp", "= 2", "= 3"), finish()], { files });
     const patch = iconv.decode(Buffer.from(as("changed", outcome).change.patch, "base64"), "cp949");
     expect(patch).toContain(" // 페이지 수를 계산합니다\r\n-int count = 2;\r\n+int count = 3;\r\n");
-    expect(outcome.report).toContain("No test suite was run");
   });
 
   test("a model that only talks, or finishes without a plan or a change, is told so", async () => {
@@ -98,7 +97,7 @@ describe("the checks", () => {
     const files = { ...FILES, "test/old.js": testOf(10, 99) };
     const { outcome, material } = await work([plan(), ...FIX], { files });
     expect(material).toContain("fails already");
-    expect(as("changed", outcome).report).toContain("fails without this change too");
+    expect(outcome.status).toBe("changed");
   });
 
   test("what the gate finds in the files goes back to the model too", async () => {

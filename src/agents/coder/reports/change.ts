@@ -7,7 +7,6 @@ import {
   type Markdown,
 } from "../../../base/markdown/markdown.ts";
 import { markdownSection } from "../../../base/markdown/sections.ts";
-import type { Baseline } from "../../../domain/change-tester.ts";
 import type { Translate } from "../../../domain/language.ts";
 import { escapeModelText } from "../../toolkit/model-text.ts";
 import type { ConversationSetup } from "../conversation.ts";
@@ -36,7 +35,7 @@ export function coderAlerts({ t }: ConversationSetup, { chosen }: ChangeReportIn
   ];
 }
 
-export function coderChangeReport({ t, baseline, task }: ConversationSetup, input: ChangeReportInput): Markdown {
+export function coderChangeReport({ t, task }: ConversationSetup, input: ChangeReportInput): Markdown {
   const { chosen, proof } = input;
   const { summary, changes, unchecked } = chosen.ending.account;
   const { plan } = chosen.ending.planned;
@@ -45,7 +44,6 @@ export function coderChangeReport({ t, baseline, task }: ConversationSetup, inpu
     ...(notReproduced === undefined
       ? []
       : [`${t({ en: "Not reproduced:", ko: "재현 실패:" })} ${escapeModelText(notReproduced)}`]),
-    ...gapsIn(t, baseline),
     ...unchecked.map(escapeModelText),
   ];
   return joinBlocks(
@@ -89,28 +87,4 @@ function choiceText(t: Translate, { made, passed, reason }: ChangeReportInput): 
     ko: `후보 패치 ${made}개 중 ${passed}개가 통과했습니다.`,
   });
   return reason ? `${count} ${escapeModelText(reason)}` : count;
-}
-
-function gapsIn(t: Translate, baseline: Baseline): Markdown[] {
-  if ("skipped" in baseline) {
-    return [
-      `${t({ en: "No build, lint or tests were run.", ko: "빌드, 린트, 테스트를 실행하지 않았습니다." })} ${escapeMarkdown(baseline.skipped)}`,
-    ];
-  }
-  const broken = baseline.checks
-    .filter(({ result }) => result?.ok === false)
-    .map(({ command }) =>
-      t({
-        en: `${inlineCode(command)} fails without this change too.`,
-        ko: `${inlineCode(command)} 명령은 이 변경이 없어도 실패합니다.`,
-      }),
-    );
-  if (baseline.checks.some(({ name }) => name === "test")) return broken;
-  return [
-    ...broken,
-    t({
-      en: "No test suite was run: the repository names none, and none was detected.",
-      ko: "저장소에서 테스트 명령을 찾지 못해 전체 테스트를 실행하지 않았습니다.",
-    }),
-  ];
 }
