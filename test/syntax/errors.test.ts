@@ -34,6 +34,7 @@ test.each([
   ["a pointer that is initialised in parentheses", "void f(int v) { int* p(&v); }"],
   ["macros as attributes", "void f(int n ATTR_UNUSED) { AUTO_FREE char* s = 0; }\nint x GUARDED_BY(mu);"],
   ["a macro's block in a case", "void f() { switch (a) { case 1:\n  IF_SET(b) {\n T c;\n g(&c);\n }\n break; } }"],
+  ["a constraint in capitals", "template <bool IS_INT> struct A { int f() noexcept requires IS_INT { return 1; } };"],
   ["an explicit instantiation", "template class List<int>;"],
   ["Qt's sections", "class A {\npublic slots:\n  void a();\nsignals:\n  void b();\n};"],
   ["a macro that opens a loop", "void f() { EachPin(filter, pin) { Use(pin); } }"],

@@ -21,10 +21,10 @@ const IN_PROSE = new RegExp(
   String.raw`(?:(?<![A-Za-z\d])|(?<=\bv|\dx)|(?<=[a-z])(?=\d+\.\d))(?:${VERSION}|${RADIX}|${DECIMAL})`,
   "g",
 );
-const GROUPED = /\b\d{1,3}(?:[, .\u00a0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)/g;
+const GROUPED = /\b\d{1,3}(?:[, .\u00a0\u202f]\d{3}){1,6}(?:[.,]\d+)?(?!\d)/g;
 const DECIMAL_COMMA = /\b\d+,\d+/g;
-const PERCENT = /(\d+(?:\.\d+)?) ?(?:%|per ?cent)/g;
-const POWER_OF_TEN = /(\d+(?:\.\d+)?) ?[x×*·] ?10\^([-+]?\d+)/g;
+const PERCENT = /(?<!\d)(\d+(?:\.\d+)?) ?(?:%|per ?cent)/g;
+const POWER_OF_TEN = /(?<!\d)(\d+(?:\.\d+)?) ?[x×*·] ?10\^([-+]?\d+)/g;
 const WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 
 export function numbersInCode(line: string): NumberToken[] {

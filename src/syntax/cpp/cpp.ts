@@ -49,7 +49,7 @@ const UNCHECKED = new RegExp(
 );
 
 const MACRO = String.raw`\b(?:[A-Z][A-Z\d]*_[A-Z\d_]*|UNUSED|OVERRIDE|NORETURN|DEPRECATED)\b(?: ?\([^()\n]{0,200}\))?`;
-const NAME = String.raw`(?!(?:const|volatile|return|case|else|new|unsigned|struct|enum|class)\b)[A-Za-z_]\w{0,80}`;
+const NAME = String.raw`(?!(?:const|requires|volatile|return|case|else|new|unsigned|struct|enum|class)\b)[A-Za-z_]\w{0,80}`;
 /** A macro that stands before or after a whole declaration, as in `AUTO_FREE char* text` and `int count UNUSED`. */
 const ATTRIBUTE_MACRO = new RegExp(
   [
