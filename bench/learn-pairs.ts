@@ -19,7 +19,7 @@ const experts = [createCppSdbExpert({ guides: fileURLToPath(new URL("../guides",
 await withLocalRepository(clone, async (repository) => {
   for (const pair of pairs) {
     const [earlier = "", later = "", name = ""] = pair.split(":");
-    const result = await measure(repository, earlier, later, name).catch((error) => error.stack);
+    const result = await measure(repository, earlier, later, name).catch((error) => error.message);
     console.log(name, JSON.stringify(result));
   }
 });
@@ -55,6 +55,7 @@ async function measure(repository: LocalRepository, earlier: string, later: stri
       modelFor: () => undefined,
       threshold: undefined,
       approve: false,
+      secrets: [],
     });
   };
   const bySubject = await run("");

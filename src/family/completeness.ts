@@ -4,6 +4,7 @@ import { listsNaming, type MemberList } from "./lists.ts";
 import { findName } from "./names.ts";
 import { type EditedFile, findNewMembers, type NewMember } from "./new-members.ts";
 import { isKeptApart, readSourcesNaming } from "./search.ts";
+import type { Source } from "./source.ts";
 import { findWitnesses, type History } from "./witnesses.ts";
 
 /** A list that holds nearly all of a family, and not the member that a change adds to it. */
@@ -23,6 +24,8 @@ const NEARLY_ALL = 0.8;
 const MOST_MEMBERS = 3;
 /** Where more files than this have a list of one form without the new member, each has a list for its own ends. */
 const MOST_COPIES = 3;
+/** A name that stands in a file more often than this is an everyday word there. */
+const MOST_MENTIONS = 40;
 
 /** The form of a declaration: a type or a keyword, and then the name, perhaps with its class. */
 const DECLARATION = /^(?!case |return |import |export )(?:[\w:<>*&]+ )+[*&]?(?:\w+::)?\w*…\w*[(:;]/;
@@ -37,7 +40,9 @@ export async function findOmissions(
   const omissions: Omission[] = [];
   for (const member of members.slice(0, MOST_MEMBERS)) {
     const families = familiesOf(member);
-    const lacking = (await findListsNear(member, files)).flatMap((list) => omissionFrom(list, member, families));
+    const lacking = (await findListsNear(member, families, files)).flatMap((list) =>
+      omissionFrom(list, member, families),
+    );
     omissions.push(...(await keptByHand(withoutCopies(lacking), member, history)));
   }
   return omissions;
@@ -51,7 +56,7 @@ function familiesOf({ lists }: NewMember): Keys[] {
 }
 
 /** Finds the lists of the tree that hold one of the two members which most often stand beside the new one. */
-async function findListsNear({ lists }: NewMember, files: Snapshot): Promise<MemberList[]> {
+async function findListsNear({ lists }: NewMember, families: readonly Keys[], files: Snapshot): Promise<MemberList[]> {
   const entries = lists.flatMap(({ entries, others }) => entries.filter(({ key }) => others.has(key)));
   const counts = countOccurrences(entries.map(({ key }) => key));
   // A short name turns up in many files that have nothing to do with the family.
@@ -62,11 +67,18 @@ async function findListsNear({ lists }: NewMember, files: Snapshot): Promise<Mem
   const paths = (await files.list()).filter((path) => !isKeptApart(path));
   const sources = await readSourcesNaming(files, paths, first.name);
   return sources
-    .filter(({ path, text }) => !isKeptApart(path, text))
+    .filter((source) => !isKeptApart(source.path, source.text) && families.some(mayHold(source)))
     .flatMap((source) => {
-      const found = [first, second].flatMap(({ name }) => listsNaming(source, name));
+      const rare = [first, second].filter(({ name }) => findName(source.code, name).length <= MOST_MENTIONS);
+      const found = rare.flatMap(({ name }) => listsNaming(source, name));
       return found.filter((list, index) => !found.slice(0, index).some((earlier) => overlaps(earlier, list)));
     });
+}
+
+/** A quick test of whether a file names nearly all of a family at all. */
+function mayHold({ code }: Source): (family: Keys) => boolean {
+  const folded = code.toLowerCase().replace(/[-_. ]/g, "");
+  return (family) => [...family].filter((key) => folded.includes(key)).length >= NEARLY_ALL * family.size;
 }
 
 function overlaps({ entries }: MemberList, { own }: MemberList): boolean {
@@ -76,7 +88,9 @@ function overlaps({ entries }: MemberList, { own }: MemberList): boolean {
 function omissionFrom(list: MemberList, { name, key, lists }: NewMember, families: readonly Keys[]): Omission[] {
   const { members, entries, source } = list;
   const heldOf = (family: Keys): number => [...members].filter((each) => family.has(each)).length;
-  const family = families.find((each) => heldOf(each) >= Math.max(NEARLY_ALL * each.size, members.size / 2));
+  const family = families.find(
+    (each) => heldOf(each) >= Math.max(FEWEST_OTHERS, NEARLY_ALL * each.size, members.size / 2),
+  );
   if (!family || members.has(key)) return [];
   // A name is declared once, so the same declarations elsewhere are those of another class.
   if (DECLARATION.test(list.form) && lists.some(({ form }) => withoutClass(form) === withoutClass(list.form)))

@@ -60,13 +60,14 @@ export function isMarker(name: string): boolean {
 }
 
 /** Finds each place where a file's code names a member, with the list that it stands in. Many a list holds it alone. */
-export function listsNaming(source: Source, name: string): MemberList[] {
+export function listsNaming(source: Source, name: string, onLines?: ReadonlySet<number>): MemberList[] {
   const starts = source.lines.map(({ start }) => start);
   const lineOf = (offset: number): number => countBelow(starts, offset + 1) - 1;
   const lists: MemberList[] = [];
   let covered = 0;
   for (const span of findName(source.code, name)) {
     const line = lineOf(span.start);
+    if (onLines && !onLines.has(line)) continue;
     if (span.start < covered || lineAt(source, line).code.length > LONGEST_LINE) continue;
     const list = inlineList(source, span, lineOf) ?? lineList(source, span, line, name);
     if (lists.push(list) > MOST_LISTS) return [];

@@ -24,7 +24,7 @@ export interface JoinedList extends MemberList {
 }
 
 /** Of a change with more new names than this, those in the most places are looked at. */
-const MOST_NAMES = 20;
+const MOST_NAMES = 10;
 
 /** Finds the members that a change adds, those in the most lists first. It reads nothing but the changed files. */
 export function findNewMembers(edited: readonly EditedFile[]): NewMember[] {
@@ -32,11 +32,10 @@ export function findNewMembers(edited: readonly EditedFile[]): NewMember[] {
   const found = files.flatMap((file) => findNewNames(file).map((each) => ({ ...each, file })));
   const sources = new Map<EditedFile, Source>();
 
-  function listsGaining(name: string, file: EditedFile): JoinedList[] {
+  function listsGaining(name: string, file: EditedFile, lines: readonly number[]): JoinedList[] {
     const source = sources.get(file) ?? parseSource(file.path, file.newLines.join(""));
     sources.set(file, source);
-    return listsNaming(source, name)
-      .filter(({ own }) => isAddedLine(file, own.line))
+    return listsNaming(source, name, new Set(lines))
       .map((list) => ({ ...list, others: formerMembers(list, file) }))
       .filter(({ others }) => others.size >= 2);
   }
@@ -49,7 +48,13 @@ export function findNewMembers(edited: readonly EditedFile[]): NewMember[] {
       return {
         name,
         key,
-        lists: [...new Set(places.map(({ file }) => file))].flatMap((file) => listsGaining(name, file)),
+        lists: [...groupBy(places, ({ file }) => file)].flatMap(([file, own]) =>
+          listsGaining(
+            name,
+            file,
+            own.map(({ line }) => line),
+          ),
+        ),
       };
     })
     .filter(({ lists }) => lists.length > 0)

@@ -102,11 +102,11 @@ it.each([
 
 it.each([
   ["Add support for the TOML language", { name: "TOML", sibling: "Raku" }],
-  ["New language: Visual Prolog, like YAML", { name: "Visual Prolog", sibling: "YAML" }],
+  ["New language: Odin, like YAML", { name: "Odin", sibling: "YAML" }],
   ["Add the `toml` language", { name: "toml" }],
   ["TOML 언어를 추가해 주세요", { name: "TOML" }],
   ["Add a language\n- **Name:** HAIER\\_AC\nLike: Go", { name: "HAIER_AC", sibling: "Go" }],
-  ["Add the Eurom A/C language", { name: undefined }],
+  ["Add the Visual Prolog language", { name: undefined }],
   ["One for Odin\nRecipe: language\nName: Odin", { name: "Odin", isChosen: true }],
   ["Add folding to the YAML language", undefined],
   ["Add faster language detection", undefined],

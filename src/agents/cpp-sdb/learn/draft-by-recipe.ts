@@ -40,11 +40,24 @@ async function missedSite(
   const [span] = [request.sibling, example].flatMap((name) => findName(source.text, name));
   if (!span) return [];
   const line = source.lines.findLastIndex(({ start }) => start <= span.start);
-  return [openSite(source, line, line, source.text.slice(span.start, span.end), "The recipe names this file, and no list was found in it.")];
+  return [
+    openSite(
+      source,
+      line,
+      line,
+      source.text.slice(span.start, span.end),
+      "The recipe names this file, and no list was found in it.",
+    ),
+  ];
 }
 
 /** Such a list is open until it has grown. */
-async function unnamedSite({ file, under }: UnnamedList, sibling: string, files: Snapshot, base: Snapshot): Promise<Site[]> {
+async function unnamedSite(
+  { file, under }: UnnamedList,
+  sibling: string,
+  files: Snapshot,
+  base: Snapshot,
+): Promise<Site[]> {
   const [now, before] = await Promise.all(
     [files, base].map(async (tree) => {
       const source = await readSource(tree, file);
@@ -55,7 +68,13 @@ async function unnamedSite({ file, under }: UnnamedList, sibling: string, files:
   );
   if (!now || !before || now.last - now.first > before.last - before.first) return [];
   return [
-    openSite(now.source, now.first, now.last, sibling, "The recipe says that each item has a row here, without its name."),
+    openSite(
+      now.source,
+      now.first,
+      now.last,
+      sibling,
+      "The recipe says that each item has a row here, without its name.",
+    ),
   ];
 }
 

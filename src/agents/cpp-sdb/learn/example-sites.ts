@@ -23,7 +23,7 @@ export function findItem({ edited, created, subject }: ExampleCommit): string | 
     .map(({ name }) => {
       const hunks = edited.flatMap((file) => file.hunks.filter((hunk) => gainsName(file, hunk, name)));
       const places = hunks.length + Number(created.some((path) => findName(path, name).length > 0));
-      const [said] = findName(subject, name);
+      const said = findName(subject, name).at(-1);
       return { name: said ? subject.slice(said.start, said.end) : name, score: places * (said ? 1.5 : 1) };
     })
     .sort((one, other) => other.score - one.score || other.name.length - one.name.length);

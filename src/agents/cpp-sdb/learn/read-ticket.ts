@@ -21,7 +21,7 @@ const FILLER = /^(?:feat|feature|for|the|an?|as|one|more|please|basic|initial|ex
 export const OTHER_WORK =
   /^(?:to|in|into|on|of|when|with|without|from|and|or|not|bug|crash|fix|wrong|remove|rename|tests?|docs?|options?)$/i;
 const LIKE = /,? \(?(?:like|similar to|based on) `?([\w+#-]+)`?\)?\.?$/i;
-const NAME = /^(?=.*[A-Za-z])[\w-]+(?: [\w-]+)?$/;
+const NAME = /^(?=.*[A-Za-z])[\w-]+$/;
 
 /** Finds the learned recipes that a ticket asks for. Of several kinds that it names, the longest counts. */
 export function findKindRequests(recipes: readonly LearnedRecipe[], ticket: Ticket): KindRequest[] {
@@ -55,10 +55,10 @@ export function splitSummary(
   return { kind: named[0] ?? "", rest: [...new Set(rest)], adds: words.some((word) => ADDING.test(word)) };
 }
 
-/** Takes a word or two for a name if they look like one. Small letters do where the example has no others. */
+/** Takes a single word for the name if it looks like one. Of two, as in "Pisi Linux", either or both may be meant. */
 function nameIn(words: readonly string[], example: string): string | undefined {
   const name = words.join(" ").replaceAll("`", "");
-  const isMarked = words.every((word) => /[A-Z\d`]/.test(word)) || (words.length === 1 && !/[A-Z]/.test(example));
+  const isMarked = words.some((word) => /[A-Z\d`]/.test(word)) || !/[A-Z]/.test(example);
   return isMarked && NAME.test(name) ? name : undefined;
 }
 

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../base/collections.ts";
 import { bulletList, inlineCode, joinBlocks, type Markdown, markdownTable } from "../../../base/markdown/markdown.ts";
 import { shortId } from "./example-commit.ts";
+import { UNKNOWN_KIND } from "./kind-words.ts";
 import { type LearnFindings, SAMPLE_TICKET } from "./learn.ts";
 
 /** Renders the report on a learned recipe for its author. `folder` is where the recipe was written. */
@@ -19,6 +20,8 @@ export function renderLearnReport(findings: LearnFindings, folder: string): Mark
     `It takes tickets that ask for a new ${kind.map((words) => `"${words}"`).join(" or ")}. ` +
       `Tried on that commit, it writes ${count(sites, "written")} sites and leaves ${count(sites, "open")} open:`,
     markdownTable(["File", "Written", "Open"], rows),
+    kind[0] === UNKNOWN_KIND &&
+      "The commit does not say what kind of thing it adds. Learn again with `--name`, as in `--name protocol`.",
     unnamed.length > 0 &&
       joinBlocks(
         "These lists gained a row that does not name the item, so they are always left open. Take out any that is unrelated:",
