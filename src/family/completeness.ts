@@ -1,4 +1,5 @@
 import { countOccurrences } from "../base/collections.ts";
+import { memoize } from "../base/memoize.ts";
 import type { Snapshot } from "../domain/workspace.ts";
 import { listsNaming, type MemberList } from "./lists.ts";
 import { findName } from "./names.ts";
@@ -22,6 +23,7 @@ const FEWEST_OTHERS = 5;
 const NEARLY_ALL = 0.8;
 /** Each new member costs a search of the tree. */
 const MOST_MEMBERS = 3;
+const MOST_FILES = 10_000;
 /** Where more files than this have a list of one form without the new member, each has a list for its own ends. */
 const MOST_COPIES = 3;
 /** A name that stands in a file more often than this is an everyday word there. */
@@ -65,7 +67,7 @@ async function findListsNear({ lists }: NewMember, families: readonly Keys[], fi
   if (!first) return [];
   const second = rest.find(({ key }) => key !== first.key) ?? first;
   const paths = (await files.list()).filter((path) => !isKeptApart(path));
-  const sources = await readSourcesNaming(files, paths, first.name);
+  const sources = await readSourcesNaming(files, nearestFiles(paths, lists[0]?.source.path ?? ""), first.name);
   return sources
     .filter((source) => !isKeptApart(source.path, source.text) && families.some(mayHold(source)))
     .flatMap((source) => {
@@ -73,6 +75,14 @@ async function findListsNear({ lists }: NewMember, families: readonly Keys[], fi
       const found = rare.flatMap(({ name }) => listsNaming(source, name));
       return found.filter((list, index) => !found.slice(0, index).some((earlier) => overlaps(earlier, list)));
     });
+}
+
+/** Of a very large tree, only the files that share the most folders with the changed one are searched. */
+function nearestFiles(paths: readonly string[], changed: string): readonly string[] {
+  if (paths.length <= MOST_FILES) return paths;
+  const folders = changed.split("/");
+  const shared = memoize((path: string) => `${path}/`.split("/").findIndex((name, depth) => name !== folders[depth]));
+  return paths.toSorted((one, other) => shared(other) - shared(one)).slice(0, MOST_FILES);
 }
 
 /** A quick test of whether a file names nearly all of a family at all. */

@@ -84,6 +84,12 @@ describe("a member that is added to an enum", () => {
     expect((await added(others, change)).places).toEqual(places);
   });
 
+  it("is looked for in the nearest files of a very large tree", async () => {
+    const far = Object.fromEntries(Array.from({ length: 10_000 }, (_, index) => [`far/${index}`, ""]));
+    const before = { ...far, "far/b.c": switchOf(OLD), "near/a.h": enumOf(OLD), "near/b.c": switchOf(OLD) };
+    expect((await omissions(before, { "near/a.h": enumOf(NEW) })).places).toEqual(["near/b.c:3"]);
+  });
+
   it("is not missed in a list that the earlier members' commits left alone", async () => {
     const history: History = {
       edits: async () => ["SILVER", "NICKEL"].map((id) => ({ id, added: `C_${id},`, removed: "" })),
