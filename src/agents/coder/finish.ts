@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { cutLog } from "../../base/cut-log.ts";
 import { PermanentError } from "../../base/errors.ts";
-import { truncateMiddle } from "../../base/truncate-middle.ts";
 import type { ChangeValidation, GateFault } from "../../domain/change-tester.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Change, Snapshot } from "../../domain/workspace.ts";
@@ -11,7 +11,7 @@ import { addedPassages, findAlteredTests } from "./test-files.ts";
 export const MAX_TRIES = 4;
 /** The model is asked for less, but a title that is a little long is not worth another turn. */
 const LONGEST_TITLE = 100;
-const LONGEST_OUTPUT = 5000;
+const LONGEST_OUTPUT = 3000;
 
 const accountSchema = z.object({
   title: z.string().trim().min(1).max(LONGEST_TITLE).describe("A short commit subject, without the ticket's key"),
@@ -49,12 +49,12 @@ export function finishTool(context: StepContext): Tool {
     progress.failures = [...progress.failures, faults];
     if (progress.failures.length === MAX_TRIES) progress.ending = { kind: "failing" };
     const reformatted = formatted?.changed.map(({ path }) => path).join(", ");
-    const heading = `Try ${progress.failures.length} of ${MAX_TRIES} failed its checks.`;
-    throw new PermanentError(
-      [reformatted ? `${heading} Formatting changed ${reformatted}.` : heading, ...faults.map(renderFault)].join(
-        "\n\n",
-      ),
-    );
+    const heading = [
+      `Try ${progress.failures.length} of ${MAX_TRIES} failed its checks.`,
+      reformatted && `Formatting changed ${reformatted}.`,
+      progress.reproduction?.proof && "If a test in a locked file is wrong, call unlock_test and repeat steps 3 to 5.",
+    ];
+    throw new PermanentError([heading.filter(Boolean).join(" "), ...faults.map(renderFault)].join("\n\n"));
   });
 }
 
@@ -94,5 +94,5 @@ async function harmToDraft({ task: { draft }, tester, workspace }: StepContext):
 }
 
 function renderFault({ name, detail, output }: GateFault): string {
-  return [`${name}: ${detail}`, output && truncateMiddle(output, LONGEST_OUTPUT)].filter(Boolean).join("\n");
+  return [`${name}: ${detail}`, output && cutLog(output, LONGEST_OUTPUT)].filter(Boolean).join("\n");
 }

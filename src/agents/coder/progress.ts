@@ -76,5 +76,5 @@ export function objectionToWriting(
   if (phase === "test")
     return mayHoldTest(path, text) ? undefined : `${path} is not a test file. Call reproduce first.`;
   const isLocked = isTestFile(path) && progress.reproduction?.proof?.files.some((each) => each.path === path);
-  return isLocked ? `${path} holds the test that shows the bug, so the fix may not alter it.` : undefined;
+  return isLocked ? `${path} holds the test that shows the bug, so the fix may not alter it. See unlock_test.` : undefined;
 }

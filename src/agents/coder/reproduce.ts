@@ -10,7 +10,7 @@ import { fingerprintTest, sourcesCutByTest, testFingerprintSchema } from "./test
 
 const MAX_UNLOCKS = 2;
 const LINES_BEFORE = 4;
-const LINES_AFTER = 10;
+const LINES_AFTER = 6;
 const LONGEST_FAILURE = 2000;
 
 /** A test that AEA itself has seen fail before the fix. */
@@ -55,7 +55,7 @@ export function reproductionTools(context: StepContext): Tool[] {
         return "The pull request will say so. Remove any test of yours that shows nothing, and fix the bug.";
       },
     ),
-    defineStep("unlock_test", "If the bug's test is wrong: undoes your fix.", z.object({}), async () => {
+    defineStep("unlock_test", "Unlocks the test files and undoes your fix.", z.object({}), async () => {
       if (!progress.reproduction?.proof) throw new PermanentError("No test is locked.");
       if (progress.unlocks === MAX_UNLOCKS) throw new PermanentError("The test cannot be unlocked again.");
       await workspace.reset(progress.reproduction.change);
