@@ -1,6 +1,6 @@
 import { digest } from "../base/digest.ts";
 import { PermanentError } from "../base/errors.ts";
-import type { ModelPrompt, ModelTask, Transcript } from "../domain/model.ts";
+import { type ModelPrompt, type ModelTask, PicturesRefused, type Transcript } from "../domain/model.ts";
 import { startConversation } from "./conversation.ts";
 import { toToolJsonSchema } from "./json.ts";
 import type { ModelMeter } from "./metered-call.ts";
@@ -55,7 +55,10 @@ export async function openSession(
       const reply = await replies.replyTo({ messages: conversation.messages(), tools: offered, answer: answer ?? {} });
       // Such a reply is paid for, and may only have met a limit of the server's own, so it is asked for once more at most.
       if (reply.ending !== "context-full" || isRetry || !conversation.lowerLimit()) return reply;
-    } catch (error) {
+    } catch (thrown) {
+      // A compacted conversation looks like a first request, but its pictures have been taken before.
+      const isLater = thrown instanceof PicturesRefused && conversation.history().steps.length > 0;
+      const error = isLater ? thrown.cause : thrown;
       if (!(error instanceof ContextOverflow && conversation.lowerLimit())) throw error;
     }
     return fittingReply(true);

@@ -2,7 +2,6 @@ import { PermanentError } from "../../base/errors.ts";
 import type { WriteGuard } from "../../domain/change-tester.ts";
 import { PicturesRefused, type Tool, type Transcript } from "../../domain/model.ts";
 import type { Change } from "../../domain/workspace.ts";
-import { readTextIfAny } from "../toolkit/reading-tools.ts";
 import { workspaceTools } from "../toolkit/workspace-tools.ts";
 import type { CoderAssignment } from "./assignment.ts";
 import { draftTool } from "./draft.ts";
@@ -65,8 +64,8 @@ function converse(
   const progress = { ...from.progress };
   const guard: WriteGuard = async (path, text) => {
     await privacy.exempt([path]);
-    const file = { path, text: (await readTextIfAny(setup.task.workspace.original, path)) ?? "" };
-    return objectionToWriting(file, progress, canRun) ?? privacy.complaint([path, text]);
+    const objection = await objectionToWriting(path, setup.task.workspace.original, progress, canRun);
+    return objection ?? privacy.complaint([path, text]);
   };
 
   return tester.withWorkspace(from.change, async (workspace) => {

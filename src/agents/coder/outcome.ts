@@ -68,7 +68,7 @@ async function outcomeWithoutChange(setup: ConversationSetup, candidates: readon
   }
   if (ending.kind !== "stopped" || ending.reason === "stuck") {
     const attempt = joinDiffs(shown.files) || undefined;
-    return { status: "failed", report: coderFailureReport(t, shown, candidates.length), attempt };
+    return { status: "failed", report: coderFailureReport(setup, shown, candidates.length), attempt };
   }
   const { reason, why, questions } = ending;
   if (reason === "unclear") return { status: "needs-answer", report: coderQuestionsReport(t, why, questions) };

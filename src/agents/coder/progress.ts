@@ -1,6 +1,7 @@
 import type { FileDiff, GateFault } from "../../domain/change-tester.ts";
 import type { Transcript } from "../../domain/model.ts";
-import type { Change } from "../../domain/workspace.ts";
+import type { Change, Snapshot } from "../../domain/workspace.ts";
+import { readTextIfAny } from "../toolkit/reading-tools.ts";
 import type { ApprovalReason, Footprint } from "./approval.ts";
 import type { ChangeAccount } from "./finish.ts";
 import type { CoderPlan } from "./plan.ts";
@@ -65,16 +66,20 @@ export function phaseOf({ planned, reproduction }: Progress, canRun: boolean): P
 }
 
 /** Says why a file may not be written at this point of the work, or returns undefined if it may. */
-export function objectionToWriting(
-  file: { path: string; text: string },
+export async function objectionToWriting(
+  path: string,
+  base: Snapshot,
   progress: Progress,
   canRun: boolean,
-): string | undefined {
-  const { path, text } = file;
+): Promise<string | undefined> {
   const phase = phaseOf(progress, canRun);
   if (phase === "plan") return `${path} cannot change before your plan is accepted.`;
-  if (phase === "test")
-    return mayHoldTest(path, text) ? undefined : `${path} is not a test file. Call reproduce first.`;
-  const isLocked = isTestFile(path) && progress.reproduction?.proof?.files.some((each) => each.path === path);
-  return isLocked ? `${path} holds the test that shows the bug, so the fix may not alter it. See unlock_test.` : undefined;
+  if (phase === "test") {
+    const isAllowed = mayHoldTest(path, (await readTextIfAny(base, path)) ?? "");
+    return isAllowed ? undefined : `${path} is not a test file. Call reproduce first.`;
+  }
+  const isLocked = isTestFile(path) && progress.reproduction?.proof?.files.some((file) => file.path === path);
+  return isLocked
+    ? `${path} holds the test that shows the bug, so the fix may not alter it. See unlock_test.`
+    : undefined;
 }

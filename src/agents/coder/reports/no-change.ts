@@ -3,6 +3,7 @@ import { markdownSection, numberedList } from "../../../base/markdown/sections.t
 import { truncateMiddle } from "../../../base/truncate-middle.ts";
 import type { Translate } from "../../../domain/language.ts";
 import { escapeModelText } from "../../toolkit/model-text.ts";
+import type { CoderAssignment } from "../assignment.ts";
 import { MAX_TRIES } from "../finish.ts";
 import type { Candidate, Ending } from "../progress.ts";
 
@@ -26,7 +27,7 @@ export function unneededReport(t: Translate, summary: string): Markdown {
 }
 
 export function coderFailureReport(
-  t: Translate,
+  { t, task }: CoderAssignment,
   { ending, failures, reproduction }: Candidate,
   made: number,
 ): Markdown {
@@ -36,9 +37,11 @@ export function coderFailureReport(
       output && fencedCode(truncateMiddle(output, LONGEST_OUTPUT)),
     ),
   );
+  // A draft is pushed all the same, as a partial change.
+  const nothingPushed = t({ en: "No change was pushed.", ko: "변경을 푸시하지 않았습니다." });
   const command = reproduction?.proof && inlineCode(reproduction.proof.command);
   return joinBlocks(
-    `${t({ en: "No change was pushed.", ko: "변경을 푸시하지 않았습니다." })} ${endText(t, ending)}`,
+    task.draft ? endText(t, ending) : `${nothingPushed} ${endText(t, ending)}`,
     made > 1 &&
       t({
         en: `None of ${made} candidates passed. This tells of one.`,
