@@ -24,8 +24,9 @@ export function findCharacterHarm(revision: FileComparison): HarmFinding[] {
   const changes = revision.changes.map(withoutPlainLines);
   const findings = [
     ...foreignText({ ...revision, changes }),
+    ...changes.flatMap(encodedTwice),
     ...newInvalidBytes({ ...revision, changes }),
-    ...changes.flatMap((change) => [...reencodedCharacters(change, encoding), ...garbledText(change, encoding)]),
+    ...changes.flatMap((change) => [...reencodedCharacters(change, encoding), ...questionMarks(change)]),
     ...droppedBytes(changes),
   ];
   const byLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
@@ -121,21 +122,30 @@ interface Run {
   readonly places: readonly string[];
 }
 
-/** Finds text that became question marks, or UTF-8 that was read as a single-byte page and saved again. */
-function garbledText({ removed, added }: ChangedLines, encoding: string): HarmFinding[] {
+/** Finds text that was read as Western, whatever it was, and saved as UTF-8. */
+function encodedTwice({ removed, added }: ChangedLines): HarmFinding[] {
+  const runsOf = ({ raw }: ComparedLine): string[] => raw.match(HIGH_BYTES) ?? [];
+  const old = new Set(removed.flatMap(runsOf));
+  const garbled = new Set(
+    [...old].flatMap((run) =>
+      [run, decode(Buffer.from(run, "latin1"), "windows-1252")].map((text) => Buffer.from(text).toString("latin1")),
+    ),
+  );
+  return added
+    .filter((line) => runsOf(line).some((run) => garbled.has(run) && !old.has(run)))
+    .map(({ number }) => ({ line: number, complaint: "has text that was read as Western and saved as UTF-8" }));
+}
+
+/** Finds text that became question marks. */
+function questionMarks({ removed, added }: ChangedLines): HarmFinding[] {
   const [old, now] = [removed.flatMap(runsIn), added.flatMap(runsIn)];
   const lost = multisetDifference(old, now, ({ text }) => text).filter(({ text }) => !isAsciiText(text));
   const byPlace = new Map(lost.flatMap((run) => run.places.map((place) => [place, run.text])));
-  const twice = isUnicode(encoding)
-    ? lost.flatMap(({ text }) => ["iso-8859-1", "windows-1252"].map((page) => decode(Buffer.from(text), page)))
-    : [];
-  const encodedTwice = new Set(twice);
   const marks = (text: string): number => text.split("?").length;
   const gainedMarks = marks(now.map(({ text }) => text).join("")) > marks(old.map(({ text }) => text).join(""));
   const beyondAscii = (text: string): number => countNonAscii(text).read + countNonAscii(text).unread;
 
   return multisetDifference(now, old, ({ text }) => text).flatMap(({ text, line, places }): HarmFinding[] => {
-    if (encodedTwice.has(text)) return [{ line, complaint: "has text that was encoded as UTF-8 twice" }];
     const was = places.map((place) => byPlace.get(place)).find(Boolean);
     const isLost = gainedMarks && was && marks(text) > marks(was) && beyondAscii(text) < beyondAscii(was);
     return isLost ? [{ line, complaint: 'has "?" where it had other characters' }] : [];

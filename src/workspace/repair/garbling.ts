@@ -58,6 +58,8 @@ export function knownGarblings(encoding: string, left: Buffer): Garbling[] {
   const kind = (description: string, saw: Garbling["saw"], saved: string, ...ways: Garbling["garble"][]): Garbling[] =>
     ways.map((garble) => ({ description, saw, savedAs: saved, garble }));
   const [unreadable, marks] = ["had U+FFFD in place of text", 'had "?" in place of text'];
+  const misread = (page: string): string => `was read as ${page} and saved as UTF-8`;
+  const otherPages = SYSTEM_PAGES.filter((page) => page !== encoding);
   const conversions = isUnicode(encoding) ? (isUtf8(left) ? [] : SYSTEM_PAGES) : ["utf-8"];
   return [
     ...conversions.flatMap((page) => kind(`was saved as ${page}`, "characters", page, through(page))),
@@ -68,7 +70,8 @@ export function knownGarblings(encoding: string, left: Buffer): Garbling[] {
     ...kind(marks, "bytes", savedAs, each("?"), (word) => each("?")(asUtf8(word))),
     ...kind(marks, "bytes", "utf-8", (word) => asUtf8(word).replaceAll(REPLACEMENT_CHARACTER, "?")),
     ...kind(marks, "bytes", encoding, (word) => through(encoding)(asUtf8(word))),
-    ...kind("was read as Western text and saved as UTF-8", "bytes", "utf-8", String, asWindows, readAs("windows-1252")),
+    ...kind(misread("windows-1252"), "bytes", "utf-8", String, asWindows),
+    ...otherPages.flatMap((page) => kind(misread(page), "bytes", "utf-8", readAs(page))),
   ];
 }
 
@@ -104,11 +107,12 @@ export function isLossy({ text }: Word): boolean {
 
 /**
  * Gives the keys by which a word is known again on an edited line. Code has `?` and `??` of its own, so those must
- * also stand between the same characters.
+ * also have the same characters on one side, and one of the same kind on the other.
  */
 export function wordKeys({ text, before, after }: Word): string[] {
   if (text !== "?" && text !== "??") return [text];
-  return [`${before}\n${text}\n${after.slice(0, 1)}`, `${before.slice(-1)}\n${text}\n${after}\n`];
+  const kindOf = (character: string): string => character.replace(/\w/, "a");
+  return [`${before}\n${text}\n${kindOf(after.slice(0, 1))}`, `${kindOf(before.slice(-1))}\n${text}\n${after}\n`];
 }
 
 /** Gives a key that is equal for lines which differ only in spacing, as after a formatter. */

@@ -18,6 +18,7 @@ const functions = (indent: string) =>
 
 test.each<[Content, Content, string]>([
   [korean(), KOREAN, "a.cpp changed its encoding from cp949 to utf-8."],
+  [korean(), korean().toString("latin1"), "was read as Western and saved as UTF-8"],
   [utf16("x;\r\n"), "x;\r\n", "from utf-16le to utf-8"],
   ["\uFEFFx;\n", "x;\n", "lost its byte order mark"],
   ["x;\n", "\uFEFFx;\n", "gained a byte order mark"],
@@ -30,7 +31,7 @@ test.each<[Content, Content, string]>([
   [korean(raw("x = 1; // \xff\r\n")), korean("x = 2; // ?\r\n"), 'line 2, has "?"'],
   [korean(raw("x; // a\xffb\r\n")), korean("x; // ab\r\n"), "line 2, lost bytes"],
   ["a; // 두께\nb; // 길이\n", "a; // \nb; // \n", "line 1 (and 1 more line), lost all its text"],
-  ["// café\n", "// cafÃ©\n", "UTF-8 twice"],
+  ["// café\n", "// cafÃ©\n", "read as Western and saved as UTF-8"],
   [
     joined(cp932(JAPANESE), raw("x = 1; // \x87\x90\r\n")),
     cp932(`${JAPANESE}x = 2; // ≒\r\n`),

@@ -40,7 +40,7 @@ describe("a CP949 file gets its bytes back and keeps the edit", () => {
     ],
     ["saved as ASCII", asQuestionMarks(edited), edited, ['had "?" in place of text']],
     ["saved as ASCII by a formatter", asQuestionMarks(wrapped), wrapped, ['had "?" in place of text']],
-    ["read as Latin-1", cp949(edited).toString("latin1"), edited, ["was read as Western text and saved as UTF-8"]],
+    ["read as Latin-1", cp949(edited).toString("latin1"), edited, ["was read as windows-1252 and saved as UTF-8"]],
     ["with a line from sed", sed("x = 1;", "x = 1; // 개수"), commented, ["had new text in UTF-8"]],
     [
       "with UTF-8 beside old text",
@@ -70,6 +70,14 @@ test.each<[string, Buffer, string, Buffer | string, Buffer]>([
     readAsUtf8("// 치 데이터가 두께\nb\n"),
     cp949("// 치 데이터가 두께\nb\n"),
   ],
+  [
+    "KOI8-R read as Windows-1251",
+    encoded("// длина\na\n", "koi8-r"),
+    "koi8-r",
+    "// ДМЙОБ\nb\n",
+    encoded("// длина\nb\n", "koi8-r"),
+  ],
+  ["UTF-8 read as GBK", joined("// 中文\na\n"), "utf-8", "// 涓\uE15F枃\nb\n", joined("// 中文\nb\n")],
   ["an invalid byte in UTF-8", raw("a \xff\nb\n"), "utf-8", "a \uFFFD\nc\n", raw("a \xff\nc\n")],
   [
     "UTF-8 saved as CP949",
