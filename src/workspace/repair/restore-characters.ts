@@ -84,11 +84,11 @@ function wordSpeller(
   // Single-byte pages share most of their letters, so the old text does not show which of them the tool used.
   const isPageKnown = savedAs === encoding || isUnicode(savedAs) || isDoubleByte(savedAs);
 
-  const isOperator = ({ text, before, after }: Word): boolean => `${before.slice(-1)}${text}${after[0]}` === " ? ";
-  const looksLikeOperator = words.some((word) => isOperator(word) && word.raw !== "?");
+  const hasLoneMarks = words.some(({ text, raw }) => text === "?" && raw !== "?");
 
   function isDebris(word: Word): boolean {
-    if (isOperator(word)) return looksLikeOperator;
+    // Between spaces it is an operator, unless some word garbles to the same.
+    if (word.text === "?" && word.before.endsWith(" ") && word.after.startsWith(" ")) return hasLoneMarks;
     return [...word.text].some((character) => {
       if (character === "?") return makesQuestionMarks;
       return characters.has(character) ? saw === "bytes" : !isPageKnown;

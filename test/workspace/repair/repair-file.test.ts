@@ -117,7 +117,7 @@ test.each<[string, string, Buffer | string, RegExp]>([
   ["values that shifted a line", "x = 1; // 강도\nx = 2; // 두께\n", "x = 2; // ??\nx = 3; // ??\n", /line 2/],
   ["look-alikes that swapped places", 'f(a, "강도", b, "두께");\n', 'f(b, "??", a, "??");\n', /line 1/],
   ["bytes that read both ways", STEEL, joined(cp949(STEEL), "// café\r\n"), /"é" in UTF-8 and "챕" in cp949/],
-  ["a sign that became an operator", "a → b;\nc; // 강도\n", "xy ? yz;\nc; // ??\n", /line 1/],
+  ["a sign that became an operator", "→ b;\nc; // 강도\n", "xy ? yz;\nc; // ??\n", /line 1/],
   ["NUL bytes", STEEL, "a\0b", /now binary/],
 ])("%s is refused", (_, original, left, reason) => {
   expect(() => repair(cp949(original), "cp949", left)).toThrow(reason);
