@@ -22,11 +22,14 @@ const BECAME_UNREADABLE = "has U+FFFD, the mark of text that was read in the wro
 export function findCharacterHarm(revision: FileComparison): HarmFinding[] {
   const { encoding } = revision;
   const changes = revision.changes.map(withoutPlainLines);
+  const removed = new Set(changes.flatMap((change) => change.removed.map(rawOf)));
+  const unmoved = changes.map((change) => ({ ...change, added: change.added.filter(({ raw }) => !removed.has(raw)) }));
   const findings = [
     ...foreignText({ ...revision, changes }),
     ...changes.flatMap(encodedTwice),
     ...newInvalidBytes({ ...revision, changes }),
-    ...changes.flatMap((change) => [...reencodedCharacters(change, encoding), ...questionMarks(change)]),
+    ...changes.flatMap((change) => reencodedCharacters(change, encoding)),
+    ...unmoved.flatMap(questionMarks),
     ...droppedBytes(changes),
   ];
   const byLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));

@@ -2,13 +2,14 @@ import { rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { createMutex } from "../../base/mutex.ts";
-import type { RawFiles } from "../../domain/workspace.ts";
 import { validateRepositoryPath } from "../edit/paths.ts";
+import { bufferOf } from "../encoding/codec.ts";
+import { restoreLineEnds } from "../repair/repair-file.ts";
 import { repairFolder } from "../repair/repair-folder.ts";
 import { fileTooBigError, MAX_SOURCE_BYTES } from "../text/size-limits.ts";
 import { attributesFile, type GitObjectStore, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
 import { git, gitError, parseObjectId, tryGit } from "./process.ts";
-import type { Checkout, Repair } from "./repository.ts";
+import type { Checkout, Repair, Repository, TreeEdit } from "./repository.ts";
 import {
   type FolderChange,
   gitOnPaths,
@@ -18,9 +19,8 @@ import {
   type WorkFolder,
 } from "./work-folder.ts";
 
-export interface StoredTrees {
+export interface StoredTrees extends Pick<Repository, "snapshot" | "changedFiles" | "renames" | "editTree"> {
   treeIdOf(treeish: string): Promise<string>;
-  snapshot(tree: string): RawFiles;
 }
 
 /**
@@ -51,7 +51,8 @@ export function withCheckout<T>(
   });
 }
 
-function createCheckout(folder: WorkFolder, { treeIdOf, snapshot }: StoredTrees): Checkout {
+function createCheckout(folder: WorkFolder, trees: StoredTrees): Checkout {
+  const { treeIdOf, snapshot } = trees;
   const { root, options } = folder;
   const exclusively = createMutex();
   const leftOut = new Set<string>();
@@ -74,7 +75,11 @@ function createCheckout(folder: WorkFolder, { treeIdOf, snapshot }: StoredTrees)
     const [present, gone] = [changes.filter(({ now }) => now), changes.filter(({ now }) => !now)];
     await gitOnPaths(["update-index", "--add", "--remove", "--replace"], pathsOf(present), options);
     await gitOnPaths(["update-index", "--force-remove"], pathsOf(gone), options);
-    if (changes.length > 0) tree = parseObjectId(await git(["write-tree"], options));
+    if (changes.length > 0) {
+      const staged = parseObjectId(await git(["write-tree"], options));
+      tree = await withStoredLineEnds(trees, tree, staged);
+      if (tree !== staged) await git(["read-tree", "--reset", tree], options);
+    }
     if (faulty.some(({ was }) => was)) await update(tree);
 
     for (const { path, was, fault } of faulty) {
@@ -91,6 +96,23 @@ function createCheckout(folder: WorkFolder, { treeIdOf, snapshot }: StoredTrees)
     collect: (leaveOut) => exclusively(() => collect(leaveOut)),
     untracked: () => exclusively(() => listUntracked(folder)),
   };
+}
+
+/**
+ * Undoes git's normalising of files that were committed with CRLF before `.gitattributes` called them text. It would
+ * change every line of them, even of one that nothing touched.
+ */
+async function withStoredLineEnds(trees: StoredTrees, from: string, to: string): Promise<string> {
+  const oldPaths = new Map([...(await trees.renames(from, to))].map(([oldPath, path]) => [path, oldPath]));
+  const [before, after] = [trees.snapshot(from), trees.snapshot(to)];
+  const edits: TreeEdit[] = [];
+  for (const { path, after: entry } of await trees.changedFiles(from, to)) {
+    const [old, now] = [await before.bytes(oldPaths.get(path) ?? path), await after.bytes(path)];
+    if (!entry || !old || !now || old.includes(0)) continue;
+    if (bufferOf(old).includes("\r\n") && !bufferOf(now).includes("\r\n"))
+      edits.push({ path, content: { mode: entry.mode, blob: restoreLineEnds(bufferOf(old), bufferOf(now)) } });
+  }
+  return trees.editTree(to, edits);
 }
 
 /** Says why what is now at a path cannot be part of a change. */

@@ -110,7 +110,7 @@ export function openObjects(
       return addGitFolder(store, { root, head: commit ?? id, isCommit: commit !== undefined, ignored, shallow });
     },
     withBuildTree: (treeish, use) => repository.withCheckout(treeish, ({ root }) => use(root)),
-    withCheckout: (treeish, use) => withCheckout(store, { treeIdOf, snapshot }, treeish, use),
+    withCheckout: (treeish, use) => withCheckout(store, { ...repository, treeIdOf }, treeish, use),
     async addSubmodules(root, treeish) {
       const tree = await treeIdOf(treeish);
       return checkOutSubmodules(root, { store, tree, listing: (await openTree(tree)).listing, source: submodules });

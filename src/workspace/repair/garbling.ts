@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { multisetDifference } from "../../base/collections.ts";
 import { decode, type EncodedText, encode, REPLACEMENT_CHARACTER, roundTrips } from "../encoding/codec.ts";
 import { isUnicode } from "../encoding/names.ts";
 import { bytesKey, createSlicer } from "../encoding/slices.ts";
@@ -148,9 +149,14 @@ export function identifyGarbling(
   const sample = harmed.filter((_, index) => index % step === 0);
   const keysByEncoding = new Map<string, Set<string>>();
 
+  /** Gives the words and lines that are new, which old damage in the file is not. */
+  function gainedKeys(garbling: Garbling): Set<string> {
+    return new Set(multisetDifference(keysOf(suspects, garbling), keysOf(lost.map(bytesKey), garbling), String));
+  }
+
   /** Counts the bytes that are gone and that the garbling accounts for, and again where it gives their whole line. */
   function scoreOf(garbling: Garbling): number {
-    const keys = keysByEncoding.get(garbling.savedAs) ?? keysOf(suspects, garbling);
+    const keys = keysByEncoding.get(garbling.savedAs) ?? gainedKeys(garbling);
     keysByEncoding.set(garbling.savedAs, keys);
     const explained = sample.flatMap((line) => {
       const { text, words } = garbleLine(line, encoding, garbling);
@@ -164,7 +170,7 @@ export function identifyGarbling(
   return garblings[scores.indexOf(Math.max(1, ...scores))];
 }
 
-function keysOf(lines: readonly string[], garbling: Garbling): Set<string> {
+function keysOf(lines: readonly string[], garbling: Garbling): string[] {
   const texts = lines.map((raw) => readSavedLine(raw, garbling) ?? "");
-  return new Set(texts.flatMap((text) => [`\n${lineKey(text)}`, ...findWords(text).flatMap(wordKeys)]));
+  return texts.flatMap((text) => [`\n${lineKey(text)}`, ...findWords(text).flatMap(wordKeys)]);
 }

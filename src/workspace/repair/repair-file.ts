@@ -44,6 +44,17 @@ export function repairFile(path: string, original: DecodedFile & Repertoire, lef
   return { bytes: fileBytes({ ...original, bytes }), harms };
 }
 
+/** Gives bytes the line ends of their earlier version, in any encoding but UTF-16. */
+export function restoreLineEnds(old: Buffer, now: Buffer): Buffer {
+  const read = (bytes: Buffer): DecodedFile => ({
+    bytes,
+    text: bytes.toString("latin1"),
+    encoding: "iso-8859-1",
+    bom: false,
+  });
+  return withOwnLineEnds(read(old), read(now), false).file.bytes;
+}
+
 interface Mark {
   readonly encoding: string;
   readonly bom: boolean;

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { decode, type EncodedText, isAsciiText, REPLACEMENT_CHARACTER } from "../encoding/codec.ts";
+import { multisetDifference } from "../../base/collections.ts";
+import { decode, type EncodedText, REPLACEMENT_CHARACTER } from "../encoding/codec.ts";
 import { isDoubleByte, isUnicode } from "../encoding/names.ts";
 import type { Repertoire } from "../encoding/repertoire.ts";
 import { bytesKey } from "../encoding/slices.ts";
@@ -35,9 +36,13 @@ export interface LinesToRestore {
 export function restoreCharacters(file: LinesToRestore): { lines: string[]; harm: string | undefined } {
   const { path, repertoire, original, left } = file;
   const { encoding } = repertoire;
-  const [had, has] = [new Set(original.map(bytesKey)), new Set(left)];
-  const lost = original.filter((line) => !isAsciiText(line.text) && !has.has(bytesKey(line)));
-  const gained = left.filter((raw) => !had.has(raw));
+  const had = new Set(original.map(bytesKey));
+  const lost = multisetDifference(
+    original,
+    left.map((raw) => ({ text: "", bytes: Buffer.from(raw, "latin1") })),
+    bytesKey,
+  );
+  const gained = multisetDifference(left, original.map(bytesKey), String);
   const bytes = Buffer.from(left.join("\n"), "latin1");
   const garbling = identifyGarbling(lost, gained, encoding, knownGarblings(encoding, bytes));
   const encoder = createNewTextEncoder(path, original, repertoire);
@@ -54,7 +59,10 @@ export function restoreCharacters(file: LinesToRestore): { lines: string[]; harm
     return { lines, harm: lines.some((raw, index) => raw !== left[index]) ? "had new text in UTF-8" : undefined };
   }
   const garbled = original.map((line) => garbleLine(line, encoding, garbling));
-  const intact = new Map(garbled.map(({ raw, text }) => [raw, text]));
+  // A file may hold old damage. Such a line is not taken as intact, since another may have been garbled into the same.
+  const images = new Set(garbled.map(({ text }) => text));
+  const isImage = (raw: string): boolean => images.has(readSavedLine(raw, garbling) ?? "\n");
+  const intact = new Map(garbled.filter(({ raw }) => !isImage(raw)).map(({ raw, text }) => [raw, text]));
   const texts = left.map((raw) => intact.get(raw) ?? readSavedLine(raw, garbling));
   const origins = traceWords(
     garbled,
@@ -63,7 +71,7 @@ export function restoreCharacters(file: LinesToRestore): { lines: string[]; harm
   const spell = wordSpeller(file, garbling, garbled, encoder);
   const lines = left.map((raw, index) => {
     const text = texts[index];
-    if (had.has(raw) || text === undefined) return convert(raw, index);
+    if (intact.has(raw) || text === undefined) return convert(raw, index);
     const words = findWords(text).map((word, nth) => spell(word, origins[index]?.[nth], index + 1));
     words.reverse();
     return text.replace(WORD, () => words.pop() ?? "");

@@ -63,6 +63,28 @@ test("a checkout gives what commands changed, in each file's own bytes", async (
   );
 });
 
+test("a checkout keeps stored CRLF under the text attribute, and lets a file and a folder change places", async () => {
+  const dir = initRepo(scratch(), { "a.c": "a\r\nb\r\n", "same.c": "s\r\n", "x/y": "y\n", z: "z\n" });
+  writeFiles(dir, { ".gitattributes": "*.c text\n" });
+  git(dir, "add", ".gitattributes");
+  git(dir, "commit", "-qm", "Call sources text");
+  await withLocalRepository(dir, (repository) =>
+    repository.withCheckout("HEAD", async ({ root, collect }) => {
+      sh(root, "sed -i s/b/c/ a.c; touch same.c; rm -r x z; echo 1 > x; mkdir z; echo 2 > z/y");
+      const { tree } = await collect();
+      expect(await changes(repository, tree)).toEqual({
+        "a.c": "100644",
+        x: "100644",
+        "x/y": "removed",
+        z: "removed",
+        "z/y": "100644",
+      });
+      expect((await repository.snapshot(tree).read("a.c"))?.text).toBe("a\r\nc\r\n");
+      expect(await collect()).toEqual({ tree, repairs: [] });
+    }),
+  );
+});
+
 test("nothing in a checkout is followed or run", async () => {
   const outside = scratch();
   writeFiles(outside, { "a.txt": "private\n" });

@@ -78,6 +78,13 @@ test.each<[string, Buffer, string, Buffer | string, Buffer]>([
     encoded("// длина\nb\n", "koi8-r"),
   ],
   ["UTF-8 read as GBK", joined("// 中文\na\n"), "utf-8", "// 涓\uE15F枃\nb\n", joined("// 中文\nb\n")],
+  [
+    "text that garbles into old damage",
+    cp949("// ??\na\n// 강도\nb\n"),
+    "cp949",
+    "// ??\na\n// ??\nb\nc\n",
+    cp949("// ??\na\n// 강도\nb\nc\n"),
+  ],
   ["an invalid byte in UTF-8", raw("a \xff\nb\n"), "utf-8", "a \uFFFD\nc\n", raw("a \xff\nc\n")],
   [
     "UTF-8 saved as CP949",
@@ -129,7 +136,7 @@ test.each(["int y;\n", "int yz;\n"])("%j appended to UTF-16 as single bytes is r
 
 describe("whatever the edit and the tool", () => {
   const VOCABULARY = {
-    cp949: ["강도", "두께", "철근", "항복강도", "똠방"],
+    cp949: ["강도", "두께", "철근", "항복강도", "??"],
     cp932: ["表示", "強度", "厚さ", "ソース", "鉄筋の径"],
     gbk: ["强度", "厚度", "钢筋", "屈服强度", "直径"],
     "windows-1251": ["сталь", "длина", "балка", "прочность", "шаг"],
