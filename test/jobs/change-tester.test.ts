@@ -108,7 +108,7 @@ test("a command that saves a CP949 file as UTF-8 with other line ends harms no b
 });
 
 test("the formatter runs on the changed files, but on one that was never formatted only by force", async () => {
-  const settings = "format: sed -i 's/  */ /g'\n";
+  const settings = "format: touch .cache; sed -i 's/  */ /g'\n";
   const files = { ".aea.yaml": settings, "kept.txt": "a b\n", "old.txt": "a  b\n", "other.txt": "a  b\n" };
   await attempt(initRepo(scratch(), files), (tester) =>
     tester.withWorkspace(undefined, async (workspace) => {
@@ -116,8 +116,17 @@ test("the formatter runs on the changed files, but on one that was never formatt
       const formatted = async (force: boolean) => (await workspace.format({ force }))?.changed.map(({ path }) => path);
       expect(await formatted(false)).toEqual(["kept.txt", "new.txt"]);
       expect(await formatted(true)).toEqual(["old.txt"]);
+      expect(await workspace.run("ls .cache")).toMatchObject({ ok: true, changed: [], notes: [] });
     }),
   );
+});
+
+test("in a revision, the formatter runs on all files of the pull request", async () => {
+  const dir = initRepo(scratch(), { ".aea.yaml": "format: sed -i s/a/A/\n", "other.txt": "a\n" });
+  const fork = git(dir, "rev-parse", "HEAD");
+  commitFiles(dir, { "ours.txt": "a\n" });
+  const effect = await attempt(dir, (tester) => tester.withWorkspace(undefined, ({ format }) => format()), { fork });
+  expect(effect?.changed).toEqual([{ path: "ours.txt", state: "changed" }]);
 });
 
 test("after a crash the outputs read the same, and the tree is made again only if another command needs it", async () => {

@@ -50,7 +50,6 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
   let opened: OpenResource<OpenFolder> | undefined;
   let warmed: { results: CheckResults; leftovers: ReadonlySet<string> } | undefined;
   let isUsed = false;
-  const mentioned = new Set<string>();
 
   async function open(): Promise<OpenFolder> {
     opened ??= await keepOpen<OpenFolder>((use) =>
@@ -80,21 +79,23 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
 
   async function runCommand(tree: string, command: string, install: boolean): Promise<FolderRun> {
     const { project, checkout } = await open();
-    const { leftovers: known } = await warm();
+    const warmedUp = await warm();
     await checkout.update(tree);
     await project.installFor((await repository.changedFiles(base, tree)).map(({ path }) => path));
+    // What an install or a formatter has left is not this command's work.
+    const earlier = await checkout.untracked();
     const result = await project.run(command, { network: install });
     const contents = {
       root: checkout.root,
       tracked: await repository.files(tree),
       untracked: await checkout.untracked(),
     };
-    const leftovers = await findBuildLeftovers(contents, known);
+    const leftovers = await findBuildLeftovers(contents, new Set([...warmedUp.leftovers, ...earlier]));
     const collected = await checkout.collect((path) => leftovers.has(path));
 
     const places = outermostNewPaths({ ...contents, untracked: [...leftovers] });
-    const news = [...places].filter((place) => !known.has(place) && !mentioned.has(place));
-    for (const place of news) mentioned.add(place);
+    const known = new Set([...warmedUp.leftovers, ...outermostNewPaths({ ...contents, untracked: earlier })]);
+    const news = [...places].filter((place) => !known.has(place));
     const notes = collected.repairs.map(({ message }) => message);
     if (news.length > 0) notes.push(`Left out of the change as build output: ${listFirstItems(news)}.`);
     return { result, tree: collected.tree, notes };
