@@ -57,7 +57,7 @@ export function ticket(fields: Partial<Ticket> & { said?: string[] } = {}): Tick
 /** One turn of the model: calls of tools, or an answer. */
 export type Step = { calls: [name: string, input: object][] } | object;
 /** The model's turns in the coder's conversation, or for each prompt. A turn that is not listed fails the test. */
-export type Script = Step[] | Partial<Record<"coder" | "answer" | "background" | "pick" | "follow-up", Step[]>>;
+export type Script = Step[] | Record<string, Step[]>;
 
 export const call = (name: string, input: object = {}) => ({ calls: [[name, input]] as [string, object][] });
 export const together = (...turns: ReturnType<typeof call>[]) => ({ calls: turns.flatMap(({ calls }) => calls) });

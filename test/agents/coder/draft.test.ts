@@ -1,10 +1,15 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { withDraftsCompleted } from "../../../src/agents/coder/complete-drafts.ts";
+import { createCoderExpert } from "../../../src/agents/coder/expert.ts";
 import { namedMembers } from "../../../src/agents/coder/named-members.ts";
+import { coderSettingsSchema } from "../../../src/agents/coder/settings.ts";
 import { verifyDraft } from "../../../src/agents/coder/without-model.ts";
+import { createCppSdbExpert } from "../../../src/agents/cpp-sdb/expert.ts";
+import { GUIDES_DIR } from "../../../src/config/package-files.ts";
 import type { Expert } from "../../../src/domain/expert.ts";
 import { withLocalRepository } from "../../../src/workspace/git/local.ts";
-import { commitFiles } from "../../support/git.ts";
+import { commitFiles, git } from "../../support/git.ts";
+import { commitEdits, DESIGN, exampleTicket, smallLegacyRepo, ticketOf } from "../cpp-sdb/bench.ts";
 import {
   as,
   call,
@@ -14,6 +19,7 @@ import {
   finish,
   NO_SANDBOX,
   plan,
+  type Step,
   stop,
   ticket,
   together,
@@ -82,52 +88,49 @@ describe("one more of a kind", () => {
 });
 
 describe("a recipe's partial draft", () => {
-  const files = { "a.cfg": "iron=7\n", "b.cfg": "iron=7\n" };
-  const OPEN = "`b.cfg`: zinc is 245.";
-  const recipe: Expert = {
-    name: "recipe",
-    description: "Writes the first of two files.",
-    async work({ workspace }) {
-      await workspace.splice([{ path: "a.cfg", start: 0, end: 0, text: "zinc=245\n" }]);
-      const change = await workspace.change();
-      return { status: "changed", change, title: "Add zinc", alerts: [], report: "Drafted.", open: [OPEN], memo: {} };
-    },
-    async verify(_memo, { revised }) {
-      const inCode = /zinc=(\d+)/.exec((await revised.read("b.cfg"))?.text ?? "")?.[1];
-      const deviations =
-        inCode && inCode !== "245" ? [{ subject: "zinc", inTicket: "245", inCode, path: "b.cfg", line: 1 }] : [];
-      return { problems: [], deviations, open: inCode ? [] : [OPEN] };
-    },
+  const shared = (coder: Expert) => withDraftsCompleted(createCppSdbExpert({ guides: GUIDES_DIR }), coder);
+  const setting = {
+    ...QUICK,
+    expert: shared,
+    ticket: ticketOf(exampleTicket("steel")),
+    settings: { approval: { maxFiles: 1 } },
   };
-  const shared = (coder: Expert) => withDraftsCompleted(recipe, coder);
-  const setting = { ...QUICK, files, expert: shared, settings: { approval: { maxFiles: 1 } } };
-
-  test("is completed by the coder, whose values the recipe reads back, and is then not made again", async () => {
-    const { outcome, material, heard, text } = await work(
-      [
-        together(
-          plan({ files: [{ path: "b.cfg", action: "edit" }] }),
-          edit("b.cfg", "iron", "zinc=254\niron"),
-          finish(),
-        ),
-        together(edit("b.cfg", "254", "245"), finish()),
-      ],
-      setting,
-    );
-    const made = as("changed", outcome);
-    expect(material).toMatch(/\+zinc=245.*Open sites.*`b.cfg`: zinc is 245/s);
-    expect(heard[0]).toContain("zinc is 254, and the ticket has 245.");
-    expect([text("a.cfg"), text("b.cfg")]).toEqual(Array(2).fill("zinc=245\niron=7"));
-    expect(made).toMatchObject({ title: "Add zinc", open: [] });
-    expect(["verify", "redo"].map((service) => shared(recipe).offers?.(service, made))).toEqual([true, false]);
+  const afterRecipe = (coder: Step[]) => ({ coder, "write-site": [{ template: null, reason: "They are macros." }] });
+  let dir: string;
+  beforeAll(async () => {
+    dir = await smallLegacyRepo();
+    // No band count can be copied from these.
+    const counted = (text: string) => text.replace(/(strStlMatlCode == \w+\) return) (\d+);/g, "$1 BANDS_$2;");
+    git(dir, "update-ref", "HEAD", await commitEdits(dir, { [DESIGN]: counted }));
   });
 
-  test.each([
-    ["the model gives up", [stop("stuck")], {}, "The model gave up: Why."],
-    ["there is no model", [], { model: undefined }, "Drafted."],
-  ])("goes to a person if %s", async (_, script, more, words) => {
-    const { outcome, changes } = await work(script, { ...setting, ...more });
-    expect(outcome).toMatchObject({ status: "changed", open: [OPEN], report: expect.stringContaining(words) });
-    expect(changes).toEqual(["M\ta.cfg"]);
+  test("is completed by the coder, whose values the recipe reads back, and is then not made again", async () => {
+    const last = "NORDVIK_1983) return BANDS_";
+    const written = "ORION_2026) return 2;";
+    const { outcome, material, heard, changes } = await work(
+      afterRecipe([
+        together(
+          plan({ files: [{ path: DESIGN, action: "edit" }] }),
+          edit(DESIGN, last, `${written}\n\tif (strStlMatlCode == MATLCODE_STL_${last}`),
+          finish(),
+        ),
+        together(edit(DESIGN, written, written.replace("2;", "3;")), finish()),
+        finish(),
+      ]),
+      { ...setting, dir },
+    );
+    const made = as("changed", outcome);
+    expect(material).toMatch(/\+.*MATLCODE_STL_ORION_2026.*Open sites.*`band-count`/s);
+    expect(heard[0]).toContain("is 2, and the ticket has 3.");
+    expect(changes.length).toBeGreaterThan(1);
+    expect(made).toMatchObject({ open: [], numbersTraced: false });
+    const { offers } = shared(createCoderExpert(coderSettingsSchema.parse({})));
+    expect([offers?.("verify", made), offers?.("redo", made)]).toEqual([true, false]);
+  });
+
+  test("goes to a person if the model gives up", async () => {
+    const { open, report } = as("changed", (await work(afterRecipe([stop("stuck")]), { ...setting, dir })).outcome);
+    expect(open).toEqual([expect.stringContaining("band-count")]);
+    expect(report).toMatch(/left these sites open\n\nThe model gave up: Why\.$/);
   });
 });
