@@ -36,6 +36,8 @@ const MOST_KINDS = 60;
 const REGISTRY_SHARE = 0.3;
 const NEARLY_ALL = 0.85;
 const MOST_PARTIAL_LISTS = 10;
+const LATEST_MEMBERS = 4;
+const TEST_FILE = /(?:^|[/_.])(?:tests?|specs?)[/_.]/i;
 
 /** Finds a sibling's family. `knownSites` are files in which members are known to be registered, as a recipe's are. */
 export async function findFamily(
@@ -71,11 +73,11 @@ export async function findFamily(
     if (witnesses.length < 2 || witnessed.includes(list))
       return { list, share, role: roleOf(list, share, isKnown(list) ? [] : witnesses) };
     // Such a list may be younger than the commits, or be filled by the commit after them.
-    const isFullSource = share >= NEARLY_ALL && kinds.has(posix.extname(list.source.path));
+    const isFullSource = share >= 0.5 && kinds.has(posix.extname(list.source.path));
     return { list, share, role: isFullSource ? "some" : "apart" };
   });
   const recent = await recentPlaces(files, new Set(paths), sibling, members, witnesses);
-  return { sibling, members, witnesses, places: withoutTables([...places, ...recent]), ownFiles };
+  return { sibling, members, witnesses, places: inFileOrder(withoutTables([...places, ...recent])), ownFiles };
 }
 
 /** The names that stand beside the sibling in many kinds of list. Copies of one list, as in twenty themes, count once. */
@@ -130,13 +132,20 @@ function roleOf(list: MemberList, share: number, witnesses: readonly Witness[]):
   return share >= REGISTRY_SHARE / 3 || isUsual ? "some" : "own";
 }
 
-/** A file with many lists that each hold some of the members is a table of cases, as in a test. One stands for all. */
+function inFileOrder(places: readonly Place[]): Place[] {
+  const byFile = groupBy(places, ({ list }) => list.source.path);
+  return [...byFile.values()].flatMap((inFile) => inFile.sort((one, other) => one.list.own.line - other.list.own.line));
+}
+
+/** Lists that hold only some members are tables of cases, in a test or where a file has many alike. One stands for all. */
 function withoutTables(places: readonly Place[]): Place[] {
-  return [...groupBy(places, ({ list }) => list.source.path).values()].flatMap((inFile) => {
-    const partial = inFile.filter(({ role, share }) => role !== "own" && role !== "apart" && share < NEARLY_ALL);
-    if (partial.length <= MOST_PARTIAL_LISTS) return inFile;
+  const isTest = ({ list }: Place): boolean => TEST_FILE.test(list.source.path);
+  const tables = groupBy(places, (place) => `${place.list.source.path} ${isTest(place) ? "" : place.list.form}`);
+  return [...tables.values()].flatMap((table) => {
+    const partial = table.filter(({ role, share }) => role !== "own" && role !== "apart" && share < NEARLY_ALL);
+    if (partial.length <= MOST_PARTIAL_LISTS && !table.some(isTest)) return table;
     const [fullest] = partial.toSorted((one, other) => other.share - one.share);
-    return inFile.map(
+    return table.map(
       (place): Place => (partial.includes(place) ? { ...place, role: place === fullest ? "some" : "own" } : place),
     );
   });
@@ -150,7 +159,7 @@ async function recentPlaces(
   members: ReadonlySet<string>,
   witnesses: readonly Witness[],
 ): Promise<Place[]> {
-  const latest = witnesses.filter(({ key }) => members.has(key)).slice(0, 3);
+  const latest = witnesses.filter(({ key }) => members.has(key)).slice(0, LATEST_MEMBERS);
   const places: Place[] = [];
   for (const [index, witness] of latest.slice(0, -1).entries()) {
     const others = latest.slice(index + 1).filter(({ commit }) => commit !== witness.commit);

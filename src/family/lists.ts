@@ -49,8 +49,8 @@ const BRACKET = /^(?:[}\])]|END$|BEGIN$)|[{[(]$/;
 const STOP_WORD = /^(?:the|and|for|of|to|is|in|with)$/;
 const DEEPEST_RECORD = 4;
 const LONGEST_LINE = 2000;
-/** A file that names a member in more places than this is about that member. */
-const MOST_LISTS = 100;
+/** Each list costs a pass over its file, and a file that names a member more often than this is about that member. */
+const MOST_LISTS = 300;
 /** The most lines between two groups of one list. */
 const GROUP_GAP = 12;
 
@@ -70,7 +70,7 @@ export function listsNaming(source: Source, name: string, onLines?: ReadonlySet<
     if (onLines && !onLines.has(line)) continue;
     if (span.start < covered || lineAt(source, line).code.length > LONGEST_LINE) continue;
     const list = inlineList(source, span, lineOf) ?? lineList(source, span, line, name);
-    if (lists.push(list) > MOST_LISTS) return [];
+    if (lists.push(list) === MOST_LISTS) break;
     // A block that stands in no list may hold one.
     covered = list.members.size > 2 ? list.own.end : lineAt(source, line).end;
   }

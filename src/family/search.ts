@@ -13,7 +13,7 @@ const TRANSLATION =
 const NOT_WRITTEN_HERE =
   /(?:^|\/)(?:node_modules|vendor|third[-_]?party|doxygen)\/|\.(?:patch|diff|lock|snap|map|svg|min\.\w+)$|-lock\.\w+$/i;
 const GENERATED =
-  /@generated|do not (?:edit|modify)|auto-?generated|automatically generated|generated (?:automatically|by)/i;
+  /^[ \t]*(?:\/\/|\/?\*|#|;|<!--|--|""").*(?:@generated|do not (?:edit|modify)|auto-?generated|automatically generated|generated (?:automatically|by))/im;
 
 /** Whether a file is a changelog or a translation, or is vendored or generated. Nobody registers a member there by hand. */
 export function isKeptApart(path: string, text = ""): boolean {

@@ -191,6 +191,12 @@ test("leaves the sibling's logic, changelogs, translations and generated files a
   expect(renderDraft(result)).toContain("hardly any other member: `tags.c`");
 });
 
+test("writes no expectation into a test that covers only some members", async () => {
+  const table = (names: string[]) => `check({\n${each((name) => `  ${name}: "lossy",`, names)}\n});\n`;
+  const result = await draft({ ...REGISTRY, "test/kinds.js": table(["Mp3", "Vorbis", "Aac"]).repeat(2) });
+  expect(result.sites.filter(({ path }) => path === "test/kinds.js")).toMatchObject([{ state: "open" }]);
+});
+
 test("takes the commits that added members as witnesses", async () => {
   const added = ["Aac", "Vorbis", "Flac"];
   const history: History = {
@@ -199,6 +205,7 @@ test("takes the commits that added members as witnesses", async () => {
   };
   const files = {
     ...REGISTRY,
+    "port.c": REGISTRY["all.c"],
     "keywords.txt": each((name) => `register${name} KEYWORD`),
     "theme.xml": each((name) => `<style name="${name}"/>`, ["Wav", ...added]),
   };
@@ -207,6 +214,7 @@ test("takes the commits that added members as witnesses", async () => {
     "all.c written",
     "all.h written",
     "theme.xml open",
+    "port.c open",
   ]);
   expect(renderDraft(result)).toContain("did not change these lists: `keywords.txt`");
   expect((await draft(files)).sites.map(({ path }) => path)).toContain("keywords.txt");
