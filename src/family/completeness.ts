@@ -26,6 +26,8 @@ const MOST_MEMBERS = 3;
 const MOST_FILES = 10_000;
 /** Where more files than this have a list of one form without the new member, each has a list for its own ends. */
 const MOST_COPIES = 3;
+/** Two settings files often share this many keys, and one of them gains another that the second does not need. */
+const FEW_KEYS = 20;
 /** A name that stands in a file more often than this is an everyday word there. */
 const MOST_MENTIONS = 40;
 
@@ -102,12 +104,25 @@ function omissionFrom(list: MemberList, { name, key, lists }: NewMember, familie
     (each) => heldOf(each) >= Math.max(FEWEST_OTHERS, NEARLY_ALL * each.size, members.size / 2),
   );
   if (!family || members.has(key)) return [];
-  // A name is declared once, so the same declarations elsewhere are those of another class.
-  if (DECLARATION.test(list.form) && lists.some(({ form }) => withoutClass(form) === withoutClass(list.form)))
-    return [];
+  if (isArgumentList(list) || isLookalike(list, lists)) return [];
   // An entry need not begin as the others do, so any mention among them counts.
   if (findName(source.code.slice(entries[0]?.start, entries.at(-1)?.end), name).length > 0) return [];
   return [{ name, list, held: heldOf(family), others: family.size }];
+}
+
+function isArgumentList({ form, source, entries }: MemberList): boolean {
+  const start = entries[0]?.start ?? 0;
+  return form === "…," && /\w ?\(\s*$/.test(source.code.slice(Math.max(0, start - 80), start));
+}
+
+/** Whether a list only resembles one that the member joined, and serves another class or another configuration. */
+function isLookalike(list: MemberList, joined: readonly MemberList[]): boolean {
+  const twin = joined.find(({ form }) => withoutClass(form) === withoutClass(list.form));
+  if (!twin) return false;
+  // A name is declared once, so the same declarations elsewhere are not this member's.
+  if (DECLARATION.test(list.form)) return true;
+  const isFewKeys = list.members.size < FEW_KEYS && !/["']/.test(list.form);
+  return isFewKeys && joined.length === 1 && twin.source.path !== list.source.path;
 }
 
 function withoutClass(form: string): string {

@@ -25,10 +25,14 @@ export function findNewNames({ oldLines, newLines, hunks }: TextDifference): New
   let oldWords: ReadonlySet<string> | undefined;
   for (const { beforeStart, beforeCount, afterStart, afterCount } of hunks.filter((hunk) => hunk.afterCount > 0)) {
     const peers = wordsByPosition(oldLines.slice(Math.max(0, beforeStart - REACH), beforeStart + beforeCount + REACH));
+    const removed = wordsByPosition(oldLines.slice(beforeStart, beforeStart + beforeCount));
+    const added = wordsByPosition(newLines.slice(afterStart, afterStart + afterCount));
     for (let line = afterStart; line < afterStart + afterCount; line++) {
       for (const [position, words] of wordsByPosition([newLines[line] ?? ""])) {
         const others = peers.get(position);
         if (!others || others.size < FEWEST_PEERS) continue;
+        // A word that takes another's place is a new name for an old member.
+        if ((added.get(position)?.size ?? 0) <= (removed.get(position)?.size ?? 0)) continue;
         for (const word of words) {
           oldWords ??= new Set(oldLines.join("\n").match(WORD));
           const name = oldWords.has(word) ? "" : withoutSharedAffixes(word, [...others]);

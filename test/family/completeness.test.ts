@@ -99,13 +99,18 @@ describe("a member that is added to an enum", () => {
   });
 });
 
-it("does not miss one class's new method in another class", async () => {
-  const before = { "a.h": classOf(OLD, "A"), "b.h": classOf(OLD, "B") };
-  expect((await omissions(before, { "a.h": classOf(NEW, "A") })).places).toEqual([]);
+it.each([
+  ["method in another class", classOf],
+  ["setting in another file", (names: string[]) => names.map((name) => `${name}: 1\n`).join("")],
+  ["argument in another call", (names: string[], title: string) => `${title}(${names.join(", ")});\n`],
+])("does not miss a new %s", async (_, textOf) => {
+  const before = { a: textOf(OLD, "A") + textOf(OLD, "C").replace(/.*: 1\n/g, ""), b: textOf(OLD, "B") };
+  expect((await omissions(before, { a: before.a.replace(textOf(OLD, "A"), textOf(NEW, "A")) })).places).toEqual([]);
 });
 
 it.each([
   ["changes a value", switchOf(OLD).replace("priceGold()", "2 * priceGold()")],
+  ["renames a member", switchOf(OLD.with(2, "Zinc"))],
   ["sorts a list", switchOf(OLD.toReversed())],
   ["adds a whole list", `${switchOf(OLD)}${enumOf(["One", "Two", "Three", "Four", "Five", "Six"])}`],
 ])("does not search the tree for a change that %s", async (_, text) => {
