@@ -28,7 +28,7 @@ export function describeOpenSites({ sites }: Draft): Markdown[] {
 }
 
 /** The report of a draft: what is open, with examples, then what was written, and what was left alone. */
-export function renderDraft(draft: Draft): Markdown {
+export function renderDraft(draft: Draft, recipe?: string): Markdown {
   const open = draft.sites.filter(({ state }) => state === "open");
   const written = draft.sites.filter(({ state }) => state === "written");
   const [name, sibling] = [escapeMarkdown(draft.name), escapeMarkdown(draft.sibling)];
@@ -46,7 +46,7 @@ export function renderDraft(draft: Draft): Markdown {
       ),
     renderLeftAlone(draft.leftAlone, sibling),
     "## Evidence",
-    renderEvidence(draft),
+    renderEvidence(draft, recipe),
   );
 }
 
@@ -87,7 +87,9 @@ function renderLeftAlone(places: readonly Place[], sibling: Markdown): Markdown 
   return lines.length > 0 && joinBlocks("## Left alone", bulletList(lines));
 }
 
-function renderEvidence({ family: { members, witnesses } }: Draft): Markdown {
+function renderEvidence({ family: { members, witnesses } }: Draft, recipe: string | undefined): Markdown {
+  if (recipe)
+    return `The sites follow from ${count(members.size, "other member")} and the recipe ${inlineCode(recipe)}.`;
   const commits = witnesses.slice(0, 3).map(({ name, commit }) => `${escapeMarkdown(name)} (${commit.slice(0, 8)})`);
   const rest = witnesses.length > 3 ? ` and ${witnesses.length - 3} more` : "";
   const history =

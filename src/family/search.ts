@@ -11,7 +11,7 @@ const CHANGELOG =
 const TRANSLATION =
   /\.(?:pot?|xlf|[a-z]{2}(?:-\w+)?\.resx)$|(?:^|\/)(?:translations?|nativelang)\/|(?:^|\/)(?:lang|docs|locales?|i18n)\/(?!en\b)(?:[a-z]{2}|[a-z]{2,3}[-_](?:[a-z]{2}|han[st]))(?:\/|\.json$)|(?:^|\/)(?:lang|locales?|i18n)\/[a-z]{3}\.json$/i;
 const NOT_WRITTEN_HERE =
-  /(?:^|\/)(?:node_modules|vendor|third[-_]?party|doxygen)\/|\.(?:patch|diff|lock|snap|map|svg|min\.\w+)$|-lock\.\w+$/i;
+  /(?:^|\/)(?:\.aea|node_modules|vendor|third[-_]?party|doxygen)\/|\.(?:patch|diff|lock|snap|map|svg|min\.\w+)$|-lock\.\w+$/i;
 const GENERATED =
   /^[ \t]*(?:\/\/|\/?\*|#|;|<!--|--|""").*(?:@generated|do not (?:edit|modify)|auto-?generated|automatically generated|generated (?:automatically|by))/im;
 

@@ -64,7 +64,7 @@ async function writeKind(order: Order, workspace: Workspace, tester?: Task["test
   for (const { path } of whole.sites) if (await tester?.protection(path)) guarded.add(path);
   const isFree = ({ path }: { path: string }): boolean => !guarded.has(path);
   const draft = { ...whole, sites: whole.sites.filter(isFree), splices: whole.splices.filter(isFree) };
-  const report = renderDraft(draft);
+  const report = renderDraft(draft, learned.name);
   if (draft.sites.length === 0) return { status: "unchanged", report };
   if (draft.splices.length === 0)
     return {
