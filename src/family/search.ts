@@ -9,7 +9,7 @@ const READ_AT_ONCE = 64;
 const CHANGELOG =
   /(?:^|\/)(?:change[-_.]?log|changes|news|release[-_]?notes)(?:\.(?:md|rst|txt|adoc))?(?:\/|$)|history\.(?:md|rst|txt|html)$/i;
 const TRANSLATION =
-  /\.(?:pot?|xlf|[a-z]{2}(?:-\w+)?\.resx)$|(?:^|\/)(?:translations?|nativelang)\/|(?:^|\/)(?:lang|docs|locales?|i18n)\/(?!en\b)(?:[a-z]{2}|[a-z]{2,3}[-_](?:[a-z]{2}|han[st]))(?:\/|\.json$)|(?:^|\/)(?:lang|locales?|i18n)\/[a-z]{3}\.json$/i;
+  /\.(?:pot?|xlf|[a-z]{2}(?:-\w+)?\.resx)$|(?:^|\/)(?:translations?|nativelang)\/|(?:^|\/)(?:lang|docs|locales?|i18n)\/(?!en\b)(?:[a-z]{2}|[a-z]{2,3}[-_](?:[a-z]{2}|han[st]))(?:\/|\.json$)|(?:^|\/)(?:lang|locales?|i18n)\/(?!en\b)(?:[a-z]{3}\.json|[a-z]{2}[-_][a-z]{2}\.\w+)$/i;
 const NOT_WRITTEN_HERE =
   /(?:^|\/)(?:\.aea|node_modules|vendor|third[-_]?party|doxygen)\/|\.(?:patch|diff|lock|snap|map|svg|min\.\w+)$|-lock\.\w+$/i;
 const GENERATED =

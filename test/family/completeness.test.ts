@@ -67,6 +67,7 @@ describe("a member that is added to an enum", () => {
       ["b.c:14"],
     ],
     ["no list that has it", { "b.c": switchOf(OLD) }, { "b.c": switchOf(NEW) }, []],
+    ["no translation", { "lang/vls.json": jsonOf(OLD), "locale/zh-CN.h": switchOf(OLD) }, {}, []],
     ["no list of half the members", { "b.c": switchOf(OLD.slice(3)) }, {}, []],
     [
       "no changelog or generated file",
