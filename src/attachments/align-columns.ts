@@ -27,7 +27,7 @@ export function alignIntoColumns(lines: readonly (readonly PositionedText[])[]):
 }
 
 /** Repeats a heading in each of the empty columns that it is centred over, because it is a merged cell. */
-function withHeadingsSpread(
+export function withHeadingsSpread(
   cells: string[],
   line: readonly PositionedText[],
   columns: readonly PositionedText[],

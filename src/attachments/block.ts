@@ -8,6 +8,8 @@ export interface LineBlock {
   readonly heading?: number;
   /** A list item's indentation, from 1. */
   readonly bullet?: number;
+  /** It is all the text of a table whose columns could not be told apart, so no value may be taken from it. */
+  readonly isUnalignedTable?: boolean;
 }
 
 export interface TableBlock {

@@ -7,6 +7,10 @@ export interface PdfTextRun extends PositionedText {
   readonly bottom: number;
   readonly size: number;
   readonly isMonospace?: boolean;
+  /** The gap before it may be a space. */
+  readonly isWordStart?: boolean;
+  /** It is as wide as the cell that borders give it. */
+  readonly isBordered?: boolean;
 }
 
 /*
@@ -54,7 +58,7 @@ function isWrappedRow(row: readonly (readonly PdfTextRun[])[]): boolean {
 }
 
 /** Tells whether two lines are one long number whose last digits wrapped. */
-function isBrokenNumber([start, end, ...more]: readonly PdfTextRun[]): boolean {
+export function isBrokenNumber([start, end, ...more]: readonly PdfTextRun[]): boolean {
   return more.length === 0 && NUMBER_START.test(start?.text ?? "") && /^(?:[Ee]?[+-])?\d{1,2}$/.test(end?.text ?? "");
 }
 
@@ -65,18 +69,26 @@ function isLevel(cells: readonly PdfTextRun[]): boolean {
   );
 }
 
+/** Joins the lines of one cell. */
+export function joinLines(lines: readonly PdfTextRun[]): PdfTextRun {
+  const cell = joinRuns(lines);
+  return isBrokenNumber(lines) ? { ...cell, text: cell.text.replace(" ", "") } : cell;
+}
+
+/** Tells a value such as `235`, `≥ 235` or `235 MPa` from a name, a heading or a range of thickness. */
+export function isNumber({ text }: PdfTextRun): boolean {
+  return /^(?:[≥+-] ?|min\.? ?)?\d/i.test(text) && !/[<≤~]|이하|미만|초과/.test(text);
+}
+
 function unwrapped(row: readonly (readonly PdfTextRun[])[]): PdfTextRun[] {
-  const cells = row.map((lines) => {
-    const cell = joinRuns(lines);
-    return isBrokenNumber(lines) ? { ...cell, text: cell.text.replace(" ", "") } : cell;
-  });
+  const cells = row.map(joinLines);
   const { baseline, bottom } = joinRuns(cells);
   return cells.map((cell) => ({ ...cell, baseline, bottom }));
 }
 
 /**
  * Repeats a vertically merged cell in each of its rows. It is recognized by standing lower than the row that it is
- * drawn in, centred on that row and the next ones, which leave room for it.
+ * drawn in: in the middle or at the bottom of that row and the next ones, which leave room for it.
  */
 function withMergesRepeated(rows: readonly (readonly PdfTextRun[])[]): PdfTextRun[] {
   const tops = rows.map((row) => row.reduce((top, cell) => (middleOf(cell) > middleOf(top) ? cell : top)));
@@ -85,17 +97,22 @@ function withMergesRepeated(rows: readonly (readonly PdfTextRun[])[]): PdfTextRu
       const first = middleOf(tops[at] ?? cell);
       if (first - middleOf(cell) < TOLERANCE * cell.size) return [cell];
       const below = tops.slice(at, at + MOST_MERGED_ROWS);
-      const last = below.findIndex(
-        (top) => Math.abs((first + middleOf(top)) / 2 - middleOf(cell)) < TOLERANCE * cell.size,
+      const isAt = (height: number): boolean => Math.abs(height - middleOf(cell)) < TOLERANCE * cell.size;
+      const ifCentred = below.findIndex((top) => isAt((first + middleOf(top)) / 2));
+      const ifAtBottom = below.findIndex((top) => isAt(middleOf(top)));
+      // The middle of three rows is also the bottom of two. A third row that is as full as the first has its own cell.
+      const isCentred = ifAtBottom < 0 || (rows[at + ifCentred]?.length ?? 0) < row.length;
+      const last = [isCentred ? ifCentred : -1, ifAtBottom].find(
+        (end) => end > 0 && !rows.slice(at + 1, at + end + 1).some((other) => other.some((run) => overlap(run, cell))),
       );
-      const hasRoom = rows.slice(at + 1, at + last + 1).every((other) => !other.some((run) => overlap(run, cell)));
-      if (last < 1 || !hasRoom) return [cell];
-      return below.slice(0, last + 1).map(({ baseline, bottom }) => ({ ...cell, baseline, bottom }));
+      // A page's end may have cut off the other rows of a name, which must not be left to the name above.
+      if (last === undefined && (cell !== row[0] || row.length < 3)) return [cell];
+      return below.slice(0, (last ?? 0) + 1).map(({ baseline, bottom }) => ({ ...cell, baseline, bottom }));
     }),
   );
 }
 
-function overlap(one: PdfTextRun, other: PdfTextRun): boolean {
+export function overlap(one: Omit<PositionedText, "text">, other: PositionedText): boolean {
   return other.left < one.right && one.left < other.right;
 }
 
@@ -107,6 +124,7 @@ function joinRuns(runs: readonly PdfTextRun[]): PdfTextRun {
   return runs.reduce((all, run) => ({
     size: all.size,
     isMonospace: all.isMonospace,
+    isBordered: all.isBordered && run.isBordered,
     text: `${all.text}${/\w-$/.test(all.text) ? "" : " "}${run.text}`,
     left: Math.min(all.left, run.left),
     right: Math.max(all.right, run.right),

@@ -1,11 +1,14 @@
 import { chunkWhile } from "../base/chunks.ts";
-import { alignIntoColumns } from "./align-columns.ts";
-import { type PdfTextRun, rebuildPdfCells } from "./pdf-cells.ts";
+import type { DocumentBlock } from "./block.ts";
+import { findPdfCells, hasBorderBetween, type PdfBorders } from "./pdf-borders.ts";
+import { isNumber, type PdfTextRun } from "./pdf-cells.ts";
+import { countColumns, placeInColumns } from "./pdf-columns.ts";
+import { NARROWEST_GAP, type PdfPageText } from "./pdf-page.ts";
 import { withoutStruckText } from "./pdf-strikes.ts";
 
 /** The text of a PDF, and how many lines of source code were left out of it. */
 export interface PdfText {
-  readonly rows: string[][];
+  readonly blocks: DocumentBlock[];
   readonly codeLines: number;
 }
 
@@ -13,23 +16,45 @@ export interface PdfText {
 export type PdfCode = "keep-code" | "skip-code";
 
 const STATEMENT = /\);|\w = [^ ]+;$|^[{}];?$|#(?:define|include) /;
+/** Programs set a formula's signs, bullets and East Asian letters apart from their neighbours without drawing a space. */
+const LONE_SIGN = /^[<>≤≥=×~+•\uf000-\uf0ff]$/;
+const EAST_ASIAN = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
 /**
  * Turns the positioned text of a PDF's pages into rows of cells, without page numbers. A PDF has no
- * tables, so lines come from baselines and cells from wide gaps.
+ * tables, so lines come from baselines, and cells from borders and gaps.
  */
-export function layOutPdfPages(pages: readonly (readonly PdfTextRun[])[], code: PdfCode): PdfText {
-  const lines = pages
-    .flatMap((runs) => linesOf(rebuildPdfCells(chunkWhile(runs, continuesLine).flatMap(cellsOf))).map(cellsOf))
-    .filter((line) => !isPageNumber(line));
+export function layOutPdfPages(pages: readonly PdfPageText[], code: PdfCode): PdfText {
+  const lines = withoutRunningTitles(pages.map(linesOfPage)).filter((line) => !isPageNumber(line));
   const passages = chunkWhile(lines, (line, next) => line[0]?.isMonospace === next[0]?.isMonospace);
   const kept = passages.filter((passage) => code === "keep-code" || !isListing(passage)).flat();
-  return {
-    rows: splitIntoTables(withListsJoined(kept))
-      .flatMap(alignIntoColumns)
-      .map((row) => row.map(withoutStruckText)),
-    codeLines: lines.length - kept.length,
-  };
+  return { blocks: blocksOf(withListsJoined(kept)), codeLines: lines.length - kept.length };
+}
+
+function linesOfPage({ runs, borders }: PdfPageText): PdfTextRun[][] {
+  const texts = chunkWhile(runs, continuesLine).flatMap((line) => cellsOf(line, borders));
+  return linesOf(findPdfCells(texts, borders)).map((line) => cellsOf(line, borders));
+}
+
+/** Drops a page's first line if the page before starts with it too, so that a sheet's name does not cut its table. */
+function withoutRunningTitles(pages: readonly PdfTextRun[][][]): PdfTextRun[][] {
+  const titles = pages.map(([first]) => first?.length === 1 && first[0]?.text);
+  return pages.flatMap((lines, at) => (titles[at] && titles[at] === titles[at - 1] ? lines.slice(1) : lines));
+}
+
+/** Makes one table of all the lines, but for those of a table whose numbers could stand under other headings. */
+function blocksOf(lines: readonly PdfTextRun[][]): DocumentBlock[] {
+  const placed = new Map<readonly PdfTextRun[], string[] | undefined>();
+  for (const table of tablesOf(lines)) {
+    const rows = placeInColumns(table);
+    if (rows || table.flat().some(isNumber)) for (const [at, line] of table.entries()) placed.set(line, rows?.[at]);
+  }
+  const isInDoubt = (line: PdfTextRun[] = []): boolean => placed.has(line) && !placed.get(line);
+  return chunkWhile(lines, (line, next) => isInDoubt(line) === isInDoubt(next)).map((part) => {
+    const rows = part.map((line) => (placed.get(line) ?? line.map(({ text }) => text)).map(withoutStruckText));
+    if (!isInDoubt(part[0])) return { kind: "table", rows };
+    return { kind: "line", text: rows.map((row) => row.join("  ")).join("\n"), isUnalignedTable: true };
+  });
 }
 
 /**
@@ -64,12 +89,13 @@ function linesOf(runs: readonly PdfTextRun[]): PdfTextRun[][] {
   return lines.map((line) => line.runs.sort((one, other) => one.left - other.left));
 }
 
-function cellsOf(line: readonly PdfTextRun[]): PdfTextRun[] {
+function cellsOf(line: readonly PdfTextRun[], borders: PdfBorders): PdfTextRun[] {
   const cells: PdfTextRun[] = [];
-  for (const run of line) {
+  for (const [at, run] of line.entries()) {
     const cell = cells.at(-1);
     const gap = cell ? (run.left - cell.right) / cell.size : 0;
-    if (!cell || gap > 0.7) {
+    const widest = run.isBordered ? 0 : mayBeSpace(line[at - 1]?.text ?? "", run) ? 0.7 : NARROWEST_GAP;
+    if (!cell || gap > widest || hasBorderBetween(cell.right, run.left, run, borders)) {
       cells.push(run);
       continue;
     }
@@ -82,6 +108,11 @@ function cellsOf(line: readonly PdfTextRun[]): PdfTextRun[] {
   return cells;
 }
 
+/** Any other gap in a line, however narrow, is between two cells. */
+function mayBeSpace(before: string, { text, isWordStart }: PdfTextRun): boolean {
+  return isWordStart || LONE_SIGN.test(before) || LONE_SIGN.test(text) || EAST_ASIAN.test(before.slice(-1) + text[0]);
+}
+
 function isPageNumber(line: readonly PdfTextRun[]): boolean {
   return (
     line.length === 1 &&
@@ -90,14 +121,21 @@ function isPageNumber(line: readonly PdfTextRun[]): boolean {
   );
 }
 
-/** Groups the lines that share columns. A title or a wide gap ends a group; a page break does not. */
-function splitIntoTables(lines: readonly PdfTextRun[][]): PdfTextRun[][][] {
-  const stretches: PdfTextRun[][][] = [];
-  for (const [at, line] of lines.entries()) {
-    const [above, here] = [lines[at - 1]?.[0], line[0]];
-    const isNear = above && here && above.bottom - here.baseline < 3 * here.size;
-    if (isNear && line.length > 1 && (lines[at - 1]?.length ?? 0) > 1) stretches.at(-1)?.push(line);
-    else stretches.push([line]);
+/**
+ * Groups the lines that share columns. A title, a wide gap or a heading on a new page starts another table. Numbers that
+ * come with no heading are read under the last one, so they join its table unless they have as many columns.
+ */
+function tablesOf(lines: readonly PdfTextRun[][]): PdfTextRun[][][] {
+  const isRow = (line: PdfTextRun[]): boolean =>
+    line.length > 1 || line.some((cell) => cell.isBordered || /^[\d.,]+$/.test(cell.text));
+  const isNear = ([above]: PdfTextRun[], [here]: PdfTextRun[]): boolean =>
+    !above || !here || (above.baseline > here.baseline && above.bottom - here.baseline < 3 * here.size);
+  const tables: { lines: PdfTextRun[][]; columns: number }[] = [];
+  for (const part of chunkWhile(lines, (line, next) => isRow(line) && isRow(next) && isNear(line, next))) {
+    const [first = [], last, columns] = [part[0], tables.at(-1), countColumns(part)];
+    if (!isRow(first)) continue;
+    if (last && first.some(isNumber) && columns !== last.columns) last.lines.push(...part);
+    else tables.push({ lines: part, columns });
   }
-  return stretches;
+  return tables.map((table) => table.lines);
 }

@@ -2,11 +2,9 @@ import { buffer } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
 import { getDocumentProxy } from "unpdf";
 import { messageOf } from "../base/errors.ts";
-import { normalizeCharacters } from "./characters.ts";
-import type { PdfTextRun } from "./pdf-cells.ts";
 import { layOutPdfPages, type PdfCode, type PdfText } from "./pdf-layout.ts";
+import { type PdfPageText, readPdfPage } from "./pdf-page.ts";
 import "./pdf-polyfill.ts";
-import { markStruckText } from "./pdf-strikes.ts";
 
 // The child process that pdf.ts starts to parse a PDF. Its arguments are its limits and a `PdfCode`, and the PDF comes
 // on stdin.
@@ -37,21 +35,14 @@ async function read(bytes: Uint8Array, limits: PdfLimits, code: PdfCode): Promis
   // No picture is decoded.
   const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, maxImageSize: 0 });
   if (document.numPages > limits.pages) return { problem: "pages" };
-  const pages: PdfTextRun[][] = [];
+  const pages: PdfPageText[] = [];
   let characters = 0;
   for (let number = 1; number <= document.numPages; number++) {
     const page = await document.getPage(number);
-    const { items, styles } = await page.getTextContent();
-    const written = items.flatMap((item) => ("str" in item && item.str.trim() !== "" ? [item] : []));
-    characters += written.reduce((sum, { str }) => sum + str.length, 0);
+    const content = await page.getTextContent();
+    characters += content.items.reduce((sum, item) => sum + ("str" in item ? item.str.trim().length : 0), 0);
     if (characters > limits.characters) return { problem: "characters" };
-    const runs = (await markStruckText(page, written)).map((item): PdfTextRun => {
-      const [, , , , left, baseline] = item.transform;
-      const text = normalizeCharacters(item.str);
-      const isMonospace = styles[item.fontName]?.fontFamily === "monospace";
-      return { text, isMonospace, left, right: left + item.width, baseline, bottom: baseline, size: item.height };
-    });
-    pages.push(runs);
+    pages.push(await readPdfPage(page, content));
     page.cleanup();
   }
   return characters > 0 ? layOutPdfPages(pages, code) : { problem: "scan" };

@@ -1,11 +1,4 @@
-import {
-  type PdfDrawing,
-  type PdfGlyph,
-  type PdfLine,
-  type PdfPage,
-  type Point,
-  readPdfDrawing,
-} from "./pdf-drawing.ts";
+import type { PdfDrawing, PdfGlyph, PdfLine, PdfPage, Point } from "./pdf-drawing.ts";
 
 /** A run of text as pdf.js gives it. `height` is the font size. */
 export interface PdfTextItem {
@@ -37,8 +30,11 @@ const WORD = /[\p{sc=Latin}\d.,+−×^-]+/gu;
  * Replaces the struck-out characters of a page's runs with a mark that `withoutStruckText` removes. A PDF has no such
  * style: text is struck out by a line that is drawn through it, or by an annotation.
  */
-export async function markStruckText<Item extends PdfTextItem>(page: PdfPage, items: readonly Item[]): Promise<Item[]> {
-  const drawing = await readPdfDrawing(page);
+export async function markStruckText<Item extends PdfTextItem>(
+  page: PdfPage,
+  drawing: PdfDrawing,
+  items: readonly Item[],
+): Promise<Item[]> {
   // After an error the library returns the start of the drawing, and the rest may have held a strike.
   if (
     comparable(drawing.glyphs.map(({ text }) => text).join("")).length <
@@ -194,6 +190,6 @@ function frameOf({
 }
 
 /** The library adds spaces to a run's text, and takes its ligatures apart. */
-function comparable(text: string): string {
+export function comparable(text: string): string {
   return text.normalize("NFKD").replace(/\s/g, "");
 }

@@ -29,7 +29,7 @@ const PROBLEMS: Readonly<Record<PdfProblem, Parameters<Translate>[0]>> = {
 };
 
 /**
- * Extracts a PDF's text as one table, in a child process with memory and CPU limits. A small PDF can unpack or repeat
+ * Extracts a PDF's text and tables, in a child process with memory and CPU limits. A small PDF can unpack or repeat
  * itself without end, the library has no limits, and a worker thread's limits would not cover its buffers.
  */
 export async function parsePdf(bytes: Uint8Array, t: Translate, code: PdfCode): Promise<AttachmentContents> {
@@ -38,7 +38,7 @@ export async function parsePdf(bytes: Uint8Array, t: Translate, code: PdfCode): 
   });
   if ("problem" in answer) throw new PermanentError(t(PROBLEMS[answer.problem]));
   if ("damage" in answer) throw new Error(answer.damage);
-  return { blocks: [{ kind: "table", rows: answer.rows }], codeLines: answer.codeLines };
+  return answer;
 }
 
 async function runPdfProcess(bytes: Uint8Array, code: PdfCode): Promise<PdfProcessResult> {

@@ -68,6 +68,8 @@ function linesOf(block: DocumentBlock): string[] {
         .join(" | ")
         .replaceAll("\n", " "),
     );
+  if (block.isUnalignedTable)
+    return ["(A table whose columns are in doubt. Its empty cells are not shown.)", block.text];
   const marker = block.heading ? `${"#".repeat(block.heading)} ` : block.bullet ? "- " : "";
   return [block.text && marker + block.text];
 }

@@ -1,6 +1,7 @@
 import { getDocumentProxy } from "unpdf";
 import { expect, test } from "vitest";
 import { parsePdf } from "../../src/attachments/pdf.ts";
+import { readPdfDrawing } from "../../src/attachments/pdf-drawing.ts";
 import "../../src/attachments/pdf-polyfill.ts";
 import { markStruckText, withoutStruckText } from "../../src/attachments/pdf-strikes.ts";
 import { translatorIn } from "../../src/domain/language.ts";
@@ -17,7 +18,7 @@ async function textOf(content: string, options: Parameters<typeof pdfOf>[1] = {}
   const document = await getDocumentProxy(new Uint8Array(pdfOf(content, options)), { verbosity: 0 });
   const page = await document.getPage(1);
   const items = (await page.getTextContent()).items.flatMap((item) => ("str" in item && item.str.trim() ? [item] : []));
-  const marked = await markStruckText(page, items);
+  const marked = await markStruckText(page, await readPdfDrawing(page), items);
   await document.destroy();
   return withoutStruckText(marked.map(({ str }) => str).join(" "));
 }

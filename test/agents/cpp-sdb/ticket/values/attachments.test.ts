@@ -235,6 +235,20 @@ test.each<[string, Pieces]>([
   expect((await accepted(HEAD + COMMON, { files })).strengths).toBe(STRENGTHS);
 });
 
+test("a PDF's number that could be under either of two headings is asked about, with the cause", async () => {
+  const content = pdfOf(
+    drawn([
+      ...line(400, "Grade", "Fy t<=16", "Fy 16~40", "Fu"),
+      ...line(380, "S355"),
+      [220, 380, "355"],
+      [420, 380, "470"],
+    ]),
+  );
+  expect(await asked(CLEAN, { files: [{ name: "a.pdf", content }] })).toMatch(
+    /S355 355 470.*a.pdf.*neither borders nor alignment show which heading/,
+  );
+});
+
 /** The workbook with each of its XML files rewritten. */
 function respelt(bytes: Uint8Array, edit: (xml: string, path: string) => string) {
   const parts = Object.entries(unzipSync(bytes)).map(([path, xml]) => [path, strToU8(edit(strFromU8(xml), path))]);

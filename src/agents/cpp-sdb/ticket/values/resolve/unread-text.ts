@@ -159,6 +159,13 @@ function strengthsForm(item: string, shape: ValuesShape): string {
 }
 
 function unreadQuestion(fact: TicketFact<"unread">, { bands }: ValuesShape, t: Translate): ValueFinding {
+  if (fact.isUnalignedTable) {
+    const text = t({
+      en: `The table ${cited(fact, t)} was not read: neither borders nor alignment show which heading each number is under. Attach the workbook or a print with all borders, or type the values. If it has none to enter, answer ${quoteTicketText("No change")}.`,
+      ko: `${cited(fact, t)} 표는 읽지 못했습니다. 테두리나 정렬로는 각 숫자가 어느 항목의 값인지 알 수 없습니다. 엑셀 파일이나 모든 테두리를 넣은 PDF를 첨부하거나 값을 직접 적어 주세요. 반영할 값이 없으면 ${quoteTicketText("변경 없음")}이라고 답해 주세요.`,
+    });
+    return { weight: "question", text };
+  }
   const over = fact.seems === "limit" && bands ? primaryLabel(bands.over) : undefined;
   const text = t({
     en: `${cited(fact, t)} was not understood${over ? `, and may limit the ${over}` : ""}. Give the values again in full, or answer ${quoteTicketText("No change")}.`,

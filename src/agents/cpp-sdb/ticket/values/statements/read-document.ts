@@ -2,6 +2,7 @@ import type { DocumentBlock, LineBlock } from "../../../../../attachments/block.
 import { PermanentError } from "../../../../../base/errors.ts";
 import type { Translate } from "../../../../../domain/language.ts";
 import { trimValue, truncateLongText } from "../../notation/characters.ts";
+import { classifyCell } from "../tables/cells.ts";
 import type { TableRegion } from "../tables/model-regions.ts";
 import { readValueTable } from "../tables/read-table.ts";
 import { type LabelledText, readLabelledText, splitLabelledLine } from "./labelled-lines.ts";
@@ -89,7 +90,8 @@ export function readStatements(
 
   let table = 0;
   for (const block of withAnswersJoined(blocks, vocabulary)) {
-    if (block.kind === "line") readLine(block.text, block.heading);
+    if (block.kind === "line" && block.isUnalignedTable) add([unalignedTableStatement(block.text, vocabulary)]);
+    else if (block.kind === "line") readLine(block.text, block.heading);
     else
       readValueTable(
         block.rows,
@@ -101,6 +103,13 @@ export function readStatements(
   return statements.filter(
     (statement) => statement.kind !== "unread" || !heeded.has(rangeLines.get(statement.text) ?? ""),
   );
+}
+
+/** Flags a table whose columns are in doubt. One that names no value and no item is on another subject. */
+function unalignedTableStatement(text: string, vocabulary: LabelVocabulary): TicketStatement {
+  const cells = text.split(/\n| {2}/).map((cell) => classifyCell(cell, vocabulary));
+  const seems = cells.some(({ keys, items }) => keys || items) ? "data" : "remark";
+  return { kind: "unread", text: truncateLongText(text.replace(/\s+/g, " ")), seems, isUnalignedTable: true };
 }
 
 export function enforceValueLimit(count: number, t: Translate): void {

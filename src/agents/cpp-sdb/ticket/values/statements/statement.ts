@@ -54,6 +54,8 @@ export interface UnreadStatement {
    * a `strength` has a number that could be one; a `mention` only names an item.
    */
   readonly seems: "data" | "correction" | "limit" | "strength" | "remark" | "mention";
+  /** It is a table of a PDF whose columns could not be told apart. */
+  readonly isUnalignedTable?: boolean;
   /** Its numbers that could be values. */
   readonly numbers?: readonly string[];
   /** Its numbers that could bound a band. */
