@@ -69,7 +69,9 @@ export function listsNaming(source: Source, name: string, onLines?: ReadonlySet<
     const line = lineOf(span.start);
     if (onLines && !onLines.has(line)) continue;
     if (span.start < covered || lineAt(source, line).code.length > LONGEST_LINE) continue;
-    const list = inlineList(source, span, lineOf) ?? lineList(source, span, line, name);
+    // The cells of a table's row look like a list too, so the longer reading wins.
+    const [inline, lines] = [inlineList(source, span, lineOf), lineList(source, span, line, name)];
+    const list = inline && inline.members.size > lines.members.size ? inline : lines;
     if (lists.push(list) === MOST_LISTS) break;
     // A block that stands in no list may hold one.
     covered = list.members.size > 2 ? list.own.end : lineAt(source, line).end;
@@ -257,7 +259,7 @@ function inlineList(source: Source, span: Span, lineOf: (offset: number) => numb
     const inLine = gaps.filter((gap) => !/[\r\n]/.test(gap));
     const separator = mostCommon(inLine);
     const isProse = separator?.trim() === "" && (entries.length < 8 || entries.some(({ key }) => STOP_WORD.test(key)));
-    if (isProse || entries.length < 3 || inLine.length < gaps.length / 3) continue;
+    if (isProse || entries.length < 2 || inLine.length < gaps.length / 3) continue;
     const members = new Set(entries.map(({ key }) => key));
     return {
       source,

@@ -32,6 +32,7 @@ describe("writes what follows from the names", () => {
     ["a sorted list", "mod.rs", (names) => each((n) => `pub mod ${lower(n)};`, names.toSorted())],
     ["continued lines", "Makefile", (names) => `SRC = \\\n${names.map((n) => `\t${lower(n)}.c`).join(" \\\n")}\n`],
     ["items on one line", "a.py", (names) => `ALL = (${names.map((n) => `"${lower(n)}"`).join(", ")})`],
+    ["rows of bare words", "a.c", (names) => each((n) => `{ ${upper(n)}, AUDIO, READ_WRITE },`, names)],
     ["a condition", "a.h", (names) => `#if ${names.map((n) => `USE_${upper(n)}`).join(" || ")}\n#endif`],
     [
       "the next id, in line",
@@ -117,6 +118,12 @@ describe("writes what follows from the names", () => {
     const result = await draft({ ...REGISTRY, "a.c": text });
     expect(edited("a.c", text, result)).toContain("MAX_USERS 5");
     expect(describeOpenSites(result)).toEqual(["`a.c:1`: If this counts the list beside it, add one."]);
+  });
+
+  test("a family of two", async () => {
+    const text = 'names = ["wav", "mp3"];';
+    const result = await draft({ "a.js": text, "a.h": "enum {\n  WAV,\n  MP3\n};" });
+    expect(edited("a.js", text, result)).toBe('names = ["wav", "mp3", "opus"];');
   });
 
   test("drops a comment that is the sibling's own", async () => {
