@@ -26,6 +26,7 @@ const CONTINUATION_REACH = 4;
 const LINES_BEFORE_ERROR = 3;
 /** A stack keeps this many lines at each end: its innermost frame is the first in Java, and the last in Python. */
 const STACK_END_LINES = 12;
+const MAX_FILLED_GAP = 10;
 const MAX_STACK_LINES = 400;
 const MAX_LINE_CHARACTERS = 1500;
 /** The most that the note on a gap or on a repeated error takes. */
@@ -63,6 +64,12 @@ export function cutLog(log: string, limit: number): string {
   const errors = byImportance(findErrors(lines), lines);
   for (const error of errors) {
     if (!keep(linesShowing(error), 3 * NOTE_CHARACTERS)) keep([error.start], 2 * NOTE_CHARACTERS);
+  }
+  // A few lines between two errors are usually the rest of the first one's message.
+  const shown = [...kept].sort((one, other) => one - other);
+  for (const [index, at] of shown.entries()) {
+    const gap = (shown[index + 1] ?? 0) - at - 1;
+    if (gap > 0 && gap <= MAX_FILLED_GAP) keep(Array.from({ length: gap }, (_, offset) => at + 1 + offset));
   }
   // Where errors were found, more of the rest would mostly be noise.
   if (errors.length === 0) {

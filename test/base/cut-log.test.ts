@@ -53,3 +53,9 @@ describe("cutLog", () => {
     expect(cutLog("error ".repeat(50_000), limit).length).toBeLessThanOrEqual(limit);
   });
 });
+
+it("keeps a message of several lines that stands between an error and its stack", () => {
+  const noise = "INFO loaded a file\n".repeat(500);
+  const error = "ERROR could not load:\n[a]\nb = 1\n[c]\nd = 2\n[e]\nf = 3\nTraceback (most recent call last):\n";
+  expect(cutLog(noise + error + noise, 2000)).toContain(error);
+});
