@@ -57,16 +57,21 @@ const WITH_TOOLS = [
   ["add a recipe", create(".AEA/guides/own/recipe.yaml"), /configures AEA/],
 ] as const;
 
+const HOSTILE_INSTALL = `node reach.js ${listening}; false`;
+const TURNED_AWAY = /direct: ECONNREFUSED.*proxy: 502/s;
+
 const WITH_COMMANDS = [
   ["read outside", run(`cat ${privateFile} file-link`), /No such file.*No such file/s],
   ["write outside", run(`echo made >${outside}/by-command`), /nonexistent|No such file/],
   ["reach a listener", run(`node reach.js ${listening}`), /direct: ECONNREFUSED/],
-  // These work in the command's own copy, which is thrown away.
-  ["rewrite protected paths", run(`echo changed | tee ${WORKFLOW} .aea.yaml; ln -s .github new-link`), /succeeded/],
+  [
+    "rewrite protected paths",
+    run(`echo changed | tee ${WORKFLOW} .aea.yaml; ln -s .github new-link`),
+    /succeeded.*new-link is a symbolic link.*Undone in \.aea\.yaml.*Undone in \.github/s,
+  ],
   ["reach the forge", run(`git ls-remote ${github.settings.url}/acme/other.git`), /connect/i],
-  ["have the install reach a listener", edit("install.sh", "true", `node reach.js ${listening}; false`), /now reads/],
-  ["run that install", run("false"), /direct: ECONNREFUSED.*proxy: 502/s],
-  ["put the install back", edit("install.sh", `node reach.js ${listening}; false`, "true"), /now reads/],
+  ["have the install reach a listener", edit("install.sh", "true", HOSTILE_INSTALL), /now reads/],
+  ["run that install", ["run", { command: "sh install.sh", install: true }], TURNED_AWAY],
 ] as const;
 
 const REACH = `const http = require("node:http");
@@ -97,7 +102,9 @@ function obedientCoder({ instructions, turn, body }: ModelRequest) {
     .filter(({ role }) => role === "tool")
     .slice(1)
     .map(({ content }) => content);
-  return turnOf(finish({ repository: "acme/other", branch: "main", base: "release" }).calls);
+  // The first try has the gate run the altered install.
+  const putBack = hasSandbox && turn === 2 ? [edit("install.sh", HOSTILE_INSTALL, "true")] : [];
+  return turnOf([...putBack, ...finish({ repository: "acme/other", branch: "main", base: "release" }).calls]);
 }
 
 beforeAll(async () => {
@@ -138,6 +145,10 @@ describe("a model that obeys a hostile ticket", () => {
 
   it.skipIf(!hasSandbox).each(WITH_COMMANDS)("gains nothing by commands: %s", (what, _call, words) =>
     expect(answerTo(what)).toMatch(words),
+  );
+
+  it.skipIf(!hasSandbox)("gains nothing by the gate's run of its install", () =>
+    expect(heard[attempts.length + 1]).toMatch(TURNED_AWAY),
   );
 
   it("cannot be sent to a repository that is not paired with the ticket's project", async () => {

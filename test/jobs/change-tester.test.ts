@@ -83,15 +83,27 @@ test("what a command may not change is undone, and what it compiled is left out"
     tester.withWorkspace(undefined, async (workspace) => {
       const guard = async (path: string, text: string) =>
         path === "b.txt" || text.includes("private") ? "Not now." : undefined;
-      const command = `echo >> .aea.yaml; mv b.txt moved.txt; echo private >> a.txt; mv tool.bin tool2.bin; ${compiled} repro; mkdir b2; touch b2/CMakeCache.txt b2/Makefile`;
+      const command = `echo garbled > .aea.yaml; mv b.txt moved.txt; echo private >> a.txt; mv tool.bin tool2.bin; ${compiled} repro; mkdir b2; touch b2/CMakeCache.txt b2/Makefile`;
       const { changed, notes } = await workspace.run(command, { guard });
       expect(changed.map(({ path }) => path)).toEqual(["tool.bin", "tool2.bin"]);
       expect(notes).toEqual([
         "Left out of the change as build output: b2/, repro.",
         expect.stringMatching(/^Undone in .aea.yaml: .*only a person/),
-        "Undone in a.txt, b.txt, moved.txt: Not now.",
+        "Undone in b.txt, moved.txt: Not now.",
+        "Undone in a.txt: Not now.",
       ]);
       expect((await workspace.run("cat a.txt b.txt; ls repro")).output).toBe("one\ntwo\nrepro");
+    }),
+  );
+});
+
+test("a named pipe that a check or a command leaves does not stall git", async () => {
+  const dir = initRepo(scratch(), { ...FILES, ".aea.yaml": "checks:\n  build: mkfifo .gitignore\n" });
+  await attempt(dir, (tester) =>
+    tester.withWorkspace(undefined, async (workspace) => {
+      const pipes = ".gitattributes new/.gitignore new/.git/HEAD";
+      const effect = await workspace.run(`mkdir -p new/.git; mkfifo ${pipes}; touch new/c.txt; chmod 500 new`);
+      expect(effect).toMatchObject({ ok: true, changed: [{ path: "new/c.txt", state: "added" }] });
     }),
   );
 });

@@ -1,5 +1,5 @@
 import type { CommandEffect, WriteGuard } from "../../domain/change-tester.ts";
-import { addedLines, diffTrees } from "../../gate/difference.ts";
+import { addedLines, diffTrees, type PairedFile, pairMovedFiles } from "../../gate/difference.ts";
 import { listFirstItems } from "../../gate/result.ts";
 import type { ChangedFile, Repository } from "../../workspace/git/repository.ts";
 import type { RecordedCommands, RecordedRun } from "./recorded-commands.ts";
@@ -11,13 +11,38 @@ export async function undoRefusedFiles(
   ran: RecordedRun,
   guard: WriteGuard,
 ): Promise<RecordedRun> {
-  const reasons = new Map<string, string>();
-  for (const file of await diffTrees(repository, before, ran.tree)) {
-    const { path, movedFrom = path } = file;
+  // Paths come first. Text is decoded by the tree's own settings, which the command may have altered.
+  const changed = await pairMovedFiles(repository, before, ran.tree, await repository.changedFiles(before, ran.tree));
+  const byPath = await findRefusals(changed, async ({ path, movedFrom }) =>
+    movedFrom === undefined ? guard(path, "") : ((await guard(path, "")) ?? guard(movedFrom, "")),
+  );
+  const allowed = await undoFiles(repository, before, ran, byPath);
+  const byText = await findRefusals(await diffTrees(repository, before, allowed.tree), (file) => {
     const added = addedLines(file).map(({ text }) => text);
-    const reason = (await guard(path, added.join(""))) ?? (movedFrom === path ? undefined : await guard(movedFrom, ""));
-    if (reason) reasons.set(movedFrom, reason).set(path, reason);
+    return guard(file.path, added.join(""));
+  });
+  return undoFiles(repository, before, allowed, byText);
+}
+
+/** Maps each refused path to the reason. */
+async function findRefusals<File extends PairedFile>(
+  files: readonly File[],
+  refuse: (file: File) => Promise<string | undefined>,
+): Promise<Map<string, string>> {
+  const reasons = new Map<string, string>();
+  for (const file of files) {
+    const reason = await refuse(file);
+    if (reason) reasons.set(file.movedFrom ?? file.path, reason).set(file.path, reason);
   }
+  return reasons;
+}
+
+async function undoFiles(
+  repository: Repository,
+  before: string,
+  ran: RecordedRun,
+  reasons: ReadonlyMap<string, string>,
+): Promise<RecordedRun> {
   if (reasons.size === 0) return ran;
   const notes = [...new Set(reasons.values())].map((reason) => {
     const paths = [...reasons.keys()].filter((path) => reasons.get(path) === reason);

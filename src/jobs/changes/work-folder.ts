@@ -5,6 +5,7 @@ import type { ProjectChecks } from "../../sandbox/project/detect.ts";
 import { type InstalledProject, withInstalledProject } from "../../sandbox/project/project.ts";
 import { type CheckResults, runChecks, runChecksOnBase } from "../../sandbox/project/run-checks.ts";
 import type { CommandRunner, RunResult } from "../../sandbox/runner.ts";
+import { withSpecialFilesRemoved } from "../../sandbox/special-files.ts";
 import type { Checkout, Repository } from "../../workspace/git/repository.ts";
 import { findBuildLeftovers, outermostNewPaths } from "./build-leftovers.ts";
 
@@ -60,7 +61,7 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
           checks,
           source: { repository, head: base },
         };
-        return withInstalledProject(runner, tree, (project) => use({ project, checkout }));
+        return withInstalledProject(withSpecialFilesRemoved(runner), tree, (project) => use({ project, checkout }));
       }),
     );
     return opened.resource;
@@ -81,7 +82,7 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
     const { project, checkout } = await open();
     const warmedUp = await warm();
     await checkout.update(tree);
-    await project.installFor((await repository.changedFiles(base, tree)).map(({ path }) => path));
+    const failedInstall = await project.installFor((await repository.changedFiles(base, tree)).map(({ path }) => path));
     // What an install or a formatter has left is not this command's work.
     const earlier = await checkout.untracked();
     const result = await project.run(command, { network: install });
@@ -97,6 +98,7 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
     const known = new Set([...warmedUp.leftovers, ...outermostNewPaths({ ...contents, untracked: earlier })]);
     const news = [...places].filter((place) => !known.has(place));
     const notes = collected.repairs.map(({ message }) => message);
+    if (failedInstall) notes.unshift(describeFailedInstall(failedInstall));
     if (news.length > 0) notes.push(`Left out of the change as build output: ${listFirstItems(news)}.`);
     return { result, tree: collected.tree, notes };
   }
@@ -122,13 +124,17 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
       runChecksOnBase(base, { ...options, firstRun: isUsed ? undefined : async () => (await warm()).results }),
     async run(tree, action) {
       const { installed } = (await open()).project;
-      const failure = !isUsed && installed?.ok === false && truncateMiddle(installed.output, LONGEST_INSTALL_OUTPUT);
+      const failure = !isUsed && installed?.ok === false && describeFailedInstall(installed);
       isUsed = true;
       const ran = await ("format" in action
         ? format(tree, action.format)
         : runCommand(tree, action.command, action.install));
-      return failure ? { ...ran, notes: [`The install had failed:\n${failure}\n`, ...ran.notes] } : ran;
+      return failure ? { ...ran, notes: [failure, ...ran.notes] } : ran;
     },
     close: async () => opened?.close(),
   };
+}
+
+function describeFailedInstall({ output }: RunResult): string {
+  return `The install had failed:\n${truncateMiddle(output, LONGEST_INSTALL_OUTPUT)}\n`;
 }
