@@ -120,7 +120,7 @@ test("a command that saves a CP949 file as UTF-8 with other line ends harms no b
 });
 
 test("the formatter runs on the changed files, but on one that was never formatted only by force", async () => {
-  const settings = "format: touch .cache; sed -i 's/  */ /g'\n";
+  const settings = "format: touch .cache; sed -i 's/  */ /g' other.txt\n";
   const files = { ".aea.yaml": settings, "kept.txt": "a b\n", "old.txt": "a  b\n", "other.txt": "a  b\n" };
   await attempt(initRepo(scratch(), files), (tester) =>
     tester.withWorkspace(undefined, async (workspace) => {

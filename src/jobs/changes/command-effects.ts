@@ -63,8 +63,12 @@ export async function formatChangedFiles(
 ): Promise<RecordedRun> {
   const changed = (await repository.changedFiles(fork, tree)).filter(({ after }) => after);
   if (commands.skipped !== undefined || changed.length === 0) return { result: undefined, tree, notes: [] };
-  const ran = await commands.run(tree, { format: changed.map(({ path }) => path) });
-  const formatted = await repository.changedFiles(tree, ran.tree);
+  const paths = new Set(changed.map(({ path }) => path));
+  const whole = await commands.run(tree, { format: [...paths] });
+  const formatted = await repository.changedFiles(tree, whole.tree);
+  // A formatter may go beyond its arguments, as `prettier --write .` does.
+  const others = formatted.filter(({ path }) => !paths.has(path));
+  const ran = { ...whole, tree: await restoreFiles(repository, whole.tree, others) };
   const old = changed.filter(({ path, before }) => before && formatted.some((file) => file.path === path));
   if (force || old.length === 0) return ran;
 
