@@ -28,9 +28,10 @@ export async function createServices(
   const { tracker } = connectors;
   if (!tracker) return undefined;
 
-  // The other roles' containers have no sandbox on purpose, and should not warn of it.
-  const builds = roles.some((role) => role.builds);
-  const commands = await createCommandRunner(settings, builds ? log : log.child({}, { level: "silent" }));
+  // The other roles' containers have no sandbox on purpose.
+  const commands = roles.some((role) => role.builds)
+    ? await createCommandRunner(settings, log)
+    : { skipped: "The role that does this work has no sandbox to run them in." };
   const { search, close } = createLazySearch(join(settings.env.AEA_DATA_DIR, "index"), async () => embedder);
   defer(close);
   const guarded = { tracker: guardTracker(tracker), repositories: connectors.repositories.map(guardRepository) };

@@ -35,12 +35,17 @@ export function coderAlerts({ t }: ConversationSetup, { chosen }: ChangeReportIn
   ];
 }
 
-export function coderChangeReport({ t, task }: ConversationSetup, input: ChangeReportInput): Markdown {
+export function coderChangeReport({ t, task, canRun }: ConversationSetup, input: ChangeReportInput): Markdown {
   const { chosen, proof } = input;
   const { summary, changes, unchecked } = chosen.ending.account;
   const { plan } = chosen.ending.planned;
   const notReproduced = chosen.reproduction?.notReproduced;
+  const ranNothing = t({
+    en: "The model could run no command while it completed the draft, so it neither built nor tested its part.",
+    ko: "모델은 초안을 완성하는 동안 명령을 실행할 수 없어, 작성한 부분을 직접 빌드하거나 테스트하지 못했습니다.",
+  });
   const gaps = [
+    ...(task.draft && !canRun ? [ranNothing] : []),
     ...(notReproduced === undefined
       ? []
       : [`${t({ en: "Not reproduced:", ko: "재현 실패:" })} ${escapeModelText(notReproduced)}`]),
