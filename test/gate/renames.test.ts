@@ -23,3 +23,14 @@ test("a rename hides no changed value", () => {
 test("another result in both the code and its test is no rename", () => {
   expect(alertsOn((text) => text.replace("SQUARE", "ROUND"))).toEqual([expect.stringContaining("ROUND")]);
 });
+
+test("a rename is no change of data, in a fixture or where the formatter then wraps the line", () => {
+  const alerts = (value: number) =>
+    noteWeakenedTests([
+      changed("shapes.js", "function area() {\n}\n", "function surfaceArea() {\n}\n"),
+      changed("tests/fixtures/script", "area(2)\n", `surfaceArea(${value})\n`),
+      changed("tests/shapes.test.js", "it.area().grow(2);\n", `it\n  .surfaceArea()\n  .grow(${value});\n`),
+    ])?.alerts ?? [];
+  expect(alerts(2)).toEqual([]);
+  expect(alerts(25)).toHaveLength(2);
+});

@@ -120,7 +120,7 @@ function wholeStatement(lines: readonly string[], start: number): string[] {
 }
 
 /** Removes what a formatter may change, so that statements can be compared. Spaces count only inside a string. */
-function withoutLayout(text: string): string {
+export function withoutLayout(text: string): string {
   return text
     .replace(/"([^"]*)"|'([^']*)'|\s+/g, (_, double, single) =>
       (double ?? single) === undefined ? "" : `"${double ?? single}"`,

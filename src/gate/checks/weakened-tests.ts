@@ -4,7 +4,13 @@ import { addedLines, diffTrees, type FileDifference } from "../difference.ts";
 import { findRenames } from "../renamed-names.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromAlerts, countWithNoun } from "../result.ts";
-import { isInTests, isTestableCode, parseTestStatements, type TestStatement } from "./test-statements.ts";
+import {
+  isInTests,
+  isTestableCode,
+  parseTestStatements,
+  type TestStatement,
+  withoutLayout,
+} from "./test-statements.ts";
 
 const EXPECTED_OUTPUT = /\.(?:snap|golden|ambr)$|\.approved\.|(?:^|\/)(?:testdata|__snapshots__)\//;
 const TEST_SETTINGS =
@@ -46,8 +52,12 @@ function findingsIn(files: readonly FileDifference[]): string[] {
   const gained = unmatched(after, before);
   const moved = new Set(files.map((file) => file.after?.blob));
   return files.flatMap((file, index) => [
-    ...codeFindings({ file, lost: lost[index] ?? [], gained: gained[index] ?? [] }),
-    ...(moved.has(file.before?.blob) ? [] : expectedOutputFindings(file)),
+    ...codeFindings({
+      file,
+      lost: withoutRewrappedData(lost[index] ?? [], file, renamed),
+      gained: gained[index] ?? [],
+    }),
+    ...(moved.has(file.before?.blob) ? [] : expectedOutputFindings(file, renamed)),
     ...settingsFindings(file),
   ]);
 }
@@ -60,6 +70,26 @@ function unmatched(side: readonly TestStatement[][], other: readonly TestStateme
   const left = notIn(side, other);
   const nowhere = new Set(multisetDifference(left.flat(), notIn(other, side).flat(), keyOf));
   return left.map((statements) => statements.filter((statement) => nowhere.has(statement)));
+}
+
+/** Data is compared line by line, so a line that a formatter has split or joined would count as lost. */
+function withoutRewrappedData(
+  lost: readonly TestStatement[],
+  { hunks, oldLines, newLines }: FileDifference,
+  renamed: (text: string) => string,
+): readonly TestStatement[] {
+  if (!lost.some(({ kind }) => kind === "data")) return lost;
+  const code = (lines: readonly string[], start: number, count: number): string =>
+    withoutLayout(renamed(lines.slice(start, start + count).join(" ")));
+  const rewrapped = new Set(
+    hunks
+      .filter(
+        (hunk) =>
+          code(oldLines, hunk.beforeStart, hunk.beforeCount) === code(newLines, hunk.afterStart, hunk.afterCount),
+      )
+      .flatMap(({ beforeStart, beforeCount }) => Array.from({ length: beforeCount }, (_, at) => beforeStart + at + 1)),
+  );
+  return lost.filter(({ kind, line }) => kind !== "data" || !rewrapped.has(line));
 }
 
 function codeFindings({ file, lost, gained }: Compared): string[] {
@@ -107,10 +137,14 @@ function altered(
   return `${path}:${successor.line} changes ${what} from ${quoted(old.text)} to ${quoted(successor.text)}`;
 }
 
-function expectedOutputFindings({ path, before, after, oldText, hunks }: FileDifference): string[] {
+function expectedOutputFindings(
+  { path, before, after, oldText, newText, hunks }: FileDifference,
+  renamed: (text: string) => string,
+): string[] {
   const isExpected = EXPECTED_OUTPUT.test(path) || (isInTests(path) && !isTestableCode(path) && !/\.md$/i.test(path));
   const onlyGrew = oldText !== undefined && hunks.every(({ beforeCount }) => beforeCount === 0);
   if (!before || !isExpected || onlyGrew || TEST_SETTINGS.test(path)) return [];
+  if (oldText && oldText.text !== newText?.text && renamed(oldText.text) === newText?.text) return [];
   return [`${path}, which holds test data or expected output, is ${after ? "changed" : "deleted"}.`];
 }
 
