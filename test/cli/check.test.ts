@@ -89,7 +89,7 @@ test("aea mcp --repo reads, edits and checks that repository, and nothing outsid
   const edit = { path: "db.cpp", action: "replace", old_content: "240", new_content: "254" };
   expect(await call("edit_files", { modifications: [edit] })).toBe("Edited db.cpp.");
   expect(readFileSync(join(repo, "db.cpp"))).toEqual(cp949(SOURCE.replace("240", "254")));
-  expect(await call("check_change", { ticket: "Make it 245." })).toContain("Check 254");
+  expect(await call("check_change", { ticket: "Make it 245." })).toContain("Check the number 254");
 
   symlinkSync(outside, join(repo, "link"));
   expect(await call("read_file", { path: ".env" })).toMatch(/^ERROR/);

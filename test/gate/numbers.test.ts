@@ -18,7 +18,7 @@ async function alertsOn(ticket: string, ...files: FileDifference[]) {
 
 test("shows a wrong digit with its place and the old value", async () => {
   expect(await alertsOn("From 240 to 245.", changed("a.cpp", "\nfy = 240.0;\n", "\nfy = 254.0;\n"))).toEqual([
-    "Check 254.0 (line 2, was 240.0) in a.cpp: neither the ticket nor a review gives it.",
+    "Check the number 254.0 (line 2, was 240.0) in a.cpp: neither the ticket nor a review gives it.",
   ]);
 });
 

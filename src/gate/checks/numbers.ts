@@ -72,5 +72,5 @@ function describe({ path, numbers }: { path: string; numbers: readonly NewNumber
     ({ text, line, replaces }) => `${text} (line ${line}${replaces ? `, was ${replaces}` : ""})`,
   );
   const them = listed.length > 1 ? "them" : "it";
-  return `Check ${listFirstItems(listed)} in ${path}: neither the ticket nor a review gives ${them}.`;
+  return `Check the number${listed.length > 1 ? "s" : ""} ${listFirstItems(listed)} in ${path}: neither the ticket nor a review gives ${them}.`;
 }
