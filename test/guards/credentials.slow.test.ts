@@ -223,9 +223,9 @@ describe.skipIf(!postgres)(
     });
 
     it("are not in the environment of a repository's commands, even before its output is scrubbed", () => {
-      const shown = site.model.requests.filter(({ material }) => material.includes("CI=true"));
+      const shown = site.model.requests.filter(({ last }) => last.includes("CI=true"));
       expect(shown).not.toEqual([]);
-      expect(shown.filter(({ material }) => material.includes("[secret]"))).toEqual([]);
+      expect(shown.filter(({ last }) => last.includes("[secret]"))).toEqual([]);
     });
   },
 );

@@ -15,7 +15,7 @@ export function commandTools(workspace: CommandWorkspace, guard?: WriteGuard): T
   return [
     defineTool(
       "run",
-      "Runs a shell line, offline, with dependencies and git history. Its changes and builds are kept.",
+      "Runs a shell line, offline, with dependencies and git history. Its changes, builds and $HOME are kept; /tmp is not.",
       z.object({
         command: z.string().min(1),
         install: z.boolean().optional().describe("Allows package registries"),
