@@ -36,7 +36,7 @@ test("leaves the checks unset when there is no settings file", async () => {
 });
 
 test.each([
-  ["check: {}", 'has no setting "check" (it takes checks, encodings, preview)'],
+  ["check: {}", 'has no setting "check" (it takes checks, setup, services, env, format, encodings, preview)'],
   ["checks:\n  tests: make", 'checks has no setting "tests"'],
   ["checks:", "checks must be a mapping"],
   ["checks:\n  build: [make]", "checks.build must be a shell command"],
