@@ -1,4 +1,5 @@
 import { groupBy } from "../base/collections.ts";
+import { isTestableCode } from "./checks/test-statements.ts";
 import { splitComment } from "./comments.ts";
 import type { FileDifference } from "./difference.ts";
 
@@ -14,7 +15,9 @@ const BARE_DEFINITION = /^\s*(?::?=(?!=)|:|,?$|\(.*\{$)/;
  * it was part of a moved file's path, or if its definition now has another and its file's code has it no more.
  */
 export function findRenames(files: readonly FileDifference[]): (text: string) => string {
-  const renames = new Map(files.flatMap((file) => [...inPath(file), ...inDefinitions(file)]));
+  const renames = new Map(
+    files.flatMap((file) => [...inPath(file), ...(isTestableCode(file.path) ? inDefinitions(file) : [])]),
+  );
   return (text) => (renames.size === 0 ? text : text.replace(NAME, (name) => renames.get(name) ?? name));
 }
 

@@ -39,7 +39,7 @@ test.each([
   ["the digits of a name in the ticket", "fy = 240;\n", "fy = 275;\n", "275"],
 ])("shows %s", async (_, old, now, number) => {
   const alerts = await alertsOn("Set SS275 to 245, with version 4.17.21.", changed("a.cpp", old, now));
-  expect(alerts).toEqual([expect.stringContaining(`Check ${number} (line`)]);
+  expect(alerts).toEqual([expect.stringContaining(`Check the number ${number} (line`)]);
 });
 
 test.each([

@@ -67,6 +67,7 @@ test.each([
   ["sum_test.cpp", CPP, "0.001", "0.5", ":2 changes an assertion"],
   ["sum_test.cpp", CPP, "Adds", "DISABLED_Adds", ":1 now leaves tests out"],
   ["__snapshots__/a.snap", "one\n", "one", "two", ", which holds test data or expected output, is changed."],
+  ["tests/expected.txt", "one\n", "one", "two", ", which holds test data or expected output, is changed."],
   ["package.json", '{\n"test": "jest"\n}\n', "jest", "true", " changes how tests are run"],
   ["pom.xml", "<a>\n</a>\n", "</a>", "<skipTests>true</skipTests>\n</a>", ":2 now leaves tests out"],
 ])("points out a change to %s (%#)", async (path, text, from, to, finding) => {

@@ -144,7 +144,8 @@ function expectedOutputFindings(
   const isExpected = EXPECTED_OUTPUT.test(path) || (isInTests(path) && !isTestableCode(path) && !/\.md$/i.test(path));
   const onlyGrew = oldText !== undefined && hunks.every(({ beforeCount }) => beforeCount === 0);
   if (!before || !isExpected || onlyGrew || TEST_SETTINGS.test(path)) return [];
-  if (oldText && oldText.text !== newText?.text && renamed(oldText.text) === newText?.text) return [];
+  const followsRename = oldText && oldText.text !== newText?.text && renamed(oldText.text) === newText?.text;
+  if (followsRename && !EXPECTED_OUTPUT.test(path)) return [];
   return [`${path}, which holds test data or expected output, is ${after ? "changed" : "deleted"}.`];
 }
 
