@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
 import { evalCommand } from "../../src/cli/commands/eval.ts";
 import { coderTurn, type Script, startModel } from "../standins/model.ts";
 import { commitFiles, git, initRepo } from "../support/git.ts";
+import { sandboxWorks } from "../support/sandbox.ts";
 import { scratch } from "../support/scratch.ts";
 
 const model = await startModel();
@@ -122,4 +123,18 @@ test("bad input is refused before any call, and no file is written over", async 
   );
   await refused(task("a"), {}, "holds predictions of other");
   expect(model.requests).toEqual([]);
+});
+
+test.runIf(await sandboxWorks())("a command reads the history up to the base, and no later object", async () => {
+  const { repos, clone, task, file, out } = setUp();
+  const checks = "checks: { test: 'true' }\n";
+  const base = commitFiles(clone, { "auth/pages.py": "PAGES = 4\n", ".aea.yaml": checks });
+  commitFiles(clone, { "auth/pages.py": "PAGES = 5  # LATER\n" });
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(task("a-1")), base_commit: base }));
+  const command = "git cat-file --batch-all-objects --batch | grep -a PAGES";
+  model.answerWith(({ turn }) => (turn === 0 ? { toolCalls: [{ name: "run", arguments: { command } }] } : "No."));
+  await evalCommand(file, { repos, out });
+
+  expect(JSON.stringify(model.requests)).toContain("PAGES = 2");
+  expect(JSON.stringify(model.requests)).not.toContain("LATER");
 });
