@@ -41,7 +41,7 @@ const CODE = [..."(){}[]\"'`.#\n ", "/*", "*/", "//", "assert ", "def test_a", "
 test("the statements of any test file are in order, on lines that it has", () => {
   const path = fc.constantFrom("a.test.ts", "test_a.py", "a_test.go", "a.rs", "ATest.java");
   const property = fc.property(path, mutationsOf([TESTS], CODE).map(splitLines), (file, lines) => {
-    const numbers = [1, ...parseTestStatements(file, lines).map(({ line }) => line), Math.max(1, lines.length)];
+    const numbers = [1, ...parseTestStatements(file, lines, String).map(({ line }) => line), Math.max(1, lines.length)];
     expect(numbers).toEqual(numbers.toSorted((one, other) => one - other));
   });
   fc.assert(property, runs(300));
