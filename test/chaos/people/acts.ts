@@ -198,8 +198,10 @@ async function mergeUnlessWarned(story: Story) {
 async function mergeDuringPush(story: Story, how: "merge" | "squash") {
   const { forge, repo, key, jira } = story;
   await mergeable(story);
-  // Whatever else AEA had to push is pushed by the time that it has answered this.
-  await story.ask(`Add ${want(story, "review")}`, "Changed");
+  // Whatever else AEA had to push is pushed by the time that this file is. An answer could be that of an earlier round.
+  const path = want(story, "review");
+  await story.ask(`Add ${path}`, "Changed");
+  await story.until(path, () => story.git("ls-tree", "--name-only", story.pull.branch, "--", path));
   for (const _ of [1, 2]) await story.ask("@aea explain", "rounds are used");
   const ask = () => forge.comment(repo, story.pull.number, { by: "reviewer", text: `Add ${want(story, "late")}` });
   await atNextPush(story, ask, () => mergeAndAudit(story, how));
