@@ -1,6 +1,7 @@
 import { countBelow, mostCommon } from "../base/collections.ts";
+import { escapeRegExp } from "../base/escape-regexp.ts";
 import { blockEnd, blockStart, labelsAround, parentOf, sharesBody } from "./blocks.ts";
-import { escapeRegExp, findName, memberKey, nameFinder, nameWords, type Span } from "./names.ts";
+import { findName, memberKey, nameFinder, nameWords, type Span } from "./names.ts";
 import { isBlank, lineAt, type Source, STRING, seekLine } from "./source.ts";
 
 // A list is the entries around a name that begin as its own entry does, with another name in its place.

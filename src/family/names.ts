@@ -1,3 +1,5 @@
+import { escapeRegExp } from "../base/escape-regexp.ts";
+
 // A member's name in its spellings: `HAIER_AC176`, `HaierAc176` and `haier-ac176` are one name.
 
 export interface Span {
@@ -16,10 +18,6 @@ export function nameWords(name: string): string[] {
 /** What all spellings of a name have in common. Members are compared by it. */
 export function memberKey(name: string): string {
   return nameWords(name).join("").toLowerCase();
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }
 
 /** Returns a function that finds each spelling of a name, also as part of an identifier, but never as part of a word. */

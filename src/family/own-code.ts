@@ -1,8 +1,9 @@
 import { groupBy } from "../base/collections.ts";
+import { escapeRegExp } from "../base/escape-regexp.ts";
 import type { Snapshot } from "../domain/workspace.ts";
 import type { Site } from "./draft.ts";
 import type { Family, Place } from "./family.ts";
-import { escapeRegExp, findName, memberKey, respell } from "./names.ts";
+import { findName, memberKey, respell } from "./names.ts";
 import { skipUnreadable } from "./search.ts";
 import { lineAt } from "./source.ts";
 import { touches } from "./witnesses.ts";

@@ -1,6 +1,7 @@
 import { PermanentError } from "../base/errors.ts";
+import { escapeRegExp } from "../base/escape-regexp.ts";
 import type { Snapshot } from "../domain/workspace.ts";
-import { escapeRegExp, findName, nameWords } from "./names.ts";
+import { findName, nameWords } from "./names.ts";
 import { parseSource, type Source } from "./source.ts";
 
 const LARGEST_FILE = 2 * 2 ** 20;

@@ -14,7 +14,7 @@ const BARE_DEFINITION = /^\s*(?::?=(?!=)|:|,?$|\(.*\{$)/;
  * Finds the names that a change replaces, and gives a function that puts the new ones into a text. A name is replaced if
  * it was part of a moved file's path, or if its definition now has another and its file's code has it no more.
  */
-export function findRenames(files: readonly FileDifference[]): (text: string) => string {
+export function findRenamedNames(files: readonly FileDifference[]): (text: string) => string {
   const renames = new Map(
     files.flatMap((file) => [...inPath(file), ...(isTestableCode(file.path) ? inDefinitions(file) : [])]),
   );

@@ -1,8 +1,8 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { escapeRegExp } from "../../agents/cpp-sdb/source/patterns.ts";
 import { messageOf, PermanentError } from "../../base/errors.ts";
+import { escapeRegExp } from "../../base/escape-regexp.ts";
 import type { Markdown } from "../../base/markdown/markdown.ts";
 import { normalizeUnicode } from "../../base/unicode.ts";
 import { assertAttachmentSize } from "../../connectors/jira/issue.ts";

@@ -1,7 +1,7 @@
 import { multisetDifference } from "../../base/collections.ts";
 import type { Repository } from "../../workspace/git/repository.ts";
 import { addedLines, diffTrees, type FileDifference } from "../difference.ts";
-import { findRenames } from "../renamed-names.ts";
+import { findRenamedNames } from "../renamed-names.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromAlerts, countWithNoun } from "../result.ts";
 import {
@@ -43,7 +43,7 @@ function findingsIn(files: readonly FileDifference[]): string[] {
   // Most changes touch no test, and are spared the search for renamed names.
   let renames: ((text: string) => string) | undefined;
   const renamed = (text: string): string => {
-    renames ??= findRenames(files);
+    renames ??= findRenamedNames(files);
     return renames(text);
   };
   const before = files.map(({ path, movedFrom = path, oldLines }) => parseTestStatements(movedFrom, oldLines, renamed));

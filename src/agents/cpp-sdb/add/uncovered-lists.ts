@@ -1,6 +1,7 @@
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { endOfLine, lineNumber, startOfLine } from "../../../workspace/text/lines.ts";
 import type { MaskedSource, OffsetRange } from "../source/masked-source.ts";
-import { commonPrefix, escapeRegExp } from "../source/patterns.ts";
+import { commonPrefix } from "../source/patterns.ts";
 
 /** A run of code that names most of the family and not its new member. */
 export interface UncoveredList {

@@ -1,9 +1,10 @@
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import type { Translate } from "../../../domain/language.ts";
 import { escapeString, fileDialectOf, unescapeString } from "../recipe/escaping.ts";
 import type { ValueHold } from "../recipe/schema.ts";
 import type { RecipeVariables } from "../recipe/variables.ts";
 import { isIdentifier, matchesInRange, type OffsetRange } from "../source/masked-source.ts";
-import { escapeRegExp, searchWithDeadline } from "../source/patterns.ts";
+import { searchWithDeadline } from "../source/patterns.ts";
 import { pairValues, type ValuePair, type WrittenValue } from "./compare-values.ts";
 import type { ExpectedValue, HoldExpectation } from "./expectations.ts";
 import { isLiteralOf, NUMBER_LITERALS, parseNumberLiteral } from "./literals.ts";

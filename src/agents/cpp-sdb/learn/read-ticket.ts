@@ -1,7 +1,7 @@
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { normalizeUnicode } from "../../../base/unicode.ts";
 import type { Ticket } from "../../../domain/ticket.ts";
 import { recipeNamedIn } from "../recipe/match-ticket.ts";
-import { escapeRegExp } from "../source/patterns.ts";
 import type { LearnedRecipe } from "./learned-recipe.ts";
 
 /** A ticket's request for one more of a learned kind. */

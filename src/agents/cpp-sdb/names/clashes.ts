@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { escapeMarkdown, inlineCode, type Markdown } from "../../../base/markdown/markdown.ts";
 import type { Translate } from "../../../domain/language.ts";
 import { lineNumber } from "../../../workspace/text/lines.ts";
@@ -5,7 +6,6 @@ import type { Recipe } from "../recipe/load.ts";
 import { foldName, isSameFoldedName } from "../recipe/spelling.ts";
 import { type RecipeVariables, variableTexts } from "../recipe/variables.ts";
 import { IDENTIFIERS, type MaskedSource, wholeWordPattern } from "../source/masked-source.ts";
-import { escapeRegExp } from "../source/patterns.ts";
 import { findFamilyMembers } from "./family.ts";
 
 /** Returns a message if the new member exists already, under whatever spelling. */

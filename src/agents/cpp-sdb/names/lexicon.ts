@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { C_STRING } from "../../../syntax/cpp/patterns.ts";
 import { catchReason, catchReasonSync } from "../catch-reason.ts";
 import type { CppVariable } from "../interpreter/ast.ts";
@@ -8,7 +9,7 @@ import { trialSpecification } from "../recipe/trial-values.ts";
 import { type RecipeVariables, recipeVariablesOf, splitVariable, variableTexts } from "../recipe/variables.ts";
 import { findIncludedStructs } from "../source/included-structs.ts";
 import type { SourceLoader } from "../source/masked-source.ts";
-import { commonPrefix, commonSuffix, escapeRegExp } from "../source/patterns.ts";
+import { commonPrefix, commonSuffix } from "../source/patterns.ts";
 import { chooseNames, newNameVariables } from "./choose-names.ts";
 import { loadFamilyMembers } from "./family.ts";
 

@@ -1,8 +1,8 @@
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { normalizeUnicode } from "../../../base/unicode.ts";
 import type { Ticket } from "../../../domain/ticket.ts";
 import type { FamilyMember } from "../names/family.ts";
 import { pathsEndingIn } from "../source/masked-source.ts";
-import { escapeRegExp } from "../source/patterns.ts";
 import { findChangeEvidence, ticketNamesMember } from "../ticket/request/change-evidence.ts";
 import { shareOfLabelsFound } from "../ticket/values/read-specification.ts";
 import { quantitiesOf } from "../ticket/values/shape.ts";

@@ -1,4 +1,5 @@
 import { PermanentError } from "../../../base/errors.ts";
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { inlineCode } from "../../../base/markdown/markdown.ts";
 import { memoizeAsync } from "../../../base/memoize.ts";
 import { findClasses, findDefinitions } from "../../../syntax/find-definitions.ts";
@@ -12,7 +13,7 @@ import {
   type OffsetRange,
   wholeRange,
 } from "../source/masked-source.ts";
-import { escapeRegExp, filterByPattern } from "../source/patterns.ts";
+import { filterByPattern } from "../source/patterns.ts";
 
 const scopeCache = cachePerSource<() => Promise<OffsetRange>>();
 

@@ -1,4 +1,5 @@
 import { PermanentError } from "../../../base/errors.ts";
+import { escapeRegExp } from "../../../base/escape-regexp.ts";
 import { inlineCode } from "../../../base/markdown/markdown.ts";
 import { withTimeLimit } from "../../../base/time-limit.ts";
 
@@ -35,10 +36,6 @@ export function withOneDeadline<Found>(searches: () => Found): Found {
 
 export function filterByPattern<Line extends { text: string }>(lines: readonly Line[], pattern: string): Line[] {
   return searchWithDeadline(pattern, "", (compiled) => lines.filter((line) => compiled.test(line.text)));
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 export function anyWordPattern(words: readonly string[]): string {

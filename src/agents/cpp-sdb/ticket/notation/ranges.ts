@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../../source/patterns.ts";
+import { escapeRegExp } from "../../../../base/escape-regexp.ts";
 import { trimValue } from "./characters.ts";
 import { type Amount, NUMBER_OR_FRACTION_PATTERN, parseBound } from "./numbers.ts";
 import { parseUnit } from "./units.ts";

@@ -1,11 +1,11 @@
 import { documentText } from "../../../../attachments/block.ts";
 import { MAX_DOCUMENT_CHARACTERS } from "../../../../attachments/limits.ts";
 import { parseTicketMarkdown } from "../../../../attachments/markdown.ts";
+import { escapeRegExp } from "../../../../base/escape-regexp.ts";
 import type { Markdown } from "../../../../base/markdown/markdown.ts";
 import type { Task } from "../../../../domain/expert.ts";
 import { detectTicketLanguage, type Language, type Translate, translatorIn } from "../../../../domain/language.ts";
 import type { Ticket } from "../../../../domain/ticket.ts";
-import { escapeRegExp } from "../../source/patterns.ts";
 import { extractFacts, type TicketFact, type TicketFacts } from "./facts.ts";
 import { findProseValuesWithModel } from "./model/prose-values.ts";
 import { layOutTablesWithModel } from "./model/table-layouts.ts";

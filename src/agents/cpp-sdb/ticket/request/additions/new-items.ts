@@ -1,6 +1,6 @@
+import { escapeRegExp } from "../../../../../base/escape-regexp.ts";
 import { escapeMarkdown } from "../../../../../base/markdown/markdown.ts";
 import type { FamilyMember } from "../../../names/family.ts";
-import { escapeRegExp } from "../../../source/patterns.ts";
 import { itemNameKey } from "../../notation/characters.ts";
 import type { SpecificationReading } from "../../values/read-specification.ts";
 import type { Specification, SpecificationItem } from "../../values/specification.ts";

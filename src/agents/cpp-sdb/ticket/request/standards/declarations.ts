@@ -1,5 +1,5 @@
+import { escapeRegExp } from "../../../../../base/escape-regexp.ts";
 import { isSameFoldedName } from "../../../recipe/spelling.ts";
-import { escapeRegExp } from "../../../source/patterns.ts";
 import { trimValue } from "../../notation/characters.ts";
 import type { FieldDeclaration, ValuesShape } from "../../values/shape.ts";
 import type { TicketPassage } from "../text/passages.ts";

@@ -1,8 +1,8 @@
+import { escapeRegExp } from "../../../../../base/escape-regexp.ts";
 import { escapeMarkdown, inlineCode, type Markdown } from "../../../../../base/markdown/markdown.ts";
 import { LANGUAGES, translatorIn } from "../../../../../domain/language.ts";
 import type { FamilyMember } from "../../../names/family.ts";
 import { isSameFoldedName } from "../../../recipe/spelling.ts";
-import { escapeRegExp } from "../../../source/patterns.ts";
 import { quoteTicketText } from "../../values/resolve/findings.ts";
 import { primaryLabel } from "../../values/shape.ts";
 import { itemNounOf, renderRequestQuestions } from "../questions.ts";

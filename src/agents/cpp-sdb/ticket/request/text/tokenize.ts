@@ -1,6 +1,6 @@
+import { escapeRegExp } from "../../../../../base/escape-regexp.ts";
 import type { FamilyMember } from "../../../names/family.ts";
 import type { Recipe } from "../../../recipe/load.ts";
-import { escapeRegExp } from "../../../source/patterns.ts";
 import { type Amount, NUMBER_PATTERN, parseAmount } from "../../notation/numbers.ts";
 import { createRangeParser, matchStickyAt, type NumberRange } from "../../notation/ranges.ts";
 import { isLengthUnit, type PhysicalUnit, parseUnit } from "../../notation/units.ts";

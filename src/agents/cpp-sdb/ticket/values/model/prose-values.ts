@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { documentText } from "../../../../../attachments/block.ts";
 import { PermanentError } from "../../../../../base/errors.ts";
+import { escapeRegExp } from "../../../../../base/escape-regexp.ts";
 import { escapeMarkdown } from "../../../../../base/markdown/markdown.ts";
 import type { Translate } from "../../../../../domain/language.ts";
 import type { Model } from "../../../../../domain/model.ts";
-import { escapeRegExp } from "../../../source/patterns.ts";
 import { itemNameKey } from "../../notation/characters.ts";
 import { isBlankValue, parseAmount } from "../../notation/numbers.ts";
 import { factsOfKind, type TicketFact, type TicketFacts } from "../facts.ts";

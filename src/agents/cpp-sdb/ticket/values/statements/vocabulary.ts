@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../../../source/patterns.ts";
+import { escapeRegExp } from "../../../../../base/escape-regexp.ts";
 import { itemNameKey, toLatinLookAlikes } from "../../notation/characters.ts";
 import { createRangeParser, matchStickyAt, type RangeParser } from "../../notation/ranges.ts";
 import { quantitiesOf, type ValuesShape } from "../shape.ts";
