@@ -1,4 +1,5 @@
 import { digest } from "../base/digest.ts";
+import { lazyAsync } from "../base/memoize.ts";
 import { findProjectChecks, hasCommands } from "../sandbox/project/detect.ts";
 import type { CommandRunner } from "../sandbox/runner.ts";
 import type { Repository } from "../workspace/git/repository.ts";
@@ -27,14 +28,16 @@ export interface GateInput {
   readonly tree: string;
   /** The commit of the base branch whose `.aea.yaml` counts. By default, `base`. */
   readonly settingsFrom?: string;
+  /** Where `base` is a pull request's head: the commit of the base branch that it started from. */
+  readonly fork?: string;
   readonly policy?: Partial<GatePolicy>;
   /** How to run the repository's commands, or a sentence that says why none is run. */
   readonly commands: CommandRunner | { readonly skipped: string };
   /** The installation's own credentials. */
   readonly secrets?: readonly string[];
   /**
-   * Gives what people wrote about the change, in which its new numbers are looked for. It is called only if there are
-   * such numbers. Without it they are not traced.
+   * Gives what people wrote about the change, oldest first. New numbers are traced to it, and its passwords may not be
+   * copied. Without it, neither is checked.
    */
   readonly numberSources?: () => Promise<readonly string[]>;
   /** Set where the change's author has named the lists that it left out, as a recipe does. They are then not searched for. */
@@ -78,8 +81,9 @@ async function checkFiles({ repository, base, tree, secrets = [], ...input }: Ga
   if (isFailed(size)) return tooBig(bytes, paths, size);
 
   const syntax = await checkSyntax(files, secrets);
-  const leaks = await checkSecrets(files, sides, secrets);
-  const numbers = input.numberSources && (await traceNewNumbers(files, sides.before, input.numberSources));
+  const sources = input.numberSources && lazyAsync(input.numberSources);
+  const leaks = await checkSecrets(files, sides, { own: secrets, sources, byPerson: policy.byPerson });
+  const numbers = sources && (await traceNewNumbers(files, sides.before, sources, (input.fork ?? base) !== base));
   // Garbled text is full of rare syllables.
   const notes = [numbers, isFailed(bytes) ? undefined : noteRareHangul(files), noteWeakenedTests(files)];
   if (!input.listsChecked) {

@@ -147,6 +147,11 @@ describe("never copies what belongs to the sibling", () => {
     ["sizes that double", each((n, i) => `int k${n}Block = ${512 * 2 ** i};`)],
     ["an id that is taken", `${each((n, i) => `#define ID_${upper(n)} ${100 + i}`)}\n#define MENU_HELP 105`],
     ["a bit beyond an int", each((n, i) => `int k${n} = 1 << ${26 + i};`)],
+    ["a numbered placeholder", each((n, i) => `log("${n}: {${i}}", all);`)],
+    ["a piece of a format", `printf(\n${each((n) => `  "${n}=%d "`)}\n  , a, b, c, d, e);`],
+    ["a format's argument", `Format("{0} {1} {2} {3} {4}", ${CODECS.map(lower).join(", ")});`],
+    ["one on a line of its own", `printf("%d %d %d %d %d %d",\n${each((n) => `  n.${lower(n)},`)}\n  0);`],
+    ["an id that an odd row has", `${each((n, i) => `{ ${upper(n)}, ${i} },`)}\n{ RAW, 5, true },`],
     ["a constant", each((n, i) => `set(${n}, ${i % 2 ? "LOSSY" : "LOSSLESS"});`)],
     ["a symbol", each((n, i) => `${lower(n)} = "${"♩♪♫♬♭"[i]}";`)],
     ["a description", each((n, i) => `{${n}, "${["Wave", "MPEG layer three", "Free", "Ogg", "Advanced"][i]}"},`)],
@@ -176,6 +181,12 @@ describe("never copies what belongs to the sibling", () => {
     ]);
     expect(describeOpenSites(result)[1]).toBe("`b.c:4`: Each member has its own code here. The example is `b.c:1`.");
   });
+});
+
+test.each(["C++", "7z"])("writes %s into strings, and not as an identifier", async (name) => {
+  const files = { "a.h": each((n) => `  ${upper(n)},`), "a.json": each((n) => `  "${n}",`) };
+  const { sites } = await draft(files, undefined, name);
+  expect(sites.map(({ path, state }) => `${path} ${state}`)).toEqual(["a.h open", "a.json written"]);
 });
 
 test("puts no body after a label that falls through", async () => {

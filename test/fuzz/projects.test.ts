@@ -85,7 +85,7 @@ it("reads a package.json whose dependencies nest without end", async () => {
 
 it("reads a Makefile with one long line of targets", { timeout: 10_000 }, async () => {
   const makefile = `${"test lint check tests ".repeat(11_000)}\ncheck:\n`;
-  expect((await detectIn({ Makefile: makefile }))?.commands).toEqual({ build: "make", test: "make check" });
+  expect((await detectIn({ Makefile: makefile }))?.commands).toEqual({ build: "make -k", test: "make -k check" });
 });
 
 const OUTPUT = [

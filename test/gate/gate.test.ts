@@ -115,6 +115,20 @@ test("finds secrets in any kind of file, and shows none", async () => {
   expect(JSON.stringify(result)).not.toMatch(/ghp_|dummy/);
 });
 
+test("refuses a password from the ticket anywhere, and any other outside tests", async () => {
+  const change = {
+    "test/a.txt": "login(Tr0ub_4dor)\n",
+    "test/b.txt": "pwd=Ma9eUp77\n",
+    "c.ini": "pwd=Ma9eUp77\n",
+    "d.py": "pwd = b64Text\n",
+  };
+  const { failed } = await judged(BASE, change, { numberSources: async () => ["Password: Tr0ub\\_4dor"] });
+  expect(failed.join().match(/\S+, line 1, holds [^.]*/g)).toEqual([
+    "c.ini, line 1, holds a password",
+    "test/a.txt, line 1, holds a password from the ticket",
+  ]);
+});
+
 test("a secret that was there already is not the change's fault", async () => {
   expect((await judged(BASE, { "old.txt": `renamed = ${TOKEN}\n` })).failed).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { findNewFailures } from "../../src/gate/checks/new-failures.ts";
 import { checkProtectedPaths } from "../../src/gate/checks/protected-paths.ts";
+import { findPasswords } from "../../src/gate/passwords.ts";
 import { withPolicyDefaults } from "../../src/gate/policy.ts";
 import { findSecrets, redactFoundSecrets } from "../../src/gate/secret-search.ts";
 
@@ -45,6 +46,25 @@ describe("secrets", () => {
     'if (line == "-----BEGIN PRIVATE KEY-----")',
     "a pass",
   ])("does not take %s for a secret", (text) => expect(findSecrets(text, ["", "pass"])).toEqual([]));
+
+  test.each([
+    "postgres://app:Tr0ub4dor@db.acme.corp/main",
+    "Server=db;Pwd=Tr0ub4dor;",
+    "The password is Tr0ub4dor.",
+    "**Password:** `Tr0ub4dor`",
+    "비밀번호는 Tr0ub4dor입니다",
+    '"dbPassword": "Tr0ub4dor",',
+  ])("finds the password in %s", (text) => expect(findPasswords(text)).toEqual(["Tr0ub4dor"]));
+
+  test.each([
+    "postgres://app:Tr0ub4dor@localhost/main",
+    "https://user:$TOKEN_1@acme.corp",
+    "The password is required.",
+    "The password is sha256-hashed.",
+    "password = form.password2",
+    'password = read("db1")',
+    "token: base64url",
+  ])("finds no password in %s", (text) => expect(findPasswords(text)).toEqual([]));
 
   test.each(["", "a", "ab", "user:"])("finds the installation's own credential in base64 after %j", (prefix) => {
     for (const spelling of ["base64", "base64url"] as const) {

@@ -19,6 +19,9 @@ test.each<[string, "build" | "lint" | "test", string, string, string[]]>([
   ["a script's new pass", "test", "FAIL a\nseed 12", "FAIL a\nb ... ok\nseed 99", []],
   ["a new test file built by make", "test", ".F\nFAIL a", "g++ -c b.cpp\n..F\nFAIL a", []],
   ["a runner that counts", "test", "a.py F.\n1 failed", "a.py F.\nb.py ..\n1 failed", []],
+  ["an error in Korean", "build", "ld: error: x", "ld: error: x\nb.c:1:2: 오류: y", ["b.c:1:2: 오류: y"]],
+  ["a new warning", "build", "a.c:1: error: x", "a.c:1: error: x\nb.c:1:2: warning: y", []],
+  ["another case of a test", "test", "FAILED a.py::t[16]", "FAILED a.py::t[40]", ["FAILED a.py::t[40]"]],
   ["one more file compiled", "build", "a.c:1: error: x", "cc new.c\na.c:1: error: x", []],
 ])("where the base fails too: %s", (_, step, onBase, onChange, expected) => {
   expect(findNewFailures(onBase, onChange, step)).toEqual(expected);

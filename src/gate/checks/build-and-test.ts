@@ -99,7 +99,11 @@ function compareWithBase(
       : []),
   ];
   const all = [...lacks, ...rows.map(({ check }) => check)];
-  const alerts = findUntested(ofProjects);
+  const inherited = ofProjects.filter(({ step, check }) => step.step === "test" && check.result === "fails-on-base");
+  const alerts = [
+    ...findUntested(ofProjects),
+    ...inherited.map(({ step }) => `"${step.name}" fails with and without this change, which can hide a new failure.`),
+  ];
   return {
     checks: all.map((check, index) => (index === all.length - 1 && alerts.length > 0 ? { ...check, alerts } : check)),
     built:

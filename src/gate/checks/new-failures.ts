@@ -13,6 +13,9 @@ const FAILED_TEST = /^(?:not ok \d|FAILED \S+::|--- FAIL: |[✗✘×✖●] (?!\
 /** Matches make's own lines, which are ignored: which of its jobs fails first is a matter of timing. */
 const MAKE_SUMMARY = /^\S*make(?:\[\d+\])?: /;
 const DIAGNOSTIC = /(?::\d+|\(\d+(?:,\d+)?\)) ?: (?:fatal )?error\b(.*)/;
+/** Matches a compiler's message in any language, by its form. Only what is called a warning or a note is let off. */
+const ANY_DIAGNOSTIC =
+  /^\S+(?::\d+|\(\d+(?:,\d+)?\)) ?: (?!warning|note|remark|info)(?:\p{L}+ ?){1,2}(?: [A-Z]+\d+)?[:：]/u;
 const COUNT =
   /(?<![\w.])(\d+) (?:tests? )?(?:failed|failing|failures?|errors?)\b|\b(?:fail|failed|failures|errors)[:=]? ?(\d+)\b/gi;
 /** Matches the source lines that a linter shows around a finding, and the heads of a diff's hunks. */
@@ -37,8 +40,9 @@ export function findNewFailures(onBase: string, onChange: string, step?: Step["s
   const isCounted = (line: string): boolean => FAILED_TEST.test(line) || countIn(line) !== undefined;
   const isAccountedFor =
     step === "test" ? before.some(isCounted) && after.some(isCounted) : step !== "lint" && failedBefore.length > 0;
-  if (isAccountedFor) return [];
   const known = new Set(before.map(fingerprintOf));
+  if (isAccountedFor)
+    return after.filter((line) => step === "build" && ANY_DIAGNOSTIC.test(line) && !known.has(fingerprintOf(line)));
   const added = after.filter(
     (line) =>
       !known.has(fingerprintOf(line)) &&
@@ -88,6 +92,9 @@ function countIn(line: string): number | undefined {
 }
 
 function fingerprintOf(line: string): string {
+  // The cases of one test may differ only in a number.
+  const test = /^(?:FAILED|--- FAIL:) \S+/.exec(line)?.[0];
+  if (test && FAILED_TEST.test(line)) return test;
   return (DIAGNOSTIC.exec(line)?.[1] ?? line)
     .replace(/\S*[\\/](?:tmp|temp)[\\/]\S*/gi, "#")
     .replace(/\b0x[\da-f]+|\d{4}-\d\d-\d\dT\S+|\b\d[\d.]*(?: ?[mµn]?s\b)?/gi, "#");

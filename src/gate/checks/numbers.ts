@@ -1,9 +1,11 @@
+import { groupBy } from "../../base/collections.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { gitAttributesReader } from "../../workspace/repo-config/gitattributes.ts";
 import type { FileDifference } from "../difference.ts";
 import { isLockFile } from "../lock-files.ts";
-import { findNewNumbers, findRemovedCode, type NewNumber } from "../numbers/new-numbers.ts";
-import { numbersInProse } from "../numbers/number-tokens.ts";
+import { doubtPlace, doubtValue, NO_SOURCE } from "../numbers/doubts.ts";
+import { readGivenNumbers } from "../numbers/given-numbers.ts";
+import { findNewNumbers, type NewNumber, readChangeContext } from "../numbers/new-numbers.ts";
 import { checkFromAlerts, type GateCheck, listFirstItems } from "../result.ts";
 import { isInTests, isTestInput } from "./test-statements.ts";
 
@@ -16,30 +18,36 @@ const GENERATED_HEADER = /@generated|do not (?:edit|modify)|auto(?:matically)?[-
 const HEADER_CHARACTERS = 1000;
 
 /**
- * Points out the numbers that a change brings in, and that come neither from what people wrote nor from the code. It
- * never fails: a computed value may be right, and a person must say.
+ * Points out the numbers that a change brings in, and that come neither from what people wrote nor from the code, or
+ * were written for another place. It never fails: a computed value may be right, and a person must say. In a revision
+ * the old values are not those that the ticket speaks of, so places are not judged.
  */
 export async function traceNewNumbers(
   files: readonly FileDifference[],
   base: Snapshot,
   sources: () => Promise<readonly string[]>,
+  isRevision = false,
 ): Promise<GateCheck> {
   const attributesOf = gitAttributesReader(base);
-  const removed = findRemovedCode(files);
+  const context = readChangeContext(files);
   const found: { path: string; numbers: NewNumber[] }[] = [];
   for (const file of files.filter((one) => !holdsTestData(one) && !looksGenerated(one))) {
-    const numbers = findNewNumbers(file, removed).filter(outsideInlineTests(file));
+    const numbers = findNewNumbers(file, context).filter(outsideInlineTests(file));
     if (numbers.length === 0) continue;
     const generated = (await attributesOf(file.path)).get("linguist-generated");
     if (generated !== true && generated !== "true") found.push({ path: file.path, numbers });
   }
-  const given = numbersInProse(found.length > 0 ? (await sources()).join("\n") : "");
-  const untraced = found
-    .map(({ path, numbers }) => ({ path, numbers: numbers.filter(({ key }) => !given.has(key)).sort(replacedFirst) }))
-    .filter(({ numbers }) => numbers.length > 0)
-    .sort((one, other) => replacedFirst(one.numbers[0], other.numbers[0]));
+  const given = readGivenNumbers(found.length > 0 ? await sources() : []);
+  const doubtOf = (number: NewNumber): string | undefined =>
+    doubtValue(number, given) ?? (isRevision ? undefined : doubtPlace(number, given));
+  const alerts = found
+    .flatMap(({ path, numbers }) =>
+      [...groupBy(numbers.sort(replacedFirst), doubtOf)].flatMap(([why, alike]) => (why ? { path, why, alike } : [])),
+    )
+    .sort((one, other) => replacedFirst(one.alike[0], other.alike[0]))
+    .map(({ path, why, alike }) => describe(path, alike, why));
   const detail = "None is without a source in the ticket, a review or the code.";
-  return checkFromAlerts(NAME, untraced.map(describe)) ?? { name: NAME, result: "passed", detail };
+  return checkFromAlerts(NAME, alerts) ?? { name: NAME, result: "passed", detail };
 }
 
 function holdsTestData({ path }: FileDifference): boolean {
@@ -65,12 +73,12 @@ function replacedFirst(one: NewNumber | undefined, other: NewNumber | undefined)
   return Number(one?.replaces === undefined) - Number(other?.replaces === undefined);
 }
 
-function describe({ path, numbers }: { path: string; numbers: readonly NewNumber[] }): string {
+function describe(path: string, numbers: readonly NewNumber[], why: string): string {
   const firstOfEach = new Map<string, NewNumber>();
   for (const number of numbers) if (!firstOfEach.has(number.key)) firstOfEach.set(number.key, number);
   const listed = [...firstOfEach.values()].map(
-    ({ text, line, replaces }) => `${text} (line ${line}${replaces ? `, was ${replaces}` : ""})`,
+    ({ text, line, replaces }) => `${text} (line ${line}${replaces ? `, was ${replaces.text}` : ""})`,
   );
-  const them = listed.length > 1 ? "them" : "it";
-  return `Check the number${listed.length > 1 ? "s" : ""} ${listFirstItems(listed)} in ${path}: neither the ticket nor a review gives ${them}.`;
+  const [noun, them] = listed.length > 1 ? ["numbers", "them"] : ["number", "it"];
+  return `Check the ${noun} ${listFirstItems(listed)} in ${path}: ${why === NO_SOURCE ? `${why} ${them}` : why}.`;
 }

@@ -1,10 +1,23 @@
+import { memoize } from "../../base/memoize.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 import { bufferOf } from "../../workspace/encoding/codec.ts";
 import { lineNumber } from "../../workspace/text/lines.ts";
+import { isProse, splitComment } from "../comments.ts";
 import { addedLines, type ComparedSnapshots, type FileDifference } from "../difference.ts";
+import { findPasswords } from "../passwords.ts";
 import type { GateCheck } from "../result.ts";
-import { checkFromFaults } from "../result.ts";
+import { checkFromFaults, withAlerts } from "../result.ts";
 import { type FoundSecret, findSecrets, OWN_SECRET } from "../secret-search.ts";
+import { isInTests, isTestableCode, isTestInput } from "./test-statements.ts";
+
+export interface SecretsContext {
+  /** The installation's own credentials. */
+  readonly own: readonly string[];
+  /** Gives the ticket, its attachments and the reviews. */
+  readonly sources?: () => Promise<readonly string[]>;
+  /** A person may mean to commit a password, as for a local database, and is only alerted. */
+  readonly byPerson: boolean;
+}
 
 const MOST_FOR_A_FILE = 20;
 
@@ -12,7 +25,7 @@ const MOST_FOR_A_FILE = 20;
 export async function checkSecrets(
   files: readonly FileDifference[],
   sides: ComparedSnapshots,
-  own: readonly string[],
+  { own, sources, byPerson }: SecretsContext,
 ): Promise<GateCheck> {
   const faults: string[] = [];
   for (const file of files.filter(({ after }) => after)) {
@@ -22,7 +35,39 @@ export async function checkSecrets(
         : findSecrets(file.path, own).map(({ kind }) => `The name ${file.path} holds ${kind}.`);
     faults.push(...inName, ...(file.newText ? inAddedLines(file, own) : await inBinary(file, sides, own)));
   }
-  return checkFromFaults("Secrets", [...new Set(faults)], "None found in what was added.");
+  const given = findPasswords((await sources?.())?.join("\n").replace(/\\(?=[\p{P}\p{S}])/gu, "") ?? "");
+  const isNew = memoize((password: string) => !files.some(({ oldText }) => oldText?.text.includes(password)));
+  const copied = given.filter(isNew).flatMap((password) => [password, encodeURIComponent(password)]);
+  const passwords = files.flatMap((file) => addedPasswords(file, copied, isNew));
+  const all = new Set([...faults, ...(byPerson ? [] : passwords)]);
+  return withAlerts(checkFromFaults("Secrets", [...all], "None found in what was added."), byPerson ? passwords : []);
+}
+
+/** Tests and documents are full of made-up passwords, so there only those count that are `copied` from the ticket. */
+function addedPasswords(
+  file: FileDifference,
+  copied: readonly string[],
+  isNew: (password: string) => boolean,
+): string[] {
+  const { path } = file;
+  const isExample = isProse(path) || isInTests(path) || isTestInput(path) || /example|sample|template/i.test(path);
+  return addedLines(file).flatMap(({ number, text }) => {
+    // In a program, what stands outside strings and comments is a name.
+    const isLiteral = (password: string): boolean =>
+      text.includes(password) &&
+      !(
+        isTestableCode(path) &&
+        splitComment(text)
+          .code.replace(/(["'`]).*?\1/g, "")
+          .includes(password)
+      );
+    const holds = `${path}, line ${number}, holds a password`;
+    if (copied.some(isLiteral))
+      return `${holds} from the ticket. Read it from the environment, or make one up for a test.`;
+    return !isExample && findPasswords(text).filter(isLiteral).some(isNew)
+      ? `${holds}. Read it from the environment.`
+      : [];
+  });
 }
 
 function inAddedLines(file: FileDifference, own: readonly string[]): string[] {

@@ -1,5 +1,7 @@
 // What the usual test frameworks of JavaScript, Python, Java, Go, Rust, C# and C++ look like, line by line.
 
+import { guardsByLine } from "./test-guards.ts";
+
 export interface TestStatement {
   readonly kind: "test" | "skip" | "assertion" | "data";
   readonly line: number;
@@ -7,6 +9,8 @@ export interface TestStatement {
   readonly text: string;
   /** The same for two statements that differ only in layout, or by a rename. */
   readonly key: string;
+  /** The lines that can keep it from being reached or from failing: conditions around it, and exits before it. */
+  readonly guards: readonly string[];
 }
 
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__|e2e|(?:unit|integration)[-_]?tests?|[^/]+\.tests?)\//i;
@@ -69,11 +73,13 @@ export function parseTestStatements(
   const lines = withoutComments(source, path.endsWith(".py"));
   const start = isInTests(path) ? 0 : lines.indexOf("#[cfg(test)]");
   const statements: TestStatement[] = [];
+  const guardsAt = guardsByLine(source, lines);
   for (let index = start; index >= 0 && index < lines.length; index++) {
     const line = lines[index] ?? "";
     const number = index + 1;
     const add = (kind: TestStatement["kind"], text: string): void => {
-      statements.push({ kind, line: number, text, key: `${kind} ${withoutLayout(renamed(text))}` });
+      const key = `${kind} ${withoutLayout(renamed(text))}`;
+      statements.push({ kind, line: number, text, key, guards: guardsAt[number - 1] ?? [] });
     };
     const name = testName(lines, index);
     const skips = SKIP.some((pattern) => pattern.test(line));

@@ -57,6 +57,7 @@ function findingsIn(files: readonly FileDifference[]): string[] {
       lost: withoutRewrappedData(lost[index] ?? [], file, renamed),
       gained: gained[index] ?? [],
     }),
+    ...guardFindings(file.path, before[index] ?? [], after[index] ?? []),
     ...(moved.has(file.before?.blob) ? [] : expectedOutputFindings(file, renamed)),
     ...settingsFindings(file),
   ]);
@@ -108,6 +109,20 @@ function codeFindings({ file, lost, gained }: Compared): string[] {
     ...summarize(assertions, (old) => altered("an assertion", old, file, gained)),
     ...summarize(data, (old) => altered("test data", old, file, gained)),
   ];
+}
+
+/** Finds the assertions that are still there, but now stand behind one more condition or exit. */
+function guardFindings(path: string, before: readonly TestStatement[], after: readonly TestStatement[]): string[] {
+  const [old, now] = [ofKind("assertion", before), ofKind("assertion", after)];
+  const keyOf = ({ key, guards }: TestStatement): string => `${guards.length} ${key}`;
+  const former = new Map(multisetDifference(old, now, keyOf).map(({ key, guards }) => [key, guards]));
+  const guarded = multisetDifference(now, old, keyOf).filter(
+    ({ key, guards }) => guards.length > (former.get(key)?.length ?? Number.POSITIVE_INFINITY),
+  );
+  return summarize(guarded, ({ key, line, guards }) => {
+    const [added = ""] = multisetDifference(guards, former.get(key) ?? [], (guard) => guard);
+    return `${path}:${line} has an assertion that ${quoted(added)} can now keep from failing`;
+  });
 }
 
 function ofKind(wanted: TestStatement["kind"], statements: readonly TestStatement[]): TestStatement[] {

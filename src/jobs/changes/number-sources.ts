@@ -12,18 +12,18 @@ const MAX_KEPT_LINE_LENGTH = 1000;
 
 type NumberSources = NonNullable<GateInput["numberSources"]>;
 
-/** Reads the texts that a new number may come from: the ticket, its attachments and the reviewers' comments. */
+/** Reads the texts that a new number may come from: the attachments, the ticket and the reviewers' comments. */
 export async function readNumberSources(
   { ticket, download }: Pick<Task, "ticket" | "download">,
   comments: readonly string[] = [],
 ): Promise<string[]> {
-  const texts = [...ticketTexts(ticket), ...comments];
+  const texts: string[] = [];
   for (const attachment of ticket.attachments.slice(-MAX_ATTACHMENTS)) {
     const { viewAttachment } = await import("../../attachments/view-attachment.ts");
     const view = await viewAttachment(attachment, download, translatorFor(ticket));
     if ("text" in view) texts.push(view.text);
   }
-  return texts;
+  return [...texts, ...ticketTexts(ticket), ...comments];
 }
 
 /**

@@ -106,6 +106,7 @@ export function runRecordedGate(
     const input = {
       ...options,
       ...trees,
+      fork,
       policy: { protectedPaths },
       numberSources,
       isPartial,

@@ -63,7 +63,10 @@ test.each<[Files, object]>([
     { "CMakeLists.txt": "", "cmake/deps.cmake": "FetchContent_Declare(a)" },
     { install: having("cmake -S"), test: undefined },
   ],
-  [{ Makefile: "test := 1\r\nall check: a\r\n" }, { kind: "Make", build: "make", test: "make check", lint: undefined }],
+  [
+    { Makefile: "test := 1\r\nall check: a\r\n" },
+    { kind: "Make", build: "make -k", test: "make -k check", lint: undefined },
+  ],
   [{ "Cargo.toml": "", "Cargo.lock": "" }, { install: "cargo fetch --locked" }],
   [
     { "pyproject.toml": PYPROJECT, "uv.lock": "" },

@@ -13,13 +13,17 @@ const BUILDS = anyOf(`
   (?:re|ms)?build(?:s|ing)? compil(?:e|es|ing|ation) (?:unit|py|c|vi|next|vs)?test(?:s|ing|suite)? e2e 빌드 컴파일 테스트
   c?make(?!.sure) ninja meson bazel(?:isk)? mvnw? maven gradlew? sbt xcodebuild devenv tsc tox nox jest rspec phpunit distcheck
   cargo.check`);
+/** What may stand before the verb of a step: a runner, its options and variables, and the folder of a script. */
+const BEFORE_VERB =
+  /^(?:[\s(]|\S*\/|-\S+|\w+=\S+|(?:run(?:ning)?|execute|the|all|unit|integration|cargo|go|p?npm|npx|yarn|bun|dotnet|python3?|uv|poetry|bash|sh)(?![a-z\d])[-_]?)*/;
 const PLATFORMS = anyOf(String.raw`
   linux ubuntu debian alpine windows win mac(?:os)? osx freebsd android ios x64 x86 amd64 arm64 aarch64
   gcc g\+\+ clang msvc mingw jdk`);
 /** Servers that report a whole build under their own name, or at a link of their own form. */
 const SERVERS = anyOf(
-  "ci jenkins circleci travis appveyor buildkite drone woodpecker team.?city bamboo codebuild bitrise pipelines?",
+  "jenkins circleci travis appveyor buildkite drone woodpecker team.?city bamboo codebuild bitrise",
 );
+const ANY_CI = anyOf("ci pipelines?");
 const SERVER_LINK =
   /\/job\/[^/]+\/\d+(?:\/|$)|\/browse\/[A-Z\d]+(?:-[A-Z\d]+)+-\d+|\/viewLog\.html|\/buildConfiguration\/|\/_build\/results/;
 
@@ -37,23 +41,31 @@ const PEOPLE = anyOf(`
 /** Words for work other than building. A job that also builds, as in "lint and test", still counts as a build. */
 const OTHER_WORK = anyOf(`
   [a-z]*lint(?:s|ers?|ing)? [a-z]*fmt format(?:ting)? style prettier tidy spell(?:ing|check)? typos licen[sc]es?
-  analy[sz](?:e|is) scan security audit sonar[a-z]* snyk codecov coveralls
+  analy[sz](?:e|is) quality scan security audit sonar[a-z]* snyk codecov coveralls
   set.?up get wait install prepare configure checkout cache environment matrix changes filter skip draft trigger cancel clean(?:up)?
   upload download publish deploy(?:ment)? push notify comment report results? status summary green gate`);
 const DELIVERY = anyOf("publish deploy(?:ment)? push");
 
-/** Whether the run compiles or tests the code, as far as its names show. */
-export function evidentlyBuilds(run: CiRun): boolean {
-  if (isAboutSomethingElse(run)) return false;
-  if (run.steps?.some(({ name }) => saysBuild(name))) return true;
-  const job = jobOf(run);
+/** Whether the run may compile or test the code, as far as its names show. It must then pass. */
+export function looksLikeBuild(run: CiRun): boolean {
+  const job = wordsOf(jobOf(run));
   // Most repositories skip such a job on every pull request.
-  if (run.state === "skipped" && DELIVERY.test(wordsOf(job))) return false;
-  if (doesOtherWork(job)) return false;
-  const isNamedSo = saysBuild(job) || PLATFORMS.test(wordsOf(job));
-  // GitHub's templates call every job "build", so the name is not enough where each step does something else.
-  if (run.steps) return isNamedSo && (run.steps.length === 0 || run.steps.some(({ name }) => mayBuild(name)));
-  return isNamedSo || SERVERS.test(wordsOf(job)) || SERVER_LINK.test(run.url ?? "");
+  if (evidentlyDoesNotBuild(run) || (run.state === "skipped" && DELIVERY.test(job))) return false;
+  if (evidentlyBuilds(run) || run.steps?.some(({ name }) => saysBuild(name))) return true;
+  const isNamedSo = saysBuild(job) || PLATFORMS.test(job);
+  if (!run.steps) return isNamedSo || ANY_CI.test(job);
+  return isNamedSo && (run.steps.length === 0 || run.steps.some(({ name }) => mayBuild(name)));
+}
+
+/**
+ * Whether the names say that the run compiles or tests the code. Only such a run can make a draft ready. GitHub's
+ * templates call every job "build", so where steps are known, one of them must say so.
+ */
+export function evidentlyBuilds(run: CiRun): boolean {
+  const job = jobOf(run);
+  if (evidentlyDoesNotBuild(run) || (run.state === "skipped" && DELIVERY.test(wordsOf(job)))) return false;
+  if (run.steps?.length) return run.steps.some(({ name }) => buildsIn(name).some(hasBuildAsVerb));
+  return saysBuild(job) || (!run.steps && (SERVERS.test(wordsOf(job)) || SERVER_LINK.test(run.url ?? "")));
 }
 
 /** Whether the names show that it is no build, such as a linter or a licence agreement. Many names show neither. */
@@ -81,11 +93,20 @@ function doesOtherWork(job: string): boolean {
   return OTHER_WORK.test(wordsOf(job)) && !saysBuild(job);
 }
 
-/** True if one of the things that the name lists is a build and nothing else: "lint and test", but not "test results". */
+/** A step that merges test reports, or decides whether to test, builds nothing. In Korean the verb comes last. */
+function hasBuildAsVerb(step: string): boolean {
+  return BUILDS.exec(step.replace(BEFORE_VERB, ""))?.index === 0 || /(?:빌드|컴파일|테스트)(?: 실행)?\s*$/.test(step);
+}
+
 function saysBuild(name: string): boolean {
+  return buildsIn(name).length > 0;
+}
+
+/** Those of the things that a name lists which are a build and nothing else: one in "lint and test", none in "test results". */
+function buildsIn(name: string): string[] {
   return wordsOf(name)
     .split(/(?<![a-z])and(?![a-z])|[&,]| \+ /)
-    .some((part) => BUILDS.test(part) && !OTHER_WORK.test(part) && !OTHER_SUBJECTS.test(part));
+    .filter((part) => BUILDS.test(part) && !OTHER_WORK.test(part) && !OTHER_SUBJECTS.test(part));
 }
 
 /**

@@ -1,7 +1,13 @@
 import picomatch from "picomatch";
 import { escapeMarkdown, type Markdown, markdownLink } from "../../../base/markdown/markdown.ts";
 import type { CiRun } from "../../../domain/forge.ts";
-import { evidentlyBuilds, evidentlyDoesNotBuild, skippedItsBuild, waitsForPeople } from "./recognize-builds.ts";
+import {
+  evidentlyBuilds,
+  evidentlyDoesNotBuild,
+  looksLikeBuild,
+  skippedItsBuild,
+  waitsForPeople,
+} from "./recognize-builds.ts";
 
 /** What is known of one commit's CI. A check is given by its name, or by a glob. */
 export interface CiFacts {
@@ -63,7 +69,8 @@ export function evaluateCi(facts: CiFacts, { startMinutes, finishMinutes }: CiLi
     if (found.length > 0) return { kind: "unbuilt", reason, runs: found };
   }
 
-  const isUnbuilt = builds.length === 0 || missing.length > 0;
+  // That a check is required, or runs on Windows, does not show that it compiles anything.
+  const isUnbuilt = missing.length > 0 || (facts.named.length === 0 && !runs.some(hasBuilt));
   const expectsMore = isUnbuilt || pending.some((run) => !waitsForPeople(run));
   if (expectsMore && silentMinutes < startMinutes) return { kind: "waiting", minutes: startMinutes };
   return isUnbuilt ? { kind: "unbuilt", reason: "missing", checks: missing } : { kind: "passed", builds };
@@ -82,9 +89,12 @@ function buildsAmong({ runs, required, named }: CiFacts): { builds: CiRun[]; mis
   }
 
   // A required job that only sums up the others passes when they were all skipped.
-  const evident = runs.filter(evidentlyBuilds);
-  const isConfirmed = gates.length > 0 && evident.some((run) => run.state === "passed" && !skippedItsBuild(run));
-  return { builds: isConfirmed ? gates : [...new Set([...gates, ...evident])], missing };
+  const isConfirmed = gates.length > 0 && runs.some(hasBuilt);
+  return { builds: isConfirmed ? gates : [...new Set([...gates, ...runs.filter(looksLikeBuild)])], missing };
+}
+
+function hasBuilt(run: CiRun): boolean {
+  return run.state === "passed" && evidentlyBuilds(run) && !skippedItsBuild(run);
 }
 
 function matches(check: string, { name, aliases = [] }: CiRun): boolean {

@@ -21,7 +21,8 @@ export async function detectCMake(projectFiles: ProjectFiles): Promise<DetectedP
   const downloads = /\b(?:FetchContent_Declare|CPMAddPackage)\b/i.test(scripts);
   const tested = /\benable_testing\b|\binclude ?\( ?CTest\b/i.test(scripts);
   const configure = `cmake -S . -B ${BUILD_FOLDER}${downloads ? " -DFETCHCONTENT_UPDATES_DISCONNECTED=ON" : ""}`;
-  const build = `cmake --build ${BUILD_FOLDER} --parallel ${Math.min(availableParallelism(), MAX_PARALLEL_JOBS)}`;
+  // Make goes on after an error, so that an old one does not hide a new one. Ninja and MSBuild ignore the variable.
+  const build = `${projectFiles.windows ? "" : "MAKEFLAGS=-k "}cmake --build ${BUILD_FOLDER} --parallel ${Math.min(availableParallelism(), MAX_PARALLEL_JOBS)}`;
   return {
     kind: "CMake",
     commands: {
@@ -46,11 +47,11 @@ export async function detectMake(projectFiles: ProjectFiles): Promise<DetectedPr
   const targets = new Set([...text.matchAll(RULE)].flatMap(([, names = ""]) => names.split(" ")));
   function target(...names: string[]): string | undefined {
     const found = names.find((candidate) => targets.has(candidate));
-    return found && `make ${found}`;
+    return found && `make -k ${found}`;
   }
   return {
     kind: "Make",
-    commands: { build: "make", lint: target("lint"), test: target("test", "check", "tests") },
+    commands: { build: "make -k", lint: target("lint"), test: target("test", "check", "tests") },
     versions: "make --version",
     hasMembers: COMPILES.test(text),
     incidental: !COMPILES.test(text),
