@@ -1,8 +1,7 @@
-import { DIRECTIVE, isBlank, type Line, lineAt, type Source, STRING, seekLine } from "./source.ts";
+import { blankStrings, DIRECTIVE, isBlank, type Line, lineAt, type Source, seekLine } from "./source.ts";
 
 // Where the statement, case, element or section that starts on a line ends, told by brackets and indentation.
 
-const STRINGS = new RegExp(STRING, "g");
 const LABEL = /^(?:case\b|default\s*:)/;
 const BARE_LABEL = /^(?:case\b.*|default\s*):$/;
 const CLOSER = /^(?:<\/|(?:fi|done|esac|;;)$|\W*(?:end|END|End|\w+End\b)[\w ]*\W*$)/;
@@ -69,7 +68,7 @@ function fallsThrough(source: Source, line: number): boolean {
 
 /** Counts the brackets that a piece of code leaves open. */
 export function openBrackets(code: string): number {
-  const bare = code.replace(STRINGS, "");
+  const bare = blankStrings(code);
   return (bare.match(/[([{]/g)?.length ?? 0) - (bare.match(/[)\]}]/g)?.length ?? 0);
 }
 

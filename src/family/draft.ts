@@ -1,4 +1,3 @@
-import { countBelow } from "../base/collections.ts";
 import { PermanentError } from "../base/errors.ts";
 import type { Editor, Snapshot, Splice } from "../domain/workspace.ts";
 import { deriveEntry } from "./entry-text.ts";
@@ -8,7 +7,7 @@ import { markersOf } from "./markers.ts";
 import { memberKey } from "./names.ts";
 import { implementationsAmong, newFileSites } from "./own-code.ts";
 import { insertEntry, type Position, positionIn } from "./placement.ts";
-import { lineAt } from "./source.ts";
+import { lineAt, lineIndexAt } from "./source.ts";
 import type { History } from "./witnesses.ts";
 
 export interface DraftRequest {
@@ -147,13 +146,7 @@ function openSite(list: MemberList, position: Position, note: string, member: st
 }
 
 function lineOf({ source, separator }: MemberList, { anchor, isBefore }: Position): number {
-  if (separator !== undefined || isBefore) return anchor.line + 1;
-  return (
-    countBelow(
-      source.lines.map(({ start }) => start),
-      anchor.end + 1,
-    ) + 1
-  );
+  return separator !== undefined || isBefore ? anchor.line + 1 : lineIndexAt(source, anchor.end) + 2;
 }
 
 function unique<T>(items: readonly T[], identity: (item: T) => unknown): T[] {

@@ -68,8 +68,11 @@ export function nextId(numbers: ReadonlyMap<Entry, string>, own: Entry): NextId 
   return undefined;
 }
 
-/** Whether no other constant in the list's block has this id, and it shifts no bit out of an `int`. */
-export function isFree({ source, own }: MemberList, id: number): boolean {
+/** Whether no entry, and no other constant in the list's block, has this id, and it shifts no bit out of an `int`. */
+export function isFree({ source, own, entries }: MemberList, id: number): boolean {
+  const holdsId = ({ start, end }: Entry): boolean =>
+    (source.code.slice(start, end).match(/\w+/g) ?? []).some((word) => parseInteger(word) === id);
+  if (entries.some((entry) => !isMarker(entry.name) && holdsId(entry))) return false;
   const base = constantAt(source, own.line)?.base.replaceAll(" ", "");
   if (/^\(?1<<$/.test(base ?? "") && id > 30) return false;
   const opener = parentOf(source, own.line);

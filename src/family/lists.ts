@@ -1,8 +1,8 @@
-import { countBelow, mostCommon } from "../base/collections.ts";
+import { mostCommon } from "../base/collections.ts";
 import { escapeRegExp } from "../base/escape-regexp.ts";
 import { blockEnd, blockStart, labelsAround, parentOf, sharesBody } from "./blocks.ts";
 import { findName, memberKey, nameFinder, nameWords, type Span } from "./names.ts";
-import { isBlank, lineAt, type Source, STRING, seekLine } from "./source.ts";
+import { isBlank, lineAt, lineIndexAt, type Source, STRING, seekLine } from "./source.ts";
 
 // A list is the entries around a name that begin as its own entry does, with another name in its place.
 
@@ -62,16 +62,14 @@ export function isMarker(name: string): boolean {
 
 /** Finds each place where a file's code names a member, with the list that it stands in. Many a list holds it alone. */
 export function listsNaming(source: Source, name: string, onLines?: ReadonlySet<number>): MemberList[] {
-  const starts = source.lines.map(({ start }) => start);
-  const lineOf = (offset: number): number => countBelow(starts, offset + 1) - 1;
   const lists: MemberList[] = [];
   let covered = 0;
   for (const span of findName(source.code, name)) {
-    const line = lineOf(span.start);
+    const line = lineIndexAt(source, span.start);
     if (onLines && !onLines.has(line)) continue;
     if (span.start < covered || lineAt(source, line).code.length > LONGEST_LINE) continue;
     // The cells of a table's row look like a list too, so the longer reading wins.
-    const [inline, lines] = [inlineList(source, span, lineOf), lineList(source, span, line, name)];
+    const [inline, lines] = [inlineList(source, span), lineList(source, span, line, name)];
     const list = inline && inline.members.size > lines.members.size ? inline : lines;
     if (lists.push(list) === MOST_LISTS) break;
     // A block that stands in no list may hold one.
@@ -85,7 +83,8 @@ function lineList(source: Source, span: Span, line: number, sibling: string): Me
   const [lead, rest] = [source.code.slice(start, span.start).trimStart(), source.code.slice(span.end, end).trimEnd()];
   const { pattern, form } = headPattern(lead, rest);
   const name = source.code.slice(span.start, span.end);
-  const groups = recordGroups(source, headsOf(source, pattern, { name, key: memberKey(name), line, top: line }), line);
+  const ownHead = { name, key: memberKey(name), line, top: line };
+  const groups = recordGroups(source, headsOf(source, pattern, ownHead), line);
   const joined = joinGroups(groups, groupAt(groups, line));
   const isLettered =
     joined.length > 4 &&
@@ -93,7 +92,7 @@ function lineList(source: Source, span: Span, line: number, sibling: string): Me
     joined.flat().length > joined.length + 2;
   const heads = isLettered ? joined.flat() : groupAt(groups, line);
   const entryOf = (head: Head): Entry => entryAt(source, head, head.line === line ? sibling : head.name, pattern);
-  const own = entryOf(heads.find((head) => head.line === line) ?? { name, key: memberKey(name), line, top: line });
+  const own = entryOf(heads.find((head) => head.line === line) ?? ownHead);
   // A label that falls through belongs with those that share its body, and a case with a body never between them.
   const [first, last] = labelsAround(source, line);
   const alike = heads.filter((head) =>
@@ -232,14 +231,14 @@ function entryAt(source: Source, head: Head, name: string, pattern: RegExp): Ent
 }
 
 /** Finds a list with several items to a line, such as `L_C, L_CPP, L_JAVA`. */
-function inlineList(source: Source, span: Span, lineOf: (offset: number) => number): MemberList | undefined {
+function inlineList(source: Source, span: Span): MemberList | undefined {
   const { code } = source;
   const prefix = /["']?\w*$/.exec(code.slice(Math.max(0, span.start - 80), span.start))?.[0] ?? "";
   const suffix = /^\w*["']?/.exec(code.slice(span.end, span.end + 80))?.[0] ?? "";
   const item = String.raw`${prefix}([\p{L}\p{N}_][\p{L}\p{N}_+-]*)${suffix}`;
   const entryOf = (name: string, start: number): Entry => {
     const end = start + prefix.length + name.length + suffix.length;
-    return { name, key: memberKey(name), line: lineOf(start), start, end };
+    return { name, key: memberKey(name), line: lineIndexAt(source, start), start, end };
   };
   const own = entryOf(code.slice(span.start, span.end), span.start - prefix.length);
   for (const between of [String.raw`\s*(?:,|\|\|?)[\s\\]*`, "[ ]+"]) {

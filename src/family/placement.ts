@@ -89,12 +89,9 @@ export function insertEntry(list: MemberList, { anchor, isBefore }: Position, en
   const lines = entry
     .split("\n")
     .map((line) => (line.startsWith(from) && line !== "" ? to + line.slice(from.length) : line));
-  const isSpaced =
-    entries.filter(({ end }) =>
-      /^(?:\r\n?|\n)[ \t]*[\r\n]/.test(source.text.slice(end, end + 80).replaceAll("\r\n", "\n")),
-    ).length >
-    entries.length / 2;
-  const gap = isSpaced ? "\n\n" : "\n";
+  const isSpaced = ({ end }: Entry): boolean =>
+    /^(?:\r\n|\n|\r(?!\n))[ \t]*[\r\n]/.test(source.text.slice(end, end + 80));
+  const gap = entries.filter(isSpaced).length > entries.length / 2 ? "\n\n" : "\n";
   const codeOf = ({ start, end }: Entry): string => source.code.slice(start, end).trimEnd();
   const terminatorOf = (each: Entry): string => TERMINATOR.exec(codeOf(each).slice(-200))?.[0] ?? "";
   const usual =

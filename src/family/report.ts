@@ -9,6 +9,7 @@ import {
   type Markdown,
   markdownTable,
 } from "../base/markdown/markdown.ts";
+import { truncate, truncateToLine } from "../base/truncate.ts";
 import type { Draft, Site } from "./draft.ts";
 import type { Place } from "./family.ts";
 import { indentationOf } from "./source.ts";
@@ -109,8 +110,7 @@ function exampleOf(site: Site): Markdown {
 }
 
 function summaryOf({ code, note }: Site): Markdown {
-  const line = code.replace(/\s+/g, " ").trim();
-  return `${inlineCode(shorten(line, 90))} ${escapeMarkdown(note)}`.trim();
+  return `${inlineCode(truncateToLine(code, 90))} ${escapeMarkdown(note)}`.trim();
 }
 
 function excerpt(code: string): string {
@@ -118,15 +118,11 @@ function excerpt(code: string): string {
   const margin = Math.min(...lines.filter((line) => /^\s*[^\s#]/.test(line)).map((line) => indentationOf(line).length));
   const shown = lines
     .slice(0, EXAMPLE_LINES)
-    .map((line) => shorten(line.slice(Math.min(margin, indentationOf(line).length)), LONGEST_LINE));
+    .map((line) => truncate(line.slice(Math.min(margin, indentationOf(line).length)), LONGEST_LINE));
   return [
     ...shown,
     ...(lines.length > EXAMPLE_LINES ? [`… ${count(lines.length - EXAMPLE_LINES, "more line")}`] : []),
   ].join("\n");
-}
-
-function shorten(line: string, length: number): string {
-  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
 
 function count(number: number, noun: string): string {

@@ -1,3 +1,5 @@
+import { countBelow } from "../base/collections.ts";
+
 // A file as lines of code. No grammar is used, so that build files, resources and data count as much as source code.
 
 export interface Line {
@@ -16,9 +18,12 @@ export interface Source {
   /** The text with spaces in place of comments. */
   readonly code: string;
   readonly lines: readonly Line[];
+  /** The offset at which each line starts. */
+  readonly starts: readonly number[];
 }
 
 export const STRING = String.raw`"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*'`;
+export const STRINGS = new RegExp(STRING, "g");
 export const DIRECTIVE = /^#\s*(?:if|ifn?def|elif|else|endif|define|undef|include|pragma|region|endregion)\b/;
 
 const SLASHES = String.raw`(?<![:\\])//.*|/\*[^]*?(?:\*/|$)`;
@@ -53,7 +58,15 @@ export function parseSource(path: string, text: string): Source {
     const depth = isCode ? indentationOf(whole).replaceAll("\t", "    ").length : undefined;
     lines.push({ start: index, end: index + whole.length, code: trimmed, depth });
   }
-  return { path, text, code, lines };
+  return { path, text, code, lines, starts: lines.map(({ start }) => start) };
+}
+
+export function blankStrings(code: string): string {
+  return code.replace(STRINGS, (string) => " ".repeat(string.length));
+}
+
+export function lineIndexAt({ starts }: Source, offset: number): number {
+  return countBelow(starts, offset + 1) - 1;
 }
 
 export function indentationOf(line: string): string {

@@ -45,7 +45,7 @@ const EITHER_SIGN = /(?:±|\+\/?-) ?$/;
 const UNIT = String.raw`^ ?[^\s\d]{0,8}?[,.;]? ?`;
 /** What stands between an old value and its new one, and between a new value and its old one. */
 const BECOMES = new RegExp(
-  String.raw`${UNIT}(?:[-=]+>|[→⇒]|에서|대신|[을를]|[이가] 아니라|(?:but |and )?(?:it )?(?:should|must) be|becomes|now) ?[-−v]?$`,
+  `${UNIT}(?:[-=]+>|[→⇒]|에서|대신|[을를]|[이가] 아니라|(?:but |and )?(?:it )?(?:should|must) be|becomes|now) ?[-−v]?$`,
   "i",
 );
 const TO = new RegExp(`${UNIT}(?:to|with|by) [-−v]?$`, "i");

@@ -2,7 +2,7 @@ import type { Snapshot } from "../../../domain/workspace.ts";
 import { blockEnd } from "../../../family/blocks.ts";
 import { type Draft, type DraftRequest, draftMember, type Site } from "../../../family/draft.ts";
 import { findName } from "../../../family/names.ts";
-import { lineAt, parseSource, type Source } from "../../../family/source.ts";
+import { lineAt, lineIndexAt, parseSource, type Source } from "../../../family/source.ts";
 import type { LearnedRecipe, UnnamedList } from "./learned-recipe.ts";
 
 /** The name with which a recipe is tried. */
@@ -39,7 +39,7 @@ async function missedSite(
   if (!source || findName(source.text, request.name).length > 0) return [];
   const [span] = [request.sibling, example].flatMap((name) => findName(source.text, name));
   if (!span) return [];
-  const line = source.lines.findLastIndex(({ start }) => start <= span.start);
+  const line = lineIndexAt(source, span.start);
   return [
     openSite(
       source,
