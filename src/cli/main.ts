@@ -54,6 +54,7 @@ aea
   .addOption(new Option("--fix", "first restore harmed bytes, and keep the real edits").conflicts("staged"))
   .option("--by-person", "allow what only a person may do: protected paths, links, modes and big changes")
   .option("--no-checks", "do not run the repository's build and tests")
+  .option("--unsandboxed", "where no sandbox works, build and test the change with all of your rights")
   .option("--config <file>", "an aea.yaml with sandbox.registries")
   .option("--json", "print {ok, alerts, report}")
   .action(async (options) => (await import("./commands/check.ts")).checkCommand(options));

@@ -87,7 +87,7 @@ function runnerWith(program: string, options: BubblewrapOptions): CommandRunner 
     const view = viewOf(await realpath(given.cwd), { ...options, env: outside }, relay ? [node] : []);
     const args = [
       ...ISOLATION,
-      ...fileSystem({ ...view, history: given.history }, given.home, relay, limits),
+      ...fileSystem(view, given.home, relay, limits),
       ...["--", "/bin/sh", "-c", (relay?.startScript('"$2"') ?? "") + FIRST_TO_GO, "sh", command, node],
     ];
     // Not --clearenv: bubblewrap's own process is visible inside, with the environment that it was started with.

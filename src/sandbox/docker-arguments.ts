@@ -8,7 +8,6 @@ import {
 } from "./environment.ts";
 import { realPaths } from "./host-paths.ts";
 import { SANDBOX_PATHS, SANDBOX_USER } from "./layout.ts";
-import { gitFolderIn } from "./mounts.ts";
 import type { SocketRelay } from "./network/socket-relay.ts";
 import type { CommandLimits, RunOptions } from "./runner.ts";
 
@@ -58,14 +57,12 @@ export function dockerRunArguments(container: ContainerOptions): string[] {
 }
 
 function fileSystem(container: ContainerOptions): string[] {
-  const { cwd, home, history, limits, passwd, relay } = container;
+  const { cwd, home, limits, passwd, relay } = container;
   const inMemory = (path: string): string[] => ["--tmpfs", `${path}:exec,mode=1777,size=${limits.memoryBytes}`];
   return [
     ...inMemory("/tmp"),
     ...(home ? bind(home, SANDBOX_PATHS.home) : inMemory(SANDBOX_PATHS.home)),
     ...bind(cwd, SANDBOX_PATHS.tree),
-    ...(history ?? []).flatMap((folder) => bind(folder, folder, "readonly")),
-    ...(history ? [] : gitFolderIn(cwd)).flatMap((folder) => bind(folder, `${SANDBOX_PATHS.tree}/.git`, "readonly")),
     ...bind(passwd, "/etc/passwd", "readonly"),
     ...(relay ? bind(relay.folder, SANDBOX_PATHS.doors, "readonly") : []),
     ...(relay ? bind(process.execPath, BOTS_NODE, "readonly") : []),

@@ -1,4 +1,4 @@
-import { lstatSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isPathWithin, realPaths } from "./host-paths.ts";
 import { SANDBOX_PATHS } from "./layout.ts";
@@ -12,8 +12,6 @@ export interface SandboxView {
   readonly hidden: readonly string[];
   /** Nothing in these is seen, except what `readable` names in them. */
   readonly covered: readonly string[];
-  /** As in `RunOptions`. These are seen even in a hidden folder. */
-  readonly history?: readonly string[];
 }
 
 interface Mount {
@@ -23,7 +21,7 @@ interface Mount {
 
 /** Bubblewrap's arguments for a view. A mount hides whatever was mounted below it earlier, so the deepest go last. */
 export function bubblewrapMounts(view: SandboxView): string[] {
-  const { workTree, history } = view;
+  const { workTree } = view;
   const hidden = realPaths(view.hidden);
   const readable = realPaths(view.readable).filter((path) => !hidden.some((folder) => isPathWithin(path, folder)));
   const secret = [...new Set([...hidden, ...realPaths(view.covered)])];
@@ -36,11 +34,6 @@ export function bubblewrapMounts(view: SandboxView): string[] {
   ];
   const mounts: Mount[] = [
     ...[...new Set(readable)].map((path) => ({ path, args: ["--ro-bind", path, path] })),
-    ...(history ?? []).map((path) => ({ path, args: ["--ro-bind", path, path] })),
-    ...(history ? [] : gitFolderIn(workTree)).map((path) => ({
-      path: inTree(path),
-      args: ["--ro-bind", path, inTree(path)],
-    })),
     ...masks,
     { path: SANDBOX_PATHS.tree, args: ["--bind", workTree, SANDBOX_PATHS.tree] },
   ];
@@ -53,15 +46,6 @@ export function bubblewrapMounts(view: SandboxView): string[] {
 
 function mask(real: string, path: string): Mount {
   return { path, args: statSync(real).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path] };
-}
-
-/**
- * The work tree's `.git`, if it has one. A symlink does not count: a command could have planted it, to be shown what it
- * points at.
- */
-export function gitFolderIn(workTree: string): string[] {
-  const path = join(workTree, ".git");
-  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === false ? [path] : [];
 }
 
 /** Folders are mounted at their real paths only, where the masks are. Other names, such as `/bin`, become symlinks. */

@@ -36,11 +36,6 @@ export interface RunOptions {
   /** A folder to be the sandbox's home, so that it outlasts the command. Without a sandbox the user's own is used. */
   readonly home?: string;
   /**
-   * The folders of git objects that a throwaway `.git` in the tree borrows. They are shown read-only at their own paths.
-   * Any other `.git` is read-only itself.
-   */
-  readonly history?: readonly string[];
-  /**
    * Makes the command a server, which gets `PORT` and is stopped when the visit ends. If the command ends first,
    * `signal` is aborted and the visit is not waited for. A visit that rejects is the result's `problem`.
    */

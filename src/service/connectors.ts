@@ -32,9 +32,9 @@ export function createConnectors(settings: Settings): Connectors {
   const { tracker, jenkins, env } = settings;
   const fetch = createTransport(settings.network);
   const hosts = new Map(Object.entries(settings.forges).map(([name, forge]) => [name, forgeHost(forge, fetch)]));
-  const listed = settings.repositories.flatMap(({ host: hostName, name }) => {
+  const listed = settings.repositories.flatMap(({ host: hostName, name, projects }) => {
     const host = hosts.get(hostName);
-    return host ? [{ name, remote: () => host.repository(name).remote() }] : [];
+    return host ? [{ name, projects, remote: () => host.repository(name).remote() }] : [];
   });
   return {
     hosts,
@@ -84,7 +84,11 @@ function configureRepository(
   const dir = mirrorFolder(settings, repository);
   const others = [...Object.values(settings.forges).map(({ url }) => url), ...settings.sandbox.registries];
   const submoduleRemote = async (address: URL): Promise<GitRemote | undefined> =>
-    findSubmoduleRemote(address, { listed, forges: [(await forge.remote()).url, ...others] });
+    findSubmoduleRemote(address, {
+      listed,
+      projects: repository.projects,
+      forges: [(await forge.remote()).url, ...others],
+    });
   let opened: Promise<Mirror> | undefined;
   return {
     ...repository,

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -38,6 +38,18 @@ test("refuses a file saved as UTF-8, restores it with --fix, shows its wrong dig
   });
   expect(readFileSync(join(repo, "db.cpp"))).toEqual(cp949(SOURCE.replace("240", "254")));
   expect(readFileSync(join(repo, ".git/index"))).toEqual(index);
+});
+
+test("with no sandbox, none of the change's code is run without --unsandboxed", async () => {
+  const dir = scratch();
+  const repo = initRepo(scratch(), { ".aea.yaml": "checks: {test: sh t.sh}\n", "t.sh": "true\n" });
+  writeFiles(repo, { "t.sh": `touch ${dir}/ran\n` });
+  writeFileSync(join(dir, "bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  const options = { cwd: repo, env: { PATH: `${dir}:${process.env.PATH}`, XDG_CACHE_HOME: scratch() } };
+  expect((await aea(["check"], options)).stdout).toMatch(/not run +Build and tests: .*--unsandboxed/);
+  expect(existsSync(join(dir, "ran"))).toBe(false);
+  await aea(["check", "--unsandboxed"], options);
+  expect(existsSync(join(dir, "ran"))).toBe(true);
 });
 
 test("as a pre-commit hook it judges what is committed, from the first commit on", () => {

@@ -47,8 +47,8 @@ describe.skipIf(!(await sandboxWorks()))("under bubblewrap", () => {
 
   test("only the work tree, a private /tmp and a private home are writable", async () => {
     const readable = folderWith({ given: "" });
-    const cwd = folderWith({ ".git/config": "as it was" });
-    const places = `. /tmp "$HOME" / /usr /etc /dev .git ${readable}`;
+    const cwd = scratch();
+    const places = `. /tmp "$HOME" / /usr /etc /dev ${readable}`;
     const { output } = await run(
       `for dir in ${places}; do [ -w $dir ] && echo $dir; done`,
       { readable: [readable] },
@@ -56,10 +56,9 @@ describe.skipIf(!(await sandboxWorks()))("under bubblewrap", () => {
     );
     expect(output).toBe(".\n/tmp\n/aea/home\n");
 
-    await run(`touch ${readable}/new ../beside ~/note; echo changed >.git/config`, { readable: [readable] }, cwd);
+    await run(`touch ${readable}/new ../beside ~/note`, { readable: [readable] }, cwd);
     expect(readdirSync(readable)).toEqual(["given"]);
     expect(existsSync(join(cwd, "../beside"))).toBe(false);
-    expect(readFileSync(join(cwd, ".git/config"), "utf8")).toBe("as it was");
     expect((await run("ls -A ~")).output).toBe("");
   });
 
@@ -88,12 +87,6 @@ describe.skipIf(!(await sandboxWorks()))("under bubblewrap", () => {
     const options = { hide: [join(app, "data")], readable: [app] };
     const { output } = await run(`touch made; find . ${app} -type f | sort`, options, join(app, "data/jobs/mine"));
     expect(output).toBe("./file\n./made\n");
-  });
-
-  test("a symlink named .git shows nothing of what it points at", async () => {
-    const cwd = scratch();
-    symlinkSync(folderWith({ file: "dummy-secret" }), join(cwd, ".git"));
-    expect((await run("cat .git/file", {}, cwd)).output).toContain("No such file");
   });
 
   test("toolchains on PATH run, without the credentials beside them", async () => {

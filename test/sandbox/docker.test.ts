@@ -88,7 +88,7 @@ test("a container ends when the bot is killed", async () => {
 
 test("only the tree and the home are writable mounts, and an install too has no network of its own", () => {
   const cwd = scratch();
-  writeFiles(cwd, { ".git/config": "", "ca.pem": "" });
+  writeFiles(cwd, { "ca.pem": "" });
   const env = { PATH: "/host", HTTPS_PROXY: "http://u:dummy@p.invalid", SSL_CERT_FILE: join(cwd, "ca.pem") };
   const relay = { folder: "/doors", variables: { HTTPS_PROXY: "http://127.0.0.1:3128" }, startScript: () => "" };
   const args = argumentsOf({ cwd, home: "/home", network: true, env, relay });
@@ -98,7 +98,6 @@ test("only the tree and the home are writable mounts, and an install too has no 
   ]);
   const line = args.join(" ");
   expect(line).toContain("--network none --read-only --cap-drop ALL --security-opt no-new-privileges --user 7:8");
-  expect(line).toContain("target=/aea/tree/.git,readonly");
   expect(args).toEqual(
     expect.arrayContaining([
       "HTTPS_PROXY=http://127.0.0.1:3128",

@@ -22,6 +22,7 @@ interface CheckOptions {
   readonly fix?: boolean;
   readonly byPerson?: boolean;
   readonly checks: boolean;
+  readonly unsandboxed?: boolean;
   readonly config?: string;
   readonly json?: boolean;
 }
@@ -58,6 +59,6 @@ async function check(options: CheckOptions): Promise<CheckedChange> {
     ...options,
     secrets,
     numberSources: task && (() => readNumberSources(task)),
-    runner: options.checks ? () => createLocalRunner(registries, false) : undefined,
+    runner: options.checks ? () => createLocalRunner(registries, !options.unsandboxed) : undefined,
   });
 }

@@ -7,9 +7,7 @@ import type { Charge, Ledger, Model } from "../../domain/model.ts";
 import { type ChangeTesterOptions, withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { recordInMemory } from "../../jobs/changes/step-recorder.ts";
 import { withRepositoryNotes } from "../../model/repository-notes.ts";
-import { withTemporaryFolder } from "../../sandbox/temporary-folder.ts";
-import { copyHistory, withLocalRepository } from "../../workspace/git/local.ts";
-import type { Repository } from "../../workspace/git/repository.ts";
+import { withLocalRepository } from "../../workspace/git/local.ts";
 import type { Prediction } from "./predictions.ts";
 import { type EvalTask, evalTaskToTicket } from "./tasks.ts";
 
@@ -44,33 +42,23 @@ export async function predictPatch(task: EvalTask, setup: EvalSetup): Promise<Pr
 
 async function runTask(task: EvalTask, setup: EvalSetup, ledger: Ledger): Promise<Outcome> {
   const clone = findClone(task.repo, setup.repos);
-  const base = await withLocalRepository(clone, (repository) => repository.resolve(task.base_commit));
-  if (!base) throw new PermanentError(`${clone} has no commit ${task.base_commit}. Fetch it.`);
-  // Commands can read every object of the repository, and the clone's later commits hold the answer.
-  return withTemporaryFolder(async (copy) => {
-    await copyHistory(clone, base, copy);
-    return withLocalRepository(copy, (repository) => work(task, setup, { repository, base, ledger }));
-  });
-}
-
-function work(
-  task: EvalTask,
-  setup: EvalSetup,
-  { repository, base, ledger }: { repository: Repository; base: string; ledger: Ledger },
-): Promise<Outcome> {
   const model = setup.modelOn(ledger);
-  const options = { ...setup, repository, base, protectedPaths: [], once: recordInMemory() };
-  return withChangeTester(options, (tester) =>
-    repository.withWorkspace(base, (workspace) =>
-      setup.expert.work({
-        ticket: evalTaskToTicket(task),
-        workspace,
-        tester,
-        model: model && withRepositoryNotes(model, workspace.original),
-        download: () => Promise.reject(new PermanentError("A task has no attachments.")),
-      }),
-    ),
-  );
+  return withLocalRepository(clone, async (repository) => {
+    const base = await repository.resolve(task.base_commit);
+    if (!base) throw new PermanentError(`${clone} has no commit ${task.base_commit}. Fetch it.`);
+    const options = { ...setup, repository, base, protectedPaths: [], once: recordInMemory() };
+    return withChangeTester(options, (tester) =>
+      repository.withWorkspace(base, (workspace) =>
+        setup.expert.work({
+          ticket: evalTaskToTicket(task),
+          workspace,
+          tester,
+          model: model && withRepositoryNotes(model, workspace.original),
+          download: () => Promise.reject(new PermanentError("A task has no attachments.")),
+        }),
+      ),
+    );
+  });
 }
 
 function resultOf(outcome: Outcome, charges: readonly Charge[]): Pick<Prediction, "model_patch" | "status" | "report"> {

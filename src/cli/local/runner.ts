@@ -25,8 +25,8 @@ export async function commandsFor(
 }
 
 /**
- * Creates the runner for the repository's checks, sandboxed if possible. Unless a model of AEA's wrote the change, the
- * commands are the user's own, so a missing sandbox is only a warning.
+ * Creates the runner for the repository's checks, sandboxed if possible. With `needsSandbox`, for code that a model may
+ * have written, nothing is run without one.
  */
 export async function createLocalRunner(registries: readonly string[], needsSandbox: boolean): Promise<LocalCommands> {
   const options = { env: process.env, cacheDir: join(cacheFolder(process.env), "projects") };
@@ -35,7 +35,7 @@ export async function createLocalRunner(registries: readonly string[], needsSand
   const sandbox = await createBubblewrapRunner({ ...options, registries, hide: [] });
   if ("unavailable" in sandbox && needsSandbox) {
     printNotice(
-      `Nothing will be built or tested. ${sandbox.unavailable} --unsandboxed runs the model's code all the same.`,
+      `Nothing will be built or tested. ${sandbox.unavailable} --unsandboxed runs the change's code with all of your rights.`,
     );
     return { skipped: "There is no sandbox to run them in, and --unsandboxed was not given." };
   }

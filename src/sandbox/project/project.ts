@@ -60,7 +60,7 @@ export async function withInstalledProject<T>(
   const { root, files, source } = tree;
   const checks = await withOwnInstalls(tree.checks ?? (await findProjectChecks(files)), files);
   const refusal = whyServicesCannotRun(checks.services, runner);
-  const history = await source?.repository.addGitFolder(root, source.head, BUILD_OUTPUTS);
+  await source?.repository.addGitFolder(root, source.head, BUILD_OUTPUTS);
   const gaps = (await source?.repository.addSubmodules(root, source.head)) ?? [];
 
   return withTemporaryFolder(async (scratch) => {
@@ -72,7 +72,7 @@ export async function withInstalledProject<T>(
     async function runLine(line: string, options: ProjectRunOptions = {}): Promise<RunResult> {
       if (refusal) return { ok: false, output: "", ms: 0, problem: refusal };
       const { network = false } = options;
-      const result = await runner.run(line, { ...options, network, hosts: checks.hosts, cwd: root, home, history });
+      const result = await runner.run(line, { ...options, network, hosts: checks.hosts, cwd: root, home });
       // Many tools colour their output wherever CI is set.
       const output = stripVTControlCharacters(result.output).replaceAll(root, ".").replaceAll(SANDBOX_PATHS.tree, ".");
       return { ...result, output };

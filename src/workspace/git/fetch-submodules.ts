@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { digest } from "../../base/digest.ts";
 import { PermanentError } from "../../base/errors.ts";
 import type { NetworkSettings } from "../../base/network.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
@@ -10,6 +11,9 @@ import { type GitObjectStore, isolatedGitOptions, withScratchRepository } from "
 import { tryGit } from "./process.ts";
 import { connectToRemote } from "./remote.ts";
 import type { SubmoduleSource } from "./submodules.ts";
+
+const LIST_IT =
+  " If it is private, list it under repositories in aea.yaml, with every Jira project that this repository has.";
 
 export interface SubmoduleFetchOptions {
   /** Holds one folder of objects for each commit. */
@@ -31,8 +35,9 @@ export function submodulesOfForge(parentUrl: () => Promise<string>, options: Sub
       const where = address?.hostname ? `${address.hostname} is` : "Its URL names";
       throw new PermanentError(`${where} no forge that AEA may fetch from. Add the forge's URL to sandbox.registries.`);
     }
-    const objects = join(dir, commit);
-    if (!existsSync(objects)) await fetchCommit(remote, commit, options);
+    // What a credential once fetched must not be had by naming its commit under another URL, or without the credential.
+    const objects = join(dir, digest([remote.url, remote.authorization !== "", commit]));
+    if (!existsSync(objects)) await fetchCommit(remote, commit, objects, options);
     await utimes(objects, new Date(), new Date());
     return { store: { ...like, objects }, inner: submodulesOfForge(async () => remote.url, options) };
   };
@@ -45,7 +50,12 @@ export function resolveSubmoduleUrl(url: string, parent: string): URL | undefine
   return URL.canParse(text, base) ? new URL(text, base) : undefined;
 }
 
-async function fetchCommit(remote: GitRemote, commit: string, options: SubmoduleFetchOptions): Promise<void> {
+async function fetchCommit(
+  remote: GitRemote,
+  commit: string,
+  objects: string,
+  options: SubmoduleFetchOptions,
+): Promise<void> {
   const { dir, like, network, silenceSeconds } = options;
   await mkdir(dir, { recursive: true });
   await removeOlder(dir, "", KEPT_DAYS);
@@ -56,12 +66,12 @@ async function fetchCommit(remote: GitRemote, commit: string, options: Submodule
       const flags = ["--quiet", "--depth=1", "--no-tags", "--no-auto-maintenance", "--no-recurse-submodules"];
       const result = await tryGit(["fetch", ...flags, "--", url, commit], isolatedGitOptions(store, gitDir, connected));
       if (result.status === 0) return;
-      const advice = remote.authorization ? "" : " If it is private, list it under repositories in aea.yaml.";
+      const advice = remote.authorization ? "" : LIST_IT;
       throw new PermanentError(failure("Could not fetch from", result).message.split("\n")[0] + advice);
     });
-    await rename(store.objects, join(dir, commit)).catch((error: unknown) => {
+    await rename(store.objects, objects).catch((error: unknown) => {
       // Another job may have been first.
-      if (!existsSync(join(dir, commit))) throw error;
+      if (!existsSync(objects)) throw error;
     });
   } finally {
     await removeFolder(store.objects);

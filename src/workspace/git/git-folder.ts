@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { copyFile, mkdir, readFile, realpath, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { type GitObjectStore, isolatedGitOptions } from "./object-store.ts";
 import { git, parseObjectId } from "./process.ts";
 
@@ -12,6 +12,9 @@ const FIXED_AUTHOR = Object.fromEntries(
     [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
   ]),
 );
+
+/** Stored objects are copied as they are, with no search for better deltas. A partial clone lacks old files. */
+const COPY_FLAGS = ["--quiet", "--revs", "--delta-base-offset", "--window=0", "--compression=1", "--missing=allow-any"];
 
 export interface GitFolderOptions {
   readonly root: string;
@@ -25,39 +28,30 @@ export interface GitFolderOptions {
 }
 
 /**
- * Writes a `.git` for a build tree's commands, with no remote and no branch. It borrows the store's objects, and returns
- * the folders that they are in. Commands can write to it, so never run git with it afterwards.
+ * Writes a `.git` for a build tree's commands, with no remote and no branch. It holds a copy of what `head` reaches, so
+ * commands see nothing of other branches, stashes or later commits. They can write to it: never run git with it afterwards.
  */
-export async function addGitFolder(store: GitObjectStore, options: GitFolderOptions): Promise<string[]> {
+export async function addGitFolder(store: GitObjectStore, options: GitFolderOptions): Promise<void> {
   const { root, head, isCommit, ignored, shallow } = options;
   const gitDir = join(root, ".git");
   const objects = join(gitDir, "objects");
-  const borrowed = await withAlternates(await realpath(store.objects));
+  const alternates = join(objects, "info", "alternates");
   await Promise.all(["refs", "info", "objects/info"].map((name) => mkdir(join(gitDir, name), { recursive: true })));
   const format = store.format === "sha1" ? "0\n" : `1\n[extensions]\nobjectFormat = ${store.format}\n`;
   await Promise.all([
-    writeFile(join(gitDir, "HEAD"), isCommit ? `${head}\n` : "ref: refs/heads/none\n"),
+    writeFile(join(gitDir, "HEAD"), "ref: refs/heads/none\n"),
     writeFile(join(gitDir, "config"), `[core]\nrepositoryFormatVersion = ${format}`),
     writeFile(join(gitDir, "info", "exclude"), `${ignored.join("\n")}\n`),
-    writeFile(join(objects, "info", "alternates"), `${borrowed[0]}\n`),
+    writeFile(alternates, `${store.objects}\n`),
     existsSync(shallow) && copyFile(shallow, join(gitDir, "shallow")),
   ]);
-  const own = isolatedGitOptions({ ...store, objects, config: {} }, gitDir, { env: FIXED_AUTHOR });
-  await git(["read-tree", head], own);
-  if (!isCommit) {
-    const commit = parseObjectId(await git(["commit-tree", "-m", "The tree to be checked", head], own));
-    await writeFile(join(gitDir, "HEAD"), `${commit}\n`);
-  }
-  return borrowed;
-}
-
-/** An objects folder, and those that it borrows from, as a clone made with `--shared` or `--reference` does. */
-async function withAlternates(objects: string): Promise<string[]> {
-  const folders = new Set([objects]);
-  for (const folder of folders) {
-    const listed = await readFile(join(folder, "info", "alternates"), "utf8").catch(() => "");
-    for (const line of listed.split("\n"))
-      if (line !== "" && existsSync(resolve(folder, line))) folders.add(resolve(folder, line));
-  }
-  return [...folders];
+  const own = isolatedGitOptions({ ...store, objects, config: { "core.fsync": "none" } }, gitDir, {
+    env: FIXED_AUTHOR,
+  });
+  const commit = isCommit ? head : parseObjectId(await git(["commit-tree", "-m", "The tree to be checked", head], own));
+  await Promise.all([
+    git(["pack-objects", ...COPY_FLAGS, join(objects, "pack", "pack")], { ...own, input: `${commit}\n` }),
+    git(["read-tree", head], own),
+  ]);
+  await Promise.all([rm(alternates), writeFile(join(gitDir, "HEAD"), `${commit}\n`)]);
 }

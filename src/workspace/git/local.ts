@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { copyFile, symlink } from "node:fs/promises";
+import { copyFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { PermanentError } from "../../base/errors.ts";
 import { branchRef } from "./branch-name.ts";
 import { type GitObjectStore, withScratchRepository } from "./object-store.ts";
 import { openObjects } from "./objects.ts";
-import { type GitOptions, git, gitError, inheritedVariables, tryGit, userGitOptions } from "./process.ts";
+import { type GitOptions, gitError, inheritedVariables, tryGit, userGitOptions } from "./process.ts";
 import type { GitIdentity, LocalRepository } from "./repository.ts";
 import { submodulesOfClone } from "./submodules.ts";
 import { readStagedTree, readWorkingTree, repairWorkingTree } from "./user-tree.ts";
@@ -54,18 +54,6 @@ export async function withLocalRepository<T>(
       await close();
     }
   });
-}
-
-/** Makes the empty folder `copy` a bare repository with a clone's history up to `commit`, and with nothing later. */
-export async function copyHistory(dir: string, commit: string, copy: string): Promise<void> {
-  const user = userGitOptions(resolve(dir));
-  const { commonDir, format } = await locate(dir, user);
-  await git(["init", "--quiet", "--bare", `--object-format=${format}`], userGitOptions(copy));
-  const pack = join(copy, "objects", "pack", "pack");
-  await git(["pack-objects", "--quiet", "--revs", "--missing=allow-any", pack], { ...user, input: `${commit}\n` });
-  if (existsSync(join(commonDir, "shallow"))) await copyFile(join(commonDir, "shallow"), join(copy, "shallow"));
-  // A build gets only the files of submodules.
-  await symlink(join(commonDir, "modules"), join(copy, "modules"), "junction");
 }
 
 async function locate(dir: string, user: GitOptions): Promise<{ commonDir: string; format: GitObjectStore["format"] }> {

@@ -18,11 +18,8 @@ export interface Repository {
    * folder is removed, unread, when `use` ends.
    */
   withBuildTree<T>(treeish: string, use: (root: string) => Promise<T>): Promise<T>;
-  /**
-   * Gives a build tree a throwaway `.git` for its commands, in which `ignored` are ignored. Returns the folders of the
-   * objects that it borrows.
-   */
-  addGitFolder(root: string, head: string, ignored: readonly string[]): Promise<string[]>;
+  /** Gives a build tree a throwaway `.git` for its commands, which holds only `head` and its history. */
+  addGitFolder(root: string, head: string, ignored: readonly string[]): Promise<void>;
   /** Checks a tree out like `withBuildTree`, for commands whose changes are kept. */
   withCheckout<T>(treeish: string, use: (checkout: Checkout) => Promise<T>): Promise<T>;
   /** Checks out the submodules of a fresh build tree. Returns a sentence for each that could not be had. */

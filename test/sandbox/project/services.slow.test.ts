@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { withInstalledProject } from "../../../src/sandbox/project/project.ts";
 import { withLocalRepository } from "../../../src/workspace/git/local.ts";
 import { judged } from "../../gate/judged.ts";
-import { commitFiles, git, initRepo } from "../../support/git.ts";
+import { commitFiles, git, initRepo, writeFiles } from "../../support/git.ts";
 import { optionalProgram } from "../../support/optional.ts";
 import { sandbox, sandboxWorks } from "../../support/sandbox.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -25,20 +25,29 @@ checks: {test: 'psql "$DATABASE_URL" -Atc "select fy from steel" | grep 245'}
     expect(gate.named("test")?.output).toMatch(/did not start:\nno licence/);
   });
 
-  test("commands read the history of a shared clone, and can write only to their own git folder", async () => {
-    const origin = initRepo(scratch(), { a: "1" });
-    commitFiles(origin, { a: "2" }, "Second");
+  test("commands read the history of a shared clone, and nothing of its other branches or stashes", async () => {
+    const origin = initRepo(scratch(), { a: "word 1" });
+    commitFiles(origin, { a: "word 2" }, "Second");
+    git(origin, "switch", "-qc", "other");
+    commitFiles(origin, { a: "word of another branch" });
+    git(origin, "gc", "-q");
     const clone = scratch();
-    git(clone, "clone", "-q", "--shared", origin, ".");
+    git(clone, "clone", "-q", "--shared", "--branch=main", origin, ".");
+    writeFiles(clone, { a: "word in a stash" });
+    git(clone, "stash", "-q");
     const runner = await sandbox({ hide: [clone] });
-    const { output } = await withLocalRepository(clone, (repository) =>
-      repository.withBuildTree("HEAD", (root) => {
-        const tree = { root, files: repository.snapshot("HEAD"), source: { repository, head: "HEAD" } };
-        const write = "touch $(cat .git/objects/info/alternates)/x 2>/dev/null || echo read-only";
-        const command = `git log -1 --format=%s; git show HEAD~:a; echo; git mv a b; git status --short; ${write}`;
-        return withInstalledProject(runner, tree, ({ run }) => run(command));
-      }),
+    const everything =
+      "git fsck 2>&1 | grep -v ^notice; git cat-file --batch-all-objects --batch | grep -a ^word | sort";
+    const outputOn = (head: string, command: string) =>
+      withLocalRepository(clone, (repository) =>
+        repository.withBuildTree(head, (root) => {
+          const tree = { root, files: repository.snapshot(head), source: { repository, head } };
+          return withInstalledProject(runner, tree, async ({ run }) => (await run(command)).output);
+        }),
+      );
+    expect(await outputOn("HEAD", `${everything}; git log -1 --format=%s; git mv a b; git status --short`)).toBe(
+      "word 1\nword 2\nSecond\nR  a -> b\n",
     );
-    expect(output).toBe("Second\n1\nR  a -> b\nread-only\n");
+    expect(await outputOn("HEAD^{tree}", everything)).toBe("word 2\n");
   });
 });

@@ -18,11 +18,12 @@ function buildWithSubmodules(repository: Repository, tree: string) {
 
 test("a mirror fetches a submodule's commit once, and only with a credential that it is given for it", async () => {
   const forge = await startForge();
-  const open = (listed: string[], forges: string[]) =>
+  const open = (listed: string[], forges: string[], projects = ["A"]) =>
     forge.open({
       submoduleRemote: (address) =>
         findSubmoduleRemote(address, {
-          listed: listed.map((name) => ({ name, remote: async () => forge.remote })),
+          listed: listed.map((name) => ({ name, projects: ["A", "B"], remote: async () => forge.remote })),
+          projects,
           forges,
         }),
     });
@@ -46,6 +47,10 @@ test("a mirror fetches a submodule's commit once, and only with a credential tha
   forge.server.exchanges.length = 0;
   expect(await buildWithSubmodules(mirror, tree)).toEqual({ files: ["1\n"], gaps: [] });
   expect(forge.server.exchanges).toEqual([]);
+
+  // Though the commit is in the cache by now.
+  const unpaired = await buildWithSubmodules(await open([REPO], [forge.server.url], ["A", "C"]), tree);
+  expect(unpaired).toEqual({ files: [], gaps: [expect.stringContaining("with every Jira project")] });
 });
 
 test("a clone gives the submodules that it has, and says how to get the others", async () => {
@@ -72,7 +77,11 @@ test.each([
   ["/srv/acme/lib.git", undefined, undefined],
 ])("the submodule at %s is fetched from %s", async (written, url, authorization) => {
   const remote = async () => ({ url: "https://git.example/scm/acme/lib.git", authorization: "token" });
-  const policy = { listed: [{ name: "acme/lib", remote }], forges: ["https://git.example", "https://open.example"] };
+  const policy = {
+    listed: [{ name: "acme/lib", projects: ["A"], remote }],
+    projects: ["A"],
+    forges: ["https://git.example", "https://open.example"],
+  };
   const address = resolveSubmoduleUrl(written, "https://git.example/scm/acme/app.git");
   expect(address && (await findSubmoduleRemote(address, policy))).toEqual(url && { url, authorization });
 });
