@@ -102,7 +102,10 @@ async function checkCommands(input: GateInput): Promise<BuildOutcome> {
   const { repository, base, settingsFrom = base, commands, reuseBuild = (_key, build) => build() } = input;
   if ("skipped" in commands) return buildNotRun(commands.skipped);
   const changed = (await repository.changedFiles(base, input.tree)).map(({ path }) => path);
-  const checks = await findProjectChecks(repository.snapshot(settingsFrom), { changed });
+  const checks = await findProjectChecks(repository.snapshot(settingsFrom), {
+    changed,
+    revised: repository.snapshot(input.tree),
+  });
   if (hasCommands(checks))
     return reuseBuild(digest([input.tree, checks]), () => checkBuildAndTests(checks, input, commands));
   if (checks.source === "settings") return buildNotRun(`The repository's ${REPO_SETTINGS_FILE} turns them off.`);

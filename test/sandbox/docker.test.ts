@@ -81,7 +81,7 @@ test("a container ends when the bot is killed", async () => {
     env: { ...env, TMPDIR: scratch() },
   });
   await expect.poll(() => existsSync(join(cwd, "up")), { timeout: 30_000 }).toBe(true);
-  expect(containers()).toHaveLength(1);
+  await expect.poll(containers, { timeout: 10_000 }).toHaveLength(1);
   bot.kill("SIGKILL");
   await expect.poll(containers, { timeout: 10_000 }).toEqual([]);
 });

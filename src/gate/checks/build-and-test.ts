@@ -90,10 +90,13 @@ function compareWithBase(
     return { step, check, run: runs[step.name] };
   });
 
-  const { unbuilt = [] } = checks;
+  const { unbuilt = [], leftOut = [] } = checks;
   const ofProjects = rows.filter(({ step }) => !step.project?.lintOnly);
   const lacks = [
     ...gaps.map((gap) => checkNotRun("Submodules", gap)),
+    ...(leftOut.length > 0
+      ? [checkNotRun("Other projects", `There are too many to run: ${listFirstItems(leftOut)}.`)]
+      : []),
     ...(unbuilt.length > 0
       ? [checkNotRun("Other sources", `No project that ran holds ${listFirstItems(unbuilt)}.`)]
       : []),
@@ -107,7 +110,7 @@ function compareWithBase(
   return {
     checks: all.map((check, index) => (index === all.length - 1 && alerts.length > 0 ? { ...check, alerts } : check)),
     built:
-      unbuilt.length === 0 &&
+      unbuilt.length + leftOut.length === 0 &&
       all.every(({ result }) => result !== "failed") &&
       ofProjects.every(({ run }) => run?.ok) &&
       ofProjects.some(

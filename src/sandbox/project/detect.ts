@@ -2,6 +2,8 @@ import type { RawFiles } from "../../domain/workspace.ts";
 import { REPO_SETTINGS_FILE, type RepoSettings, readRepoSettings } from "../../workspace/repo-config/settings.ts";
 import {
   bestProject,
+  type FoundProject,
+  findDependentManifests,
   findProjectsAround,
   isSourceFile,
   projectsTouchedBy,
@@ -10,11 +12,14 @@ import {
 import { type DetectedProject, type ProjectFiles, readProjectFiles } from "./kinds/detector.ts";
 import { detectPreCommit } from "./kinds/pre-commit.ts";
 import { findLockFileHosts } from "./lock-file-hosts.ts";
+import { describeProject } from "./steps.ts";
 
 /** What one tool builds and tests, and where. */
 export interface Project extends DetectedProject {
   /** Empty for the top of the repository. Any other ends in a slash. */
   readonly folder: string;
+  /** The change adds it, so the base has nothing to compare with. */
+  readonly isNew?: boolean;
 }
 
 /** How to install, build, lint and test a repository, and where that came from. */
@@ -25,6 +30,8 @@ export interface ProjectChecks extends Partial<Pick<RepoSettings, "setup" | "ser
   readonly kind?: string;
   /** The changed source files that none of the projects builds. */
   readonly unbuilt?: readonly string[];
+  /** The projects that the change affects, and that are past the limit. */
+  readonly leftOut?: readonly string[];
   /** Where the lock files fetch from, which an install may therefore reach. */
   readonly hosts?: readonly string[];
 }
@@ -32,6 +39,8 @@ export interface ProjectChecks extends Partial<Pick<RepoSettings, "setup" | "ser
 export interface DetectionOptions {
   /** The paths of a change, for the projects that it touches. Without them, the outermost projects are found. */
   readonly changed?: readonly string[];
+  /** The files after the change, for the projects that it adds. */
+  readonly revised?: RawFiles;
   readonly platform?: NodeJS.Platform;
 }
 
@@ -41,15 +50,16 @@ const VISUAL_STUDIO = /\.(?:slnx?|vcx?proj|ds[pw])$/i;
 
 /**
  * Finds how to install, build, lint and test a repository, from its settings or by detection. Give it the base branch's
- * files, so that a change cannot choose its own checks.
+ * files, so that a change can add to its checks and drop none.
  */
 export async function findProjectChecks(files: RawFiles, options: DetectionOptions = {}): Promise<ProjectChecks> {
   const { checks: named, setup, services, env, format } = await readRepoSettings(files);
   if (named && Object.keys(named).length === 0) return { source: "settings", projects: [] };
-  const top = await readProjectFiles(files, options.platform ?? process.platform);
+  const { changed, revised, platform = process.platform } = options;
+  const top = await readProjectFiles(files, platform);
   const checks: ProjectChecks = named
     ? { source: "settings", projects: [await projectOfSettings(named, top)] }
-    : await detectChecks(top, options.changed);
+    : await detectChecks(top, changed, revised && (await readProjectFiles(revised, platform)));
   // With no project at the top, a command may still install one further down.
   return { ...checks, setup, services, env, format, hosts: await findLockFileHosts(files) };
 }
@@ -77,23 +87,42 @@ async function projectOfSettings(commands: Project["commands"], top: ProjectFile
   };
 }
 
-async function detectChecks(top: ProjectFiles, changed: readonly string[] | undefined): Promise<ProjectChecks> {
-  const found = changed?.length
-    ? projectsTouchedBy(changed, await findProjectsAround(top, changed))
-    : await findOutermost(top);
+async function detectChecks(
+  top: ProjectFiles,
+  changed: readonly string[] = [],
+  revised: ProjectFiles | undefined,
+): Promise<ProjectChecks> {
+  const found = await (changed.length > 0 ? findAffected(top, changed, revised) : findOutermost(top));
   const projects: Project[] = found.slice(0, MAX_PROJECTS);
-  const isBuilt = (path: string): boolean =>
-    projectsTouchedBy([path], found).some((project) => projects.includes(project));
-  const unbuilt = changed?.filter((path) => isSourceFile(path) && !isBuilt(path));
+  // Otherwise a change could pass old code off as built, by adding a project that does not build it.
+  const holds = (project: Project, path: string): boolean =>
+    projects.includes(project) && !(project.isNew && top.has(path));
+  const isBuilt = (path: string): boolean => projectsTouchedBy([path], found).some((project) => holds(project, path));
+  const unbuilt = changed.filter((path) => isSourceFile(path) && !isBuilt(path));
+  const leftOut = found.slice(MAX_PROJECTS).map(describeProject);
   const hooks = await detectPreCommit(top);
   if (hooks) projects.push({ ...hooks, folder: "" });
-  if (projects.length > 0) return { source: "detected", projects, unbuilt };
+  if (projects.length > 0) return { source: "detected", projects, unbuilt, leftOut };
   const isSolution = top.paths.some((path) => VISUAL_STUDIO.test(path));
   return { source: "none", projects, ...(isSolution && { kind: "Visual Studio" }) };
 }
 
+/** The projects that a change touches, then those that it adds, and then those that depend on what it changes. */
+async function findAffected(
+  top: ProjectFiles,
+  changed: readonly string[],
+  revised: ProjectFiles | undefined,
+): Promise<FoundProject[]> {
+  const dependents = await findDependentManifests(top, changed);
+  const around = await findProjectsAround(top, [...changed, ...dependents]);
+  const known = new Set(around.map(describeProject));
+  const after = revised ? projectsTouchedBy(changed, await findProjectsAround(revised, changed)) : [];
+  const added = after.filter((one) => !known.has(describeProject(one))).map((one) => ({ ...one, isNew: true }));
+  return [...new Set([...projectsTouchedBy(changed, around), ...added, ...projectsTouchedBy(dependents, around)])];
+}
+
 /** The projects at the top or, if there are none, the few that the repository consists of. */
-async function findOutermost(top: ProjectFiles): ReturnType<typeof findProjectsAround> {
+async function findOutermost(top: ProjectFiles): Promise<FoundProject[]> {
   const atTop = (await findProjectsAround(top, [""])).filter(({ incidental }) => !incidental);
   if (atTop.length > 0 || top.paths.some((path) => VISUAL_STUDIO.test(path))) return atTop;
   const shallow = top.paths.filter((path) => path.split("/").length <= 3);

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type DetectedProject, filesBelow, type ProjectDetector, type ProjectFiles } from "./kinds/detector.ts";
 import { detectGo } from "./kinds/go.ts";
 import { detectGradle, detectMaven } from "./kinds/java.ts";
@@ -119,6 +120,27 @@ export function projectsTouchedBy(paths: readonly string[], projects: readonly F
     for (const project of above) if (owners.includes(project) || !(isOwned || project.incidental)) touched.add(project);
   }
   return projects.filter((project) => touched.has(project));
+}
+
+/**
+ * Finds the manifests that depend on these files, directly or through each other. Whatever its tool, a manifest names a
+ * project or a folder of sources beside it by a relative path, such as `../lib`.
+ */
+export async function findDependentManifests(top: ProjectFiles, paths: readonly string[]): Promise<string[]> {
+  const names = new Set(LANGUAGES.flatMap(({ manifests }) => manifests));
+  const usersOf = new Map<string, string[]>();
+  for (const manifest of top.paths) {
+    if (!manifest.includes("/") || !names.has(posix.basename(manifest)) || NO_PROJECT.test(manifest)) continue;
+    for (const [relative] of (await top.text(manifest)).matchAll(/\.\.\/[\w./-]+/g)) {
+      const target = posix.join(manifest, "..", relative, "/");
+      // An example or a fuzzer depends on the project around it, and is not among that project's checks.
+      if (!manifest.startsWith(target)) usersOf.set(target, [...(usersOf.get(target) ?? []), manifest]);
+    }
+  }
+  const reached = new Set(paths);
+  for (const path of reached)
+    for (const manifest of foldersAbove(`${path}/`).flatMap((place) => usersOf.get(place) ?? [])) reached.add(manifest);
+  return [...reached].slice(new Set(paths).size);
 }
 
 export function withoutProjectsInside(projects: readonly FoundProject[]): FoundProject[] {

@@ -45,38 +45,37 @@ export function runChecksOnTree(head: string, { repository, runner, checks }: Ru
 }
 
 /**
- * Runs the checks, and once more if any fails. A failure on the base excuses the same failure of a change, so a flaky
- * one must not count.
- */
-async function runConfirmedChecks(treeish: string, options: RunChecksOptions): Promise<CheckResults> {
-  const first = await (options.firstRun?.() ?? runChecksOnTree(treeish, options));
-  if (!isCacheable(first) || Object.values(first.runs).every((run) => run?.ok)) return first;
-  const second = await runChecksOnTree(treeish, options);
-  const passed = Object.entries(first.runs).filter(([, run]) => run?.ok);
-  return { ...first, runs: { ...first.runs, ...second.runs, ...Object.fromEntries(passed) } };
-}
-
-/**
- * Runs the checks on the base commit, confirming any failure. If the runner has a cache, the results are cached for a
- * day for each commit, set of checks and toolchain.
+ * Runs the checks on the base commit. A failure there excuses the same failure of a change, so it must show twice, and
+ * at least once in this call. If the runner has a cache, results are kept for a day for each commit, set of checks and
+ * toolchain.
  */
 export async function runChecksOnBase(base: string, options: RunChecksOptions): Promise<CheckResults> {
   const { repository, runner } = options;
+  const all = options.checks ?? (await findProjectChecks(repository.snapshot(base)));
+  const checks = { ...all, projects: all.projects.filter(({ isNew }) => !isNew) };
+  const runAfresh = (): Promise<CheckResults> => runChecksOnTree(base, { ...options, checks });
+  const { firstRun = runAfresh } = options;
   const commit = runner.cache && (await repository.resolve(base));
-  if (!runner.cache || !commit) return runConfirmedChecks(base, options);
+  if (!runner.cache || !commit) return confirmFailures(await firstRun(), runAfresh);
 
-  const files = repository.snapshot(commit);
-  const checks = options.checks ?? (await findProjectChecks(files));
   const toolchains = await Promise.all(checks.projects.map(({ versions }) => identifyToolchain(runner, versions)));
   const commands = listSteps(checks).map(({ name, command }) => [name, command]);
   const key = digest([commit, commands, checks.services, checks.env, toolchains]);
   const cache = openFolderCache(join(runner.cache.dir, "results"), CACHE_LIMITS);
   const runs = await readCachedRuns(cache, key);
-  if (runs) return { checks, missing: undefined, missingPrograms: {}, gaps: [], runs };
+  if (runs) return confirmFailures({ checks, missing: undefined, missingPrograms: {}, gaps: [], runs }, firstRun);
 
-  const results = await runConfirmedChecks(commit, { ...options, checks });
+  const results = await confirmFailures(await firstRun(), runAfresh);
   if (isCacheable(results)) await cacheRuns(cache, key, results.runs);
   return results;
+}
+
+/** Runs the checks once more if any has failed. A step passes if it does in either run. */
+async function confirmFailures(first: CheckResults, runAgain: () => Promise<CheckResults>): Promise<CheckResults> {
+  if (!isCacheable(first) || Object.values(first.runs).every((run) => run?.ok)) return first;
+  const second = await runAgain();
+  const passed = Object.entries(first.runs).filter(([, run]) => run?.ok);
+  return { ...first, runs: { ...first.runs, ...second.runs, ...Object.fromEntries(passed) } };
 }
 
 /**

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { createPlainRunner } from "../../../src/sandbox/plain.ts";
 import { withInstalledProject } from "../../../src/sandbox/project/project.ts";
@@ -69,7 +70,7 @@ describe.skipIf(!(await sandboxWorks()) || !optionalProgram("npm") || !optionalP
   });
 });
 
-test("the base's results are cached by commit and checks, unless its install failed", async () => {
+test("the base's results are cached by commit and checks, but a failure is tried once more each time", async () => {
   const plain = createPlainRunner({ env: { PATH }, cacheDir: scratch() });
   const ran: string[] = [];
   const run: CommandRunner["run"] = (command, options) => {
@@ -82,7 +83,7 @@ test("the base's results are cached by commit and checks, unless its install fai
     const checking = { repository, runner: { ...plain, run } };
     const first = await runChecksOnBase("HEAD~", checking);
     expect(first.runs).toEqual({ test: { ok: false, output: "one", ms: expect.any(Number) } });
-    expect(await runChecksOnBase("HEAD~", checking)).toEqual(first);
+    expect((await runChecksOnBase("HEAD~", checking)).runs.test?.output).toBe("one");
     expect((await runChecksOnBase("HEAD", checking)).runs.test?.output).toBe("two");
     for (const _ of "12")
       await runChecksOnBase("HEAD", {
@@ -90,7 +91,7 @@ test("the base's results are cached by commit and checks, unless its install fai
         checks: { source: "settings", projects: [{ kind: "own", folder: "", commands: { install: "false" } }] },
       });
   });
-  expect(ran).toEqual([...Array(4).fill("cat word; false"), "false", "false"]);
+  expect(ran).toEqual([...Array(5).fill("cat word; false"), "false", "false"]);
 });
 
 test("a test that fails on the base only once excuses no change", async () => {
@@ -98,6 +99,38 @@ test("a test that fails on the base only once excuses no change", async () => {
   const base = { ".aea.yaml": "checks: {test: sh t.sh}", "t.sh": `test -e ${flag} || { touch ${flag}; exit 1; }\n` };
   const { checks } = await judged(base, { "t.sh": "exit 1\n" }, { commands: createPlainRunner({ env: { PATH } }) });
   expect(checks).toContainEqual(expect.objectContaining({ name: "test", result: "failed" }));
+});
+
+test("a failure on the base that is in the cache excuses nothing once the base passes again", async () => {
+  const flag = `${scratch()}/works`;
+  const runner = createPlainRunner({ env: { PATH }, cacheDir: scratch() });
+  await withLocalRepository(initRepo(scratch(), { ".aea.yaml": `checks: {test: cat ${flag}}` }), async (repository) => {
+    const passes = async () => (await runChecksOnBase("HEAD", { repository, runner })).runs.test?.ok;
+    expect(await passes()).toBe(false);
+    writeFileSync(flag, "");
+    expect(await passes()).toBe(true);
+  });
+});
+
+describe("a change to several projects", () => {
+  /** Every tool works, but for the tests in a folder named `bad`. */
+  const commands: CommandRunner = {
+    isolated: false,
+    run: async (command) => ({ ok: !/bad && go test/.test(command), output: "ok", ms: 0 }),
+  };
+
+  test("runs one that it adds, which does not make the old code count as built", async () => {
+    const bad = await judged({ "go.mod": "" }, { "bad/go.mod": "", "bad/a.go": "" }, { commands });
+    expect(bad.failed).toEqual([expect.stringMatching(/^test: Go in bad/)]);
+    const old = await judged({ "App.sln": "", "a.c": "" }, { "a.c": "int a;\n", Makefile: "b: b.o\n" }, { commands });
+    expect(old).toMatchObject({ passed: true, built: false });
+  });
+
+  test("does not count as built if some are left out, and names those", async () => {
+    const inEach = (name: string) => Object.fromEntries([..."abcdefghi"].map((folder) => [`${folder}/${name}`, ""]));
+    const { built, named } = await judged(inEach("go.mod"), inEach("page.txt"), { commands });
+    expect([built, named("Other projects")?.detail]).toEqual([false, "There are too many to run: Go in i."]);
+  });
 });
 
 test.each<[Files, string]>([

@@ -9,6 +9,12 @@ const node = (more: object = {}) => JSON.stringify({ scripts: { test: "jest" }, 
 const PYTHON = '[project]\nname = "a"\ndependencies = ["pytest"]\n';
 const BOTH = { "package.json": node(), "pyproject.toml": PYTHON };
 const SPLIT = { "api/pyproject.toml": PYTHON, "api/tests/test_a.py": "", "web/package.json": node() };
+const CHAIN = {
+  "lib/go.mod": "",
+  "app/go.mod": "replace lib => ../lib\n",
+  "tool/go.mod": "replace app => ../app/\n",
+  "other/go.mod": "replace lib2 => ../lib2\n",
+};
 const checksFor = (files: Files, changed?: string[]) => findProjectChecks(inMemory(files), { changed });
 
 test.each<[string, Files, string | undefined, string[]]>([
@@ -29,6 +35,10 @@ test.each<[string, Files, string | undefined, string[]]>([
   ["a Makefile that compiles", { "package.json": node(), Makefile: "a: a.o\n" }, "a.c", ["Node (npm)", "Make"]],
   ["a helper's tests", { Makefile: "a: a.o\n", "a.c": "", "test_gen.py": "" }, "a.c", ["Make"]],
   ["the helper itself", { Makefile: "a: a.o\n", "a.c": "", "test_gen.py": "" }, "gen.py", ["Python", "Make"]],
+  ["those that depend on it", CHAIN, "lib/a.go", ["Go in lib", "Go in app", "Go in tool"]],
+  ["not those that it depends on", CHAIN, "tool/a.go", ["Go in tool"]],
+  ["sources in no project", { "app/Makefile": "a: ../common/b.c\n" }, "common/b.c", ["Make in app"]],
+  ["not an example inside it", { "go.mod": "", "ex/a/go.mod": "replace x => ../../" }, "a.go", ["Go"]],
 ])("%s", async (_, files, path, expected) => {
   const { projects } = await checksFor(files, path ? [path] : undefined);
   expect(projects.map(describeProject)).toEqual(expected);
