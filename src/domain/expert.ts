@@ -73,23 +73,26 @@ export type ExpertMemo = unknown;
  */
 const openSitesSchema = z.array(z.string()).optional();
 
+const changedSchema = z.object({
+  status: z.literal("changed"),
+  change: z.object({ base: z.string().regex(/^[0-9a-f]{40,64}$/), patch: z.string() }),
+  /** One line of plain text for the commit and the pull request, without the ticket's key. */
+  title: z.string(),
+  /** What a reviewer must know before anything else, one sentence or two each. */
+  alerts: z.array(z.string()),
+  /** What was done. Its headings start at level 2. The checks and the diff are added by delivery. */
+  report: z.string(),
+  /** Delivery puts these first, so `report` and `alerts` need not repeat them. `redo` may give another list. */
+  open: openSitesSchema,
+  /** Code put every number in from the ticket, as a recipe does, so the gate need not trace them. */
+  numbersTraced: z.boolean().optional(),
+  memo: z.unknown().optional(),
+});
+
 /** The result of an expert's work. Every `report` and alert is Markdown. */
 export const outcomeSchema = z.discriminatedUnion("status", [
-  z.object({
-    status: z.literal("changed"),
-    change: z.object({ base: z.string().regex(/^[0-9a-f]{40,64}$/), patch: z.string() }),
-    /** One line of plain text for the commit and the pull request, without the ticket's key. */
-    title: z.string(),
-    /** What a reviewer must know before anything else, one sentence or two each. */
-    alerts: z.array(z.string()),
-    /** What was done. Its headings start at level 2. The checks and the diff are added by delivery. */
-    report: z.string(),
-    /** Delivery puts these first, so `report` and `alerts` need not repeat them. `redo` may give another list. */
-    open: openSitesSchema,
-    /** Code put every number in from the ticket, as a recipe does, so the gate need not trace them. */
-    numbersTraced: z.boolean().optional(),
-    memo: z.unknown().optional(),
-  }),
+  /** `fallback` is a partial draft, which is delivered instead if the change is refused. */
+  changedSchema.extend({ fallback: changedSchema.optional() }),
   /** `memo` comes back as `Task.plan`. */
   z.object({ status: z.literal("needs-approval"), report: z.string(), memo: z.unknown().optional() }),
   /** `attempt` is a readable diff of what was tried, which is attached to the ticket. */

@@ -1,4 +1,4 @@
-import type { Expert, ExpertVerdict, Outcome } from "../../src/domain/expert.ts";
+import type { ChangedOutcome, Expert, ExpertVerdict } from "../../src/domain/expert.ts";
 import type { Snapshot, Workspace } from "../../src/domain/workspace.ts";
 
 /** A ticket's summary is an entry's name, and its description has a `PATH: VALUE` line for each site. */
@@ -27,12 +27,21 @@ export const entryExpert: Expert = {
   name: "entry",
   description: "Adds an entry to each settings file.",
   claim: async ({ labels }) => (labels.includes("remote") ? undefined : "It is a test's."),
-  work: ({ ticket, workspace }) => write(entryIn(ticket), workspace),
+  async work({ ticket, workspace }) {
+    const draft = await write(entryIn(ticket), workspace);
+    if (!ticket.labels.includes("completed")) return draft;
+    // As a coder with no sandbox might: every site is written, and the build breaks.
+    const { name, values } = entryIn(ticket);
+    for (const [path, value] of values.slice(1))
+      await workspace.apply([{ path, action: "insert", old_content: "[entries]", new_content: `${name}=${value}` }]);
+    await workspace.apply([{ path: "check.sh", action: "replace", old_content: "= 0", new_content: "= 1" }]);
+    return { ...draft, change: await workspace.change(), open: [], fallback: draft };
+  },
   redo: (memo, { workspace }) => write(memo as Entry, workspace),
   verify: (memo, { revised }) => readBack(memo as Entry, revised),
 };
 
-async function write(entry: Entry, workspace: Workspace): Promise<Outcome> {
+async function write(entry: Entry, workspace: Workspace): Promise<ChangedOutcome> {
   const open: string[] = [];
   for (const [path, value] of entry.values) {
     const text = (await workspace.read(path))?.text ?? BY_HAND;

@@ -96,6 +96,7 @@ describe("the service", () => {
       projects: {
         LIFE: {},
         BUILT: {},
+        BROKEN: {},
         EDIT: { drafts: false, forge: "center" },
         REDO: { drafts: false },
         REVIEW: {},
@@ -212,6 +213,12 @@ describe("the service", () => {
     await site.eventually("the pull request to be ready", async () => !(await seen()).draft);
     expect((await seen()).body).toContain("| test | passed |");
     expect((await seen()).body).not.toMatch(/twice|fails its checks|before the latest push/);
+  });
+
+  it("falls back to the draft if its completion fails the build, and shows what was tried", async () => {
+    const { branch, read, lists } = await open("BROKEN", WITH_CHECKS, ["completed"]);
+    expect((await lists(OPEN_B, OPEN_C)).body).toMatch(/\| test \| \*\*failed[\s\S]*\+zinc=2/);
+    expect([read(branch, "a.cfg"), read(branch, "b.cfg")]).toEqual([`${EMPTY}zinc=1\n`, MANUAL]);
   });
 
   it("follows edits of the ticket into a draft and out of it, also where drafts are turned off", async () => {

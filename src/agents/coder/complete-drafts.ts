@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { joinBlocks } from "../../base/markdown/markdown.ts";
-import type { ChangedOutcome, Expert, ExpertVerdict, Outcome, Task } from "../../domain/expert.ts";
+import type { ChangedOutcome, Expert, ExpertVerdict, Task } from "../../domain/expert.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
 
@@ -24,7 +24,8 @@ export function withDraftsCompleted(expert: Expert, coder: Expert): Expert {
         verify(made.memo, { base: task.workspace.original, revised });
       const draft = { change: made.change, open: made.open, verify: judge };
       const completed = await coder.work({ ...task, draft, earlier: undefined, triage: undefined });
-      if (completed.status !== "changed") return withoutCoder(task, made, completed);
+      if (completed.status === "needs-approval") return completed;
+      if (completed.status !== "changed") return withoutCoder(task, made, completed.report);
       return {
         ...made,
         change: completed.change,
@@ -33,17 +34,18 @@ export function withDraftsCompleted(expert: Expert, coder: Expert): Expert {
         alerts: [...made.alerts, ...completed.alerts],
         report: joinBlocks(made.report, completed.report),
         memo: { ...(made.memo as object), completedByCoder: true },
+        // Where this role has no sandbox, delivery is the first to build the coder's part.
+        fallback: withoutCoder(task, made),
       };
     },
   };
 }
 
-/** Unless the coder waits for approval, the draft goes to a person, with the coder's reason. */
-function withoutCoder({ ticket }: Task, draft: ChangedOutcome, outcome: Outcome): Outcome {
-  if (outcome.status === "needs-approval") return outcome;
+/** The draft as it goes to a person. Its report ends with the reason. */
+function withoutCoder({ ticket }: Task, draft: ChangedOutcome, reason?: string): ChangedOutcome {
   const heading = translatorFor(ticket)({
     en: "Why the model left these sites open",
     ko: "모델이 남은 곳을 작성하지 못한 이유",
   });
-  return { ...draft, report: joinBlocks(draft.report, `## ${heading}`, outcome.report) };
+  return { ...draft, report: joinBlocks(draft.report, `## ${heading}`, reason) };
 }

@@ -3,7 +3,7 @@ import { bulletList, escapeMarkdown, inlineCode, joinBlocks, type Markdown } fro
 import { pullChanged, type RunMessage, ticketChanged } from "../../bus/topics.ts";
 import type { MessageHandler } from "../../bus/worker.ts";
 import { outcomeSchema } from "../../domain/expert.ts";
-import type { RecordedChange } from "../changes/ask-expert.ts";
+import { type RecordedChange, readRecordedChange } from "../changes/ask-expert.ts";
 import { containsCommit, fetchBranch, type JobBranch } from "../changes/branch.ts";
 import { commitAndPush } from "../changes/commit-and-push.ts";
 import { fillTitleTemplate } from "../changes/naming.ts";
@@ -17,6 +17,7 @@ import { chooseBranch } from "../reconcile/choose-branch.ts";
 import { reconcilePull, reconcileTicket } from "../reconcile/reconcile.ts";
 import { configuredRepoOf, type Services } from "../services.ts";
 import { amendPull } from "./amend-pull.ts";
+import { recordFallback } from "./fallback.ts";
 import { describeOutdatedPull, endingForOutcome, type JobEnding } from "./outcome-without-change.ts";
 import { publishPull } from "./publish-pull.ts";
 import { describePull } from "./pull-description.ts";
@@ -56,7 +57,9 @@ async function deliver(leased: LeasedJob, run: number): Promise<void> {
   if (outcome.status !== "changed") ending = await endingForOutcome(leased, outcome);
   else if (branch && leased.job.work?.run !== run) {
     if (!(await fitsBase(leased, branch))) return workAgain(leased);
-    const obstacle = await pushChange(leased, branch, { step, outcome });
+    let obstacle = await pushChange(leased, branch, { step, outcome });
+    const fallback = obstacle && (await recordFallback(leased, branch.mirror, { step, outcome }, obstacle));
+    if (fallback) obstacle = await pushChange(leased, branch, fallback);
     if (obstacle) ending = { state: "failed", note: obstacle };
   }
   if (!branch || !leased.job.work) return leased.update({ ...ending });
@@ -70,8 +73,12 @@ async function deliver(leased: LeasedJob, run: number): Promise<void> {
   const { number } = requireJobField(leased.job, "pull");
   await services.bus.publish(pullChanged, { repo: requireJobField(leased.job, "repo"), number });
   if (ending?.state === "awaiting-approval") return leased.update(ending);
-  const alerts = outcome.status === "changed" && !ending ? outcome.alerts : [];
-  await leased.update({ ...ending, state: restingState(leased.job), note: bulletList(alerts) });
+  const { alerts } = (await readRecordedChange(leased, leased.job.work.made)).outcome;
+  await leased.update({
+    ...ending,
+    state: restingState(leased.job),
+    note: bulletList(outcome.status === "changed" && !ending ? alerts : []),
+  });
 }
 
 /**
@@ -126,7 +133,10 @@ async function deliverDryRun(leased: LeasedJob, made: RecordedChange): Promise<J
   const branch = { mirror, head: base, baseHead: base, fork: base };
   const tree = await mirror.treeOf(made.outcome.change);
   const validation = await validateTree(leased, branch, { tree, made, from: base, fork: base, askedBy: () => [] });
-  if (!validation.passed) return { state: "failed", note: validation.why };
+  if (!validation.passed) {
+    const fallback = await recordFallback(leased, mirror, made, validation.why);
+    return fallback ? deliverDryRun(leased, fallback) : { state: "failed", note: validation.why };
+  }
 
   const { pullTitle, author } = services.policy.git;
   const title = services.scrub(fillTitleTemplate(pullTitle, job.ticket, made.outcome.title));

@@ -124,6 +124,7 @@ describe("a recipe's partial draft", () => {
     expect(heard[0]).toContain("is 2, and the ticket has 3.");
     expect(changes.length).toBeGreaterThan(1);
     expect(made).toMatchObject({ open: [], numbersTraced: false });
+    expect(made.fallback).toMatchObject({ open: [expect.stringContaining("band-count")], numbersTraced: true });
     expect(made.report).toContain("The model could run no command");
     const { offers } = shared(createCoderExpert(coderSettingsSchema.parse({})));
     expect([offers?.("verify", made), offers?.("redo", made)]).toEqual([true, false]);
