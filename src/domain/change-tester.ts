@@ -3,7 +3,7 @@ import type { CodeIndex } from "./code-index.ts";
 import type { Change, Workspace } from "./workspace.ts";
 
 /**
- * Lets an expert try changes out: workspaces, the repository's commands and the gate. All commands run in one sandboxed
+ * Lets an expert try changes out: workspaces, the repository's commands and the gate. Workspaces share one sandboxed
  * folder, which keeps its dependencies and build outputs for the whole attempt. Every `Change` here is on the task's base.
  */
 export interface ChangeTester {
@@ -12,10 +12,18 @@ export interface ChangeTester {
   withWorkspace<T>(start: Change | undefined, use: (workspace: CommandWorkspace) => Promise<T>): Promise<T>;
   /** Rebases a change that was made on another commit onto the base. Undefined if it no longer applies. */
   carryOver(change: Change): Promise<Change | undefined>;
+  /** Makes in `onto` the edits that lead from `from` to `to`. Undefined if they do not apply. */
+  reapply(edits: { from: Change; to: Change }, onto: Change): Promise<Change | undefined>;
+  /** Says which of the files that `change` adds to `start` are not named in `account`, or returns undefined if all are. */
+  objectionToNewFiles(
+    start: Change | undefined,
+    change: Change,
+    account: readonly string[],
+  ): Promise<string | undefined>;
   /** Why only a person may change this path, as a sentence; undefined if it is not protected. */
   protection(path: string): Promise<string | undefined>;
   baseline(): Promise<Baseline>;
-  /** Runs a command on a change, and undoes whatever it does to the sources. */
+  /** Runs a command in a clean copy of a change, so that nothing which an earlier command left can sway it. */
   run(change: Change, command: string): Promise<CommandResult>;
   /** Runs the gate on a clean copy of a change. Delivery does not build the same tree again. */
   validate(change: Change): Promise<ChangeValidation>;

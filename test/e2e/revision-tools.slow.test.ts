@@ -28,7 +28,7 @@ it("lets a review round run commands, and shows a number without a source for as
     site.model.answerWith(({ turn }) =>
       turn === 0
         ? { toolCalls: [{ name: "run", arguments: { command } }] }
-        : { answers: [{ thread: 1, action, reply }] },
+        : { answers: [{ thread: 1, action, reply: turn === 1 ? reply : `${reply} It is in density.h.` }] },
     );
     await project.forge.comment(project.repo, number, { by: "reviewer", text });
     await site.eventually("an answer", () => site.model.requests.splice(0).some(({ turn }) => turn > 0));
@@ -42,6 +42,7 @@ it("lets a review round run commands, and shows a number without a source for as
   expect(project.subjects(branch)).toHaveLength(1);
 
   expect(await round("Add the density, 7850.", "echo 'const int DENSITY = 7580;' > density.h")).toContain("7580");
+  expect((await ours()).at(-1)?.text).toContain("It is in density.h.");
   const addUnit = `sed -i 's|Elast = 207000.0;|& // MPa|' ${DATABASE}`;
   expect(await round("State the unit.", addUnit)).toContain("7580");
   expect(await round("That is a typo.", "sed -i s/7580/7850/ density.h")).not.toMatch(/7580|7850/);

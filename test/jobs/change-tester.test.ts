@@ -5,6 +5,7 @@ import type { ChangeTester } from "../../src/domain/change-tester.ts";
 import { type ChangeTesterOptions, withChangeTester } from "../../src/jobs/changes/change-tester.ts";
 import { checkTree } from "../../src/jobs/changes/check-and-commit.ts";
 import { recordInMemory } from "../../src/jobs/changes/step-recorder.ts";
+import { namesFile } from "../../src/jobs/changes/unnamed-files.ts";
 import { createPlainRunner } from "../../src/sandbox/plain.ts";
 import type { CommandRunner } from "../../src/sandbox/runner.ts";
 import { withLocalRepository } from "../../src/workspace/git/local.ts";
@@ -59,7 +60,7 @@ test("tools and commands work on one tree, which is built once for the work and 
         notes: [],
       });
       const change = await workspace.change();
-      expect((await tester.run(change, "echo spoilt > a.txt; touch d.txt")).ok).toBe(true);
+      expect((await tester.run(change, "test ! -e made && echo spoilt > a.txt && touch d.txt")).ok).toBe(true);
       expect(await workspace.run("cat a.txt; test ! -e d.txt")).toMatchObject({
         ok: true,
         output: "three",
@@ -191,4 +192,15 @@ test("a change is carried over to a newer base only if it still applies", async 
   expect(await carried()).toEqual({ base: newer, patch: change.patch });
   commitFiles(dir, { "a.txt": "two\n" });
   expect(await carried()).toBeUndefined();
+});
+
+test.each([
+  ["Adds a.txt.", "src/a.txt", true],
+  ["`src/a (1).txt`를 추가", "src/a (1).txt", true],
+  ["Generates `docs/*`.", "docs/api/a.md", true],
+  ["Adds a `Makefile`.", "Makefile", true],
+  ["Edits data.txt, a.txt.in and `src/`.", "src/a.txt", false],
+  ["It ran out of pages.", "out", false],
+])("%s names %s: %s", (text, path, expected) => {
+  expect(namesFile(text, path)).toBe(expected);
 });

@@ -24,16 +24,22 @@ export type ChangeAccount = z.infer<typeof accountSchema>;
 
 /** The `finish` step. It ends the conversation if the change passes its checks, or has failed them too often. */
 export function finishTool(context: StepContext): Tool {
-  const { workspace, guard, privacy, progress, canRun } = context;
+  const { tester, workspace, guard, privacy, progress, canRun } = context;
   return defineStep("finish", "Checks the change and opens the pull request.", accountSchema, async (account) => {
     const { planned } = progress;
     if (!planned) throw new PermanentError("Call plan first.");
     if (phaseOf(progress, canRun) === "test") throw new PermanentError("Call reproduce first.");
-    privacy.refuseCopies([account.title, account.summary, ...account.changes, ...account.unchecked]);
+    const told = [account.title, account.summary, ...account.changes, ...account.unchecked];
+    privacy.refuseCopies(told);
     const formatted = await workspace.format({ guard });
     const change = await workspace.change();
     if (["", context.given?.patch].includes(change.patch))
       throw new PermanentError("You have changed no file. Make the change, or stop.");
+    const listed = [...planned.plan.files, ...(progress.reproduction?.proof?.files ?? [])].map(
+      ({ path }) => `\`${path}\``,
+    );
+    const objection = await tester.objectionToNewFiles(progress.start, change, [...listed, ...told]);
+    if (objection) throw new PermanentError(objection);
 
     const { faults, weakenedTests, alerts = [] } = await checkChange(change, context);
     if (faults.length === 0) {
@@ -52,7 +58,7 @@ export function finishTool(context: StepContext): Tool {
     const heading = [
       `Try ${progress.failures.length} of ${MAX_TRIES} failed its checks.`,
       reformatted && `Formatting changed ${reformatted}.`,
-      progress.reproduction?.proof && "If a test in a locked file is wrong, call unlock_test and repeat steps 3 to 5.",
+      progress.reproduction?.proof && "If a test in a locked file is wrong, call unlock_test.",
     ];
     throw new PermanentError([heading.filter(Boolean).join(" "), ...faults.map(renderFault)].join("\n\n"));
   });

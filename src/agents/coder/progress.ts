@@ -18,6 +18,8 @@ export interface Progress {
   reproduction?: Reproduction;
   /** How often the bug's test was unlocked. */
   unlocks: number;
+  /** The fix that was set aside when the test was last unlocked: the change without it, and with it. */
+  setAside?: { readonly from: Change; readonly to: Change };
   /** What the checks found each time that `finish` failed. */
   failures: readonly (readonly GateFault[])[];
   /** A change that passed with warnings, which the model may still mend. */

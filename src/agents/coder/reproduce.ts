@@ -6,7 +6,7 @@ import type { Change } from "../../domain/workspace.ts";
 import { renderCommandResult } from "../toolkit/run-tool.ts";
 import { phaseOf } from "./progress.ts";
 import { defineStep, type StepContext } from "./step.ts";
-import { fingerprintTest, sourcesCutByTest, testFingerprintSchema } from "./test-files.ts";
+import { findAlteredTests, fingerprintTest, sourcesCutByTest, testFingerprintSchema } from "./test-files.ts";
 
 const MAX_UNLOCKS = 2;
 const LINES_BEFORE = 4;
@@ -29,7 +29,7 @@ export type Reproduction =
   | { readonly proof?: never; readonly notReproduced: string };
 
 const reproductionSchema = z.object({
-  command: z.string().trim().optional().describe("Builds and runs only that test. No pipes"),
+  command: z.string().trim().optional().describe("Builds and runs only that test, in a clean copy. No pipes"),
   expect: z.string().trim().optional().describe("Text in its output that shows the bug"),
   cannot: z.string().trim().optional().describe("Instead: why no test can show it here"),
 });
@@ -47,24 +47,36 @@ export function reproductionTools(context: StepContext): Tool[] {
         if (command && expect) {
           const reproduction = await proveBug(command, expect, context);
           progress.reproduction = reproduction;
-          return `It fails, and is locked:\n${reproduction.proof.failure}`;
+          return `It fails, and is locked:\n${reproduction.proof.failure}${await restoreFix(context)}`;
         }
         if (!cannot) throw new PermanentError("Give command and expect, or else cannot.");
         privacy.refuseCopies([cannot]);
         progress.reproduction = { notReproduced: cannot };
-        return "The pull request will say so. Remove any test of yours that shows nothing, and fix the bug.";
+        return `The pull request will say so. Remove any test of yours that shows nothing, and fix the bug.${await restoreFix(context)}`;
       },
     ),
-    defineStep("unlock_test", "Unlocks the test files and undoes your fix.", z.object({}), async () => {
+    defineStep("unlock_test", "Unlocks the test files and sets your fix aside.", z.object({}), async () => {
       if (!progress.reproduction?.proof) throw new PermanentError("No test is locked.");
       if (progress.unlocks === MAX_UNLOCKS) throw new PermanentError("The test cannot be unlocked again.");
+      progress.setAside = { from: progress.reproduction.change, to: await workspace.change() };
       await workspace.reset(progress.reproduction.change);
       progress.unlocks++;
       progress.warned = undefined;
       progress.reproduction = undefined;
-      return "Your fix is undone. Correct the test, call reproduce, and make the fix again.";
+      return "Your fix is set aside. Correct the test and call reproduce, which brings the fix back.";
     }),
   ];
+}
+
+/** Brings back the fix that `unlock_test` set aside, unless it clashes with the new test. Returns a line that says which. */
+async function restoreFix({ tester, workspace, progress }: StepContext): Promise<string> {
+  if (!progress.setAside) return "";
+  const change = await tester.reapply(progress.setAside, await workspace.change());
+  const locked = progress.reproduction?.proof?.files ?? [];
+  if (!change || findAlteredTests(await tester.diff(change), locked).length > 0)
+    return "\nYour fix clashes with the new test, so make it again.";
+  await workspace.reset(change);
+  return "\nYour fix is back in the files.";
 }
 
 /** Runs the test that the model has written, and refuses it unless it fails in the expected way. */

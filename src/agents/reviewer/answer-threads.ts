@@ -75,6 +75,7 @@ export async function answerThreads(
     const result = await tryRevision(leased, branch, {
       change,
       modifications,
+      account: given.map(({ reply }) => reply),
       comments,
       askedBy: (found) => findWhoAskedFor([...done, ...answers], found),
     });

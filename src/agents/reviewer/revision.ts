@@ -8,6 +8,7 @@ import type { JobBranch } from "../../jobs/changes/branch.ts";
 import { withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { commitAndPush } from "../../jobs/changes/commit-and-push.ts";
 import { testerOptionsFor } from "../../jobs/changes/job-tester.ts";
+import { objectionToNewFiles } from "../../jobs/changes/unnamed-files.ts";
 import { type TreeFindings, type TreeToValidate, validateTree } from "../../jobs/changes/validate-tree.ts";
 import { type JobReview, type RevisionRound, requireJobField, roundsUsed } from "../../jobs/job.ts";
 import { giveUpJob } from "../../jobs/lifecycle/job-errors.ts";
@@ -26,6 +27,8 @@ export interface Revision {
 export interface RevisionToTry extends Pick<TreeToValidate, "askedBy" | "comments"> {
   readonly change: Change;
   readonly modifications?: readonly Modification[];
+  /** What the model tells people of the revision, which must name the files that its tools have added. */
+  readonly account?: readonly string[];
 }
 
 export type RevisionAttempt = Revision | { readonly why: Markdown };
@@ -61,9 +64,11 @@ export function withRevisionWorkspace<T>(
 export async function tryRevision(
   leased: LeasedJob,
   branch: JobBranch,
-  { change, modifications = [], ...asked }: RevisionToTry,
+  { change, modifications = [], account, ...asked }: RevisionToTry,
 ): Promise<RevisionAttempt> {
   const { mirror, head, fork } = branch;
+  const objection = account && (await objectionToNewFiles(mirror, change.base, await mirror.treeOf(change), account));
+  if (objection) return { why: objection };
   let tree: string;
   try {
     tree = await mirror.withWorkspace(change.base, async (workspace) => {

@@ -23,6 +23,7 @@ import { formatChangedFiles, listEffects, undoRefusedFiles } from "./command-eff
 import { normalizeCommandOutput } from "./normalize-output.ts";
 import type { RecordedCommands, RecordedRun } from "./recorded-commands.ts";
 import type { StepRecorder } from "./step-recorder.ts";
+import { objectionToNewFiles } from "./unnamed-files.ts";
 
 export interface ChangeTesterOptions {
   readonly repository: Repository;
@@ -67,6 +68,15 @@ function createChangeTester(options: ChangeTesterOptions, commands: () => Promis
     return result === "failed" ? detail : undefined;
   }
 
+  async function applyPatch(tree: string, patch: string): Promise<Change | undefined> {
+    try {
+      return await repository.changeBetween(base, await repository.treeOf({ base: tree, patch }));
+    } catch (error) {
+      if (error instanceof PermanentError) return undefined;
+      throw error;
+    }
+  }
+
   function withCommands(workspace: Workspace): CommandWorkspace {
     /** Runs something on the workspace's files, and takes in what it changed. */
     async function applyRun(
@@ -104,20 +114,21 @@ function createChangeTester(options: ChangeTesterOptions, commands: () => Promis
         if (start?.patch) await workspace.reset(start);
         return use(withCommands(workspace));
       }),
-    async carryOver({ patch }) {
-      try {
-        return await repository.changeBetween(base, await repository.treeOf({ base, patch }));
-      } catch (error) {
-        if (error instanceof PermanentError) return undefined;
-        throw error;
-      }
+    carryOver: ({ patch }) => applyPatch(base, patch),
+    async reapply({ from, to }, onto) {
+      const { patch } = await repository.changeBetween(await repository.treeOf(from), await repository.treeOf(to));
+      return applyPatch(await repository.treeOf(onto), patch);
     },
+    objectionToNewFiles: async (start, change, account) =>
+      objectionToNewFiles(
+        repository,
+        start ? await repository.treeOf(start) : base,
+        await repository.treeOf(change),
+        account,
+      ),
     protection,
     baseline: lazyAsync(async () => (await commands()).baseline()),
-    async run(change, command) {
-      const { result } = await (await commands()).run(await repository.treeOf(change), { command, install: false });
-      return { ok: false, output: "", ...result };
-    },
+    run: async (change, command) => (await commands()).runInCleanCopy(await repository.treeOf(change), command),
     validate: (change) =>
       options.once(`trial:${digest(change)}`, changeValidationSchema, () => validateChange(options, change)),
     diff: async (change) => readableDiff(repository, change.base, await repository.treeOf(change)),

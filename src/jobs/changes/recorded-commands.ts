@@ -10,7 +10,7 @@ import { listSteps } from "../../sandbox/project/steps.ts";
 import { REPO_SETTINGS_FILE } from "../../workspace/repo-config/settings.ts";
 import type { ChangeTesterOptions } from "./change-tester.ts";
 import { normalizeCommandOutput } from "./normalize-output.ts";
-import { createWorkFolder, type FolderAction } from "./work-folder.ts";
+import { createWorkFolder, type FolderAction, runInCleanCopy } from "./work-folder.ts";
 
 const LONGEST_BASELINE_OUTPUT = 10_000;
 const MAX_PATCH_MEGABYTES = 20;
@@ -38,6 +38,7 @@ export interface RecordedCommands {
   readonly skipped: string | undefined;
   baseline(): Promise<Baseline>;
   run(tree: string, action: FolderAction): Promise<RecordedRun>;
+  runInCleanCopy(tree: string, command: string): Promise<CommandResult>;
   close(): Promise<void>;
 }
 
@@ -48,7 +49,8 @@ export async function openRecordedCommands(options: ChangeTesterOptions): Promis
   if (!hasCommands(checks) && checks.source === "settings")
     return noCommands(`The repository's ${REPO_SETTINGS_FILE} turns them off.`);
 
-  const folder = createWorkFolder({ repository, base, runner, checks });
+  const place = { repository, base, runner, checks };
+  const folder = createWorkFolder(place);
   const inTurn = createMutex();
   /** A command's result depends on those before it, so each step's name is a digest of them all. */
   let history = base;
@@ -96,17 +98,17 @@ export async function openRecordedCommands(options: ChangeTesterOptions): Promis
     skipped: undefined,
     baseline: () => inTurn(() => once(`baseline:${base}`, baselineSchema, runBaseline)),
     run: (tree, action) => inTurn(() => run(tree, action)),
+    runInCleanCopy: (tree, command) =>
+      once(`clean-command:${digest([tree, command])}`, commandResultSchema, async () =>
+        resultOf(await runInCleanCopy(place, tree, command), secrets),
+      ),
     close: () => inTurn(folder.close),
   };
 }
 
 function noCommands(skipped: string): RecordedCommands {
-  return {
-    skipped,
-    baseline: async () => ({ skipped }),
-    run: () => Promise.reject(new PermanentError(`No command can be run. ${skipped}`)),
-    close: async () => {},
-  };
+  const refuse = (): Promise<never> => Promise.reject(new PermanentError(`No command can be run. ${skipped}`));
+  return { skipped, baseline: async () => ({ skipped }), run: refuse, runInCleanCopy: refuse, close: async () => {} };
 }
 
 function resultOf({ ok, output, problem }: CommandResult, secrets: readonly string[]): CommandResult {

@@ -135,6 +135,20 @@ export function createWorkFolder(options: WorkFolderOptions): WorkFolder {
   };
 }
 
+/** Runs a command in a folder of its own, which holds only a tree and its dependencies. */
+export async function runInCleanCopy(options: WorkFolderOptions, head: string, command: string): Promise<RunResult> {
+  const { repository, base, runner, checks } = options;
+  const changed = (await repository.changedFiles(base, head)).map(({ path }) => path);
+  const tree = { files: repository.snapshot(head), checks, source: { repository, head } };
+  return repository.withBuildTree(head, (root) =>
+    withInstalledProject(runner, { ...tree, root }, async ({ installed, installFor, run }) => {
+      const install = (await installFor(changed)) ?? installed;
+      const result = await run(command);
+      return install?.ok === false ? { ...result, output: describeFailedInstall(install) + result.output } : result;
+    }),
+  );
+}
+
 function describeFailedInstall({ output }: RunResult): string {
   return `The install had failed:\n${truncateMiddle(output, LONGEST_INSTALL_OUTPUT)}\n`;
 }

@@ -29,6 +29,8 @@ const quickly = (script: Script, setting: Setting = {}) =>
 const decided = (outcome: Outcome, approved: boolean) => ({ memo: as("needs-approval", outcome).memo, approved });
 const RISKY = [plan({ risk: "high", concerns: ["Stored links to pages will shift."] })];
 
+const fixAdding = (path: string) => [create(path, "1;\n"), FIX[0], finish({ changes: [`Adds ${path}.`] })];
+
 describe("the rules", () => {
   test.each([
     [{}, "medium", ["src/author.js", "src/oauthless/a.js"], 400, []],
@@ -115,7 +117,7 @@ describe("a risky plan", () => {
 
   test("asks for approval again when the change outgrows it, then delivers that same change, even on a newer base", async () => {
     const { outcome, dir } = await quickly(RISKY);
-    const grown = await quickly([create("src/extra.js", "1;\n"), ...FIX], { dir, plan: decided(outcome, true) });
+    const grown = await quickly(fixAdding("src/extra.js"), { dir, plan: decided(outcome, true) });
     expect(grown.outcome.report).toContain("The plan did not name `src/extra.js`.");
     const base = commitFiles(dir, { "README.md": "# Newer\n" });
     const delivered = await quickly({}, { dir, plan: decided(grown.outcome, true) });
@@ -124,7 +126,7 @@ describe("a risky plan", () => {
   });
 
   test("asks for approval again when the change breaks a rule that its plan kept", async () => {
-    const { outcome } = await quickly([plan(), create("db/migrations/2.sql", "select 1;\n"), ...FIX]);
+    const { outcome } = await quickly([plan(), ...fixAdding("db/migrations/2.sql")]);
     expect(as("needs-approval", outcome).report).toMatch(/goes beyond its plan.*covers `db\/migrations\/2.sql`/s);
   });
 });

@@ -119,13 +119,38 @@ test("a fix that leaves the test failing goes back to the model", async () => {
   expect(text(SOURCE)).toContain("Math.ceil");
 });
 
-test("a wrong test is corrected with the fix undone, and must fail again", async () => {
+test("a wrong test is corrected and must fail again without the fix, which then comes back", async () => {
   const { outcome, text } = await work([
     together(BUG, create(TEST, testOf(21, 4)), reproduce({ expect: "2 !== 4" }), ...FIX),
-    together(call("unlock_test"), edit(TEST, "10), 4", "10), 3"), reproduce(), ...FIX),
+    together(call("unlock_test"), edit(TEST, "10), 4", "10), 3"), reproduce(), finish()),
   ]);
   expect(outcome.report).toContain("2 !== 3");
   expect(text(TEST)).toBe(testOf(21, 3).trim());
+});
+
+test("a build output that the model made by hand shows neither a bug nor its fix", async () => {
+  const files = { ...FILES, ".gitignore": "out.js\n" };
+  const command = `test -e out.js || cp ${SOURCE} out.js; node -e 'assert.strictEqual(require("./out.js").pageCount(21, 10), 3)'`;
+  const output = (pages: number) => call("run", { command: `echo 'exports.pageCount = () => ${pages}' > out.js` });
+  const { heard } = await work(
+    [
+      together(BUG, output(7), reproduce({ command, expect: "7 !== 3" })),
+      together(reproduce({ command }), output(3), edit(SOURCE, "floor", "round"), finish()),
+      stop("stuck"),
+    ],
+    { files },
+  );
+  expect(heard[0]).toContain("No line of the test's output has what you expect");
+  expect(heard[1]).toMatch(/still fails.*2 !== 3/s);
+});
+
+test("a new file enters the change only if the model names it", async () => {
+  const { heard, changes } = await work([
+    together(plan(), call("run", { command: "echo a > out.txt; echo b > table.csv; mv README.md ABOUT.md" }), ...FIX),
+    together(call("delete", { path: "out.txt" }), finish({ changes: ["Adds `table.csv`."] })),
+  ]);
+  expect(heard[0]).toContain("not named these new files: out.txt, table.csv.");
+  expect(changes.map((line) => line.split("\t").at(-1))).toEqual(["ABOUT.md", SOURCE, "table.csv"]);
 });
 
 test("an existing test that fails counts as the reproduction", async () => {

@@ -39,7 +39,7 @@ describe("the tools", () => {
     const { changes, heard } = await work([
       call("run", { command: "echo trial >> test/full.js" }),
       together(plan(), create("docs/pages.md", "Pages round up.\n"), call("delete", { path: "src/list.js" })),
-      together(call("run", { command: "echo more >> README.md" }), ...FIX),
+      together(call("run", { command: "echo more >> README.md" }), FIX[0], finish({ changes: ["Adds pages.md."] })),
     ]);
     expect(heard[0]).toContain("cannot change before your plan");
     expect(changes).toEqual(["M\tREADME.md", "A\tdocs/pages.md", "D\tsrc/list.js", `M\t${SOURCE}`]);

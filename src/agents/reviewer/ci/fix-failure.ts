@@ -90,7 +90,7 @@ async function askForFix(
     change: Change,
   ): Promise<Validated<CiFix>> {
     if (giveUp || (modifications.length === 0 && change.patch === "")) return { value: { cause } };
-    const result = await tryRevision(leased, branch, { change, modifications, askedBy: () => [] });
+    const result = await tryRevision(leased, branch, { change, modifications, account: [cause], askedBy: () => [] });
     if ("why" in result) return { complaint: describeRefusal(result.why) };
     // Nobody asked for this revision, so it may not change a value from the ticket to make a test pass.
     const deviation = result.findings.deviations.find(
