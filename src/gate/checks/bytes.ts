@@ -1,4 +1,5 @@
 import { findByteHarm } from "../../workspace/byte-harm/byte-harm.ts";
+import { createReplacementTest } from "../../workspace/byte-harm/second-bytes.ts";
 import { LOST_FINAL_NEWLINE } from "../../workspace/byte-harm/whitespace.ts";
 import { isRegularFileMode, SUBMODULE_MODE } from "../../workspace/git/listing.ts";
 import { gitAttributesReader } from "../../workspace/repo-config/gitattributes.ts";
@@ -18,6 +19,9 @@ export async function checkBytes(
   { byPerson }: GatePolicy,
 ): Promise<GateCheck> {
   const attributesOf = gitAttributesReader(before);
+  const isReplaced = createReplacementTest(() =>
+    files.map((file) => [file.oldText?.text ?? "", file.newText?.text ?? ""]),
+  );
   const faults: string[] = [];
   const alerts: string[] = [];
   for (const file of files) {
@@ -28,8 +32,9 @@ export async function checkBytes(
     }
     const mode = describeModeChange(file);
     if (mode) (mayChangeMode(file, byPerson) ? alerts : faults).push(mode);
-    for (const { message, cosmetic } of await findByteHarm(file.path, before, after, file, file.movedFrom))
-      (cosmetic || (byPerson && message.includes(LOST_FINAL_NEWLINE)) ? alerts : faults).push(message);
+    const options = { known: file, oldPath: file.movedFrom, isReplaced };
+    for (const { message, mayBeMeant } of await findByteHarm(file.path, before, after, options))
+      (mayBeMeant || (byPerson && message.includes(LOST_FINAL_NEWLINE)) ? alerts : faults).push(message);
   }
   const kept =
     alerts.length > 0

@@ -1,5 +1,8 @@
 import { bulletList, escapeMarkdown, inlineCode, type Markdown } from "../../base/markdown/markdown.ts";
+import { memoizeAsync } from "../../base/memoize.ts";
+import { lineOrigins } from "../../workspace/diff/line-diff.ts";
 import { type ConflictResolver, type MergeConflict, mergeTrees } from "../../workspace/git/merge.ts";
+import { splitLines } from "../../workspace/text/lines.ts";
 import type { RecordedChange } from "./ask-expert.ts";
 import type { JobBranch } from "./branch.ts";
 
@@ -20,10 +23,20 @@ export async function replaceChange(
   const sides = { ancestor: change.base, ours: fork, theirs: await mirror.treeOf(change) };
   // Where the two conflict, whoever merged them wrote the branch's text. Taking the fork's side makes that count as
   // their edit.
-  const onFork = await mergeTrees(mirror, sides, async ({ ours }) => ours);
+  const onFork = await mergeTrees(mirror, sides, async ({ ours, touching }) => touching?.combined ?? ours);
   if ("conflicts" in onFork) return onFork;
   const theirs = await mirror.treeOf(replacement.outcome.change);
-  return mergeTrees(mirror, { ancestor: onFork.tree, ours: head, theirs }, choose);
+  const addedLines = memoizeAsync(async (path) => {
+    const linesIn = async (tree: string): Promise<string[]> =>
+      splitLines((await mirror.snapshot(tree).read(path))?.text ?? "");
+    return lineOrigins(await linesIn(fork), await linesIn(onFork.tree)).map((origin) => origin === undefined);
+  });
+  return mergeTrees(mirror, { ancestor: onFork.tree, ours: head, theirs }, async (conflict) => {
+    // A review's edit of the expert's own lines is no conflict with what is written beside them.
+    const { path, touching } = conflict;
+    const near = touching ? (await addedLines(path)).slice(Math.max(0, touching.start - 1), touching.end + 1) : [];
+    return near.includes(true) ? touching?.combined : choose?.(conflict);
+  });
 }
 
 export function listConflicts(conflicts: readonly MergeConflict[]): Markdown {

@@ -13,13 +13,18 @@ import {
 import { isDoubleByte, isUnicode } from "../encoding/names.ts";
 import { bytesKey, splitEncodedCharacters, splitEncodedLines } from "../encoding/slices.ts";
 import { withoutLineEnd } from "../text/lines.ts";
+import { otherLegacyText } from "./other-encoding.ts";
+import { findSecondByteHarm, findStraddlingHarm, type ReplacementTest } from "./second-bytes.ts";
 
 const HIGH_BYTES = /[\x80-\xff]+/g;
 const UTF8_SEQUENCE = /[\xc2-\xf4][\x80-\xbf]+/g;
+/** The start of a line that ends inside a string or a comment. */
+const IN_PROSE = /^(?:[^"']|"[^"]*"|'[^']*')*(?:"[^"]*$|'[^']*$|\/\/|\/\*|#\s|--\s)|^\s*[*;]/;
+const BECAME_QUESTION_MARK = 'has "?" where it had other characters';
 const BECAME_UNREADABLE = "has U+FFFD, the mark of text that was read in the wrong encoding";
 
 /** Finds damage to characters beyond ASCII, such as mojibake. A line is reported for the first kind that it shows. */
-export function findCharacterHarm(revision: FileComparison): HarmFinding[] {
+export function findCharacterHarm(revision: FileComparison, isReplaced?: ReplacementTest): HarmFinding[] {
   const { encoding } = revision;
   const changes = revision.changes.map(withoutPlainLines);
   const removed = new Set(changes.flatMap((change) => change.removed.map(rawOf)));
@@ -30,8 +35,12 @@ export function findCharacterHarm(revision: FileComparison): HarmFinding[] {
     ...newInvalidBytes({ ...revision, changes }),
     ...changes.flatMap((change) => reencodedCharacters(change, encoding)),
     ...unmoved.flatMap(questionMarks),
+    ...unmoved.flatMap(loneQuestionMarks),
     ...droppedBytes(changes),
-  ];
+    ...findSecondByteHarm(revision, isReplaced),
+    ...findStraddlingHarm(revision),
+    ...otherLegacyText(revision),
+  ].sort((one, other) => Number(one.mayBeMeant ?? false) - Number(other.mayBeMeant ?? false));
   const byLine = new Map(findings.toReversed().map((finding) => [finding.line, finding]));
   return [...byLine.values()];
 }
@@ -151,8 +160,34 @@ function questionMarks({ removed, added }: ChangedLines): HarmFinding[] {
   return multisetDifference(now, old, ({ text }) => text).flatMap(({ text, line, places }): HarmFinding[] => {
     const was = places.map((place) => byPlace.get(place)).find(Boolean);
     const isLost = gainedMarks && was && marks(text) > marks(was) && beyondAscii(text) < beyondAscii(was);
-    return isLost ? [{ line, complaint: 'has "?" where it had other characters' }] : [];
+    return isLost ? [{ line, complaint: BECAME_QUESTION_MARK }] : [];
   });
+}
+
+/**
+ * Finds a new `?` on a rewritten line where a character that stood alone is gone. It is code only if that character was
+ * in a string or a comment, and the `?` is not.
+ */
+function loneQuestionMarks({ removed, added }: ChangedLines): HarmFinding[] {
+  const loneIn = ({ text, number }: ComparedLine): { character: string; line: number; before: string }[] =>
+    [...text.matchAll(/[?\u0080-\u{10ffff}]+/gu)]
+      .filter(([run]) => [...run].length === 1)
+      .map(({ 0: character, index }) => ({
+        character,
+        line: number,
+        before: text.slice(Math.max(0, index - 200), index),
+      }));
+  const [old, now] = [removed.flatMap(loneIn), added.flatMap(loneIn)];
+  const kept = new Set(added.flatMap(({ text }) => text.match(/[^\0-\x7f]/gu) ?? []));
+  const lost = old.filter(({ character }) => character !== "?" && !kept.has(character));
+  const marksIn = (lines: readonly ComparedLine[]): number =>
+    lines.flatMap(({ text }) => text.match(/[?？¿]/g) ?? []).length;
+  if (marksIn(added) <= marksIn(removed)) return [];
+  const placeOf = (before: string): string => `${/[a-z]$/i.test(before)} ${IN_PROSE.test(before)}`;
+  const places = new Set(lost.map(({ before }) => placeOf(before)));
+  return now
+    .filter(({ character, before }) => character === "?" && places.has(placeOf(before)))
+    .map(({ line }) => ({ line, complaint: BECAME_QUESTION_MARK }));
 }
 
 function runsIn({ text, number }: ComparedLine): Run[] {
@@ -186,10 +221,10 @@ function droppedBytes(changes: readonly ChangedLines[]): HarmFinding[] {
   const emptied = leftWithout(/[\u0080-\uffff]/g);
   return [
     ...leftWithout(/\uFFFD/g).map(({ number }) => ({ line: number, complaint: "lost bytes that could not be read" })),
-    // One such line may be meant.
-    ...(emptied.length > 1 ? emptied : []).map(({ number }) => ({
+    ...emptied.map(({ number }) => ({
       line: number,
       complaint: "lost all its text beyond ASCII",
+      mayBeMeant: emptied.length === 1,
     })),
   ];
 }

@@ -11,7 +11,7 @@ const MANY_REFORMATTED_PLACES = 20;
 /** Finds changed line ends, a lost or gained final newline, and wholesale reformatting. */
 export function findLayoutHarm(revision: FileComparison): HarmFinding[] {
   if (revision.before.text === "" || revision.after.text === "") return [];
-  const reformatted = whitespaceHarm(revision).map((finding) => ({ ...finding, cosmetic: true }));
+  const reformatted = whitespaceHarm(revision).map((finding) => ({ ...finding, mayBeMeant: true }));
   return [...lineEndHarm(revision), ...finalNewlineHarm(revision), ...reformatted];
 }
 
@@ -57,13 +57,15 @@ export function finalNewlineHarm({ before, after, oldLines, newLines, changes }:
   if (after.lacksFinalNewline) {
     // Where the end of the file was rewritten anyway, no untouched line has lost a byte.
     const last = changes.at(-1);
-    const cosmetic = last !== undefined && last.at + last.removed.length === oldLines.length;
-    return [{ line: newLines.length, complaint: LOST_FINAL_NEWLINE, cosmetic }];
+    const mayBeMeant = last !== undefined && last.at + last.removed.length === oldLines.length;
+    return [{ line: newLines.length, complaint: LOST_FINAL_NEWLINE, mayBeMeant }];
   }
   // Deleting the last lines back to a blank one leaves the line end before it.
   const removed = changes.at(-1)?.removed ?? [];
   if (removed.at(-1)?.number === oldLines.length && removed.some(({ text }) => isBlankLine(text))) return [];
-  return [{ line: newLines.length, complaint: "gained a final newline, which the file did not have", cosmetic: true }];
+  return [
+    { line: newLines.length, complaint: "gained a final newline, which the file did not have", mayBeMeant: true },
+  ];
 }
 
 interface Reformatted {

@@ -33,7 +33,7 @@ export interface FileComparison {
 export interface HarmFinding {
   readonly line: number;
   readonly complaint: string;
-  readonly cosmetic?: boolean;
+  readonly mayBeMeant?: boolean;
 }
 
 /** The lines of two texts, and how they differ. */

@@ -23,6 +23,8 @@ export interface LineConflict {
   /** A few lines of our file on either side. */
   readonly before: string;
   readonly after: string;
+  /** If the changes only touch: the text with both, and the 0-based range of their lines in the ancestor's file. */
+  readonly touching?: { readonly combined: string; readonly start: number; readonly end: number } | undefined;
 }
 
 const CONTEXT_LINES = 3;
@@ -88,8 +90,10 @@ async function sourcesOf(path: string, snapshots: MergeSides<Snapshot>): Promise
 function conflictAt(path: string, region: ConflictRegion<EncodedText>, ourLines: readonly EncodedText[]): LineConflict {
   const textOf = (lines: readonly EncodedText[]): string => lines.map(({ text }) => text).join("");
   const [start, end] = [region.ourStart, region.ourStart + region.ours.length];
+  const { combined, ancestorStart, ancestor } = region;
   return {
     path,
+    touching: combined && { combined: textOf(combined), start: ancestorStart, end: ancestorStart + ancestor.length },
     line: start + 1,
     ...mapSides(region, textOf),
     before: textOf(ourLines.slice(Math.max(0, start - CONTEXT_LINES), start)),

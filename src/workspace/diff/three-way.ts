@@ -7,8 +7,11 @@ export interface MergeSides<T> {
 }
 
 export interface ConflictRegion<Line> extends MergeSides<readonly Line[]> {
-  /** The 0-based index of `ours` in our file. */
+  /** The 0-based indexes of `ours` and `ancestor` in their files. */
   readonly ourStart: number;
+  readonly ancestorStart: number;
+  /** The lines with both sides' changes, if those only touch. */
+  readonly combined: readonly Line[] | undefined;
 }
 
 export type MergeRegion<Line> = { readonly lines: readonly Line[] } | ConflictRegion<Line>;
@@ -24,7 +27,7 @@ interface Change {
   readonly count: number;
 }
 
-/** Changes that overlap, or that insert at one place. Those that only touch are in different groups. */
+/** The changes to the ancestor's lines from `start` to `end`. */
 interface Group {
   readonly start: number;
   end: number;
@@ -33,30 +36,42 @@ interface Group {
 
 /**
  * Merges three versions of a file into regions, each either merged or in conflict. Two lines are the same if their keys
- * are.
+ * are. As in git, changes that touch are in conflict, since one may rest on the line that the other changed.
  */
 export function mergeThreeWay<Line>(
   lines: MergeSides<readonly Line[]>,
   keyOf: (line: Line) => string,
 ): MergeRegion<Line>[] {
   const keys = { ancestor: lines.ancestor.map(keyOf), ours: lines.ours.map(keyOf), theirs: lines.theirs.map(keyOf) };
-  const regions: MergeRegion<Line>[] = [];
-  let next = 0;
-  for (const group of groupsOf(withoutDuplicateInsertions(changesOf(keys), keys))) {
-    regions.push({ lines: lines.ancestor.slice(next, group.start) });
-    next = group.end;
-    const [ours, theirs] = [rangeOn("ours", group), rangeOn("theirs", group)];
-    if (ours && theirs && !sameLines(keys.ours.slice(...ours), keys.theirs.slice(...theirs)))
-      regions.push({
-        ancestor: lines.ancestor.slice(group.start, group.end),
-        ours: lines.ours.slice(...ours),
-        theirs: lines.theirs.slice(...theirs),
-        ourStart: ours[0],
-      });
-    else if (ours) regions.push({ lines: lines.ours.slice(...ours) });
-    else if (theirs) regions.push({ lines: lines.theirs.slice(...theirs) });
+
+  function merge({ start, end, changes }: Group, touchIsConflict: boolean): MergeRegion<Line>[] {
+    const regions: MergeRegion<Line>[] = [];
+    let next = start;
+    for (const group of groupsOf(changes, touchIsConflict)) {
+      regions.push({ lines: lines.ancestor.slice(next, group.start) });
+      next = group.end;
+      const [ours, theirs] = [rangeOn("ours", group), rangeOn("theirs", group)];
+      if (ours && theirs && !sameLines(keys.ours.slice(...ours), keys.theirs.slice(...theirs)))
+        regions.push({
+          ancestor: lines.ancestor.slice(group.start, group.end),
+          ours: lines.ours.slice(...ours),
+          theirs: lines.theirs.slice(...theirs),
+          ourStart: ours[0],
+          ancestorStart: group.start,
+          combined: touchIsConflict ? combine(group) : undefined,
+        });
+      else if (ours) regions.push({ lines: lines.ours.slice(...ours) });
+      else if (theirs) regions.push({ lines: lines.theirs.slice(...theirs) });
+    }
+    return [...regions, { lines: lines.ancestor.slice(next, end) }];
   }
-  return [...regions, { lines: lines.ancestor.slice(next) }];
+
+  function combine(group: Group): Line[] | undefined {
+    const regions = merge({ ...group, changes: withoutDuplicateInsertions(group.changes, keys) }, false);
+    return regions.every((region) => "lines" in region) ? regions.flatMap((region) => region.lines) : undefined;
+  }
+
+  return merge({ start: 0, end: lines.ancestor.length, changes: changesOf(keys) }, true);
 }
 
 function changesOf(keys: MergeSides<readonly string[]>): Change[] {
@@ -89,11 +104,12 @@ function withoutDuplicateInsertions(changes: readonly Change[], keys: MergeSides
   });
 }
 
-function groupsOf(changes: readonly Change[]): Group[] {
+/** Groups changes that overlap or insert at one place, and with `joinsTouching` also those with no line between them. */
+function groupsOf(changes: readonly Change[], joinsTouching: boolean): Group[] {
   const groups: Group[] = [];
   for (const change of changes) {
     const last = groups.at(-1);
-    if (last && (change.start < last.end || change.end === last.start)) {
+    if (last && (change.start < last.end + Number(joinsTouching) || change.end === last.start)) {
       last.end = Math.max(last.end, change.end);
       last.changes.push(change);
     } else groups.push({ start: change.start, end: change.end, changes: [change] });

@@ -1,6 +1,7 @@
 import { lineOrigins } from "../diff/line-diff.ts";
 import { endOfLine, indentOf, isBlankLine, lineBodies, lineFinder, startOfLine } from "../text/lines.ts";
 import { createIndenter, type IndentExample, indentWidth } from "./indent.ts";
+import { createMakefileIndenter, isMakefile } from "./makefile.ts";
 import { type TextMatch, withPlainSpaces } from "./match.ts";
 
 /** A match, with the `old_content` that found it. */
@@ -13,10 +14,6 @@ export interface EditMatch {
 
 const NEARBY_CHARACTERS = 1500;
 const DIRECTIVE = /^#\s*(if|ifn?def|elif|else|endif|define|undef|include|pragma)\b/;
-/** A directive or an assignment of make's own. After a tab, it could become a line of the recipe above. */
-const MAKE_STATEMENT =
-  /^ +(?:(?:ifn?eq|ifn?def|else|endif|-?include)(?:\s|$)|(?:(?:export|override) +)?[\w.-]+(?: +[:+?!]{0,2}|[:?])=)/;
-const MAKEFILE = /(makefile[^/]*|\.(mk|mak|am))$/i;
 
 /**
  * Adapts replacement text to the file's indentation and trailing spaces. Lines that the author left alone stay as the
@@ -26,11 +23,7 @@ export function fitReplacement(site: EditMatch, content: string): string {
   const given = lineBodies(site.given);
   const actual = lineBodies(site.text.slice(site.match.start, site.match.end));
   const wanted = lineBodies(content);
-  const inString = linesInStrings(site.path, wanted);
-  const reindent = reindenter(
-    site,
-    wanted.filter((_, index) => index > 0 && !inString.has(index)),
-  );
+  const reindent = reindenter(site, wanted, site.match.start, 1);
   const origins = lineOrigins(given, wanted);
   const stays = new Set(origins);
   const startsLine = startOfLine(site.text, site.match.start) === site.match.start;
@@ -42,10 +35,10 @@ export function fitReplacement(site: EditMatch, content: string): string {
     const replaced = given.length === wanted.length && !stays.has(index);
     const trailing = replaced && trailingOf(line) === trailingOf(given[index]) ? actual[index] : line;
     const ended = isBlankLine(line) ? line : line.trimEnd() + trailingOf(trailing);
-    if (index > 0) return inString.has(index) ? ended : reindent(ended);
+    if (index > 0) return reindent(ended, index);
     if (indentOf(line) === indentOf(given[0] ?? "") && !isBlankLine(line) && !isBlankLine(given[0] ?? ""))
       return indentOf(actual[0] ?? "") + ended.slice(indentOf(line).length);
-    return startsLine ? reindent(ended) : ended;
+    return startsLine ? reindent(ended, index) : ended;
   });
   const fitted = lines.join("\n");
   return withPlainSpaces(site.given) === site.given ? withOwnSpaces(actual.join("\n"), fitted) : fitted;
@@ -63,24 +56,36 @@ function withOwnSpaces(old: string, text: string): string {
 export function fitInsertion(site: EditMatch, content: string): string {
   const lines = lineBodies(content);
   if (lines.length > 1 && lines.at(-1) === "") lines.pop();
-  const inString = linesInStrings(site.path, lines);
-  const reindent = reindenter(
-    site,
-    lines.filter((_, index) => !inString.has(index)),
-  );
-  return lines.map((line, index) => `${inString.has(index) ? line : reindent(line)}\n`).join("");
+  const reindent = reindenter(site, lines, endOfLine(site.text, site.match.end - 1), 0);
+  return lines.map((line, index) => `${reindent(line, index)}\n`).join("");
 }
 
-function reindenter(site: EditMatch, fresh: readonly string[]): (line: string) => string {
+/** Returns a function that indents one of `lines`, which go in at `offset`. The first `skipped` show no indentation. */
+function reindenter(
+  site: EditMatch,
+  lines: readonly string[],
+  offset: number,
+  skipped: number,
+): (line: string, index: number) => string {
   const { path, text, match } = site;
+  const inString = linesInStrings(path, lines);
+  const fresh = lines.filter((_, index) => index >= skipped && !inString.has(index));
+  const examples = indentExamples(site, fresh);
+  if (isMakefile(path)) {
+    const above = lineBodies(text.slice(0, offset));
+    const all = [...above.slice(0, -1), ...lines.with(0, `${above.at(-1)}${lines[0]}`)];
+    const indentAt = createMakefileIndenter({ path, text, lines: all, end: match.end, examples });
+    return (line, index) => indentAt(above.length - 1 + index) + line.slice(indentOf(line).length);
+  }
   const nearby = lineBodies(text.slice(Math.max(0, match.start - NEARBY_CHARACTERS), match.end + NEARBY_CHARACTERS));
-  const translate = createIndenter(indentExamples(site, fresh), fresh, {
+  const translate = createIndenter(examples, fresh, {
     nearby: match.start > NEARBY_CHARACTERS ? nearby.slice(1) : nearby,
-    keepsTabs: MAKEFILE.test(path) || text.includes("\n\t"),
+    keepsTabs: text.includes("\n\t"),
   });
-  const staysAsWritten = (line: string): boolean =>
-    isBlankLine(line) || DIRECTIVE.test(line) || (MAKEFILE.test(path) && MAKE_STATEMENT.test(line));
-  return (line) => (staysAsWritten(line) ? line : translate(indentOf(line)) + line.slice(indentOf(line).length));
+  return (line, index) =>
+    isBlankLine(line) || DIRECTIVE.test(line) || inString.has(index)
+      ? line
+      : translate(indentOf(line)) + line.slice(indentOf(line).length);
 }
 
 /** The matched lines that show how the author's indentation relates to the file's. */
@@ -134,6 +139,7 @@ const LONG_STRINGS: readonly (readonly [path: RegExp, literal: RegExp])[] = [
   [/\.(go|[cm]?[jt]sx?)$/i, /`[^`]*`/g],
   [/\.(cc|cpp|cxx|hh?|hpp|hxx|inl)$/i, /\b(?:u8|[LuU])?R"(\w{0,16})\([\s\S]*?(?:\)\1"|$)/g],
   [/\.cs$/i, /(?<![\w"])\$?@\$?"(?:[^"]+|"")*(?:"|$)/g],
+  [/\.(sh|bash|p[lm]|rb|php)$/i, /<<<?(['"]?)([A-Z_]\w{0,30})\1(?!\w)[\s\S]*?(?:\n\2\b|$)/g],
   [/\.rs$/i, /\br(#{1,8})"[\s\S]*?(?:"\1|$)/g],
 ];
 

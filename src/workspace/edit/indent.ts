@@ -9,7 +9,7 @@ export interface IndentExample {
 export interface IndentContext {
   /** The lines around the match. */
   readonly nearby: readonly string[];
-  /** In a makefile a tab is syntax, and so it may be wherever a file has some. */
+  /** A tab may be syntax wherever a file has some. */
   readonly keepsTabs: boolean;
 }
 

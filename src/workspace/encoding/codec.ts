@@ -42,9 +42,10 @@ function decodeLegacy(bytes: Buffer, encoding: string): string {
 
 /** Encodes text with no BOM. It writes `?` for what the encoding lacks, so ask `canEncode` first. */
 export function encode(text: string, encoding: string): Buffer {
-  return encoding === "utf-8" || (!isUtf16(encoding) && isAsciiText(text))
-    ? Buffer.from(text)
-    : iconv.encode(text, encoding, { addBOM: false });
+  if (encoding === "utf-8" || (!isUtf16(encoding) && isAsciiText(text))) return Buffer.from(text);
+  if (encoding !== "cp950") return iconv.encode(text, encoding, { addBOM: false });
+  // These two have a second code among the symbols, which iconv-lite's CP950 would pick and Windows does not.
+  return Buffer.concat(text.split(/([十卅])/).map((part, index) => iconv.encode(part, index % 2 ? "big5" : encoding)));
 }
 
 export function toEncodedText(text: string, encoding: string): EncodedText {

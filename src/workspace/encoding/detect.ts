@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { mostCommon } from "../../base/collections.ts";
 import type { DeclaredFormat } from "../repo-config/declared-format.ts";
-import { decode, REPLACEMENT_CHARACTER } from "./codec.ts";
+import { countNonAscii, decode, REPLACEMENT_CHARACTER } from "./codec.ts";
 import { certainEncoding, type EncodingGuess, guessEncoding } from "./guess.ts";
 import { canonicalEncoding, isDoubleByte, isUtf16, normalizeEncodingLabel, pragmaEncoding } from "./names.ts";
 import { extensionOf, type FileSample, type NeighbourSampler } from "./neighbours.ts";
@@ -21,6 +21,9 @@ export interface EncodingContext {
   readonly neighbours: NeighbourSampler;
 }
 
+/** With fewer valid characters than this for each invalid byte, UTF-8 is in doubt. */
+const VALID_PER_STRAY_BYTE = 10;
+
 /**
  * Detects a file's encoding. The first of these decides: a BOM, what the repository declares, valid UTF-8, and a guess
  * from its words, which the repository's other files sway unless it is certain. An ASCII file follows its neighbours.
@@ -36,9 +39,7 @@ export async function detectEncoding(
   if (stated) return known(stated);
   if (sniffed.kind === "legacy") return legacyEncoding(nonAsciiWords(bytes), setting);
   if (sniffed.kind === "ascii") return neighboursEncoding(setting);
-  if (!isUtf8ByChance(bytes)) return known("utf-8");
-  const usual = await neighboursEncoding(setting);
-  return isDoubleByte(usual.encoding) ? usual : known("utf-8");
+  return utf8Encoding(nonAsciiWords(bytes), setting);
 }
 
 function known(encoding: string): EncodingGuess {
@@ -86,15 +87,23 @@ function isContradicted(encoding: string, bytes: Buffer, { kind }: SniffedEncodi
 
 async function legacyEncoding(words: Buffer, { path, neighbours }: EncodingContext): Promise<EncodingGuess> {
   const certain = certainEncoding(words);
-  return certain ? known(certain) : guessEncoding(words, await neighbours.rarity(path));
+  const alone = guessEncoding(words);
+  if (certain && (alone.rivals.length === 0 || isDoubleByte(certain))) return alone;
+  return guessEncoding(words, await neighbours.rarity(path));
 }
 
 /**
- * Whether valid UTF-8 may really be Korean. One syllable in ten is also valid UTF-8, for an accented letter that would
- * never stand outside a word.
+ * Weighs bytes that read as UTF-8. A few legacy characters may do so by chance: one Korean syllable in ten is also an
+ * accented letter, though one that would never stand outside a word.
  */
-function isUtf8ByChance(bytes: Buffer): boolean {
-  return /^(?:[\u0100-\u036f]{1,3} ){1,4}$/.test(decode(nonAsciiWords(bytes, 64), "utf-8"));
+async function utf8Encoding(words: Buffer, setting: EncodingContext): Promise<EncodingGuess> {
+  const text = decode(words, "utf-8");
+  const { read, unread } = countNonAscii(text);
+  if (read < VALID_PER_STRAY_BYTE * unread) return { encoding: "utf-8", rivals: [guessEncoding(words).encoding] };
+  if (!/^(?:[!-~]*[\u0080-\u07ff]{1,3}[!-~]* ){1,4}$/.test(text)) return known("utf-8");
+  const usual = await neighboursEncoding(setting);
+  if (!isDoubleByte(usual.encoding)) return known("utf-8");
+  return /^[\u0100-\u036f ]+$/.test(text) ? usual : { encoding: "utf-8", rivals: [usual.encoding] };
 }
 
 /** Gives the usual encoding of nearby files. A compiler reads all files without a BOM alike, so only those count. */

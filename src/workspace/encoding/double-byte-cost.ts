@@ -27,15 +27,20 @@ const BESIDE_LETTER_BITS = 3;
 const LONE_CHARACTER_BITS = 2;
 const REPEATED_BITS = 3;
 const HALF_WIDTH_KANA_BITS = 8.5;
+const FOUR_BYTE_BITS = 24;
+
+// biome-ignore format: a zone is easier to read on one line
+const GBK_ZONES: readonly Zone[] = [
+  [0xb0, 0xd7, 0xa1, 12.5], [0xa1, 0xa3, 0xa1, 13], [0xa4, 0xa9, 0xa1, 15], [0xd8, 0xf7, 0xa1, 18], [0x81, 0xfe, 0x40, 20],
+];
 
 // biome-ignore format: a zone is easier to read on one line
 export const DOUBLE_BYTE_PAGES: ReadonlyMap<string, DoubleBytePage> = new Map<string, DoubleBytePage>([
   ["cp949", { label: "euc-kr", common: HANGUL, zones: [
     [0xb0, 0xc8, 0xa1, 12], [0xa1, 0xa3, 0xa1, 13], [0xa4, 0xac, 0xa1, 15], [0xca, 0xfd, 0xa1, 17], [0x81, 0xc6, 0x41, 21],
   ] }],
-  ["gbk", { label: "gbk", common: HANZI + PUNCTUATION, zones: [
-    [0xb0, 0xd7, 0xa1, 12.5], [0xa1, 0xa3, 0xa1, 13], [0xa4, 0xa9, 0xa1, 15], [0xd8, 0xf7, 0xa1, 18], [0x81, 0xfe, 0x40, 20],
-  ] }],
+  ["gbk", { label: "gbk", common: HANZI + PUNCTUATION, zones: GBK_ZONES }],
+  ["gb18030", { label: "gb18030", common: HANZI + PUNCTUATION, zones: GBK_ZONES }],
   ["cp950", { label: "big5", common: HANZI + TRADITIONAL + PUNCTUATION, zones: [
     [0xa4, 0xc6, 0x40, 13], [0xa1, 0xa3, 0x40, 13], [0xc9, 0xf9, 0x40, 19],
   ] }],
@@ -65,6 +70,10 @@ export function doubleByteCost(words: Buffer, { label, zones, common }: DoubleBy
       continue;
     }
     if (run++ === 0 && isLetter(at - 1)) bits += BESIDE_LETTER_BITS;
+    if (label === "gb18030" && /^[\x81-\x84\x90-\x98]\d[\x81-\xfe]\d/.test(words.toString("latin1", at, at + 4))) {
+      [bits, at] = [bits + FOUR_BYTE_BITS, at + 3];
+      continue;
+    }
     const zone = zones.find(([from, to, lowest]) => from <= first && first <= to && lowest <= second && second < 0xff);
     if (!zone) {
       bits += label === "shift_jis" && first >= 0xa1 && first <= 0xdf ? HALF_WIDTH_KANA_BITS : INVALID_BITS;

@@ -12,6 +12,8 @@ const LABELS: Readonly<Record<string, RegExp>> = {
   "iso-8859-1": /^latin1$/,
   "koi8-r": /^koi8r$/,
   "koi8-u": /^koi8u$/,
+  "mac-roman": /^mac(roman|intosh)$/,
+  "mac-cyrillic": /^maccyrillic$/,
 };
 
 export const KNOWN_ENCODINGS = "utf-8, utf-16le, utf-16be, cp949, cp932, gbk, big5, windows-1250 to windows-1258";
@@ -20,7 +22,7 @@ export const KNOWN_ENCODINGS = "utf-8, utf-16le, utf-16be, cp949, cp932, gbk, bi
 export function canonicalEncoding(label: string): string | undefined {
   const plain = normalizeEncodingLabel(label).replace(/^(?:windows|win|ms|ibm)?(?=\d+$)/, "cp");
   if (/^cp(874|125[0-8])$/.test(plain)) return `windows-${plain.slice(2)}`;
-  if (/^cp(437|850|852|866)$/.test(plain)) return plain;
+  if (/^cp(437|850|852|857|866|1125)$/.test(plain)) return plain;
   if (/^iso8859([1-9]|1[013-6])$/.test(plain)) return `iso-8859-${plain.slice("iso8859".length)}`;
   return Object.entries(LABELS).find(([, labels]) => labels.test(plain))?.[0];
 }
@@ -38,7 +40,7 @@ export function isUnicode(encoding: string): boolean {
 }
 
 export function isDoubleByte(encoding: string): boolean {
-  return ["cp949", "cp932", "cp950", "gbk", "euc-jp"].includes(encoding);
+  return ["cp949", "cp932", "cp950", "gbk", "gb18030", "euc-jp"].includes(encoding);
 }
 
 export interface CodePageSection {

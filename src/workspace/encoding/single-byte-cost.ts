@@ -9,24 +9,32 @@ const CYRILLIC = [
   "аиоенрстјвдукмплзгбчшцњћжљфхђџъ",
 ];
 
-export const LANGUAGES: ReadonlyMap<string, readonly string[]> = new Map([
-  ["windows-1252", WESTERN],
-  ["cp437", WESTERN],
-  ["cp850", WESTERN],
-  ["windows-1250", CENTRAL],
-  ["iso-8859-2", CENTRAL],
-  ["cp852", CENTRAL],
-  ["windows-1254", ["ıüşçğöİâî"]],
-  ["windows-1257", ["ėšųįžūąčę", "āēīšūņļžķģč", "äõüöšž"]],
-  ["windows-1251", CYRILLIC],
-  ["cp866", CYRILLIC.slice(0, 1)],
-  ["koi8-r", CYRILLIC.slice(0, 1)],
-  ["iso-8859-5", CYRILLIC.slice(0, 1)],
-  ["windows-1253", ["αοτεινσρπκηςυμλίόάέδγήωύχθφώβξζψϊ"]],
-  ["windows-1255", ["יוהלתאמרבנשעםדקחכפסןגצטזךףץ"]],
-  ["windows-1256", ["اليمنورتبةعدسفهكقحأجشطصخإىضزذثغئءظؤآ"]],
-  ["windows-874", ["านรอกเ่ง้มยลวัดทีสติะปบคหแพขจไใชืู็โุำ์ึถณผศซธญษภฟฐฉๆ๊ฝฮ"]],
-]);
+const TURKISH = ["ıüşçğöİâî", "êîûşç"];
+const BALTIC = ["ėšųįžūąčę", "āēīšūņļžķģč", "äõüöšž"];
+
+const PAGES: readonly (readonly [pages: string, languages: readonly string[]])[] = [
+  ["windows-1252 iso-8859-1 iso-8859-15 cp437 cp850 mac-roman", WESTERN],
+  ["windows-1250 iso-8859-2 cp852", CENTRAL],
+  ["iso-8859-16", ["ăîșțâ"]],
+  ["windows-1254 iso-8859-9 cp857", TURKISH],
+  ["windows-1257 iso-8859-13 iso-8859-4", BALTIC],
+  ["iso-8859-3", ["ĉŭĝŝĵĥ", "ħżġċà", ...TURKISH]],
+  ["iso-8859-10", ["áčšđžŋŧ"]],
+  ["iso-8859-14", ["âŵôêŷîûï"]],
+  // Most Vietnamese tones are combining marks.
+  ["windows-1258", ["\u0323\u0301\u0309ê\u0300ôđươàáâ\u0303ăíóúùéè"]],
+  ["windows-1251 iso-8859-5 mac-cyrillic", CYRILLIC],
+  ["cp866 koi8-r", CYRILLIC.slice(0, 1)],
+  ["koi8-u cp1125", CYRILLIC.slice(0, 2)],
+  ["windows-1253 iso-8859-7", ["αοτεινσρπκηςυμλίόάέδγήωύχθφώβξζψϊ"]],
+  ["windows-1255 iso-8859-8", ["יוהלתאמרבנשעםדקחכפסןגצטזךףץ"]],
+  ["windows-1256 iso-8859-6", ["اليمنورتبةعدسفهكقحأجشطصخإىضزذثغئءظؤآ"]],
+  ["windows-874 iso-8859-11", ["านรอกเ่ง้มยลวัดทีสติะปบคหแพขจไใชืู็โุำ์ึถณผศซธญษภฟฐฉๆ๊ฝฮ"]],
+];
+
+export const LANGUAGES: ReadonlyMap<string, readonly string[]> = new Map(
+  PAGES.flatMap(([pages, languages]) => pages.split(" ").map((page) => [page, languages] as const)),
+);
 
 /** `other` is a letter of another alphabet than Latin, and `gap` is ASCII that is no letter. */
 type Kind = "gap" | "ascii" | "accented" | "other" | "symbol" | "quote" | "box";
@@ -56,8 +64,8 @@ const REPEATED_SIGN_BITS = 1;
 const GAP: Character = { kind: "gap", isUpper: false, bits: 0 };
 
 const SIGNS: readonly (readonly [RegExp, Kind, number])[] = [
-  [/[’“”‘«»„´–—…]/, "quote", 6],
-  [/[©®°±µ²³§·•™£€×º\u00a0№]/, "symbol", 6.5],
+  [/[’“”‘«»„´–—…™]/, "quote", 6],
+  [/[©®°±µ²³§·•£€×º\u00a0№]/, "symbol", 6.5],
   [/[─│═║█▀▄░▒▓]/, "box", 3.5],
   [/[┌┐└┘├┤┬┴┼╔╗╚╝]/, "box", 5],
   [/[\u2500-\u25a0]/, "box", 7.5],

@@ -65,8 +65,8 @@ export function nonAsciiWords(bytes: Buffer, limit = 512): Buffer {
     const part = bytes.subarray(start, end);
     if (isAscii(part)) continue;
     const text = part.toString("latin1");
-    // A character's second byte is 0x40 or above, so none is cut in two.
-    for (const { 0: rest, index } of text.matchAll(/[\x80-\xff][\x40-\xff]*/g)) {
+    // A character's second byte is 0x40 or above, or in GB18030 a digit, so none is cut in two.
+    for (const { 0: rest, index } of text.matchAll(/[\x80-\xff](?:\d[\x81-\xfe]\d|[\x40-\xff])*/g)) {
       const letters = /[A-Za-z]*$/.exec(text.slice(Math.max(0, index - 12), index))?.[0] ?? "";
       const word = (letters + rest.slice(0, limit)).replace(RULED_LINE, "$1$1");
       if (!words.has(word)) size += word.length + 1;

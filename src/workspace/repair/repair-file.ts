@@ -1,12 +1,13 @@
 import { PermanentError } from "../../base/errors.ts";
 import { describeHarm } from "../byte-harm/byte-harm.ts";
 import { findCharacterHarm } from "../byte-harm/characters.ts";
+import { findSecondByteHarm, type ReplacementTest } from "../byte-harm/second-bytes.ts";
 import { finalNewlineHarm, lineEndHarm } from "../byte-harm/whitespace.ts";
-import { compareFileVersions } from "../diff/file-comparison.ts";
+import { compareFileVersions, type FileComparison } from "../diff/file-comparison.ts";
 import { bomOf, decode, type EncodedText, encode, toEncodedText } from "../encoding/codec.ts";
 import { isUtf16 } from "../encoding/names.ts";
 import type { Repertoire } from "../encoding/repertoire.ts";
-import { splitEncodedBodies } from "../encoding/slices.ts";
+import { bytesKey, splitEncodedBodies } from "../encoding/slices.ts";
 import { sniffEncoding } from "../encoding/sniff.ts";
 import { applyLineEnds } from "../text/line-ends.ts";
 import { endOfLine, lineEndOf, splitLines, withoutLineEnd } from "../text/lines.ts";
@@ -18,13 +19,27 @@ export interface RepairedFile {
   readonly bytes: Buffer;
   /** What had happened to the file. Each ends a sentence that starts with its path. Empty if nothing had. */
   readonly harms: readonly string[];
+  /** A sentence on an edit that the tool may have made without leaving a trace. */
+  readonly doubt?: string;
+}
+
+export interface RepairOptions {
+  /** What the tool replaced in all the files that it changed. */
+  readonly isReplaced?: ReplacementTest;
+  /** Whether to refuse even harm that may be meant, because there is a safe way to make such an edit. */
+  readonly isStrict?: boolean;
 }
 
 /**
  * Gives the bytes that a tool would have left if it had made the same edit and kept the file's encoding, byte order
  * mark and line ends. It throws a `PermanentError` that names the line where it cannot tell what those are.
  */
-export function repairFile(path: string, original: DecodedFile & Repertoire, left: Buffer): RepairedFile {
+export function repairFile(
+  path: string,
+  original: DecodedFile & Repertoire,
+  left: Buffer,
+  { isReplaced, isStrict }: RepairOptions = {},
+): RepairedFile {
   if (original.text === "" || left.length === 0) return { bytes: left, harms: [] };
   const { mark, body } = withoutMark(path, original, left);
   // Lines are found by their bytes, so UTF-16 is worked on as UTF-8.
@@ -33,15 +48,29 @@ export function repairFile(path: string, original: DecodedFile & Repertoire, lef
 
   const characters = withOwnCharacters(path, old, body, mark !== undefined);
   const layout = withOwnLineEnds(old, characters.file, characters.harm !== undefined);
-  const [remaining] = describeHarm(path, findCharacterHarm(compareFileVersions(old, layout.file, old.encoding)));
-  if (remaining)
-    throw new PermanentError(`${remaining.message} What was meant cannot be told, so make the edit again.`);
+  const comparison = compareFileVersions(old, layout.file, old.encoding);
+  const mended = withOwnSecondBytes(comparison, isReplaced);
+  const file = mended ?? layout.file;
+  const findings = findCharacterHarm(mended ? compareFileVersions(old, file, old.encoding) : comparison, isReplaced);
+  const remaining = describeHarm(path, findings).find(({ mayBeMeant }) => isStrict || !mayBeMeant);
+  if (remaining) {
+    const advice = remaining.mayBeMeant
+      ? "If that is meant, use the edit tool."
+      : "Make the edit again with a tool that knows the file's encoding.";
+    throw new PermanentError(`${remaining.message} What was meant cannot be told. ${advice}`);
+  }
 
-  const harms = [...encodingHarms(original, mark, characters.harm), ...layout.harms];
+  const splits = mended ? ["had the second bytes of characters replaced"] : [];
+  const harms = [...encodingHarms(original, mark, characters.harm), ...splits, ...layout.harms];
   if (harms.length === 0) return { bytes: left, harms };
   if (isWide && /\p{Cs}/u.test(original.text)) throw brokenUtf16Error(path);
-  const bytes = isWide ? encode(layout.file.text, original.encoding) : layout.file.bytes;
-  return { bytes: fileBytes({ ...original, bytes }), harms };
+  const bytes = isWide ? encode(file.text, original.encoding) : file.bytes;
+  // With no other edit in sight, a swap may have been the whole point.
+  if (characters.doubt && file.bytes.equals(old.bytes))
+    throw new PermanentError(
+      `${path} ${harms.join(" and ")}, and shows no edit. ${characters.doubt} Restore the file with git first.`,
+    );
+  return { bytes: fileBytes({ ...original, bytes }), harms, ...(characters.doubt && { doubt: characters.doubt }) };
 }
 
 /** Gives bytes the line ends of their earlier version, in any encoding but UTF-16. */
@@ -98,11 +127,15 @@ function withOwnCharacters(
   old: DecodedFile & Repertoire,
   body: Buffer,
   isMarked: boolean,
-): { file: EncodedText; harm: string | undefined } {
+): { file: EncodedText; harm: string | undefined; doubt: string | undefined } {
   const { encoding } = old;
   const left = toWholeLines({ text: body.toString("latin1"), bytes: body }, encoding);
   const lines = splitLines(left.text);
-  const { lines: restored, harm } = restoreCharacters({
+  const {
+    lines: restored,
+    harm,
+    doubt,
+  } = restoreCharacters({
     path,
     repertoire: old,
     original: splitEncodedBodies(toWholeLines(old, encoding), encoding),
@@ -111,7 +144,23 @@ function withOwnCharacters(
   });
   const raw = restored.map((line, index) => line + lineEndOf(lines[index] ?? "")).join("");
   const { bytes } = fromWholeLines({ ...left, text: raw, bytes: Buffer.from(raw, "latin1") }, encoding);
-  return { file: { bytes, text: decode(bytes, encoding) }, harm: bytes.equals(body) ? undefined : harm };
+  return { file: { bytes, text: decode(bytes, encoding) }, harm: bytes.equals(body) ? undefined : harm, doubt };
+}
+
+/** Restores the characters whose second byte a tool replaced. Undefined if there are none. */
+function withOwnSecondBytes(
+  comparison: FileComparison,
+  isReplaced: ReplacementTest | undefined,
+): EncodedText | undefined {
+  const { after, encoding } = comparison;
+  const found = findSecondByteHarm(comparison, isReplaced);
+  const mends = found.flatMap(({ line, original }) => (original ? [{ ...original, index: line - 1 }] : []));
+  if (mends.length === 0) return undefined;
+  const lines = splitLines(bytesKey(after));
+  for (const { index, start, end, raw } of mends.sort((one, other) => other.start - one.start))
+    lines[index] = `${lines[index]?.slice(0, start)}${raw}${lines[index]?.slice(end)}`;
+  const bytes = Buffer.from(lines.join(""), "latin1");
+  return fromWholeLines({ ...after, bytes, text: decode(bytes, encoding) }, encoding);
 }
 
 /**

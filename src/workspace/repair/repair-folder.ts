@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { PermanentError } from "../../base/errors.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import type { RawFiles } from "../../domain/workspace.ts";
+import { createReplacementTest } from "../byte-harm/second-bytes.ts";
 import { pairMovedFiles } from "../diff/moves.ts";
 import { newFileBytes } from "../edit/file-bytes.ts";
 import { createFolderStorage } from "../edit/folder-storage.ts";
@@ -17,7 +18,7 @@ import { workingTreeEncodingOf } from "../repo-config/declared-format.ts";
 import { gitAttributesReader } from "../repo-config/gitattributes.ts";
 import { MAX_SOURCE_BYTES } from "../text/size-limits.ts";
 import { type DecodableFiles, decodeFile, withEncodingDetection } from "../text/snapshot.ts";
-import { type RepairedFile, repairFile } from "./repair-file.ts";
+import { type RepairedFile, type RepairOptions, repairFile } from "./repair-file.ts";
 
 /** The tree that a folder's files were checked out from. */
 export interface RepairBase {
@@ -39,13 +40,20 @@ export async function repairFolder(
   const storage = createFolderStorage(folder.root);
   const repairs: Repair[] = [];
   const writes: FileWrite[] = [];
-  for (const file of await readVersions(folder, base, changes)) {
+  const files = await readVersions(folder, base, changes);
+  const isReplaced = createReplacementTest(() =>
+    files.map(({ old, left }) => [old?.bytes.toString("latin1") ?? "", left.toString("latin1")]),
+  );
+  const options = { isReplaced, isStrict: refused === "put back" };
+  for (const file of files) {
     const { path, old } = file;
     try {
-      const { bytes, harms } = await (old ? repairEdited(sources, file, old) : repairAdded(sources, file));
+      const { bytes, harms, doubt } = await (old
+        ? repairEdited(sources, file, old, options)
+        : repairAdded(sources, file));
       if (harms.length === 0) continue;
       writes.push({ path, bytes });
-      const message = `${path} ${harms.join(" and ")}. That was undone, and any edit was kept.`;
+      const message = `${path} ${harms.join(" and ")}. That was undone, and any edit was kept.${doubt ? ` ${doubt}` : ""}`;
       repairs.push({ path, outcome: "repaired", message });
     } catch (error) {
       if (!(error instanceof PermanentError)) throw error;
@@ -70,6 +78,7 @@ async function repairEdited(
   { settingOf }: DecodableFiles,
   { path, left }: Versions,
   old: NonNullable<Versions["old"]>,
+  options: RepairOptions,
 ): Promise<RepairedFile> {
   const { bytes } = old;
   if (bytes.equals(left) || sniffEncoding(bytes).kind === "binary") return { bytes: left, harms: [] };
@@ -78,7 +87,7 @@ async function repairEdited(
     return repairFile(path, { text: bytes.toString(), bytes, encoding: "utf-8", bom: false }, left);
   const setting = await settingOf(old.path);
   const { workingTreeEncoding } = setting.stated;
-  return repairFile(path, { ...(await decodeFile(bytes, setting)), workingTreeEncoding }, left);
+  return repairFile(path, { ...(await decodeFile(bytes, setting)), workingTreeEncoding }, left, options);
 }
 
 /** Converts a new file from UTF-8 to its `working-tree-encoding`, from which git would garble or refuse it. */

@@ -16,7 +16,7 @@ import {
   type Word,
 } from "./garbling.ts";
 import { createNewTextEncoder, lostTextError, type NewTextEncoder } from "./new-text.ts";
-import { type Origin, traceWords } from "./trace-words.ts";
+import { findLookAlikes, type Origin, traceWords } from "./trace-words.ts";
 
 /** Two versions of a file as lines without their ends. */
 export interface LinesToRestore {
@@ -33,7 +33,7 @@ export interface LinesToRestore {
  * Brings the lines that a tool left back into the file's encoding: garbled text gets its original bytes, and new text
  * is encoded. It throws a `PermanentError` where it would have to guess.
  */
-export function restoreCharacters(file: LinesToRestore): { lines: string[]; harm: string | undefined } {
+export function restoreCharacters(file: LinesToRestore): { lines: string[]; harm: string | undefined; doubt?: string } {
   const { path, repertoire, original, left } = file;
   const { encoding } = repertoire;
   const had = new Set(original.map(bytesKey));
@@ -76,7 +76,10 @@ export function restoreCharacters(file: LinesToRestore): { lines: string[]; harm
     words.reverse();
     return text.replace(WORD, () => words.pop() ?? "");
   });
-  return { lines, harm: garbling.description };
+  const unharmed = new Set(left.filter((raw) => intact.has(raw)));
+  const alike = findLookAlikes(garbled.map((line) => (unharmed.has(line.raw) ? { ...line, words: [] } : line)));
+  const doubt = `Lines ${alike?.join(" and ")} of the original were garbled alike, so a swap of such lines cannot be seen and must be made again.`;
+  return { lines, harm: garbling.description, ...(alike && { doubt }) };
 }
 
 /** Returns a function that gives the bytes for a word: those of its original, or else those of new text. */

@@ -74,7 +74,31 @@ function mistakableLines(
   });
   const groups = [...groupBy(lines, ({ place }) => place).values()];
   const unclear = groups.filter((group) => group.some(({ index }) => !kept.has(index)) && !haveSameWords(group));
-  return new Set(unclear.flat().map(({ index }) => index));
+  // A line may also have come with its neighbour, which stood beside a look-alike.
+  const indexes = new Map(oldKeys.map((key, index) => [key, index]));
+  const carried = origins.filter((origin, at) =>
+    [-1, 1].some((step) => {
+      const neighbour = newKeys[at + step] ?? "";
+      const other = oldCounts.get(neighbour) === 1 ? (indexes.get(neighbour) ?? 0) - step : -1;
+      const pair = [original[origin ?? -1] ?? [], original[other] ?? []].flat();
+      return pair.length === 2 && oldKeys[other] === newKeys[at] && !haveSameWords(pair);
+    }),
+  );
+  return new Set([...unclear.flat().map(({ index }) => index), ...carried.filter((index) => index !== undefined)]);
+}
+
+/** Gives the numbers of the two closest lines that differ but garble alike. A swap of them leaves no trace. */
+export function findLookAlikes(original: readonly GarbledLine[]): [number, number] | undefined {
+  const lastSeen = new Map<string, number>();
+  let closest: [number, number] | undefined;
+  for (const [index, { text, raw, words }] of original.entries()) {
+    if (words.length === 0) continue;
+    const last = lastSeen.get(text) ?? index;
+    if (original[last]?.raw !== raw && (!closest || index - last < closest[1] - closest[0]))
+      closest = [last + 1, index + 1];
+    lastSeen.set(text, index);
+  }
+  return closest;
 }
 
 function haveSameWords(lines: readonly GarbledLine[]): boolean {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { findByteHarm } from "../../../src/workspace/byte-harm/byte-harm.ts";
 import type { Files } from "../../support/git.ts";
-import { cp932, cp949, JAPANESE, joined, KOREAN, raw, stored, utf16 } from "../text/fixtures.ts";
+import { cp932, cp949, encoded, JAPANESE, joined, KOREAN, raw, stored, utf16 } from "../text/fixtures.ts";
 
 type Content = string | Buffer;
 
@@ -37,6 +37,24 @@ test.each<[Content, Content, string]>([
     cp932(`${JAPANESE}x = 2; // ≒\r\n`),
     "line 2, has a character that reads the same",
   ],
+  [cp932(`${JAPANESE}A; // ア\r\n`), cp932(`${JAPANESE}B; // ィ\r\n`), "line 2, has a character whose second byte"],
+  [cp932(`${JAPANESE}// ア\r\n`), cp932(`${JAPANESE}// ィ\r\n`), 'line 2, has "ィ" for "ア"'],
+  [
+    korean(raw("// \xb0\xb3 \xbc\xb0\xb3\xaa\r\n")),
+    korean(raw("// \xb8\xed \xbc\xb8\xed\xaa\r\n")),
+    "line 2, has a character whose second byte",
+  ],
+  ["a; // 두께\n", "a; // \n", "line 1, lost all its text"],
+  [
+    encoded("// Вычисляет длину анкеровки\n", "cp1251"),
+    joined(encoded("// Вычисляет длину анкеровки\n", "cp1251"), encoded("// Проверяет диаметр стержней\n", "koi8-r")),
+    "line 2, has new text that is koi8-r, but the file is windows-1251",
+  ],
+  [
+    encoded("// 根据钢筋的直径计算所需的长度\r\n", "gbk"),
+    joined(encoded("// 根据钢筋的直径计算所需的长度\r\n", "gbk"), korean()),
+    "line 2, has new text that is cp949, but the file is gbk",
+  ],
   [korean(), korean("// 길이\r\n"), "line 2, has new text in UTF-8, but the file is cp949"],
   [korean(), korean("// N/mm²\r\n"), "line 2, has new text in UTF-8"],
   [raw("// caf\xe9\n"), joined(raw("// caf\xe9\n"), "// déjà\n"), "line 2, has new text in UTF-8"],
@@ -59,6 +77,12 @@ test.each<[string, Content | undefined, Content]>([
   ["a new file", undefined, korean()],
   ["a binary file", raw("\0\x01\r\n"), raw("\0\x02\n")],
   ["Korean that is also valid UTF-8", korean(), korean(cp949("// MDI창\r\n// 표\r\n"))],
+  ["Hanja and units in Korean", korean(), korean(cp949("// 鋼材의 항복강도 σ ≤ 235 N/㎟\r\n"))],
+  [
+    "the first words after a sign",
+    raw("// \xa9 2004\n"),
+    encoded("// © 2004\n// Вычисляет длину анкеровки\n", "cp1251"),
+  ],
   ["a translated comment", korean("x;\r\n"), "// Works out the length\r\nx;\r\n"],
   ["a ternary where a comment was", korean(cp949("x = a; // 가 및 나\r\n")), korean("x = a ? b : c;\r\n")],
   ["a question mark that moved", "// 길이 값\nx ? y\n", "// 길? y\n"],

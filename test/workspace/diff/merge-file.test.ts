@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { mergeFile } from "../../../src/workspace/diff/merge-file.ts";
+import { type LineConflict, mergeFile } from "../../../src/workspace/diff/merge-file.ts";
 import { cp932, cp949, JAPANESE, joined, KOREAN, raw, stored, utf16 } from "../text/fixtures.ts";
 
 type Content = string | Buffer;
+
+const combine = async ({ touching }: LineConflict) => touching?.combined;
 
 function merge(ancestor: Content, ours: Content, theirs: Content, choose?: Parameters<typeof mergeFile>[2]) {
   const side = (content: Content) => stored({ "a.cpp": content });
@@ -10,12 +12,9 @@ function merge(ancestor: Content, ours: Content, theirs: Content, choose?: Param
 }
 
 test.each<[string, Content, Content, Content, Content]>([
-  ["an insertion before an edit", "a\nb\n", "a\nB\n", "a\nx\nb\n", "a\nx\nB\n"],
-  ["an insertion after an edit", "a\nb\n", "A\nb\n", "a\nx\nb\n", "A\nx\nb\n"],
-  ["edits of adjacent lines", "a\nb\n", "A\nb\n", "a\nB\n", "A\nB\n"],
+  ["edits a line apart", "a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n", "A\nb\nC\n"],
   ["the same change twice", "a\nb\nc\n", "A\nb\nx\nc\n", "a\nb\nx\nc\n", "A\nb\nx\nc\n"],
-  ["the same insertion beside an edit", "a\nb\n", "A\nx\nb\n", "a\nx\nb\n", "A\nx\nb\n"],
-  ["no final newline", "a\r\nb", "a\r\nB", "a\r\nb\r\nc", "a\r\nB\r\nc"],
+  ["no final newline", "a\r\nb", "A\r\nb", "a\r\nb\r\nc", "A\r\nb\r\nc"],
   ["UTF-16", utf16("上\r\n不\r\n"), utf16("上x\r\n不\r\n"), utf16("上\r\n不\r\ny\r\n"), utf16("上x\r\n不\r\ny\r\n")],
   [
     "a side that converted the file",
@@ -44,6 +43,16 @@ test.each<[string, Content, Content, Content, Content]>([
 });
 
 test.each([
+  ["a statement under a new condition", "f();\nb\n", "g();\nf();\nb\n", "if (x) f();\nb\n", "g();\nif (x) f();\nb\n"],
+  ["an insertion after an edit", "a\nb\n", "A\nb\n", "a\nx\nb\n", "A\nx\nb\n"],
+  ["a value and its unit", "t = 16;\nu = MM;\n", "t = 20;\nu = MM;\n", "t = 16;\nu = CM;\n", "t = 20;\nu = CM;\n"],
+  ["the same insertion beside an edit", "a\nb\n", "A\nx\nb\n", "a\nx\nb\n", "A\nx\nb\n"],
+])("%s touch, so they are combined only on request", async (_, ancestor, ours, theirs, combined) => {
+  expect(await merge(ancestor, ours, theirs)).toMatchObject({ conflicts: [{ line: 1 }] });
+  expect(await merge(ancestor, ours, theirs, combine)).toEqual({ bytes: Buffer.from(combined) });
+});
+
+test.each([
   [
     "two insertions at one place",
     "a\nx\nb\nc\n",
@@ -54,7 +63,7 @@ test.each([
   ["an insertion inside an edit", "a\nb\nx\nc\n", "a\nB\nC\n", { ours: "b\nx\nc\n", theirs: "B\nC\n" }],
 ])("%s conflict", async (_, ours, theirs, conflict) => {
   expect(await merge("a\nb\nc\n", ours, theirs)).toMatchObject({
-    conflicts: [{ path: "a.cpp", line: 2, before: "a\n", ...conflict }],
+    conflicts: [{ path: "a.cpp", line: 2, before: "a\n", ...conflict, touching: undefined }],
   });
 });
 
@@ -100,7 +109,7 @@ describe.each([
 
   test.each(block("B").map((_, index) => index))("an edit of line %i of our block stays in it", async (index) => {
     const edited = block("B").with(index, "// reviewed");
-    const merged = await merge(file(block("B")), file(edited), file(block("A"), block("B")));
+    const merged = await merge(file(block("B")), file(edited), file(block("A"), block("B")), combine);
     expect(merged).toEqual({ bytes: Buffer.from(file(block("A"), edited)) });
   });
 });

@@ -32,13 +32,49 @@ async function check(_: string, before: Content, modifications: Modification[], 
 const korean = (rest: string) => joined(cp949(KOREAN), raw(rest));
 const japanese = (rest: string) => joined(cp932(JAPANESE), raw(rest));
 
-test("in a makefile, spaces become a tab in a recipe and stay before make's own statements", async () => {
-  const repo = onDisk({ Makefile: "all:\n\tcc a.c\n\nifdef DEBUG\nendif\n" });
-  const at = (modification: Modification) => ({ ...modification, path: "Makefile" });
-  await repo.apply([at(insert("cc a.c", "    X=1 cc b.c")), at(insert("ifdef DEBUG", "    CFLAGS += -g"))]);
-  expect(repo.bytes("Makefile").toString()).toBe(
-    "all:\n\tcc a.c\n\tX=1 cc b.c\n\nifdef DEBUG\n    CFLAGS += -g\nendif\n",
-  );
+describe("in a makefile, leading spaces", () => {
+  const MAKEFILE =
+    "SRC = a.c \\\n  b.c\ndefine HELP\nUsage:\nendef\nall:\n\tcc a.c\n\tld a.o\nifdef DEBUG\nendif\nX = 1\n";
+  async function edited(after: string, lines: string, path = "Makefile", text = MAKEFILE) {
+    const repo = onDisk({ [path]: text });
+    await repo.apply([insert(after, lines, { path })]);
+    return repo.bytes(path).toString();
+  }
+
+  test.each([
+    ["cc a.c", "    X=1 cc b.c"],
+    ["ld a.o", "  $(STRIP) a.out"],
+    ["ifdef DEBUG", "    gdb a.out"],
+  ])("after %j become a tab before the command %j", async (after, line) => {
+    expect(await edited(after, line)).toContain(`${after}\n\t${line.trim()}\n`);
+  });
+
+  test.each([
+    ["ifdef DEBUG", "    CFLAGS += -g"],
+    ["ifdef DEBUG", "    $(error no debugger)"],
+    ["ifdef DEBUG", "    $(NAME)_FLAGS := -g\n    export CC\n    debug: all\n\tgdb"],
+    ["ld a.o", "    # Done."],
+    ["ld a.o", "\techo 'a\\\n    b'"],
+    ["SRC = a.c \\", "    c.c \\"],
+    ["Usage:", "    make all"],
+    ["X = 1", "define SCRIPT\nif x:\n    print(x)\nendef"],
+  ])("after %j stay in %j", async (after, lines) => {
+    expect(await edited(after, lines)).toContain(`${after}\n${lines}\n`);
+  });
+
+  test.each(["    X=1", "    debug: all", "    $(call run,gdb)"])("are refused before %j", async (line) => {
+    await expect(edited("ifdef DEBUG", line)).rejects.toThrow(/line 10: .* may be a command of the rule above/);
+  });
+
+  test("mean nothing if it is a program about makefiles", async () => {
+    expect(await edited("else:", "  b()", "makefile.py", "else:\n")).toBe("else:\n  b()\n");
+  });
+});
+
+test("a here-document keeps its spaces in a script with tabs", async () => {
+  const repo = onDisk({ "a.sh": "if x; then\n\ta\nfi\n" });
+  await repo.apply([insert("\ta", "    cat <<EOF\nk:\n    v: 1\nEOF", { path: "a.sh" })]);
+  expect(repo.bytes("a.sh").toString()).toBe("if x; then\n\ta\n\tcat <<EOF\nk:\n    v: 1\nEOF\nfi\n");
 });
 
 describe("bytes", () => {
@@ -373,6 +409,40 @@ describe("a file whose encoding is in doubt", () => {
     ],
   ])("gains %s", async (_, text, others) => {
     await expect(edit(text, others)).resolves.toBeUndefined();
+  });
+});
+
+describe("a file in a rarer encoding", () => {
+  async function edited(file: Buffer, text: string, others = {}) {
+    const repo = onDisk({ "a.cpp": joined(file, "\nx;\n"), ...others });
+    await repo.apply([insert("x;", text)]);
+    return repo.bytes().subarray(file.length + 4, -1);
+  }
+
+  test.each([
+    ["koi8-u", "Обчислює довжину стрижнів і їхній діаметр", "є"],
+    ["windows-1258", "Tính chiê\u0300u dài cu\u0309a thép và đươ\u0300ng kính", "ư"],
+    ["iso-8859-4", "Apskaičiuoja armatūros ilgį, jų skersmenį ir žingsnį, įrašo į lentelę", "š"],
+    ["gb18030", "根据钢筋的直径计算所需的长度 © ²", "€"],
+    ["mac-roman", "Größe der Fläche für Träger, Höhe und Länge", "ä"],
+  ])("%s gains its own bytes", async (encoding, old, text) => {
+    expect(await edited(encoded(old, encoding), text)).toEqual(encoded(text, encoding));
+  });
+
+  test("Big5 gains the usual one of two codes", async () => {
+    expect(await edited(encoded("根據鋼筋的直徑計算所需的長度", "cp950"), "十")).toEqual(raw("\xa4\x51"));
+  });
+
+  test.each<[string, Buffer, string, Files?]>([
+    ["ISO 8859-15", encoded("Détermine le diamètre, déjà vérifié", "iso-8859-15"), "€"],
+    ["ISO 8859-7", encoded("Υπολογίζει το μήκος από τη διάμετρο των ράβδων", "iso-8859-7"), "Ά"],
+    ["ISO 8859-2", encoded("Długi prętów, które już były", "iso-8859-2"), "ą"],
+    ["KOI8-U", encoded("Довжина та товщина балки", "koi8-u"), "╓"],
+    ["GB18030", encoded("根据钢筋的直径计算所需的长度", "gb18030"), "€"],
+    ["CP866 that is nearly UTF-8", encoded('"─│┌┐└┘" "═║╔╗╚╝" "═│╒╕╘╛"', "cp866"), "я"],
+    ["GBK that is also UTF-8", encoded("// 系统", "gbk"), "长", { "b.cpp": encoded("计算所需的长度", "gbk") }],
+  ])("%s, which reads like another, gains nothing that differs in the two", async (_, file, text, others) => {
+    await expect(edited(file, text, others)).rejects.toThrow("in doubt");
   });
 });
 

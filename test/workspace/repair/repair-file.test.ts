@@ -2,14 +2,15 @@ import fc from "fast-check";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { PermanentError } from "../../../src/base/errors.ts";
-import { repairFile } from "../../../src/workspace/repair/repair-file.ts";
+import { createReplacementTest } from "../../../src/workspace/byte-harm/second-bytes.ts";
+import { type RepairOptions, repairFile } from "../../../src/workspace/repair/repair-file.ts";
 import { cp932, cp949, encoded, joined, raw, utf16 } from "../text/fixtures.ts";
 
-function repair(original: Buffer, encoding: string, left: Buffer | string) {
+function repair(original: Buffer, encoding: string, left: Buffer | string, options?: RepairOptions) {
   const bom = /^(efbbbf|fffe)/.exec(original.toString("hex"))?.[0] ?? "";
   const bytes = original.subarray(bom.length / 2);
   const text = iconv.decode(bytes, encoding);
-  return repairFile("a.cpp", { text, bytes, encoding, bom: bom !== "" }, Buffer.from(left));
+  return repairFile("a.cpp", { text, bytes, encoding, bom: bom !== "" }, Buffer.from(left), options);
 }
 
 const STEEL = "// 강종별 항복강도\r\ndouble fy = 240; // 강도\r\ndouble t = 16; // 두께\r\nint x = 1;\r\n";
@@ -125,9 +126,58 @@ test.each<[string, string, Buffer | string, RegExp]>([
   ["look-alikes that swapped places", 'f(a, "강도", b, "두께");\n', 'f(b, "??", a, "??");\n', /line 1/],
   ["bytes that read both ways", STEEL, joined(cp949(STEEL), "// café\r\n"), /"é" in UTF-8 and "챕" in cp949/],
   ["a sign that became an operator", "→ b;\nc; // 강도\n", "xy ? yz;\nc; // ??\n", /line 1/],
+  ["a swap of look-alikes, or nothing", "a\n// 강도\n// 두께\n", "a\n// ??\n// ??\n", /no edit\. Lines 2 and 3/],
+  ["code that swapped look-alikes", "// 강도\na\nm\nn\n// 두께\nb\n", "// ??\nb\nm\nn\n// ??\na\n", /line 1/],
+  ["a lone mark on a rewritten line", 's = "5 ° C";\n', 'print(label("now ? F"));\n', /line 1, has "\?"/],
   ["NUL bytes", STEEL, "a\0b", /now binary/],
 ])("%s is refused", (_, original, left, reason) => {
   expect(() => repair(cp949(original), "cp949", left)).toThrow(reason);
+});
+
+test("look-alikes beside an edit keep their order, and are named", () => {
+  expect(repair(cp949("a\n// 강도\n// 두께\n"), "cp949", "b\n// ??\n// ??\n")).toMatchObject({
+    bytes: cp949("b\n// 강도\n// 두께\n"),
+    doubt: expect.stringContaining("Lines 2 and 3"),
+  });
+});
+
+describe("a tool that works on bytes", () => {
+  const sed = (bytes: Buffer, old: RegExp, now: string) => raw(bytes.toString("latin1").replace(old, now));
+
+  test.each<[string, string, RegExp, string]>([
+    ["cp932", "int A, AA; // アイテム、ACK\n", /A/g, "B"],
+    ["cp932", "f(i); // ナビ\n// バナナ\n", /\bi\b/g, "index"],
+    ["cp932", "f(i); // ナビ\n", /\bi\b/g, "this->n"],
+    ["cp932", '#include "a\\b.h" // 表示\n', /\\/g, "/"],
+    ["cp932", "nAge; // アイ\n", /A/g, ""],
+    ["cp932", "// ア、\n", /A/g, "B"],
+    ["cp950", 'f(x, "台北");\n', /\bx\b/g, "left"],
+    ["gbk", "L = 1; // 長度\n", /L/g, "Length"],
+    ["cp949", "c = 1; // 똠방\n", /c/g, "d"],
+    ["gb18030", "n = 8; // ©\n", /8/g, "9"],
+  ])("leaves the characters of %s %j whole", (encoding, text, old, now) => {
+    const [original, wanted] = [encoded(text, encoding), encoded(text.replace(old, now), encoding)];
+    const harms = ["had the second bytes of characters replaced"];
+    expect(repair(original, encoding, sed(original, old, now))).toEqual({ bytes: wanted, harms });
+  });
+
+  test("is known by what it did to another file", () => {
+    const isReplaced = createReplacementTest(() => [["f(i);", "f(idx);"]]);
+    expect(repair(cp932("// ナビ\n"), "cp932", cp932("// ナdxビ\n"), { isReplaced }).bytes).toEqual(cp932("// ナビ\n"));
+  });
+
+  test.each([
+    ["a word", "int n; // ファイル\n", "int m; // フォルダ\n", true],
+    ["a name after a word", 'i = f("バナナ");\n', 'j = f("バナナID\\n");\n', true],
+    ["one character", "int n; // 第１版\n", "int m; // 第２版\n", false],
+  ])("is not blamed for an edit of %s", (_, old, now, isStrict) => {
+    expect(repair(cp932(old), "cp932", cp932(now), { isStrict })).toEqual({ bytes: cp932(now), harms: [] });
+  });
+
+  test("is not trusted with one character where the editor is at hand", () => {
+    const attempt = () => repair(cp932("// ア\n"), "cp932", cp932("// ィ\n"), { isStrict: true });
+    expect(attempt).toThrow(/line 1, has "ィ" for "ア".*edit tool/);
+  });
 });
 
 test.each(["int y;\n", "int yz;\n"])("%j appended to UTF-16 as single bytes is refused", (line) => {
