@@ -114,6 +114,8 @@ export const expertVerdictSchema = z.object({
       /** Absent where the code was changed in a way that the ticket says nothing of. */
       inTicket: z.string().optional(),
       inCode: z.string(),
+      /** The code could not be compared with the ticket here, and `inCode` says why. */
+      isUnchecked: z.boolean().optional(),
       path: z.string(),
       line: z.int(),
     }),

@@ -2,7 +2,6 @@ import { inlineCode, type Markdown } from "../../base/markdown/markdown.ts";
 import type { Deviation, ExpertVerdict } from "../../domain/expert.ts";
 import { type Translate, translatorIn } from "../../domain/language.ts";
 import type { Snapshot } from "../../domain/workspace.ts";
-import { loadSiteFiles } from "./add/plan-sites.ts";
 import { catchReason } from "./catch-reason.ts";
 import { checkMemberChange } from "./change/check-change.ts";
 import { type AdditionAudit, auditAddition, type TreeLoaders } from "./checks/audit.ts";
@@ -10,11 +9,7 @@ import type { SdbMemo } from "./memo.ts";
 import { newNameVariables } from "./names/choose-names.ts";
 import { itemVariableOf } from "./names/lexicon.ts";
 import type { Recipe } from "./recipe/load.ts";
-import type { RecipeSite } from "./recipe/schema.ts";
 import { recipeVariablesOf, variableTexts } from "./recipe/variables.ts";
-import { rangeContains } from "./source/if-branches.ts";
-import { type MaskedSource, matchesInRange, wholeRange, wholeWordPattern } from "./source/masked-source.ts";
-import { searchSources } from "./source/search-sources.ts";
 
 type Request = SdbMemo["requests"][number];
 
@@ -47,17 +42,12 @@ export async function verifyRequests(
     const others = new Set(
       memo.requests.filter((other) => other !== request).flatMap((other) => namesOf(recipe, other)),
     );
-    const checked = await auditAddition(recipe, request, trees, others, t);
+    const checked = await auditAddition(recipe, request, { ...trees, files: revised }, others, t);
     audits.set(request, checked);
     problems.push(...checked.problems);
     deviations.push(...checked.deviations);
-    const variables = recipeVariablesOf(request.specification, request.chosen);
-    for (const { site: name, wasFound, line } of listed) {
-      const site = recipe.sites.find((each) => each.name === name) as RecipeSite;
-      if (checked.entries.some((entry) => entry.site === site)) continue;
-      const names = site.mentions.flatMap((variable) => variableTexts(variables, variable));
-      if (wasFound || !(await isNamedElsewhere(site, names, checked, { recipe, trees, revised }))) open.push(line);
-    }
+    for (const { site, line } of listed)
+      if (!checked.entries.some((entry) => entry.site.name === site)) open.push(line);
   }
   return { problems: [...new Set(problems)], deviations, open, audits };
 }
@@ -79,11 +69,10 @@ async function verifyChange(
     return { problems: [problem], deviations: [], open: request.open.map(({ line }) => line) };
   }
   // Until a new item has its name at the sites with one line for each, the functions do not give it.
-  const hasDeviations = [...bySite.values()].some((found) => found.length > 0);
+  const differs = (site: string): boolean => bySite.get(site)?.some(({ isUnchecked }) => !isUnchecked) ?? true;
+  const hasDeviations = [...bySite.keys()].some(differs);
   const isPerItem = (name: string): boolean => recipe.sites.some((site) => site.name === name && itemVariableOf(site));
-  const open = request.open.filter(({ site }) =>
-    isPerItem(site) ? hasDeviations : (bySite.get(site)?.length ?? 1) > 0,
-  );
+  const open = request.open.filter(({ site }) => (isPerItem(site) ? hasDeviations : differs(site)));
   const isExcused = (name: string): boolean => open.some(({ site }) => site === name || isPerItem(site));
   return {
     problems: [],
@@ -96,33 +85,4 @@ function namesOf(recipe: Recipe, request: Request): string[] {
   if (request.kind === "change") return [request.member.name];
   const variables = recipeVariablesOf(request.specification, request.chosen);
   return newNameVariables(recipe).flatMap((variable) => variableTexts(variables, variable));
-}
-
-/**
- * Tells whether a person has written a site that the recipe never found. It counts as written once its names appear
- * outside the other sites' code: in its file or, if there is none, in a file that the recipe does not know.
- */
-async function isNamedElsewhere(
-  site: RecipeSite,
-  names: readonly string[],
-  { entries }: AdditionAudit,
-  { recipe, trees, revised }: { recipe: Recipe; trees: TreeLoaders; revised: Snapshot },
-): Promise<boolean> {
-  const lacking = new Set(names);
-  const visit = (source: MaskedSource): void => {
-    const taken = entries.filter((entry) => entry.source.path === source.path).flatMap(({ ranges }) => ranges);
-    for (const name of lacking) {
-      const mentions = [...matchesInRange(source.masked, wholeRange(source), new RegExp(wholeWordPattern(name), "g"))];
-      if (mentions.some(({ start }) => !taken.some((range) => rangeContains(range, start)))) lacking.delete(name);
-    }
-  };
-  const own = await catchReason(trees.revised(site.file));
-  if (typeof own === "object") visit(own);
-  else {
-    const known = new Set((await loadSiteFiles(recipe, trees.revised)).map(({ path }) => path));
-    const extension = site.file.slice(site.file.lastIndexOf("."));
-    const paths = (await revised.list()).filter((path) => !known.has(path) && path.endsWith(extension));
-    await searchSources(revised, { paths, edited: [], groups: [names], dialects: ["c", "rc"] }, visit);
-  }
-  return names.length > 0 && lacking.size === 0;
 }

@@ -7,7 +7,7 @@ import type { ChangedOutcome, Expert, Outcome, Task } from "../../domain/expert.
 import { labelValue } from "../../domain/labels.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Model } from "../../domain/model.ts";
-import { renderChangeReport } from "../../jobs/changes/change-report.ts";
+import { describeDeviation, renderChangeReport } from "../../jobs/changes/change-report.ts";
 import { type ChangeTesterOptions, withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { checkTree, commitTree, describeFailedGate } from "../../jobs/changes/check-and-commit.ts";
 import { jobBranchName } from "../../jobs/changes/naming.ts";
@@ -101,7 +101,14 @@ async function routeAndWork(
   for (let round = 0; job.approve && outcome.status === "needs-approval" && round < MAX_APPROVALS; round++) {
     outcome = await work({ memo: outcome.memo, approved: true });
   }
-  return outcome;
+  // A recipe has read its own code back already.
+  if (outcome.status !== "changed" || outcome.numbersTraced || !expert.verify) return outcome;
+  const [{ change, memo, alerts }, { verify }] = [outcome, expert];
+  const { deviations } = await tester.withWorkspace(change, (revised) => verify(memo, { base: files, revised }));
+  return {
+    ...outcome,
+    alerts: [...deviations.map((each) => describeDeviation(translatorFor(ticket), each)), ...alerts],
+  };
 }
 
 function resultWithoutChange(outcome: Exclude<Outcome, ChangedOutcome>): LocalResult {

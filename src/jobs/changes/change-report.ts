@@ -1,4 +1,5 @@
-import { fencedCode, inlineCode, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
+import { escapeMarkdown, fencedCode, inlineCode, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
+import type { Deviation } from "../../domain/expert.ts";
 import type { Translate } from "../../domain/language.ts";
 import { readableDiff } from "../../gate/readable-diff.ts";
 import { renderGateAlerts, renderGateChecks } from "../../gate/report.ts";
@@ -60,4 +61,33 @@ export async function renderChangeReport(input: PullReportInput): Promise<Markdo
         : heading + t({ en: " is too long to show here.", ko: ": 너무 길어 생략합니다." });
     }),
   );
+}
+
+/** Writes the warning for code that differs from the ticket, goes beyond it, or could not be compared with it. */
+export function describeDeviation(
+  t: Translate,
+  deviation: Deviation & { readonly askedBy?: readonly string[] },
+): Markdown {
+  const [subject, inCode] = [escapeMarkdown(deviation.subject), escapeMarkdown(deviation.inCode)];
+  const place = inlineCode(`${deviation.path}:${deviation.line}`);
+  if (deviation.isUnchecked) {
+    return t({
+      en: `**Check by eye:** ${subject} in ${place}: ${inCode}.`,
+      ko: `**직접 확인해 주세요:** ${subject} (${place}): ${inCode}.`,
+    });
+  }
+  const names = (deviation.askedBy ?? []).map(escapeMarkdown);
+  const who =
+    names.length > 0 ? t({ en: ` Asked for by ${names.join(" and ")}.`, ko: ` 요청자: ${names.join(", ")}` }) : "";
+  if (deviation.inTicket === undefined) {
+    return t({
+      en: `**Beyond the ticket:** ${subject} is ${inCode} in ${place}.${who}`,
+      ko: `**티켓에 없는 변경:** ${subject}: ${inCode} (${place}).${who}`,
+    });
+  }
+  const inTicket = escapeMarkdown(deviation.inTicket);
+  return t({
+    en: `**Differs from the ticket:** ${subject} is ${inCode} in ${place}, and ${inTicket} in the ticket.${who}`,
+    ko: `**티켓과 다릅니다:** ${subject}: 코드는 ${inCode} (${place}), 티켓은 ${inTicket}입니다.${who}`,
+  });
 }

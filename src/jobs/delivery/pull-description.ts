@@ -1,9 +1,9 @@
-import { escapeMarkdown, inlineCode, joinBlocks, type Markdown, markdownLink } from "../../base/markdown/markdown.ts";
+import { escapeMarkdown, joinBlocks, type Markdown, markdownLink } from "../../base/markdown/markdown.ts";
 import { type Translate, translatorIn } from "../../domain/language.ts";
 import { areChecksOff } from "../../gate/checks/build-and-test.ts";
 import type { RecordedChange } from "../changes/ask-expert.ts";
 import type { JobBranch } from "../changes/branch.ts";
-import { renderChangeReport } from "../changes/change-report.ts";
+import { describeDeviation, renderChangeReport } from "../changes/change-report.ts";
 import { type Job, type JobWork, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf } from "../services.ts";
@@ -89,26 +89,6 @@ function buildAlerts(t: Translate, { gate, open, head, passedCi }: JobWork): Mar
   if (!gate.passed) return [t(CHECKS_FAIL)];
   if (gate.built || passedCi === head) return [];
   return [areChecksOff(gate) ? `${t(NO_TEST_RAN)} ${t(NOT_BUILT)}` : t(NOT_BUILT)];
-}
-
-/** Writes the warning for a value in the code that differs from the ticket, or that the ticket does not give. */
-export function describeDeviation(t: Translate, deviation: JobWork["deviations"][number]): Markdown {
-  const [subject, inCode] = [escapeMarkdown(deviation.subject), escapeMarkdown(deviation.inCode)];
-  const place = inlineCode(`${deviation.path}:${deviation.line}`);
-  const names = deviation.askedBy.map(escapeMarkdown);
-  const who =
-    names.length > 0 ? t({ en: ` Asked for by ${names.join(" and ")}.`, ko: ` 요청자: ${names.join(", ")}` }) : "";
-  if (deviation.inTicket === undefined) {
-    return t({
-      en: `**Beyond the ticket:** ${subject} is ${inCode} in ${place}.${who}`,
-      ko: `**티켓에 없는 변경:** ${subject}: ${inCode} (${place}).${who}`,
-    });
-  }
-  const inTicket = escapeMarkdown(deviation.inTicket);
-  return t({
-    en: `**Differs from the ticket:** ${subject} is ${inCode} in ${place}, and ${inTicket} in the ticket.${who}`,
-    ko: `**티켓과 다릅니다:** ${subject}: 코드는 ${inCode} (${place}), 티켓은 ${inTicket}입니다.${who}`,
-  });
 }
 
 function revisions(t: Translate, { review, work }: Job): Markdown | undefined {

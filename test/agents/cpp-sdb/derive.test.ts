@@ -77,13 +77,16 @@ describe("a value or call that belongs to a sibling", () => {
     expect([added.includes(line), open, alerts]).toEqual([false, undefined, []]);
   });
 
-  it("is reported if each sibling hands its records to a different function", async () => {
-    const { alerts } = await written(
-      DB,
-      inAll((index) => `ApplyAnnex${index}(Steel);`),
-    );
-    expect(alerts).toEqual([expect.stringMatching(/^`list-function` calls `ApplyAnnex8`/)]);
-  });
+  it.each(["Steel", "&Steel", "Steel.Elast"])(
+    "is reported if each sibling hands %s to another function",
+    async (given) => {
+      const { alerts } = await written(
+        DB,
+        inAll((index) => `ApplyAnnex${index}(${given});`),
+      );
+      expect(alerts).toEqual([expect.stringMatching(/^`list-function` calls `ApplyAnnex8`/)]);
+    },
+  );
 
   it("is kept, and listed, if every sibling has it", async () => {
     const { added, alerts } = await written(

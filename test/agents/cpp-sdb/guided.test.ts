@@ -98,6 +98,14 @@ describe("a site that cannot be derived", () => {
     expect(open).toEqual([expect.stringMatching(new RegExp(`^\`list-function\`.*${reason}`))]);
   });
 
+  it("is reported if it calls a helper that could change its values", async () => {
+    const { model } = scriptedModel(() =>
+      template(LIST_TEMPLATE.replace("\t\tConvertUnit(", "\t\tReduce(Steel);\n$&")),
+    );
+    const { alerts } = changed(await work(metric, STEEL, { model }));
+    expect(alerts).toEqual([expect.stringMatching(/^`list-function` calls `Reduce`/)]);
+  });
+
   it("must have a sibling's shape if it cannot be run, and is then flagged for the reviewer", async () => {
     const unrunnable = (text: string) => text.replaceAll("Steel.MatlName = Matl.csName", "Steel.SetName(Matl.csName)");
     const constants =
@@ -106,11 +114,14 @@ describe("a site that cannot be derived", () => {
     const { model, calls } = scriptedModel(({ complaints }) =>
       template(unrunnable(complaints.length ? shaped : LIST_TEMPLATE)),
     );
-    const { alerts } = changed(
-      await work(await smallLegacyRepo("tables"), STEEL, { model, edits: { [DB]: unrunnable } }),
-    );
+    const repo = await smallLegacyRepo("tables");
+    const outcome = changed(await work(repo, STEEL, { model, edits: { [DB]: unrunnable } }));
     expect(calls[0]?.complaints).toEqual([expect.stringContaining("must give that sibling's code")]);
-    expect(alerts).toEqual([expect.stringMatching(/^Check by eye.*Es, nu/)]);
+    expect(outcome.alerts).toEqual([expect.stringMatching(/^Check by eye.*Es, nu/)]);
+    const swapped = (text: string) => replaceLast(replaceLast(text, "560.0", "385.00"), "385.0,", "560.0,");
+    expect((await verified(repo, outcome, { [DB]: swapped })).deviations).toMatchObject([
+      { isUnchecked: true, inCode: expect.stringContaining("560.0 stands where AEA wrote 385.0") },
+    ]);
   });
 });
 

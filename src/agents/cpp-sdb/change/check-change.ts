@@ -9,6 +9,7 @@ import {
   valuesAgree,
 } from "../checks/compare-values.ts";
 import { expectationsOf } from "../checks/expectations.ts";
+import { describeUnrunCalls } from "../checks/handwritten.ts";
 import { candidateLiterals, literalValueOf } from "../checks/literals.ts";
 import { deviationOf, notFoundText } from "../checks/read-back.ts";
 import { type CppToken, isInSnippet } from "../interpreter/tokens.ts";
@@ -65,8 +66,11 @@ export async function checkMemberChange(
     const moved = (earlier && reading ? itemsWithChangedEffects(earlier, reading) : []).filter((item) =>
       old.items.some((each) => each.name === item.name),
     );
+    const calls = [...(reading?.calls ?? [])].filter((call) => !earlier?.calls.has(call));
+    const unrun = { subject: site.name, inCode: t(describeUnrunCalls(calls.join(", "))), isUnchecked: true };
     bySite.set(site.name, [
       ...(bySite.get(site.name) ?? []),
+      ...(calls.length > 0 ? [{ ...unrun, ...placeOf(undefined) }] : []),
       ...wrong.map((each) => ({ ...deviationOf(each, wanted, t), ...placeOf(each.found?.at) })),
       ...moved.map((item) => ({
         subject: t({

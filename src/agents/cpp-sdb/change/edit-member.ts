@@ -7,6 +7,7 @@ import type { AdditionContext } from "../add/addition.ts";
 import { draftSites, type SiteDraft } from "../add/draft-sites.ts";
 import { planSites } from "../add/plan-sites.ts";
 import { catchReasonSync } from "../catch-reason.ts";
+import { siblingFunctionsOf, unusualCallsIn } from "../checks/unrun-calls.ts";
 import { chooseNumbers } from "../names/choose-names.ts";
 import { loadFamilyMembers } from "../names/family.ts";
 import { buildLexicon, itemVariableOf, withNewNames } from "../names/lexicon.ts";
@@ -35,6 +36,8 @@ export interface EditedMember extends MemberChangeRequest {
   readonly label: string;
   /** The sites that needed an edit. One with a reason is left to a person. */
   readonly sites: readonly { site: RecipeSite; path: string; line: number | undefined; reason?: Markdown }[];
+  /** The functions that could change the edited values, and that not every sibling calls. */
+  readonly unusualCalls: readonly string[];
 }
 
 /** Makes an existing member's code give the values that a request asks for, touching only the lines concerned. */
@@ -59,6 +62,7 @@ export async function editMember(
 
   const sites: EditedMember["sites"][number][] = [];
   const splices: Splice[] = [];
+  const unusualCalls: string[] = [];
   for (const piece of existing.pieces) {
     const { site, source, range, snippet, sharedWith } = piece;
     const edit = catchReasonSync(() => {
@@ -78,6 +82,8 @@ export async function editMember(
     else if (edit[0]) {
       sites.push(at(edit[0].start));
       splices.push(...edit);
+      if (piece.reading)
+        unusualCalls.push(...unusualCallsIn(piece.reading, await siblingFunctionsOf(site, source, range.start)));
     }
   }
 
@@ -108,5 +114,5 @@ export async function editMember(
 
   const withdrawn = old.items.filter((item) => !variables.items.some((each) => each.name === item.name));
   sites.push(...(await removeUnusedIdentifiers(recipe, { ...old, items: withdrawn }, family, workspace)));
-  return { member: { name }, label: known.textOf(name) ?? name, before, after, sites };
+  return { member: { name }, label: known.textOf(name) ?? name, before, after, sites, unusualCalls };
 }

@@ -1,13 +1,16 @@
+import { extname } from "node:path";
 import { escapeMarkdown, inlineCode, type Markdown } from "../../../base/markdown/markdown.ts";
 import type { Deviation, ExpertVerdict } from "../../../domain/expert.ts";
 import type { Translate } from "../../../domain/language.ts";
+import type { Snapshot } from "../../../domain/workspace.ts";
 import { loadSiteFiles, newFilePath } from "../add/plan-sites.ts";
 import { catchReason } from "../catch-reason.ts";
 import { newNameVariables } from "../names/choose-names.ts";
 import { findNameClashes } from "../names/clashes.ts";
 import { loadFamilyMembers } from "../names/family.ts";
-import { buildLexicon } from "../names/lexicon.ts";
+import { buildLexicon, withNewNames } from "../names/lexicon.ts";
 import type { Recipe } from "../recipe/load.ts";
+import type { RecipeSite } from "../recipe/schema.ts";
 import {
   type ChosenNames,
   type RecipeVariables,
@@ -19,18 +22,30 @@ import {
 import { parseElementList } from "../sites/lists.ts";
 import { findSiteScope } from "../sites/scope.ts";
 import type { MaskedSource, SourceLoader } from "../source/masked-source.ts";
+import { searchSources } from "../source/search-sources.ts";
 import type { Specification } from "../ticket/values/specification.ts";
 import { findLabelCollisions, findNumberCollisions } from "./collisions.ts";
 import { findDroppedValues } from "./dropped-values.ts";
-import { findLogicChanges } from "./logic-changes.ts";
+import { findUncheckedParts } from "./handwritten.ts";
+import { findLogicChanges, findMovedNumbers } from "./logic-changes.ts";
 import { type ChangedList, findMisalignment } from "./parallel-lists.ts";
 import { notFoundText, readValuesBack } from "./read-back.ts";
-import { entryLocationOf, entryWordsOf, findSiteEntry, type OtherNames, type SiteEntry } from "./site-entries.ts";
+import {
+  entryLocationOf,
+  entryWordsOf,
+  findSiteEntry,
+  guessSiteEntry,
+  type OtherNames,
+  type SiteEntry,
+} from "./site-entries.ts";
+import { siblingFunctionsOf, unusualCallsIn } from "./unrun-calls.ts";
 
 export interface AdditionAudit extends Pick<ExpertVerdict, "problems" | "deviations"> {
   readonly entries: readonly SiteEntry[];
   /** By site, the values that are there and whose place could not be checked. */
   readonly unplaced: ReadonlyMap<string, readonly string[]>;
+  /** By site, the functions that could change its values, and that not every sibling calls. */
+  readonly unusualCalls: ReadonlyMap<string, readonly string[]>;
 }
 
 export interface TreeLoaders {
@@ -43,7 +58,7 @@ export interface RecordedAddition {
   readonly specification: Specification;
   readonly chosen: ChosenNames;
   /** The sites that were left to a person. One that is still unwritten has no entry, and is no problem. */
-  readonly open: readonly { readonly site: string }[];
+  readonly open: readonly { readonly site: string; readonly wasFound: boolean }[];
   /** By site, the code as it was first written. */
   readonly code: Readonly<Record<string, string>>;
 }
@@ -55,7 +70,7 @@ export interface RecordedAddition {
 export async function auditAddition(
   recipe: Recipe,
   added: RecordedAddition,
-  trees: TreeLoaders,
+  trees: TreeLoaders & { readonly files: Snapshot },
   others: ReadonlySet<string>,
   t: Translate,
 ): Promise<AdditionAudit> {
@@ -74,7 +89,31 @@ export async function auditAddition(
   const lost = [...found.lost].filter(([site]) => !isOpen(site)).map(([, reason]) => reason);
   const written = { ...recipe, sites: entries.map(({ site }) => site) };
   const { variables, removed } = withoutRemovedItems(renamed, entries, t);
-  const readings = entries.map((entry) => ({ entry, ...readValuesBack(entry, variables, lexicon, t) }));
+  const unfound = recipe.sites.filter(
+    (site) => !written.sites.includes(site) && added.open.some((each) => each.site === site.name && !each.wasFound),
+  );
+  const all = [...entries, ...(await guessEntries(recipe, unfound, variables, entries, trees))];
+
+  const deviations = [...removed];
+  const [unplaced, unusualCalls] = [new Map<string, readonly string[]>(), new Map<string, readonly string[]>()];
+  for (const entry of all) {
+    const { site, source, start } = entry;
+    const read = readValuesBack(entry, variables, lexicon, t);
+    const text = added.code[site.name];
+    deviations.push(...read.deviations.filter(({ subject }) => !removed.some((each) => each.subject === subject)));
+    unplaced.set(site.name, read.unplaced);
+    if (isOpen(site.name))
+      deviations.push(...(await findUncheckedParts(entry, read, variables, withNewNames(lexicon, variables), t)));
+    else if (text !== undefined)
+      deviations.push(
+        ...findLogicChanges(entry, variables, { text, variables: asChosen }, lexicon, t),
+        ...(read.unplaced.length > 0 ? findMovedNumbers(entry, text, t) : []),
+      );
+    else if (read.reading)
+      unusualCalls.set(site.name, unusualCallsIn(read.reading, await siblingFunctionsOf(site, source, start)));
+  }
+  if (all.length === recipe.sites.length)
+    deviations.push(...findDroppedValues(recipe, specification, variables, all, t));
   const identifiers = newNameVariables(recipe).flatMap((variable) => variableTexts(variables, variable));
   return {
     problems: [
@@ -85,19 +124,10 @@ export async function auditAddition(
       ...[await catchReason(collisions(written, trees, t))].flat(),
       ...[await catchReason(misalignments(written, trees, t))].flat(),
     ],
-    deviations: [
-      ...removed,
-      ...readings
-        .flatMap((reading) => reading.deviations)
-        .filter(({ subject }) => !removed.some((each) => each.subject === subject)),
-      ...(entries.length < recipe.sites.length ? [] : findDroppedValues(recipe, specification, variables, entries, t)),
-      ...entries.flatMap((entry) => {
-        const text = added.code[entry.site.name];
-        return text === undefined ? [] : findLogicChanges(entry, variables, { text, variables: asChosen }, lexicon, t);
-      }),
-    ],
-    entries,
-    unplaced: new Map(readings.map(({ entry, unplaced }) => [entry.site.name, unplaced])),
+    deviations,
+    entries: all,
+    unplaced,
+    unusualCalls,
   };
 }
 
@@ -154,6 +184,40 @@ async function findEntries(
       );
   }
   return { entries, lost };
+}
+
+/** Looks for the code of sites that the recipe never found: in their files or, if those are missing, in unknown ones. */
+async function guessEntries(
+  recipe: Recipe,
+  sites: readonly RecipeSite[],
+  variables: RecipeVariables,
+  found: readonly SiteEntry[],
+  trees: TreeLoaders & { readonly files: Snapshot },
+): Promise<SiteEntry[]> {
+  const guessed: SiteEntry[] = [];
+  // A function goes first, since its name stands in its call and its declaration too.
+  for (const site of sites.toSorted((one, other) => Number(!one.run) - Number(!other.run))) {
+    const names = site.mentions.flatMap((variable) => variableTexts(variables, variable));
+    const own = await catchReason(trees.revised(site.file));
+    const candidates = typeof own === "object" ? [own] : [];
+    if (typeof own === "string") {
+      const known = new Set((await loadSiteFiles(recipe, trees.revised)).map(({ path }) => path));
+      const paths = (await trees.files.list()).filter((path) => !known.has(path) && path.endsWith(extname(site.file)));
+      await searchSources(trees.files, { paths, edited: [], groups: [names], dialects: ["c", "rc"] }, (source) => {
+        if (names.every((name) => source.words().has(name))) candidates.push(source);
+      });
+    }
+    const taken = [...found, ...guessed.filter((entry) => entry.site.run && entry.ranges.length === 1)];
+    const entries: SiteEntry[] = [];
+    for (const after of candidates) {
+      const before = await catchReason(trees.base(after.path));
+      const entry = await guessSiteEntry(site, names, [typeof before === "object" ? before : undefined, after], taken);
+      if (entry) entries.push(entry);
+    }
+    // Of a function and its call in two files, the longer is the function.
+    guessed.push(...entries.sort((one, other) => other.code.text.length - one.code.text.length).slice(0, 1));
+  }
+  return guessed;
 }
 
 /**

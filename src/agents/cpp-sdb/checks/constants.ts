@@ -6,8 +6,13 @@ import {
   isNumberToken,
   isStringToken,
   isWordToken,
+  tokenizeCpp,
 } from "../interpreter/tokens.ts";
-import { parseNumberLiteral } from "./literals.ts";
+import type { Lexicon } from "../names/lexicon.ts";
+import { fileDialectOf } from "../recipe/escaping.ts";
+import type { RecipeVariables } from "../recipe/variables.ts";
+import { isLiteralOf, parseNumberLiteral } from "./literals.ts";
+import { type FunctionReading, tokenTextOf } from "./read-function.ts";
 
 /** The values in new code that do not come from the ticket. */
 export interface ClassifiedConstants {
@@ -36,6 +41,44 @@ export function valueTokensOf({ snippet, tokens, stored }: UnexplainedCode): Cpp
       isStringToken(token) ||
       (SYMBOL.test(token.text) && snippet.tokens[token.index + 1]?.text !== "(")
     );
+  });
+}
+
+/**
+ * Returns the tokens that are neither one of the values read (or, with `from`, a term of one) nor part of the code's
+ * structure.
+ */
+export function unexplainedTokens(
+  { snippet, items, structural }: FunctionReading,
+  part: "tokens" | "from" = "tokens",
+): CppToken[] {
+  const found = items.flatMap(({ values, bands }) => [values, ...bands].flatMap((each) => Object.values(each)));
+  const explained = new Set(found.flatMap((each) => each[part]));
+  return snippet.tokens.filter((token) => !explained.has(token) && !structural.has(token));
+}
+
+/** Returns the numbers and strings that are not, and do not quote, one of the variables' values. */
+export function tokensNotInVariables(
+  snippet: CppSnippet,
+  { top, items }: RecipeVariables,
+  context: { lexicon: Lexicon },
+  path: string,
+): CppToken[] {
+  const values = [top, ...items.flatMap((item) => [item.values, ...item.bands])].flatMap((each) => Object.values(each));
+  const texts = [...new Set(values.filter((value) => typeof value === "string" && value.trim() !== "").map(String))];
+  const numbers = [
+    ...new Set([items.length, ...values.filter((value) => typeof value === "number"), ...texts.map(Number)]),
+  ];
+  // Outside code, the digits of a name such as "EN 10025" are tokens of their own.
+  const inText = ["xml", "prose"].includes(fileDialectOf(path))
+    ? new Set(tokenizeCpp(texts.join(" ")).tokens.map(({ text }) => text))
+    : undefined;
+  return snippet.tokens.filter((token) => {
+    if (isNumberToken(token))
+      return !numbers.some((number) => isLiteralOf(number, token.text)) && !inText?.has(token.text);
+    // A string or a name is a value only if it has a number of its own in it.
+    if (!isStringToken(token)) return false;
+    return /\d/.test(texts.reduce((rest, text) => rest.replaceAll(text, ""), tokenTextOf(token, context) ?? ""));
   });
 }
 
@@ -108,7 +151,7 @@ function isSame(one: CppToken, other: CppToken): boolean {
   );
 }
 
-function isZero({ text }: CppToken): boolean {
+export function isZero({ text }: CppToken): boolean {
   return parseNumberLiteral(text) === 0;
 }
 

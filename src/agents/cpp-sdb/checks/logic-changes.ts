@@ -5,6 +5,7 @@ import { type CppSnippet, type CppToken, isNumberToken, isStringToken, tokenizeC
 import { newNameVariables } from "../names/choose-names.ts";
 import type { Lexicon } from "../names/lexicon.ts";
 import { type RecipeVariables, variableTexts } from "../recipe/variables.ts";
+import { parseNumberLiteral } from "./literals.ts";
 import { entryLocationOf, entrySnippetOf, type SiteEntry } from "./site-entries.ts";
 
 const LONGEST_QUOTE = 160;
@@ -56,6 +57,27 @@ export function findLogicChanges(
         },
       ]
     : [];
+}
+
+/**
+ * Reports numbers that are no longer in the order in which they were written. Where code cannot be read back, two that
+ * have changed places would otherwise pass.
+ */
+export function findMovedNumbers(entry: SiteEntry, written: string, t: Translate): Deviation[] {
+  const [then = [], now = []] = [tokenizeCpp(written), entrySnippetOf(entry)].map(({ tokens }) =>
+    tokens.filter(isNumberToken),
+  );
+  const at = now.findIndex(
+    ({ text }, index) => parseNumberLiteral(text) !== parseNumberLiteral(then[index]?.text ?? ""),
+  );
+  const [moved, old = "-"] = [now[at], then[at]?.text];
+  if (!moved) return [];
+  const line = lineNumber(entry.source.text, (entry.ranges[0]?.start ?? 0) + moved.start);
+  const inCode = t({
+    en: `${moved.text} stands where AEA wrote ${old}, and code of this form cannot be read back`,
+    ko: `AEA가 ${old}을(를) 적은 자리에 ${moved.text}이(가) 있습니다. 이런 형태의 코드는 다시 읽을 수 없습니다`,
+  });
+  return [{ ...entryLocationOf(entry), line, subject: entry.site.name, inCode, isUnchecked: true }];
 }
 
 /**

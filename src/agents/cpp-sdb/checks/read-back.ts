@@ -115,6 +115,8 @@ function compareByRunning(
     ...pair,
     found: found && { text: found.text, at: start + (isInSnippet(reading.snippet, found.at) ? found.at.start : 0) },
   }));
+  // With no sibling to show otherwise, code that seems to lack a value may only keep it in its own way.
+  if (entry.isGuessed && pairs.some(({ found }) => !found || found.text === "NaN")) return undefined;
   return { pairs, reading };
 }
 

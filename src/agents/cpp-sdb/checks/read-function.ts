@@ -10,7 +10,7 @@ import { filterByPattern } from "../source/patterns.ts";
 import { type FunctionContext, prepareFunction } from "./prepare-function.ts";
 import { listRecordsOf, readListItem, recordNameOf } from "./run-list.ts";
 import { readLookupItem } from "./run-lookup.ts";
-import { describeEffect, type SideEffect, sideEffectsOf } from "./side-effects.ts";
+import { describeEffect, isDiagnostic, type SideEffect, sideEffectsOf } from "./side-effects.ts";
 
 /** What a function gives when it is run, and where each value is written. */
 export interface FunctionReading {
@@ -22,7 +22,7 @@ export interface FunctionReading {
   readonly stored: ReadonlySet<CppToken>;
   /** The functions that it calls and that were not run. */
   readonly calls: ReadonlySet<string>;
-  /** Those of them that are handed a record. */
+  /** Those of them that are handed a number, which they could change: alone, or in a record, an array or a list. */
   readonly handlers: ReadonlySet<string>;
 }
 
@@ -74,7 +74,7 @@ export function readFunction(snippet: CppSnippet, site: RecipeSite, surroundings
     for (const token of trace.structural) structural.add(token);
     for (const { name, values: given } of trace.calls) {
       calls.add(name);
-      if (given.some((value) => recordNameOf(value, site) !== undefined)) handlers.add(name);
+      if (given.some((value) => holdsNumber(value)) && !isDiagnostic(name)) handlers.add(name);
     }
     effects.push(...sideEffectsOf(trace, (value) => recordNameOf(value, site)));
     return trace;
@@ -117,6 +117,14 @@ export function readFunction(snippet: CppSnippet, site: RecipeSite, surroundings
       for (const token of filterByPattern([...stored], at)) stored.delete(token);
   }
   return { snippet, items, structural, stored, calls, handlers };
+}
+
+function holdsNumber(value: CppValue, seen = new Set<CppValue>()): boolean {
+  if (value.kind === "number") return Boolean(value.value);
+  if (value.kind === "pointer") return holdsNumber(value.target, seen);
+  if (value.kind !== "aggregate" || seen.has(value)) return false;
+  seen.add(value);
+  return [...value.members.values(), ...value.cells].some((cell) => holdsNumber(cell.value, seen));
 }
 
 /** Returns the text that a string, or an identifier such as a resource's, stands for. */

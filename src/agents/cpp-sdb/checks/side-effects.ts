@@ -10,7 +10,6 @@ export interface SideEffect {
   readonly item?: string;
 }
 
-const DIAGNOSTIC = /assert|verify|trace|printf|^log|messagebox|debug/i;
 const CONSTANT = /^(?:L?"|\.?\d|true$|false$|[A-Z][A-Z\d_]+$|k[A-Z])/;
 
 /**
@@ -26,13 +25,17 @@ export function sideEffectsOf(
       .filter(({ text }) => CONSTANT.test(text));
   const called = calls
     // A call with one text loads or converts that text.
-    .filter(({ name, values }) => !DIAGNOSTIC.test(name) && !(values.length === 1 && values[0]?.kind === "text"))
+    .filter(({ name, values }) => !isDiagnostic(name) && !(values.length === 1 && values[0]?.kind === "text"))
     .map(({ name, values }) => ({ name, tokens: constantsIn(values), item: values.map(nameIn).find(Boolean) }));
   const set = outside.flatMap((value) =>
     value.kind === "aggregate" ? [...value.members.values()].map((cell) => cell.value) : value,
   );
   const tokens = constantsIn(set.filter((value) => value.kind !== "aggregate" || value.cells.length === 0));
   return [...called, { name: "", tokens }];
+}
+
+export function isDiagnostic(call: string): boolean {
+  return /assert|verify|trace|printf|^log|messagebox|debug/i.test(call);
 }
 
 /** Returns the literals and named constants that a value comes from. */

@@ -14,6 +14,7 @@ import {
   pastedPrefixes,
   type SourceLine,
   wholeRange,
+  wholeWordPattern,
 } from "../source/masked-source.ts";
 import { type SqueezedCode, squeezeCode } from "../source/squeeze.ts";
 
@@ -27,6 +28,8 @@ export interface SiteEntry {
   readonly start: number;
   /** The last sibling before the change: it shows how this repository writes such code. */
   readonly sibling: { readonly squeezed: string; readonly text: string };
+  /** The recipe does not find the site, and this code is taken for it because it has the site's names. */
+  readonly isGuessed?: boolean;
 }
 
 /** The names that tell an entry's code from that of its neighbours. */
@@ -69,6 +72,29 @@ export async function findSiteEntry(
   const first = ranges.find(({ start }) => starts.has(start)) ?? ranges[0];
   if (!first) throw new PermanentError("it has no new code");
   return entry(ranges, first.start, (await findSiblings(before, scope, kind, { family, last: 1 })).at(-1)?.lines());
+}
+
+/**
+ * Takes a file's new code for a site that the recipe does not find, if it has all of `names`: the function of that name,
+ * or else the new lines that `others` have not taken.
+ */
+export async function guessSiteEntry(
+  site: RecipeSite,
+  names: readonly string[],
+  [before, after]: readonly [MaskedSource | undefined, MaskedSource],
+  others: readonly SiteEntry[],
+): Promise<SiteEntry | undefined> {
+  const taken = others.filter(({ source }) => source.path === after.path).flatMap(({ ranges }) => ranges);
+  const linesOf = (source: MaskedSource): SourceLine[] => linesInRange(source.code, wholeRange(source));
+  const defined = site.run ? await findFunctionsMatching(after, "", (name) => names.includes(name)) : [];
+  const added = defined.length > 0 ? defined : newLines(before ? linesOf(before) : [], linesOf(after));
+  const ranges = added.filter(({ start }) => !taken.some((range) => rangeContains(range, start)));
+  const places = names.map((name) =>
+    ranges.find(({ start, end }) => wholeWordPattern(name).test(after.masked.slice(start, end))),
+  );
+  if (!places[0] || places.includes(undefined)) return undefined;
+  const [code, sibling] = [squeezeCode(after, ranges), { squeezed: "", text: "" }];
+  return { site, source: after, ranges, start: places[0].start, code, sibling, isGuessed: true };
 }
 
 /** Tokenizes an entry's lines as one snippet, whose offsets count from the start of its first range. */

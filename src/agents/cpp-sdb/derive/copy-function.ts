@@ -3,13 +3,13 @@ import { PermanentError } from "../../../base/errors.ts";
 import { escapeMarkdown, inlineCode } from "../../../base/markdown/markdown.ts";
 import { translatorIn } from "../../../domain/language.ts";
 import { findValueMismatches } from "../checks/compare-values.ts";
+import { unexplainedTokens } from "../checks/constants.ts";
 import { isLiteralOf } from "../checks/literals.ts";
 import type { FunctionContext } from "../checks/prepare-function.ts";
 import { type FunctionReading, readFunction } from "../checks/read-function.ts";
 import { CannotRunError } from "../interpreter/ast.ts";
 import {
   type CppSnippet,
-  type CppToken,
   findClosingBracket,
   isNumberToken,
   tokenizeCpp,
@@ -125,19 +125,6 @@ function readingIfRight(snippet: CppSnippet, task: FunctionTask): FunctionReadin
     if (error instanceof CannotRunError) return undefined;
     throw error;
   }
-}
-
-/**
- * Returns the tokens that are neither one of the values read (or, with `from`, a term of one) nor part of the code's
- * structure.
- */
-export function unexplainedTokens(
-  { snippet, items, structural }: FunctionReading,
-  part: "tokens" | "from" = "tokens",
-): CppToken[] {
-  const found = items.flatMap(({ values, bands }) => [values, ...bands].flatMap((each) => Object.values(each)));
-  const explained = new Set(found.flatMap((each) => each[part]));
-  return snippet.tokens.filter((token) => !explained.has(token) && !structural.has(token));
 }
 
 /** Throws if the code declares other units than the recipe's, since its numbers then mean something else. */

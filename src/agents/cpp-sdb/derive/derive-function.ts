@@ -1,10 +1,11 @@
 import { PermanentError } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
 import { catchReasonSync } from "../catch-reason.ts";
+import { unexplainedTokens } from "../checks/constants.ts";
 import { readFunction } from "../checks/read-function.ts";
 import type { SitePlace } from "../sites/place.ts";
 import type { OffsetRange } from "../source/masked-source.ts";
-import { copyFunction, unexplainedTokens } from "./copy-function.ts";
+import { copyFunction } from "./copy-function.ts";
 import { type NamingContext, planSiblingRenames } from "./renames.ts";
 import {
   type DerivedCode,
@@ -43,14 +44,13 @@ export function deriveFunction(place: SitePlace, siblings: SiblingSet, naming: N
     if (typeof sibling === "string") throw new PermanentError(sibling);
     const renames = planSiblingRenames(sibling.snippet, naming, usedByOtherSiblings(siblings, range));
     const written = copyFunction(sibling, renames, (comment) => shareWith(range, comment) >= 0.5, task);
-    const { snippet, stored, handlers } = written;
+    const { snippet, stored } = written;
     const tokens = unexplainedTokens(written);
     requireNoSiblingName(tokens, renames, naming);
     return {
       text: `\n${snippet.text}\n`,
       like: [...renames.theirs.values()],
       constants: sharedConstants({ snippet, tokens, stored }, siblings),
-      unusualCalls: [...handlers].filter((name) => shareWith(range, name) < 1),
     };
   });
 }

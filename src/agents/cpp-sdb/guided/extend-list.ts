@@ -8,7 +8,7 @@ import { chooseMatch, createTextMatcher, type TextMatch } from "../../../workspa
 import { endOfLine, startOfLine } from "../../../workspace/text/lines.ts";
 import type { WorkspaceAddition } from "../add/addition.ts";
 import type { UncoveredList } from "../add/uncovered-lists.ts";
-import { classifyConstants } from "../checks/constants.ts";
+import { classifyConstants, tokensNotInVariables } from "../checks/constants.ts";
 import { type CppSnippet, tokenizeCpp } from "../interpreter/tokens.ts";
 import { renderCode } from "../recipe/render-template.ts";
 import { toTemplateContext } from "../recipe/variables.ts";
@@ -16,7 +16,6 @@ import { type MaskedSource, matchesInRange } from "../source/masked-source.ts";
 import { askUntilAccepted } from "./ask.ts";
 import { describeVariables } from "./describe-variables.ts";
 import { excerptOfRange } from "./excerpts.ts";
-import { tokensNotInVariables } from "./validate-template.ts";
 
 export type ListExtensionResult = "edited" | "declined" | "failed";
 

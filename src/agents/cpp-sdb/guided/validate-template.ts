@@ -6,23 +6,14 @@ import { endOfLine, lineNumber } from "../../../workspace/text/lines.ts";
 import type { AdditionContext } from "../add/addition.ts";
 import type { FoundSite } from "../add/plan-sites.ts";
 import { describeSiteDeviation, findMissingNames } from "../checks/audit.ts";
-import { isLiteralOf } from "../checks/literals.ts";
+import { tokensNotInVariables, unexplainedTokens } from "../checks/constants.ts";
 import { readValuesBack } from "../checks/read-back.ts";
-import { tokenTextOf } from "../checks/read-function.ts";
 import { findSiteEntry } from "../checks/site-entries.ts";
-import { unexplainedTokens } from "../derive/copy-function.ts";
+import { callsLackingIn } from "../checks/unrun-calls.ts";
 import { requireReachable } from "../derive/derive-statement.ts";
 import { createSiblingSet, type SiblingSet, sharedConstants } from "../derive/siblings.ts";
-import {
-  type CppSnippet,
-  type CppToken,
-  isNumberToken,
-  isStringToken,
-  isWordToken,
-  tokenizeCpp,
-} from "../interpreter/tokens.ts";
+import { type CppSnippet, tokenizeCpp } from "../interpreter/tokens.ts";
 import { withNewNames } from "../names/lexicon.ts";
-import { fileDialectOf } from "../recipe/escaping.ts";
 import { renderCode } from "../recipe/render-template.ts";
 import { type RecipeVariables, toTemplateContext } from "../recipe/variables.ts";
 import { indentLikeSiblings, insertionSplices } from "../sites/insertion.ts";
@@ -109,46 +100,9 @@ export async function requireSiblingShape(
   );
 }
 
-/** Returns the numbers and strings that are not, and do not quote, one of the variables' values. */
-export function tokensNotInVariables(
-  snippet: CppSnippet,
-  { top, items }: RecipeVariables,
-  addition: Pick<AdditionContext, "lexicon">,
-  path: string,
-): CppToken[] {
-  const values = [top, ...items.flatMap((item) => [item.values, ...item.bands])].flatMap((each) => Object.values(each));
-  const texts = [...new Set(values.filter((value) => typeof value === "string" && value.trim() !== "").map(String))];
-  const numbers = [
-    ...new Set([items.length, ...values.filter((value) => typeof value === "number"), ...texts.map(Number)]),
-  ];
-  // Outside code, the digits of a name such as "EN 10025" are tokens of their own.
-  const inText = ["xml", "prose"].includes(fileDialectOf(path))
-    ? new Set(tokenizeCpp(texts.join(" ")).tokens.map(({ text }) => text))
-    : undefined;
-  return snippet.tokens.filter((token) => {
-    if (isNumberToken(token))
-      return !numbers.some((number) => isLiteralOf(number, token.text)) && !inText?.has(token.text);
-    // A string or a name is a value only if it has a number of its own in it.
-    if (!isStringToken(token)) return false;
-    return /\d/.test(texts.reduce((rest, text) => rest.replaceAll(text, ""), tokenTextOf(token, addition) ?? ""));
-  });
-}
-
-/**
- * Throws unless a function calls all that every sibling calls. Running it does not look into those calls, so would not
- * show that one is missing.
- */
-function requireSameCalls(snippet: CppSnippet, { ranges, snippetOf: read }: SiblingSet): void {
-  const callsIn = ({ tokens }: CppSnippet): Set<string> =>
-    new Set(
-      tokens.filter((token) => isWordToken(token) && tokens[token.index + 1]?.text === "(").map(({ text }) => text),
-    );
-  const own = callsIn(snippet);
-  const [first, ...others] = ranges.slice(0, MOST_COMPARED).map(read).map(callsIn);
-  const isCommon = (name: string): boolean => others.length > 0 && others.every((calls) => calls.has(name));
-  const lacking = [...(first ?? [])].filter(
-    (name) => isCommon(name) && !own.has(name) && !/^(?:if|for|while|switch|return)$/.test(name),
-  );
+/** Throws unless a function calls all that every sibling calls, which running it would not show. */
+function requireSameCalls(snippet: CppSnippet, { nearest, textOf }: SiblingSet): void {
+  const lacking = callsLackingIn(snippet.text, nearest.map(textOf));
   if (lacking.length > 0)
     throw new PermanentError(`Every sibling calls ${lacking.map(inlineCode).join(", ")}, and the new code does not.`);
 }

@@ -71,7 +71,10 @@ export function additionReport(added: AddedMember, checked: AdditionAudit | unde
   return {
     alerts: [
       ...(checked ? unplacedAlerts(checked, t) : []),
-      ...written.flatMap((draft) => [...constantsAlert(draft, t), ...callsAlert(draft, t)]),
+      ...written.flatMap((draft) => [
+        ...constantsAlert(draft, t),
+        ...callsAlert(draft.site.name, draft.unusualCalls ?? checked?.unusualCalls.get(draft.site.name), t),
+      ]),
       ...(lists.length > 0 ? [uncovered] : []),
     ],
     report: joinBlocks(
@@ -90,7 +93,8 @@ export function additionReport(added: AddedMember, checked: AdditionAudit | unde
   };
 }
 
-export function editReport({ label, before, after, sites }: EditedMember, recipe: Recipe, t: Translate): RequestReport {
+export function editReport(edited: EditedMember, recipe: Recipe, t: Translate): RequestReport {
+  const { label, before, after, sites, unusualCalls } = edited;
   const places = sites
     .filter(({ reason }) => reason === undefined)
     .map(({ path, line }) => inlineCode(`${path}:${line}`));
@@ -103,7 +107,7 @@ export function editReport({ label, before, after, sites }: EditedMember, recipe
         ko: `${places.join(", ")}을(를) 수정한 뒤 다시 읽어, 다른 값은 그대로임을 확인했습니다.`,
       }),
   );
-  return { alerts: [], report, notes: [] };
+  return { alerts: callsAlert(label, unusualCalls, t), report, notes: [] };
 }
 
 /** Writes the end of the report: where the values stood in the ticket, and the notes. */
@@ -128,13 +132,13 @@ function authorOf({ author, like }: WrittenSite, t: Translate): Markdown {
   return like[0] ? inlineCode(like[0]) : t({ en: "the line before", ko: "바로 앞 항목" });
 }
 
-function callsAlert({ site, unusualCalls = [] }: WrittenSite, t: Translate): Markdown[] {
-  if (unusualCalls.length === 0) return [];
-  const listed = unusualCalls.map(inlineCode).join(", ");
+function callsAlert(caller: string, calls: readonly string[] | undefined, t: Translate): Markdown[] {
+  if (!calls?.length) return [];
+  const listed = [...new Set(calls)].map(inlineCode).join(", ");
   return [
     t({
-      en: `${inlineCode(site.name)} calls ${listed}, as only some of its siblings do. Check that this standard should.`,
-      ko: `${inlineCode(site.name)}은(는) 일부 기존 항목만 호출하는 함수를 호출합니다: ${listed}. 이번에도 맞는지 확인해 주세요.`,
+      en: `${inlineCode(caller)} calls ${listed}, which AEA cannot run and not all its siblings call. Check that this standard should, and that its values stay as they are.`,
+      ko: `${inlineCode(caller)}은(는) 모든 기존 항목이 호출하지는 않는 함수를 호출합니다: ${listed}. AEA가 실행할 수 없으니, 이번에도 맞는지와 값이 바뀌지 않는지 확인해 주세요.`,
     }),
   ];
 }
