@@ -3,16 +3,24 @@ import type { Translate } from "../domain/language.ts";
 import type { DocumentBlock } from "./block.ts";
 import { normalizeCharacters } from "./characters.ts";
 import { enforceCellLimit, enforceCharacterLimit } from "./limits.ts";
-import { findXmlTags, normalizeOfficeXml, rewriteXmlElements, unzipOfficeParts, xmlAttribute } from "./office-xml.ts";
+import {
+  findXmlTags,
+  marginNotesIn,
+  normalizeOfficeXml,
+  rewriteXmlElements,
+  unescapeXml,
+  unzipOfficeParts,
+  xmlAttribute,
+  xmlElements,
+} from "./office-xml.ts";
 
 const WITHDRAWN = /<(?:d?strike|vanish)(?: val="(?:1|true|on)")?\/>/;
 const TEXT = /<t(?: [^<>]*)?>([^<]*)|<(?:br|tab|sym|noBreakHyphen)(?: [^<>]*)?\/>/g;
-const ENTITIES: Readonly<Record<string, string>> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 /** Characters of the Symbol font, which older documents use for these signs. */
 const SYMBOLS: Readonly<Record<string, string>> = { F0A3: "≤", F0B3: "≥", F03C: "<", F03E: ">", F0B4: "×", F0B0: "°" };
 
 /**
- * Parses a Word document into its paragraphs and tables, followed by its footnotes. Deleted, struck-out and hidden text
+ * Parses a Word document into its paragraphs and tables, followed by its footnotes and comments. Deleted, struck-out and hidden text
  * is left out.
  */
 export function parseDocx(bytes: Uint8Array, t: Translate): DocumentBlock[] {
@@ -30,17 +38,18 @@ export function parseDocx(bytes: Uint8Array, t: Translate): DocumentBlock[] {
     enforceCellLimit(cells, t);
     enforceCharacterLimit(characters, t);
   };
-  return xml.split(/(?=<tbl[ >])|(?<=<\/tbl>)/).flatMap((piece): DocumentBlock[] => {
+  const blocks = xml.split(/(?=<tbl[ >])|(?<=<\/tbl>)/).flatMap((piece): DocumentBlock[] => {
     const isTable = /^<tbl[ >]/.test(piece);
     if (isTable !== piece.endsWith("</tbl>"))
       throw new PermanentError(t({ en: "it has a table inside a table", ko: "표 안에 표가 들어 있습니다" }));
     if (isTable) return [{ kind: "table", rows: rowsOf(piece, count) }];
-    return elements(piece, "p").flatMap((paragraph) => {
+    return xmlElements(piece, "p").flatMap((paragraph) => {
       const text = textOf(paragraph);
       count(text, 1);
       return linesOf(text, paragraph);
     });
   });
+  return [...blocks, ...marginNotesIn(parts, t)];
 }
 
 function linesOf(text: string, paragraph: string): DocumentBlock[] {
@@ -59,17 +68,17 @@ function linesOf(text: string, paragraph: string): DocumentBlock[] {
  */
 function rowsOf(table: string, count: (text: string, times: number) => void): string[][] {
   const rows: string[][] = [];
-  for (const xml of elements(table, "tr")) {
+  for (const xml of xmlElements(table, "tr")) {
     const row: string[] = [];
     const add = (text: string, times: number): void => {
       count(text, times);
       for (let done = 0; done < times; done++) row.push(text);
     };
     add("", Math.max(0, Number(propertyOf(xml, "gridBefore")) || 0));
-    for (const cell of elements(xml, "tc")) {
+    for (const cell of xmlElements(xml, "tc")) {
       const continues = /<vMerge(?: val="continue")?\/>/.test(cell);
       // Two numbers on two lines stay visibly two.
-      const text = elements(cell, "p")
+      const text = xmlElements(cell, "p")
         .map(textOf)
         .join("\n")
         .replace(/(?<=\d) ?\n ?(?=\d)/g, " | ");
@@ -86,7 +95,7 @@ function rowsOf(table: string, count: (text: string, times: number) => void): st
  */
 function textOf(paragraph: string): string {
   let wasRaised = false;
-  const runs = elements(paragraph, "r").map((run) => {
+  const runs = xmlElements(paragraph, "r").map((run) => {
     const text = WITHDRAWN.test(run) ? "" : [...run.matchAll(TEXT)].map(charactersOf).join("");
     if (text === "") return "";
     const isRaised = propertyOf(run, "vertAlign") === "superscript";
@@ -100,10 +109,7 @@ function textOf(paragraph: string): string {
 }
 
 function charactersOf([tag, text]: RegExpExecArray): string {
-  if (text !== undefined)
-    return text.replace(/&(#?)(\w+);/g, (entity, isCode: string, name: string) =>
-      isCode ? String.fromCodePoint(Number(`0${name}`)) : (ENTITIES[name] ?? entity),
-    );
+  if (text !== undefined) return unescapeXml(text);
   if (tag.startsWith("<sym")) return symbol(xmlAttribute(tag, "char"));
   return tag.startsWith("<br") ? "\n" : tag.startsWith("<tab") ? " " : "-";
 }
@@ -111,14 +117,6 @@ function charactersOf([tag, text]: RegExpExecArray): string {
 /** Translates a character of the Symbol font. An unknown one becomes `?` and is not dropped, since it may be a sign. */
 function symbol(code: string): string {
   return SYMBOLS[code.toUpperCase()] ?? "?";
-}
-
-/** Returns the XML of each element with this name. Such elements must not nest. */
-function elements(xml: string, name: string): string[] {
-  return xml
-    .split(new RegExp(`<${name}(?=[ >])`))
-    .slice(1)
-    .map((piece) => piece.split(`</${name}>`, 1)[0] ?? "");
 }
 
 function propertyOf(xml: string, name: string): string {

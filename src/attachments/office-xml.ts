@@ -1,5 +1,8 @@
 import { PermanentError } from "../base/errors.ts";
 import type { Translate } from "../domain/language.ts";
+import type { LineBlock } from "./block.ts";
+import { normalizeCharacters } from "./characters.ts";
+import { enforceCharacterLimit } from "./limits.ts";
 import { unzip } from "./unzip.ts";
 
 /*
@@ -8,6 +11,7 @@ import { unzip } from "./unzip.ts";
  * expressions find what a parser would.
  */
 
+const ENTITIES: Readonly<Record<string, string>> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 const MOST_DEPTH = 50;
 const MOST_ELEMENTS = 1_000_000;
 
@@ -67,6 +71,31 @@ export function rewriteXmlElements(xml: string, name: string, edit: (element: st
       return end < 0 ? piece : edit(piece.slice(0, end + close.length)) + piece.slice(end + close.length);
     })
     .join("");
+}
+
+/** Returns the XML of each element with this name. Such elements must not nest. */
+export function xmlElements(xml: string, name: string): string[] {
+  return xml
+    .split(new RegExp(`<${name}(?=[ >])`))
+    .slice(1)
+    .map((piece) => piece.split(`</${name}>`, 1)[0] ?? "");
+}
+
+export function unescapeXml(text: string): string {
+  return text.replace(/&(#?)(\w+);/g, (entity, isCode: string, name: string) =>
+    isCode ? String.fromCodePoint(Number(`0${name}`)) : (ENTITIES[name] ?? entity),
+  );
+}
+
+/** Returns the text of each comment, and of each of a workbook's text boxes. */
+export function marginNotesIn(parts: ReadonlyMap<string, string>, t: Translate): LineBlock[] {
+  const notes = [...parts]
+    .filter(([path]) => /^(?:xl|word)\/(?:comments|drawings\/drawing)[^.]*\.xml$/.test(path))
+    .flatMap(([, xml]) => [...xmlElements(xml, "comment"), ...xmlElements(xml, "txBody")])
+    .map((note) => note.replaceAll("</p>", " ").replace(/^[^<>]*>|<[^<>]*>/g, ""))
+    .map((note) => normalizeCharacters(unescapeXml(note)).replace(/\s+/g, " ").trim());
+  enforceCharacterLimit(notes.join("").length, t);
+  return notes.filter(Boolean).map((text) => ({ kind: "line", text, doubt: "note" }));
 }
 
 function plainAttribute(_: string, name: string, doubleQuoted: string | undefined, singleQuoted = ""): string {

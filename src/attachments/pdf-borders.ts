@@ -96,7 +96,7 @@ export function findPdfCells(runs: readonly PdfTextRun[], borders: PdfBorders): 
       for (const run of lines) decided.add(run);
       const cell = widen(joinLines(lines), box);
       const rows = tops.filter((top) => box.bottom < top && top <= box.top);
-      return rows.map((top) => ({ ...cell, baseline: top - BELOW_TOP, bottom: box.bottom }));
+      return rows.map((top) => ({ ...cell, baseline: top - BELOW_TOP, bottom: box.bottom, isEnclosed: true }));
     });
   });
   return [...cells, ...rebuildPdfCells(runs.filter((run) => !decided.has(run)).map((run) => widen(run)))];

@@ -11,6 +11,10 @@ export interface PdfTextRun extends PositionedText {
   readonly isWordStart?: boolean;
   /** It is as wide as the cell that borders give it. */
   readonly isBordered?: boolean;
+  /** Borders give its height too. */
+  readonly isEnclosed?: boolean;
+  /** It is repeated in this row as a merged cell, which may as well end above it. */
+  readonly isGuessed?: boolean;
 }
 
 /*
@@ -107,7 +111,12 @@ function withMergesRepeated(rows: readonly (readonly PdfTextRun[])[]): PdfTextRu
       );
       // A page's end may have cut off the other rows of a name, which must not be left to the name above.
       if (last === undefined && (cell !== row[0] || row.length < 3)) return [cell];
-      return below.slice(0, (last ?? 0) + 1).map(({ baseline, bottom }) => ({ ...cell, baseline, bottom }));
+      return below.slice(0, (last ?? 0) + 1).map(({ baseline, bottom }, down) => ({
+        ...cell,
+        baseline,
+        bottom,
+        isGuessed: ifAtBottom > 0 && down > ifAtBottom,
+      }));
     }),
   );
 }

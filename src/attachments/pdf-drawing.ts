@@ -26,6 +26,10 @@ export interface PdfGlyph {
 export interface PdfDrawing {
   readonly lines: readonly PdfLine[];
   readonly glyphs: readonly PdfGlyph[];
+  /** The glyphs that a picture is painted over. */
+  readonly covered: readonly PdfGlyph[];
+  /** It has invisible text, which is what a program made of a scan. */
+  readonly isScan: boolean;
 }
 
 const IDENTITY: Matrix = [1, 0, 0, 1, 0, 0];
@@ -40,11 +44,17 @@ const INITIAL_STATE = {
   horizontalScale: 1,
   leading: 0,
   rise: 0,
+  renderingMode: 0,
 };
 
 /** How many numbers follow each of pdf.js's path commands: move, line, cubic curve, quadratic curve and close. */
 const PATH_OPERANDS = [2, 2, 6, 4, 0];
 const [MOVE, CLOSE] = [0, 4];
+const INVISIBLE_TEXT = 3;
+/** In points. A picture that is no thicker is a line. */
+const THIN_PICTURE = 3;
+// biome-ignore format: the corners of a square
+const UNIT_SQUARE: readonly Point[] = [[0, 0], [1, 0], [1, 1], [0, 1]];
 
 /** A glyph, or a step back in thousandths of the font size. */
 type ShownGlyph = number | { readonly unicode: string; readonly width: number; readonly isSpace: boolean };
@@ -58,6 +68,8 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
   const { fnArray, argsArray } = await page.getOperatorList();
   const lines: PdfLine[] = [];
   const glyphs: PdfGlyph[] = [];
+  const covered = new Set<PdfGlyph>();
+  let isScan = false;
   const saved: (typeof INITIAL_STATE)[] = [];
   let state = { ...INITIAL_STATE };
   let [lineMatrix, advance, isAnnotation] = [IDENTITY, 0, false];
@@ -69,6 +81,7 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
     startLine(multiply(lineMatrix, [1, 0, 0, 1, x, y]));
   }
   function showText(shown: readonly ShownGlyph[], order: number): void {
+    isScan ||= state.renderingMode === INVISIBLE_TEXT && shown.length > 0;
     const matrix = multiply(state.matrix, lineMatrix);
     const here = (): Point => transform(matrix, [advance, state.rise]);
     for (const glyph of shown) {
@@ -89,6 +102,13 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
     for (const line of isFilled ? boxAsLine(placed) : segmentsOf(placed, thickness))
       lines.push({ ...line, order, isAnnotation });
   }
+  function paintPicture(order: number): void {
+    const [left, right, bottom, top] = boundsOf(UNIT_SQUARE.map((point) => transform(state.matrix, point)));
+    const isUnder = ({ from: [x, y], to }: PdfGlyph): boolean =>
+      left < to[0] && x < right && bottom < y + 3 && y + 3 < top;
+    if (Math.min(right - left, top - bottom) < THIN_PICTURE) paint(UNIT_SQUARE, true, order);
+    else for (const glyph of glyphs.filter(isUnder)) covered.add(glyph);
+  }
 
   for (const [order, operator] of fnArray.entries()) {
     const [first, second, third, fourth] = argsArray[order] ?? [];
@@ -106,6 +126,8 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
         break;
       case OPS.transform:
         state.matrix = multiply(state.matrix, argsArray[order]);
+        // The library is told to leave pictures out, and only the placing of each remains.
+        if (fnArray[order + 1] === OPS.restore) paintPicture(order);
         break;
       // Annotations come after all of the page's own content.
       case OPS.beginAnnotation:
@@ -136,6 +158,9 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
       case OPS.setHScale:
         state.horizontalScale = first / 100;
         break;
+      case OPS.setTextRenderingMode:
+        state.renderingMode = first;
+        break;
       case OPS.setTextRise:
         state.rise = first;
         break;
@@ -161,7 +186,7 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
         break;
     }
   }
-  return { lines, glyphs };
+  return { lines, glyphs, covered: [...covered], isScan };
 }
 
 /** Splits a path into its connected parts, each as its corners. A curve counts as the straight line between its ends. */
@@ -187,12 +212,16 @@ function segmentsOf(points: readonly Point[], thickness: number): Stroke[] {
 /** Word and browsers draw a line as a thin box. A shape with more corners than a box is no line. */
 function boxAsLine(points: readonly Point[]): Stroke[] {
   if (points.length < 4 || points.length > 6) return [];
-  const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
-  const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  const [left, right, bottom, top] = boundsOf(points);
   const [x, y] = [(left + right) / 2, (bottom + top) / 2];
   return right - left >= top - bottom
     ? [{ from: [left, y], to: [right, y], thickness: top - bottom }]
     : [{ from: [x, bottom], to: [x, top], thickness: right - left }];
+}
+
+function boundsOf(points: readonly Point[]): [left: number, right: number, bottom: number, top: number] {
+  const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
+  return [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
 }
 
 function transform([a, b, c, d, e, f]: Matrix, [x, y]: Point): Point {

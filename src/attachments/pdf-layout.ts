@@ -1,18 +1,23 @@
 import { chunkWhile } from "../base/chunks.ts";
-import type { DocumentBlock } from "./block.ts";
+import { type CellDoubt, cellKey, type DocumentBlock } from "./block.ts";
+import { tableWidth } from "./limits.ts";
 import { findPdfCells, hasBorderBetween, type PdfBorders } from "./pdf-borders.ts";
 import { isNumber, type PdfTextRun } from "./pdf-cells.ts";
 import { countColumns, placeInColumns } from "./pdf-columns.ts";
 import { NARROWEST_GAP, type PdfPageText } from "./pdf-page.ts";
 import { withoutStruckText } from "./pdf-strikes.ts";
 
-/** The text of a PDF, and how many lines of source code were left out of it. */
+/** The text of a PDF, and what was left out of it: a count of lines of source code, and the numbers of scanned pages. */
 export interface PdfText {
   readonly blocks: DocumentBlock[];
   readonly codeLines: number;
+  readonly scans: number[];
 }
 
-/** What becomes of source code. Its numbers are no values of a ticket, but the coder must see it. */
+/**
+ * What becomes of source code, and of the text that a program made of a scan. No value of a ticket may be taken from
+ * either, but the coder must see them.
+ */
 export type PdfCode = "keep-code" | "skip-code";
 
 const STATEMENT = /\);|\w = [^ ]+;$|^[{}];?$|#(?:define|include) /;
@@ -25,10 +30,15 @@ const EAST_ASIAN = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
  * tables, so lines come from baselines, and cells from borders and gaps.
  */
 export function layOutPdfPages(pages: readonly PdfPageText[], code: PdfCode): PdfText {
-  const lines = withoutRunningTitles(pages.map(linesOfPage)).filter((line) => !isPageNumber(line));
+  const read = pages.filter(({ isScan, runs }) => !isScan || (code === "keep-code" && runs.length > 0));
+  const lines = withoutRunningTitles(read.map(linesOfPage)).filter((line) => !isPageNumber(line));
   const passages = chunkWhile(lines, (line, next) => line[0]?.isMonospace === next[0]?.isMonospace);
   const kept = passages.filter((passage) => code === "keep-code" || !isListing(passage)).flat();
-  return { blocks: blocksOf(withListsJoined(kept)), codeLines: lines.length - kept.length };
+  return {
+    blocks: [...blocksOf(withListsJoined(kept)), ...read.flatMap(({ asides }) => asides)],
+    codeLines: lines.length - kept.length,
+    scans: pages.flatMap((page, at) => (read.includes(page) ? [] : [at + 1])),
+  };
 }
 
 function linesOfPage({ runs, borders }: PdfPageText): PdfTextRun[][] {
@@ -51,10 +61,33 @@ function blocksOf(lines: readonly PdfTextRun[][]): DocumentBlock[] {
   }
   const isInDoubt = (line: PdfTextRun[] = []): boolean => placed.has(line) && !placed.get(line);
   return chunkWhile(lines, (line, next) => isInDoubt(line) === isInDoubt(next)).map((part) => {
-    const rows = part.map((line) => (placed.get(line) ?? line.map(({ text }) => text)).map(withoutStruckText));
-    if (!isInDoubt(part[0])) return { kind: "table", rows };
-    return { kind: "line", text: rows.map((row) => row.join("  ")).join("\n"), isUnalignedTable: true };
+    const cells = part.map((line) => placed.get(line) ?? line.map(({ text }) => text));
+    const rows = cells.map((row) => row.map(withoutStruckText));
+    if (!isInDoubt(part[0])) return { kind: "table", rows, doubts: possiblyMergedCells(part, cells) };
+    return { kind: "line", text: rows.map((row) => row.join("  ")).join("\n"), doubt: "columns" };
   });
+}
+
+/**
+ * Finds the cells that a number may or may not be merged over. It may stand anywhere in its merged cell, so only borders show
+ * how far it reaches: along its row those at its sides, and along its column those above and below it too.
+ */
+function possiblyMergedCells(lines: readonly PdfTextRun[][], rows: readonly string[][]): Record<string, CellDoubt> {
+  const doubts: Record<string, CellDoubt> = {};
+  const numbers = lines.map((line) => line.filter(isNumber));
+  const width = tableWidth(rows);
+  for (const [row, texts] of rows.entries()) {
+    const isOpenAtSides = numbers[row]?.some(({ isBordered }) => !isBordered);
+    const isOpenAbove = (other: number, column: number): boolean | undefined =>
+      numbers[other]?.some(({ text, isEnclosed }) => !isEnclosed && text === rows[other]?.[column]);
+    for (let column = 0; column < width; column++) {
+      const isInDoubt = texts[column]
+        ? numbers[row]?.some(({ text, isGuessed }) => isGuessed && text === texts[column])
+        : isOpenAtSides || isOpenAbove(row - 1, column) || isOpenAbove(row + 1, column);
+      if (isInDoubt) doubts[cellKey(row, column)] = "merged";
+    }
+  }
+  return doubts;
 }
 
 /**

@@ -1,15 +1,20 @@
 import { chunkWhile } from "../base/chunks.ts";
 import { groupBy } from "../base/collections.ts";
+import type { LineBlock } from "./block.ts";
 import { normalizeCharacters } from "./characters.ts";
 import { findBorders, type PdfBorders } from "./pdf-borders.ts";
 import type { PdfTextRun } from "./pdf-cells.ts";
 import { type PdfGlyph, type PdfPage, readPdfDrawing } from "./pdf-drawing.ts";
-import { comparable, markStruckText, type PdfTextItem } from "./pdf-strikes.ts";
+import { comparable, markStruckText, type PdfAnnotation, type PdfTextItem } from "./pdf-strikes.ts";
 
 export interface PdfPageText {
   /** In the order of drawing. */
   readonly runs: readonly PdfTextRun[];
   readonly borders: PdfBorders;
+  /** Its notes, and its text under pictures. */
+  readonly asides: readonly LineBlock[];
+  /** It has no text, or only what a program made of a picture. */
+  readonly isScan: boolean;
 }
 
 /** In font sizes: more than kerning, and less than the padding of two cells. */
@@ -22,14 +27,23 @@ export async function readPdfPage(
 ): Promise<PdfPageText> {
   const drawing = await readPdfDrawing(page);
   const written = items.flatMap((item) => ("str" in item && item.str.trim() !== "" ? [item] : []));
-  const marked = await markStruckText(page, drawing, splitAtGaps(written, drawing.glyphs));
+  const annotations: PdfAnnotation[] = await page.getAnnotations({ intent: "any" });
+  const marked = markStruckText(annotations, drawing, splitAtGaps(written, drawing.glyphs));
   const runs = marked.map(({ str, transform, width, height: size, fontName, isWordStart }): PdfTextRun => {
     const [, , , , left, baseline] = transform;
     const text = normalizeCharacters(str);
     const isMonospace = styles[fontName]?.fontFamily === "monospace";
     return { text, isMonospace, isWordStart, left, right: left + width, baseline, bottom: baseline, size };
   });
-  return { runs, borders: findBorders(drawing.lines) };
+  const notes = annotations.filter(({ subtype }) => subtype !== "Popup" && subtype !== "Link");
+  const words = chunkWhile(drawing.covered, (glyph, next) => Math.abs(next.from[0] - glyph.to[0]) < 1);
+  const asides = [
+    ...notes.map(({ contentsObj }) => ({ text: contentsObj?.str ?? "", doubt: "note" as const })),
+    { text: words.map((word) => word.map(({ text }) => text).join("")).join(" "), doubt: "covered" as const },
+  ].flatMap(({ text, doubt }): LineBlock[] =>
+    text.trim() ? [{ kind: "line", text: normalizeCharacters(text), doubt }] : [],
+  );
+  return { runs, borders: findBorders(drawing.lines), asides, isScan: drawing.isScan || runs.length === 0 };
 }
 
 /**

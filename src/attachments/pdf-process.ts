@@ -45,7 +45,8 @@ async function read(bytes: Uint8Array, limits: PdfLimits, code: PdfCode): Promis
     pages.push(await readPdfPage(page, content));
     page.cleanup();
   }
-  return characters > 0 ? layOutPdfPages(pages, code) : { problem: "scan" };
+  const text = layOutPdfPages(pages, code);
+  return text.scans.length < pages.length ? text : { problem: "scan" };
 }
 
 function finish(answer: PdfProcessResult): void {

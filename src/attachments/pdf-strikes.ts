@@ -1,4 +1,4 @@
-import type { PdfDrawing, PdfGlyph, PdfLine, PdfPage, Point } from "./pdf-drawing.ts";
+import type { PdfDrawing, PdfGlyph, PdfLine, Point } from "./pdf-drawing.ts";
 
 /** A run of text as pdf.js gives it. `height` is the font size. */
 export interface PdfTextItem {
@@ -30,18 +30,18 @@ const WORD = /[\p{sc=Latin}\d.,+−×^-]+/gu;
  * Replaces the struck-out characters of a page's runs with a mark that `withoutStruckText` removes. A PDF has no such
  * style: text is struck out by a line that is drawn through it, or by an annotation.
  */
-export async function markStruckText<Item extends PdfTextItem>(
-  page: PdfPage,
+export function markStruckText<Item extends PdfTextItem>(
+  annotations: readonly PdfAnnotation[],
   drawing: PdfDrawing,
   items: readonly Item[],
-): Promise<Item[]> {
+): Item[] {
   // After an error the library returns the start of the drawing, and the rest may have held a strike.
   if (
     comparable(drawing.glyphs.map(({ text }) => text).join("")).length <
     comparable(items.map(({ str }) => str).join("")).length
   )
     throw new Error("a page cannot be drawn, so struck-out text cannot be told from the rest");
-  const lines = [...drawing.lines, ...strikeOutLines(await page.getAnnotations({ intent: "any" }))];
+  const lines = [...drawing.lines, ...strikeOutLines(annotations)];
   let base: Item | undefined;
   return items.map((item) => {
     if (!base || !isScriptOf(item, base)) base = item;
@@ -63,7 +63,8 @@ export function withoutStruckText(cell: string): string {
     .join(" | ");
 }
 
-interface Annotation {
+export interface PdfAnnotation {
+  readonly contentsObj?: { readonly str: string };
   readonly subtype?: string;
   readonly rect: ArrayLike<number>;
   /** Eight numbers for each box: its upper left, upper right, lower left and lower right corner. */
@@ -71,7 +72,7 @@ interface Annotation {
 }
 
 /** The line through the middle of each box of each StrikeOut annotation, whether or not the file says how it looks. */
-function strikeOutLines(annotations: readonly Annotation[]): PdfLine[] {
+function strikeOutLines(annotations: readonly PdfAnnotation[]): PdfLine[] {
   const lines: PdfLine[] = [];
   for (const { subtype, rect, quadPoints } of annotations) {
     if (subtype !== "StrikeOut") continue;

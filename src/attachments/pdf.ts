@@ -23,8 +23,8 @@ const PROBLEMS: Readonly<Record<PdfProblem, Parameters<Translate>[0]>> = {
     ko: `읽는 데 ${LIMITS.seconds}초가 넘게 걸립니다`,
   },
   scan: {
-    en: "it has no text, as a scan has none; attach the workbook or type the values",
-    ko: "스캔본처럼 글자 정보가 없습니다. 엑셀 파일을 첨부하거나 값을 직접 적어 주세요",
+    en: "it is a scan, with no text or only what a program made of the picture; attach the workbook or type the values",
+    ko: "글자 정보가 없거나 자동 인식한 글자만 있는 스캔본입니다. 엑셀 파일을 첨부하거나 값을 직접 적어 주세요",
   },
 };
 
@@ -38,7 +38,9 @@ export async function parsePdf(bytes: Uint8Array, t: Translate, code: PdfCode): 
   });
   if ("problem" in answer) throw new PermanentError(t(PROBLEMS[answer.problem]));
   if ("damage" in answer) throw new Error(answer.damage);
-  return answer;
+  const pages = answer.scans.join(", ");
+  const scans = t({ en: `page ${pages}, scanned or blank`, ko: `스캔본이거나 비어 있는 ${pages}쪽` });
+  return { ...answer, omitted: pages ? [scans] : [] };
 }
 
 async function runPdfProcess(bytes: Uint8Array, code: PdfCode): Promise<PdfProcessResult> {

@@ -3,7 +3,7 @@ import type { Task } from "../domain/expert.ts";
 import type { Translate } from "../domain/language.ts";
 import type { Attachment } from "../domain/ticket.ts";
 import { bufferOf } from "../workspace/encoding/codec.ts";
-import type { AttachmentContents } from "./block.ts";
+import { type AttachmentContents, hasPictures } from "./block.ts";
 import { countTableCells, enforceCellLimit, enforceCharacterLimit } from "./limits.ts";
 import { parseTicketMarkdown } from "./markdown.ts";
 import { decodeText, extensionOf, openAttachment, type UnreadAttachment } from "./open-attachment.ts";
@@ -30,12 +30,16 @@ const READERS = new Map(
   Object.entries({ xlsx: workbook, xlsm: workbook, docx, csv: separated, tsv: separated, pdf, md: text, txt: text }),
 );
 
+export function hasReader(attachment: Attachment): boolean {
+  return READERS.has(extensionOf(attachment));
+}
+
 /** Downloads an attachment and parses it, by its file extension, into lines and tables from which values are read. */
 export async function readAttachment(
   attachment: Attachment,
   download: Task["download"],
   t: Translate,
-): Promise<AttachmentContents | UnreadAttachment> {
+): Promise<(AttachmentContents & { readonly hasPictures: boolean }) | UnreadAttachment> {
   const read = READERS.get(extensionOf(attachment));
   if (!read)
     return {
@@ -47,7 +51,7 @@ export async function readAttachment(
   return openAttachment(attachment, download, t, async (bytes) => {
     const contents = await read(bytes, t);
     enforceCellLimit(countTableCells(contents.blocks), t);
-    return contents;
+    return { ...contents, hasPictures: hasPictures(bytes) };
   });
 }
 

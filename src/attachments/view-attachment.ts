@@ -4,7 +4,7 @@ import type { Task } from "../domain/expert.ts";
 import type { Translate } from "../domain/language.ts";
 import type { Picture } from "../domain/model.ts";
 import type { Attachment } from "../domain/ticket.ts";
-import type { AttachmentContents, DocumentBlock } from "./block.ts";
+import { type AttachmentContents, type DocumentBlock, hasPictures } from "./block.ts";
 import { decodeText, extensionOf, openAttachment, type UnreadAttachment } from "./open-attachment.ts";
 import { parsePicture } from "./picture.ts";
 
@@ -22,7 +22,11 @@ export type AttachmentView = AttachmentText | { readonly kind: "picture"; readon
 const MAX_NOISE = 0.05;
 const NOISE = /[^\t\n\r\f\P{Cc}]|\ufffd/gu;
 /** Neither the names in a zip archive nor the header of a PDF's picture is ever compressed. */
-const EMBEDDED_PICTURE = /(?:word|xl)\/media\/\w|\/Subtype\s*\/Image\b/;
+const DOUBTS = {
+  columns: "(A table whose columns are in doubt. Its empty cells are not shown.)",
+  note: "(A note in the margin:)",
+  covered: "(A picture is drawn over this text, and may strike it out or replace it:)",
+};
 
 /**
  * Downloads an attachment and returns it as a model can take it: as text or as a picture. Any file that holds text is
@@ -54,9 +58,12 @@ export function viewAttachment(
   });
 }
 
-function viewDocument({ blocks, hiddenSheets = [] }: AttachmentContents, bytes: Buffer, t: Translate): AttachmentText {
-  const omitted = hiddenSheets.map((sheet) => t({ en: `the hidden sheet ${sheet}`, ko: `숨겨진 시트 ${sheet}` }));
-  if (EMBEDDED_PICTURE.test(bytes.toString("latin1"))) omitted.push(t({ en: "its pictures", ko: "문서 안의 그림" }));
+function viewDocument(
+  { blocks, omitted: parts = [] }: AttachmentContents,
+  bytes: Buffer,
+  t: Translate,
+): AttachmentText {
+  const omitted = [...parts, ...(hasPictures(bytes) ? [t({ en: "its pictures", ko: "문서 안의 그림" })] : [])];
   return { kind: "document", text: blocks.flatMap(linesOf).filter(Boolean).join("\n"), omitted };
 }
 
@@ -68,8 +75,7 @@ function linesOf(block: DocumentBlock): string[] {
         .join(" | ")
         .replaceAll("\n", " "),
     );
-  if (block.isUnalignedTable)
-    return ["(A table whose columns are in doubt. Its empty cells are not shown.)", block.text];
+  if (block.doubt) return [DOUBTS[block.doubt], block.text];
   const marker = block.heading ? `${"#".repeat(block.heading)} ` : block.bullet ? "- " : "";
   return [block.text && marker + block.text];
 }

@@ -2,19 +2,40 @@ import { zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { PermanentError } from "../base/errors.ts";
 import type { Translate } from "../domain/language.ts";
-import type { AttachmentContents, DocumentBlock } from "./block.ts";
+import { type AttachmentContents, type CellDoubt, cellKey, type DocumentBlock } from "./block.ts";
 import { normalizeCharacters } from "./characters.ts";
 import { enforceCellLimit, enforceCharacterLimit, tableWidth } from "./limits.ts";
-import { findXmlTags, normalizeOfficeXml, rewriteXmlElements, unzipOfficeParts, xmlAttribute } from "./office-xml.ts";
+import {
+  findXmlTags,
+  marginNotesIn,
+  normalizeOfficeXml,
+  rewriteXmlElements,
+  unzipOfficeParts,
+  xmlAttribute,
+  xmlElements,
+} from "./office-xml.ts";
 
 type Parts = ReadonlyMap<string, string>;
 type Area = readonly [top: number, left: number, bottom: number, right: number];
 
+/** What the library does not report of a sheet. */
+interface SheetLayout {
+  readonly hidden: boolean;
+  readonly merged: readonly Area[];
+  readonly xml: string;
+}
+
+/** Marks of a workbook whose formulas were not worked out when it was saved. */
+const UNCALCULATED =
+  /<(?:calcPr|sheetCalcPr) [^<>]*(?:calcMode="manual"|fullCalcOnLoad="(?:1|true)"|calcCompleted="(?:0|false)")/;
 const MOST_SHEETS = 1000;
 /** Excel's own limit is 255 characters, and some are written as entities. */
 const LONGEST_FORMAT = 1000;
 
-/** Parses an xlsx workbook into a heading and a table for each visible sheet. A formula counts as its stored result. */
+/**
+ * Parses an xlsx workbook into a heading and a table for each visible sheet, followed by its notes. A formula counts as
+ * its stored result.
+ */
 export async function parseWorkbook(bytes: Uint8Array, t: Translate): Promise<AttachmentContents> {
   const parts = normalizeOfficeXml(unzipOfficeParts(bytes, t), t);
   if (!parts.has("xl/workbook.xml"))
@@ -23,10 +44,11 @@ export async function parseWorkbook(bytes: Uint8Array, t: Translate): Promise<At
     );
   const layouts = layoutsOf(parts, t);
   const sheets = await readWorkbook(repackWorkbook(parts, t));
+  const isUncalculated = [...parts.values()].some((xml) => UNCALCULATED.test(xml));
   let [cells, characters] = [0, 0];
   // A sheet that is only a chart has no data.
   const blocks = sheets.flatMap(({ sheet, data = [] }, at): DocumentBlock[] => {
-    const { hidden, merged = [] } = layouts[at] ?? {};
+    const { hidden, merged = [], xml = "" } = layouts[at] ?? {};
     if (hidden) return [];
     const [height, width] = [data.length, tableWidth(data)];
     cells += merged.reduce((sum, area) => sum + sizeWithin(area, height, width), height * width);
@@ -36,16 +58,37 @@ export async function parseWorkbook(bytes: Uint8Array, t: Translate): Promise<At
     characters += data.flat().reduce((sum: number, value) => sum + (typeof value === "string" ? value.length : 0), 0);
     enforceCharacterLimit(characters, t);
     const title = /^(?:sheet|table|tabelle|feuil|лист|시트) ?\d*$/i.test(sheet) ? "" : normalizeCharacters(sheet);
+    const rows = data.map((row) => row.map(formatCellValue));
     return [
       { kind: "line", text: title, heading: 1 },
-      { kind: "table", rows: data.map((row) => row.map(formatCellValue)) },
+      { kind: "table", rows, doubts: doubtfulCells(xml, rows, isUncalculated) },
     ];
   });
-  return { blocks, hiddenSheets: sheets.filter((_, at) => layouts[at]?.hidden).map(({ sheet }) => sheet) };
+  const omitted = sheets
+    .filter((_, at) => layouts[at]?.hidden)
+    .map(({ sheet }) => t({ en: `the hidden sheet ${sheet}`, ko: `숨겨진 시트 ${sheet}` }));
+  return { blocks: [...blocks, ...marginNotesIn(parts, t)], omitted };
 }
 
-/** Finds out for each sheet, in order, whether it is hidden and which cells are merged. The library reports neither. */
-function layoutsOf(parts: Parts, t: Translate): { hidden: boolean; merged: Area[] }[] {
+/** Finds the cells that nobody sees, and the results of formulas that may be out of date. */
+function doubtfulCells(xml: string, rows: readonly string[][], isUncalculated: boolean): Record<string, CellDoubt> {
+  const doubts: Record<string, CellDoubt> = {};
+  for (const cell of isUncalculated ? xmlElements(xml, "c") : [])
+    if (/<f[ >/]/.test(cell)) doubts[cellKey(...positionOf(xmlAttribute(cell.split(">", 1)[0] ?? "", "r")))] = "stale";
+  const hidden = (name: string): string[] =>
+    findXmlTags(xml, name).filter((tag) => / (?:hidden="(?:1|true)"|(?:ht|width)="0(?:\.0+)?")/.test(tag));
+  const hiddenRows = new Set(hidden("row").map((tag) => Number(xmlAttribute(tag, "r")) - 1));
+  const hiddenColumns = new Array<boolean>(tableWidth(rows));
+  for (const tag of hidden("col").slice(0, hiddenColumns.length))
+    hiddenColumns.fill(true, Number(xmlAttribute(tag, "min")) - 1, Number(xmlAttribute(tag, "max")));
+  for (const [row, texts] of rows.entries()) {
+    for (const [column, text] of texts.entries())
+      if (text !== "" && (hiddenRows.has(row) || hiddenColumns[column])) doubts[cellKey(row, column)] = "hidden";
+  }
+  return doubts;
+}
+
+function layoutsOf(parts: Parts, t: Translate): SheetLayout[] {
   const sheets = findXmlTags(parts.get("xl/workbook.xml") ?? "", "sheet");
   if (sheets.length > MOST_SHEETS)
     throw new PermanentError(
@@ -55,12 +98,11 @@ function layoutsOf(parts: Parts, t: Translate): { hidden: boolean; merged: Area[
   const targets = new Map(relations.map((tag) => [xmlAttribute(tag, "Id"), xmlAttribute(tag, "Target")]));
   const paths = sheets.map((tag) => `xl/${targets.get(xmlAttribute(tag, "id"))?.replace(/^\/?xl\//, "")}`);
   if (new Set(paths).size < paths.length) throw new Error("two sheets are stored in one place");
-  return sheets.map((tag, at) => ({
-    hidden: /hidden/i.test(xmlAttribute(tag, "state")),
-    merged: findXmlTags(parts.get(paths[at] ?? "") ?? "", "mergeCell").map((merge) =>
-      areaOf(xmlAttribute(merge, "ref")),
-    ),
-  }));
+  return sheets.map((tag, at) => {
+    const xml = parts.get(paths[at] ?? "") ?? "";
+    const merged = findXmlTags(xml, "mergeCell").map((merge) => areaOf(xmlAttribute(merge, "ref")));
+    return { hidden: /hidden/i.test(xmlAttribute(tag, "state")), merged, xml };
+  });
 }
 
 /**
@@ -82,11 +124,18 @@ function repackWorkbook(parts: Parts, t: Translate): ArrayBuffer {
 }
 
 /**
- * Turns error cells such as `#REF!` into text. The library returns them as blanks, which in a table may mean "as above"
- * or "no such band".
+ * Turns errors such as `#REF!`, and formulas with no stored result, into text. The library returns them as blanks, which
+ * in a table may mean "as above" or "no such band".
  */
 function withErrorsShown(xml: string): string {
-  return xml.replace(/(<c(?: [^<>]*)?) t="e"/g, '$1 t="str"');
+  return rewriteXmlElements(xml, "c", (cell) => {
+    const [tag = ""] = /^<c[^<>]*/.exec(cell) ?? [];
+    const asText = `${tag.replace(/ t="\w*"/, "")} t="str"`;
+    if (xmlAttribute(tag, "t") === "e") return asText + cell.slice(tag.length);
+    // A formula may well give an empty text.
+    const hasResult = /<v>[^<]|<is>/.test(cell) || (xmlAttribute(tag, "t") === "str" && cell.includes("<v"));
+    return hasResult || !/<f[ >/]/.test(cell) ? cell : `${asText}><v>#UNCALCULATED</v></c>`;
+  });
 }
 
 /** Drops empty cells and rows, because formatting alone may reach to the last row and column of a sheet. */

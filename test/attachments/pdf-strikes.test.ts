@@ -18,7 +18,7 @@ async function textOf(content: string, options: Parameters<typeof pdfOf>[1] = {}
   const document = await getDocumentProxy(new Uint8Array(pdfOf(content, options)), { verbosity: 0 });
   const page = await document.getPage(1);
   const items = (await page.getTextContent()).items.flatMap((item) => ("str" in item && item.str.trim() ? [item] : []));
-  const marked = await markStruckText(page, await readPdfDrawing(page), items);
+  const marked = markStruckText(await page.getAnnotations({ intent: "any" }), await readPdfDrawing(page), items);
   await document.destroy();
   return withoutStruckText(marked.map(({ str }) => str).join(" "));
 }
@@ -91,6 +91,7 @@ test("a struck-out cell stays, empty, in its column, and a cell that is printed 
   expect((await parsePdf(pdfOf(content), translatorIn("en"), "skip-code")).blocks).toEqual([
     {
       kind: "table",
+      doubts: {},
       rows: [
         ["Grade", "Fy", "Fu"],
         ["S1", "", "400"],

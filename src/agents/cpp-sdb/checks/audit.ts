@@ -25,7 +25,7 @@ import type { MaskedSource, SourceLoader } from "../source/masked-source.ts";
 import { searchSources } from "../source/search-sources.ts";
 import type { Specification } from "../ticket/values/specification.ts";
 import { findLabelCollisions, findNumberCollisions } from "./collisions.ts";
-import { findDroppedValues } from "./dropped-values.ts";
+import { findDroppedValues, unheldValuesIn } from "./dropped-values.ts";
 import { findUncheckedParts } from "./handwritten.ts";
 import { findLogicChanges, findMovedNumbers } from "./logic-changes.ts";
 import { type ChangedList, findMisalignment } from "./parallel-lists.ts";
@@ -102,9 +102,11 @@ export async function auditAddition(
     const text = added.code[site.name];
     deviations.push(...read.deviations.filter(({ subject }) => !removed.some((each) => each.subject === subject)));
     unplaced.set(site.name, read.unplaced);
-    if (isOpen(site.name))
-      deviations.push(...(await findUncheckedParts(entry, read, variables, withNewNames(lexicon, variables), t)));
-    else if (text !== undefined)
+    if (isOpen(site.name)) {
+      const unheld = unheldValuesIn(entry, { recipe, specification, variables, t });
+      const known = { ...read, unplaced: [...read.unplaced, ...unheld] };
+      deviations.push(...(await findUncheckedParts(entry, known, variables, withNewNames(lexicon, variables), t)));
+    } else if (text !== undefined)
       deviations.push(
         ...findLogicChanges(entry, variables, { text, variables: asChosen }, lexicon, t),
         ...(read.unplaced.length > 0 ? findMovedNumbers(entry, text, t) : []),

@@ -1,12 +1,13 @@
 import type { Deviation } from "../../../domain/expert.ts";
 import type { Translate } from "../../../domain/language.ts";
+import type { AdditionContext } from "../add/addition.ts";
 import { escapeString, fileDialectOf } from "../recipe/escaping.ts";
 import type { Recipe } from "../recipe/load.ts";
 import { foldName } from "../recipe/spelling.ts";
-import type { RecipeVariables } from "../recipe/variables.ts";
+import { type RecipeVariables, splitVariable } from "../recipe/variables.ts";
 import type { Specification } from "../ticket/values/specification.ts";
 import { formatNumber } from "../ticket/values/values-table.ts";
-import { expectationsOf } from "./expectations.ts";
+import { type ExpectedValue, expectationsOf } from "./expectations.ts";
 import { isLiteralOf, NUMBER_LITERALS } from "./literals.ts";
 import { notFoundText } from "./read-back.ts";
 import { entryLocationOf, type SiteEntry } from "./site-entries.ts";
@@ -35,6 +36,19 @@ export function findDroppedValues(
       const inTicket = typeof value === "number" ? formatNumber(value) : value;
       return { subject, inTicket, inCode: notFoundText(t), ...entryLocationOf(first) };
     });
+}
+
+/** Names the ticket's numbers that stand in an entry although the recipe names no place for them, so that two could be swapped. */
+export function unheldValuesIn(
+  { code }: SiteEntry,
+  { recipe, specification, variables, t }: Pick<AdditionContext, "recipe" | "specification" | "variables" | "t">,
+): string[] {
+  const numbers = code.text.match(NUMBER_LITERALS) ?? [];
+  const isThere = ({ value }: ExpectedValue): boolean =>
+    typeof value === "number" && numbers.some((number) => isLiteralOf(value, number));
+  return variablesWithoutHold(recipe, specification)
+    .filter((value) => expectationsOf({ value }, variables, recipe.shape, t).some(({ values }) => values.some(isThere)))
+    .map((variable) => splitVariable(variable).key);
 }
 
 /** Looks for a text in an entry's lines as they are written, since it may be in a comment and may have been escaped. */

@@ -12,6 +12,7 @@ import type { WrittenSite } from "../add/draft-sites.ts";
 import type { OtherList } from "../add/other-lists.ts";
 import type { EditedMember } from "../change/edit-member.ts";
 import type { AdditionAudit } from "../checks/audit.ts";
+import { unheldValuesIn } from "../checks/dropped-values.ts";
 import { entryLocationOf } from "../checks/site-entries.ts";
 import type { SdbMemo } from "../memo.ts";
 import type { Recipe } from "../recipe/load.ts";
@@ -70,7 +71,7 @@ export function additionReport(added: AddedMember, checked: AdditionAudit | unde
   ]);
   return {
     alerts: [
-      ...(checked ? unplacedAlerts(checked, t) : []),
+      ...(checked ? unplacedAlerts(added, checked, t) : []),
       ...written.flatMap((draft) => [
         ...constantsAlert(draft, t),
         ...callsAlert(draft.site.name, draft.unusualCalls ?? checked?.unusualCalls.get(draft.site.name), t),
@@ -154,9 +155,16 @@ function constantsAlert({ site, constants }: WrittenSite, t: Translate): Markdow
   ];
 }
 
-function unplacedAlerts({ entries, unplaced }: AdditionAudit, t: Translate): Markdown[] {
+function unplacedAlerts(
+  { drafts, addition }: AddedMember,
+  { entries, unplaced }: AdditionAudit,
+  t: Translate,
+): Markdown[] {
   return entries.flatMap((entry) => {
-    const subjects = unplaced.get(entry.site.name) ?? [];
+    const isByModel = drafts.some(
+      (draft) => !draft.isOpen && draft.author === "model" && draft.site.name === entry.site.name,
+    );
+    const subjects = [...(unplaced.get(entry.site.name) ?? []), ...(isByModel ? unheldValuesIn(entry, addition) : [])];
     if (subjects.length === 0) return [];
     const { path, line } = entryLocationOf(entry);
     const [where, listed] = [inlineCode(`${path}:${line}`), subjects.map(escapeMarkdown).join(", ")];

@@ -214,7 +214,7 @@ function combineReadings(
     return { status: "needs-answer", report: joinBlocks(...reports("needs-answer"), ...unread) };
   if (reports("declined").length > 0) return { status: "declined", report: joinBlocks(...reports("declined")) };
   const read = readings.flatMap(([name, reading]) => (reading.status === "read" ? [{ name, ...reading }] : []));
-  if (read.length === 0) return { status: "unchanged", report: joinBlocks(...reports("unchanged")) };
+  if (read.length === 0) return { status: "unchanged", report: joinBlocks(...reports("unchanged"), ...unread) };
 
   const names = read.map(({ name, request }) => foldName(request.kind === "change" ? request.member.name : name));
   if (new Set(names).size < names.length) {

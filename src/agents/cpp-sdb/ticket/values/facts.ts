@@ -1,3 +1,4 @@
+import { documentText } from "../../../../attachments/block.ts";
 import { countTableCells, enforceCellLimit } from "../../../../attachments/limits.ts";
 import { parseTicketMarkdown } from "../../../../attachments/markdown.ts";
 import { groupBy } from "../../../../base/collections.ts";
@@ -63,6 +64,7 @@ export function extractFacts(sources: readonly ValueSource[], shape: ValuesShape
     return statements.map((statement) => ({ ...statement, source, at: since?.get(statement) ?? source.at }));
   };
   const facts = readWithinLimit(sources, dated, t);
+  facts.push(...quotedFacts(sources, facts, vocabulary, t));
   return { facts: facts.sort((one, other) => one.at - other.at), sources, vocabulary };
 }
 
@@ -104,11 +106,6 @@ function ownStatements(
 ): TicketStatement[] {
   const all = readStatements(source.blocks, vocabulary, t, source.layouts);
   const own = all.filter((statement) => !isMention(statement));
-  const quoted =
-    own.length > 0
-      ? undefined
-      : readStatements(source.quoted ?? [], vocabulary, t).find(({ kind }) => kind === "value");
-  if (quoted?.kind === "value") return [{ kind: "unread", text: `> ${quoted.key} ${quoted.text}`, seems: "remark" }];
   // A name is an answer only where it is all that a comment says; elsewhere it is a heading.
   const isAnswer = source.kind === "comment" && own.length === 1;
   // A description names its items in passing. A comment that names one may want something of it.
@@ -118,6 +115,43 @@ function ownStatements(
     const [key] = Object.keys(strengthsOf(vocabulary.shape));
     return key && isItem(statement.name) ? [{ kind: "value", key, text: "", item: statement.name }] : [];
   });
+}
+
+/**
+ * Flags what a comment quotes and the ticket does not say anywhere, as from an e-mail. It is asked about, unless the
+ * comment goes on to give values in its own words.
+ */
+function quotedFacts(
+  sources: readonly ValueSource[],
+  own: readonly TicketFact[],
+  vocabulary: LabelVocabulary,
+  t: Translate,
+): TicketFact[] {
+  const gistOf = (statement: TicketStatement): string | undefined => {
+    if (statement.kind === "field") return `${statement.key} ${itemNameKey(statement.text)}`;
+    if (statement.kind === "unread") return statement.text;
+    if (statement.kind !== "value") return undefined;
+    const { item = "", key, text, range = "" } = statement;
+    return [itemNameKey(item), key, numbersIn(text)[0], numbersIn(range).at(-1)].join(" ");
+  };
+  const known = new Set(own.map(gistOf)).add(undefined);
+  const written = new Set(factsOfKind("value", own).flatMap(({ text, range }) => numbersIn(`${text} ${range}`)));
+  const isNews = (statement: TicketStatement): boolean => {
+    if (known.has(gistOf(statement)) || !("text" in statement) || /…|^$/.test(statement.text)) return false;
+    if (statement.kind !== "unread") return true;
+    return numbersIn(`${statement.numbers ?? ""} ${statement.limits ?? ""}`).some((number) => !written.has(number));
+  };
+  const answering = new Set(own.filter(({ kind }) => kind === "value" || kind === "field").map(({ source }) => source));
+  return sources.flatMap((source): TicketFact[] => {
+    const { quoted = [], at } = source;
+    if (!readStatements(quoted, vocabulary, t).some(isNews)) return [];
+    const seems = answering.has(source) ? "remark" : "data";
+    return [{ kind: "unread", text: documentText(quoted), seems, doubt: "quoted", source, at }];
+  });
+}
+
+function numbersIn(text: string): string[] {
+  return text.match(/\d+(?:\.\d+)?/g) ?? [];
 }
 
 function isMention(statement: TicketStatement): boolean {

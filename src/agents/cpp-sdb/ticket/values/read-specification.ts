@@ -16,7 +16,7 @@ import { resolveItemNames } from "./resolve/item-names.ts";
 import { resolveItems } from "./resolve/items.ts";
 import { reportAttachmentsWithoutValues, reportUnreadText } from "./resolve/unread-text.ts";
 import { quantitiesOf, type ValuesShape } from "./shape.ts";
-import { loadValueSources } from "./sources.ts";
+import { loadValueSources, type SkippedSource } from "./sources.ts";
 import type { Specification, ValueFallbacks } from "./specification.ts";
 
 export type SpecificationReading =
@@ -46,7 +46,7 @@ export async function readSpecification(
   const { sources, skipped, notes } = await loadValueSources(task, t);
   const { summary } = task.ticket;
   let reading = extractFacts(sources, shape, t);
-  let result = resolveSpecification(reading, given, summary, t);
+  let result = resolveSpecification(reading, skipped, given, summary, t);
   const byModel: ValueFinding[] = [];
   const open = (): Markdown[] => renderFindings(result.findings, "question", "missing");
 
@@ -54,19 +54,19 @@ export async function readSpecification(
     const laidOut = await layOutTablesWithModel(task.model, reading, t);
     if (laidOut.findings.length > 0) {
       reading = extractFacts(laidOut.sources, shape, t);
-      result = resolveSpecification(reading, given, summary, t);
+      result = resolveSpecification(reading, skipped, given, summary, t);
       byModel.push(...laidOut.findings);
     }
   }
   if (task.model && result.findings.some(({ weight, isOnProse }) => weight === "missing" || isOnProse)) {
     const pointed = await findProseValuesWithModel(task.model, reading, { missing: open(), summary }, t);
     reading = { ...reading, facts: pointed.facts };
-    result = resolveSpecification(reading, given, summary, t);
+    result = resolveSpecification(reading, skipped, given, summary, t);
     byModel.push(...pointed.findings);
   }
 
   const findings = [...result.findings, ...byModel];
-  const passedOver = [...skipped, ...reportAttachmentsWithoutValues(reading.facts, reading.sources, t)];
+  const passedOver = reportAttachmentsWithoutValues(reading.facts, reading.sources, t);
   const report = renderValueQuestions(findings, passedOver, t);
   if (report) return { status: "questions", report };
   return {
@@ -80,11 +80,13 @@ export async function readSpecification(
 }
 
 function resolveSpecification(
-  { facts, sources, vocabulary }: TicketFacts,
+  reading: TicketFacts,
+  skipped: readonly SkippedSource[],
   given: ValueFallbacks,
   summary: string,
   t: Translate,
 ): { specification: Specification; findings: ValueFinding[]; entered: TicketFact<"value">[] } {
+  const { facts, vocabulary } = reading;
   const { shape } = vocabulary;
   const findings: ValueFinding[] = [];
   const entered: TicketFact<"value">[] = [];
@@ -93,7 +95,7 @@ function resolveSpecification(
   const names = shape.items ? resolveItemNames(facts, shape.items, report, t) : [];
   const fields = resolveFields(shape, facts, names, { fallbacks: given.fields ?? {}, summary }, report, t);
   const items = resolveItems(names, facts, vocabulary, { fallbacks: given.values ?? {}, report, enter, t });
-  const rest = reportUnreadText(facts, sources, shape, names, items, t);
+  const rest = reportUnreadText(reading, skipped, names, items, t);
   return { specification: { fields, items }, findings: [...findings, ...rest], entered };
 }
 

@@ -1,7 +1,7 @@
 import type { DocumentBlock } from "../../../../attachments/block.ts";
 import { countTableCells, MAX_DOCUMENT_CELLS, MAX_DOCUMENT_CHARACTERS } from "../../../../attachments/limits.ts";
 import { parseTicketMarkdown, splitQuotes } from "../../../../attachments/markdown.ts";
-import { readAttachment } from "../../../../attachments/read-attachment.ts";
+import { hasReader, readAttachment } from "../../../../attachments/read-attachment.ts";
 import { PermanentError } from "../../../../base/errors.ts";
 import { escapeMarkdown, inlineCode, type Markdown } from "../../../../base/markdown/markdown.ts";
 import type { Task } from "../../../../domain/expert.ts";
@@ -24,18 +24,25 @@ export interface ValueSource {
   readonly earlier?: readonly { readonly text: Markdown; readonly replacedAt: number }[];
 }
 
+/** An attachment, or a part of one, that was not read. */
+export interface SkippedSource {
+  /** Says what it is, and why. */
+  readonly text: Markdown;
+  readonly at: number;
+  /** For a workbook, which is likely to hold values. */
+  readonly question?: Markdown;
+}
+
+const WORKBOOK = /\.(?:xl[st][xmb]?|ods|[ct]sv|numbers|cell)$/i;
 const MOST_ATTACHMENTS = 20;
 /** Attachments this close in time count as one upload, so that neither overrides the other. */
 const ONE_UPLOAD_MS = 60_000;
 
-/**
- * Parses a ticket's description, comments and attachments. `skipped` lists what could not be read, which may explain a
- * question.
- */
+/** Parses a ticket's description, comments and attachments. */
 export async function loadValueSources(
   task: Pick<Task, "ticket" | "download">,
   t: Translate,
-): Promise<{ sources: ValueSource[]; skipped: Markdown[]; notes: Markdown[] }> {
+): Promise<{ sources: ValueSource[]; skipped: SkippedSource[]; notes: Markdown[] }> {
   const sources = writtenSources(task.ticket, t);
   if (countTableCells(sources.flatMap(({ blocks, quoted = [] }) => [...blocks, ...quoted])) > MAX_DOCUMENT_CELLS) {
     throw new PermanentError(
@@ -45,25 +52,30 @@ export async function loadValueSources(
       }),
     );
   }
-  const skipped: Markdown[] = [];
+  const skipped: SkippedSource[] = [];
   const notes: Markdown[] = [];
   const attachments = task.ticket.attachments.toSorted((one, other) => timeOf(one) - timeOf(other));
+  const oldest = new Set(attachments.filter(hasReader).slice(0, -MOST_ATTACHMENTS));
   let at = 0;
-  for (const [position, attachment] of attachments.entries()) {
+  for (const attachment of attachments) {
     if (timeOf(attachment) - at > ONE_UPLOAD_MS) at = timeOf(attachment);
-    const read =
-      position < attachments.length - MOST_ATTACHMENTS
-        ? {
-            problem: t({
-              en: `only the newest ${MOST_ATTACHMENTS} attachments are read`,
-              ko: `첨부 파일은 최근 ${MOST_ATTACHMENTS}개만 읽습니다`,
-            }),
-          }
-        : await readAttachment(attachment, (file) => task.download(file), t);
+    const read = oldest.has(attachment)
+      ? {
+          problem: t({
+            en: `only the newest ${MOST_ATTACHMENTS} attachments are read`,
+            ko: `첨부 파일은 최근 ${MOST_ATTACHMENTS}개만 읽습니다`,
+          }),
+        }
+      : await readAttachment(attachment, (file) => task.download(file), t);
     const title = inlineCode(attachment.name);
     if ("problem" in read) {
       const problem = escapeMarkdown(read.problem);
-      skipped.push(t({ en: `${title} was not read: ${problem}.`, ko: `${title} 파일은 읽지 못했습니다: ${problem}.` }));
+      const text = t({ en: `${title} was not read: ${problem}.`, ko: `${title} 파일은 읽지 못했습니다: ${problem}.` });
+      const request = t({
+        en: "Attach it as xlsx or CSV, or answer `No change` if it has no values to enter.",
+        ko: "xlsx나 CSV로 첨부해 주세요. 반영할 값이 없으면 `변경 없음`이라고 답해 주세요.",
+      });
+      skipped.push({ text, at, question: WORKBOOK.test(attachment.name) ? `${text} ${request}` : undefined });
       continue;
     }
     sources.push({ kind: "attachment", title, at, blocks: read.blocks });
@@ -75,14 +87,13 @@ export async function loadValueSources(
         }),
       );
     }
-    for (const sheet of (read.hiddenSheets ?? []).map(inlineCode)) {
-      skipped.push(
-        t({
-          en: `The sheet ${sheet} of ${title} is hidden, and was not read.`,
-          ko: `${title}의 ${sheet} 시트는 숨겨져 있어 읽지 않았습니다.`,
-        }),
-      );
-    }
+    if (read.hasPictures)
+      notes.push(t({ en: `The pictures in ${title} were not read.`, ko: `${title} 안의 그림은 읽지 않았습니다.` }));
+    for (const part of (read.omitted ?? []).map(escapeMarkdown))
+      skipped.push({
+        text: t({ en: `Not read in ${title}: ${part}.`, ko: `${title}에서 읽지 않은 부분: ${part}.` }),
+        at,
+      });
   }
   return { sources, skipped, notes };
 }

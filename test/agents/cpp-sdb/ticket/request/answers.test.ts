@@ -76,7 +76,11 @@ describe("after a correction from 235 to 240", () => {
     [["SS235: Fy = 235"], "unchanged"],
     [["Please also remove SM420."], "KS22: SS235.Fy1=240 -SM420"],
     [["Thanks, 2 clients are waiting for it."], "KS22: SS235.Fy1=240"],
-    [["> Change Fy of SS235 from 235 to 250\n\nLooks good"], "KS22: SS235.Fy1=240"],
+    [["> Change Fy of SS235 from 235 to 250\n\nLooks good"], "needs-answer"],
+    [["> Change Fy of SS235 from 235 to 240\n\nLooks good"], "KS22: SS235.Fy1=240"],
+    [["> Change Fy of SS235 from 235 to 250\n\nLooks good", "No change"], "KS22: SS235.Fy1=240"],
+    [["> Change Fy of SS235 from 235 to 250\n\nSS235: Fy = 245"], "KS22: SS235.Fy1=245"],
+    [["From the client:\n\n> Withdraw SM420"], "needs-answer"],
     [["Changes:\nWithdraw SM420"], "KS22: -SM420"],
     [["Please hold off."], "needs-answer"],
     [["Don't change it."], "needs-answer"],
@@ -138,4 +142,32 @@ test("the table of changes has each old value beside the new one", async () => {
     "| SM420 | Fy (N/mm²), 16 < t ≤ 40 | 410 | 405 |",
   ]);
   expect(rows).toContain("| SS235 | Fy (N/mm²), t ≤ 100 | 235 | — |");
+});
+
+describe("a file attached to a correction", () => {
+  const TICKET = "Correct KS22\nSM355, 16 < t ≤ 40: Fy 345 → 340";
+  const CHANGED = "KS22: SM355.Fy2=340";
+  const table = (...rows: string[]) => ["Grade,Thickness,Fy,Fu,Es (GPa)", ...rows].join("\n");
+
+  test.each([
+    ["has the new value", "a.csv", table("SM355,~16,355,490-610,205", ",16~40,340,490-610,205"), CHANGED],
+    ["has the old value", "a.csv", table("SM355,16~40,345,490,205"), CHANGED],
+    ["is on another subject", "a.csv", "Week,Hours\n1,400", CHANGED],
+    ["is a picture", "a.png", "", CHANGED],
+    ["has one more correction", "a.csv", table("SM355,16~40,340,490,205", "SS275,~16,270,410,205"), "needs-answer"],
+    ["has another band's value", "a.csv", table("SM355,16~40,335,490,205"), "needs-answer"],
+    ["has a correction in words", "a.txt", "Fu of SM420 went up to 540 in the amendment.", "needs-answer"],
+    ["is a workbook that cannot be read", "a.xls", "", "needs-answer"],
+  ])("that %s", async (_, name, content, result) => {
+    const files = { [name]: content };
+    expect(await outcome(TICKET, { files })).toBe(result);
+    expect(await read(TICKET, { files, comments: ["No change"] })).toMatchObject({
+      alerts: [expect.stringContaining(name)],
+    });
+  });
+
+  test("keeps the job from ending as unchanged", async () => {
+    const files = { "a.csv": table("SS275,~16,270,410,205") };
+    expect(await report("Correct KS22\nMake SS275 the default", { files })).toMatch(/a.csv.*SS275: ~16: Fy = 270/);
+  });
 });

@@ -23,7 +23,7 @@ test.each([
   "S235의 16 초과 40 이하 항복강도는 225가 아니라 215입니다.",
   "|Grade|t|Fy|\n|S235|16 < t ≤ 40|215|",
   "S235\n\n|t|Fy|Fu|\n|t ≤ 16|235|360|\n|16 < t ≤ 40|215|360|",
-  "> S235: t ≤ 16: Fy = 999\n\nS235: 16 < t ≤ 40: Fy = 215",
+  "> S235: t ≤ 16: Fy = 235\n\nS235: 16 < t ≤ 40: Fy = 215",
 ])("the comment %j corrects one value", async (comment) => {
   const { strengths, notes, alerts } = await accepted(CLEAN, { comments: [comment] });
   expect([strengths, alerts]).toEqual([CORRECTED, []]);
@@ -216,4 +216,19 @@ test("a contradiction that an edit brings into the description is asked", async 
     earlier: [{ text: CLEAN, replacedAt: day(15) }],
   });
   expect(report).toMatch(/S355.*both/);
+});
+
+test.each([
+  "From the client:\n\n> S235: t ≤ 16: Fy = 225",
+  "> Fu of S355 went up to 490 MPa\n\nPlease see to it.",
+  "> Default grade: S235",
+])("what the comment %j only quotes is asked about", async (comment) => {
+  expect(await asked(CLEAN, { comments: [comment] })).toContain("is quoted");
+  const { strengths, alerts } = await accepted(CLEAN, { comments: [comment, "No change"] });
+  expect([strengths, alerts]).toEqual([STRENGTHS, [expect.stringContaining("is quoted")]]);
+});
+
+test("a quoted value beside an answer in the author's own words is shown at the top", async () => {
+  const comments = ["> S355: t ≤ 16: Fy = 345\n\nS235: 16 < t ≤ 40: Fy = 215"];
+  expect((await accepted(CLEAN, { comments })).alerts).toEqual([expect.stringContaining("Fy = 345")]);
 });

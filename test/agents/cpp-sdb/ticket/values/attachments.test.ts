@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readSpecification } from "../../../../../src/agents/cpp-sdb/ticket/values/read-specification.ts";
 import { TransientError } from "../../../../../src/base/errors.ts";
 import { encode } from "../../../../../src/workspace/encoding/codec.ts";
-import { docx, drawn, pdf, pdfOf, type SheetCell, workbook } from "./files.ts";
+import { docx, drawn, pdf, pdfOf, type Sheet, type SheetCell, workbook } from "./files.ts";
 import { accepted, asked, CLEAN, COMMON, day, HEAD, STRENGTHS, steel, ticketOf } from "./tickets.ts";
 
 const FIELDS = [
@@ -154,12 +154,13 @@ test.each([
   ["printed.pdf", pdf(withCell(210000, "2.1x10^5").map((row) => row.map(String)))],
 ])("%s gives what the description would", async (name, content) => {
   const { specification, alerts } = await accepted("See the attachment.", { files: [{ name, content }] });
-  expect([specification, alerts]).toEqual([(await accepted(CLEAN)).specification, []]);
+  const hidden = name === "sheets.xlsx" ? [expect.stringContaining("the hidden sheet Old")] : [];
+  expect([specification, alerts]).toEqual([(await accepted(CLEAN)).specification, hidden]);
 });
 
 test.each([
   ["date.xlsx", sheet(withCell("16 < t <= 40", '<c s="1"><v>46311</v></c>')), /S235.*the date 2026-10-16/],
-  ["uncalculated.xlsx", sheet(withCell(225, '<c t="n"><f>C15-10</f></c>')), /S235.*Fy.*missing/],
+  ["uncalculated.xlsx", sheet(withCell(225, '<c t="n"><f>C15-10</f></c>')), /S235.*Fy.*UNCALCULATED/],
   ["error.xlsx", sheet(withCell(225, '<c t="e"><v>#REF!</v></c>')), /S235.*Fy.*#REF!/],
   ["unquoted.csv", separated(ALL, ",").replace("0.3", "0,3"), /not understood/],
   ["scan.pdf", pdf([]), /scan.pdf.*no text/],
@@ -281,9 +282,97 @@ test("a file that cannot be read is named, and does not stop the work", async ()
     { name: "photo.png", content: "" },
     { name: "hours.csv", content: "Week,Hours\n1,40" },
   ];
-  const { strengths, notes } = await accepted(CLEAN, { files });
-  expect(strengths).toBe(STRENGTHS);
-  expect(notes.join("\n")).toMatch(/photo.png.*No values.*hours.csv/s);
+  expect(await accepted(CLEAN, { files })).toMatchObject({
+    strengths: STRENGTHS,
+    alerts: [expect.stringContaining("photo.png")],
+    notes: expect.arrayContaining([expect.stringMatching(/No values.*hours.csv/)]),
+  });
+});
+
+const MATRIX = [
+  ["Grade", "Fy t<=16", "Fy 16~40", "Fu"],
+  ["S235", 235, 225, 360],
+  ["S355", 355, null, 470],
+];
+const manual = (bytes: Uint8Array) =>
+  respelt(bytes, (xml) => xml.replace("</sheets>", '$&<calcPr calcMode="manual"/>'));
+const hiding = (extras: Partial<Sheet>, rows: SheetCell[][] = BANDS) => workbook([{ name: "Sheet1", rows, ...extras }]);
+const hiddenColumn = (at: number) => ({ columns: `<cols><col min="${at}" max="${at}" hidden="1"/></cols>` });
+const noted = (text: string) =>
+  workbook([{ name: "Sheet1", rows: BANDS }], {
+    "xl/comments1.xml": `<comments><commentList><comment ref="C3"><text><t>${text}</t></text></comment></commentList></comments>`,
+  });
+const withFormula = BANDS.map((row) => row.map((cell) => (cell === 225 ? "<c ><f>C2-10</f><v>225</v></c>" : cell)));
+const picture = (placing: string) => `q ${placing} cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q`;
+
+test.each([
+  ["a hidden row", "a.xlsx", hiding({ rowAttributes: { 3: 'hidden="1"' } }), /225.*is hidden/],
+  ["a hidden column", "a.xlsx", hiding(hiddenColumn(4)), /470.*is hidden/],
+  ["a formula that may be stale", "a.xlsx", manual(sheet(withFormula)), /225.*has a formula/],
+  ["a note on a cell", "a.xlsx", noted("Wrong, should be 215"), /215.*a note in the margin/],
+  [
+    "an empty cell and no borders",
+    "a.pdf",
+    pdf(MATRIX.map((row) => row.map((cell) => `${cell ?? ""}`))),
+    /S355.*merged/,
+  ],
+  [
+    "a picture over a number",
+    "a.pdf",
+    pdfOf(`${drawn(STRENGTH_ROWS)} ${picture("30 0 0 12 235 358")}`),
+    /225.*picture/,
+  ],
+])("a file with %s is asked about, and then shown at the top", async (_, name, content, cause) => {
+  const files = [{ name, content }];
+  expect(await asked(HEAD + COMMON, { files })).toMatch(cause);
+  const { strengths, alerts } = await accepted(HEAD + COMMON, { files, comments: ["No change"] });
+  expect([strengths, alerts.join("\n")]).toEqual([STRENGTHS, expect.stringMatching(cause)]);
+});
+
+test.each([
+  [
+    "a hidden column of other numbers",
+    hiding(
+      hiddenColumn(5),
+      BANDS.map((row, at) => [...row, at ? 22 : "Elongation"]),
+    ),
+  ],
+  ["manual calculation and no formula", manual(sheet(BANDS))],
+  ["a note with no number", noted("Checked by Kim")],
+  [
+    "a formula that gives an empty text",
+    sheet(MATRIX.map((row) => row.map((cell) => cell ?? '<c t="str"><f>""</f><v/></c>'))),
+  ],
+])("a workbook with %s needs no word", async (_, content) => {
+  const files = [{ name: "a.xlsx", content }];
+  expect(await accepted(HEAD + COMMON, { files })).toMatchObject({ strengths: STRENGTHS, alerts: [] });
+});
+
+test.each([
+  [
+    "a.xlsx",
+    sheet(MATRIX.map((row) => row.map((cell) => cell ?? "<c ><f>B3-10</f><v></v></c>"))),
+    /S355.*UNCALCULATED/,
+  ],
+  ["recognized.pdf", pdfOf(`3 Tr ${drawn(STRENGTH_ROWS)}`), /recognized.pdf.*is a scan/],
+  ["struck.pdf", pdfOf(`${drawn(STRENGTH_ROWS)} ${picture("20 0 0 0.5 238 363")}`), /S235.*Fy.*missing/],
+])("%s does not pass for what it seems to hold", async (name, content, question) => {
+  expect(await asked(HEAD + COMMON, { files: [{ name, content }] })).toMatch(question);
+});
+
+test("a workbook that cannot be read is asked about, unless values came after it", async () => {
+  const files = (at: string) => [
+    { name: "a.csv", content: separated(BANDS, ","), at: day(2) },
+    { name: "b.xls", content: "", at },
+  ];
+  expect(await asked(HEAD + COMMON, { files: files(day(3)) })).toMatch(/b.xls.*Attach it as xlsx/);
+  expect((await accepted(HEAD + COMMON, { files: files(day(1)) })).alerts).toEqual([expect.stringContaining("b.xls")]);
+});
+
+test("pictures do not push a workbook out of the newest attachments", async () => {
+  const photos = Array.from({ length: 20 }, (_, at) => ({ name: `${at}.png`, content: "", at: day(2) }));
+  const files = [{ name: "a.csv", content: separated(BANDS, ","), at: day(1) }, ...photos];
+  expect((await accepted(HEAD + COMMON, { files })).strengths).toBe(STRENGTHS);
 });
 
 test("a newer file wins, and files of one upload must agree", async () => {

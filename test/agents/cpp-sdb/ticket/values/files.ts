@@ -10,6 +10,8 @@ export interface Sheet {
   hidden?: boolean;
   /** Attributes of rows, by their number. */
   rowAttributes?: Record<number, string>;
+  /** The XML that describes its columns. */
+  columns?: string;
 }
 
 const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
@@ -37,7 +39,7 @@ export function workbook(sheets: Sheet[], more: Record<string, string> = {}) {
   return zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
 }
 
-function sheetXml({ rows, merged = [], rowAttributes = {} }: Sheet) {
+function sheetXml({ rows, merged = [], rowAttributes = {}, columns = "" }: Sheet) {
   const cell = (value: SheetCell, address: string) => {
     if (value === null || value === "") return "";
     if (typeof value === "number") return `<c r="${address}"><v>${value}</v></c>`;
@@ -49,7 +51,7 @@ function sheetXml({ rows, merged = [], rowAttributes = {} }: Sheet) {
     return `<row r="${at + 1}" ${rowAttributes[at + 1] ?? ""}>${cells.join("")}</row>`;
   });
   const merges = merged.map((area) => `<mergeCell ref="${area}"/>`).join("");
-  return `<worksheet ${MAIN}><sheetData>${data.join("")}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`;
+  return `<worksheet ${MAIN}>${columns}<sheetData>${data.join("")}</sheetData><mergeCells>${merges}</mergeCells></worksheet>`;
 }
 
 /** A Word document. A string is a paragraph, and a cell that starts with `<` is the XML inside it. */

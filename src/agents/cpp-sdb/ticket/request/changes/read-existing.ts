@@ -25,6 +25,7 @@ import {
 } from "./edits.ts";
 import { readRequestedChanges } from "./read-changes.ts";
 import { resolveEdits } from "./resolve-edits.ts";
+import { askAboutAttachments, askAboutQuotations } from "./unread-sources.ts";
 import { findTrendAlerts, validateChangedValues } from "./validate.ts";
 
 const MOST_CHARACTERS = 30_000;
@@ -82,7 +83,13 @@ export async function readExistingStandard(
 
   const after = applyRequestedEdits(grown, edits);
   const effective = edits.filter((edit) => !isDeepStrictEqual(applyRequestedEdits(grown, [edit]), grown));
-  const faults = questions.length > 0 ? [] : validateChangedValues(shape, before, after, t);
+  const listedAt = passages.findLast((each) => isCommentPassage(each) && ALL_CHANGES_PATTERN.test(each.text))?.at;
+  const since = Math.max(dismissedAt, listedAt ?? -1);
+  const unasked = [
+    ...(isAdding ? [] : await askAboutAttachments(changeSet, after, since, context)),
+    ...askAboutQuotations(changeSet, after, since, context),
+  ].map((text) => ({ text }));
+  const faults = [...unasked, ...(questions.length > 0 ? [] : validateChangedValues(shape, before, after, t))];
   if (questions.length + faults.length > 0) return needsAnswer([...questions, ...faults], effective, changeSet);
   if (isDeepStrictEqual(before, after)) {
     const isAccountedFor = edits.length > 0 || isAdding || dismissedAt >= 0;
@@ -97,20 +104,16 @@ export async function readExistingStandard(
       ...(read?.alerts ?? []),
       ...findTrendAlerts(shape, before, after, t),
       ...alertOnDifferingConstants(added, after, context),
-    ],
-    notes: [
-      ...(read?.notes ?? []),
-      ...notes,
-      ...unused,
       ...(unread.length > 0
         ? [
             t({
-              en: `Not read, since corrections come from the ticket's text: ${unread.join(", ")}.`,
-              ko: `수정 내용은 티켓 본문에서만 읽으므로 다음 파일은 읽지 않았습니다: ${unread.join(", ")}.`,
+              en: `No change was taken from ${unread.join(", ")}, since corrections come from the ticket's text.`,
+              ko: `수정 내용은 티켓 본문에서만 읽으므로 다음 파일은 반영하지 않았습니다: ${unread.join(", ")}.`,
             }),
           ]
         : []),
     ],
+    notes: [...(read?.notes ?? []), ...notes, ...unused],
     origins: read?.origins,
   };
 }

@@ -4,12 +4,13 @@ import type { Markdown } from "../../../../../base/markdown/markdown.ts";
 import type { Translate } from "../../../../../domain/language.ts";
 import { itemNameKey } from "../../notation/characters.ts";
 import { isBlankValue } from "../../notation/numbers.ts";
-import { factsOfKind, type TicketFact } from "../facts.ts";
+import { factsOfKind, type TicketFact, type TicketFacts } from "../facts.ts";
 import { primaryLabel, type ValuesShape } from "../shape.ts";
-import type { ValueSource } from "../sources.ts";
+import type { SkippedSource, ValueSource } from "../sources.ts";
 import type { SpecificationItem } from "../specification.ts";
 import { strengthsOf } from "../statements/stray-numbers.ts";
 import { bandAnswerForm, valueAnswerForm } from "./answer-forms.ts";
+import { describeDoubt } from "./doubts.ts";
 import { quoteTicketText, type ValueFinding } from "./findings.ts";
 
 const NO_CHANGE = /^(?:no changes?|변경 ?없음|변경 ?없습니다)[.!]?$/im;
@@ -40,9 +41,8 @@ interface GivenItem {
  * Reports the text and numbers that were not used, as questions, alerts or notes, so that nothing is dropped silently.
  */
 export function reportUnreadText(
-  facts: readonly TicketFact[],
-  sources: readonly ValueSource[],
-  shape: ValuesShape,
+  { facts, sources, vocabulary: { shape } }: TicketFacts,
+  skipped: readonly SkippedSource[],
   names: readonly string[],
   settled: readonly SpecificationItem[],
   t: Translate,
@@ -69,7 +69,15 @@ export function reportUnreadText(
     for (const item of items) offered.add(item);
     return [question, ...items.map(({ name }) => ({ ...question, answer: strengthsForm(name, shape) }))];
   });
+  // A workbook that came after the last values may well correct them.
+  const files = skipped.map(
+    ({ text, at, question }): ValueFinding =>
+      question && at >= Math.max(given.answeredAt, given.dismissedAt)
+        ? { weight: "question", text: question }
+        : { weight: "unread", text },
+  );
   return [
+    ...files,
     ...factsOfKind("interpreted", facts).map((fact) => interpreted(fact, t)),
     ...unread,
     ...listUnusedNumbers(unused, t),
@@ -159,13 +167,7 @@ function strengthsForm(item: string, shape: ValuesShape): string {
 }
 
 function unreadQuestion(fact: TicketFact<"unread">, { bands }: ValuesShape, t: Translate): ValueFinding {
-  if (fact.isUnalignedTable) {
-    const text = t({
-      en: `The table ${cited(fact, t)} was not read: neither borders nor alignment show which heading each number is under. Attach the workbook or a print with all borders, or type the values. If it has none to enter, answer ${quoteTicketText("No change")}.`,
-      ko: `${cited(fact, t)} 표는 읽지 못했습니다. 테두리나 정렬로는 각 숫자가 어느 항목의 값인지 알 수 없습니다. 엑셀 파일이나 모든 테두리를 넣은 PDF를 첨부하거나 값을 직접 적어 주세요. 반영할 값이 없으면 ${quoteTicketText("변경 없음")}이라고 답해 주세요.`,
-    });
-    return { weight: "question", text };
-  }
+  if (fact.doubt) return { weight: "question", text: describeDoubt(fact.doubt, cited(fact, t), t).question };
   const over = fact.seems === "limit" && bands ? primaryLabel(bands.over) : undefined;
   const text = t({
     en: `${cited(fact, t)} was not understood${over ? `, and may limit the ${over}` : ""}. Give the values again in full, or answer ${quoteTicketText("No change")}.`,
@@ -185,10 +187,12 @@ function interpreted({ text, as }: TicketFact<"interpreted">, t: Translate): Val
 }
 
 function unreadAlert(fact: TicketFact<"unread">, t: Translate): ValueFinding[] {
-  const text = t({
-    en: `${cited(fact, t)} was not understood and changed nothing. Check that it should not have.`,
-    ko: `${cited(fact, t)} 부분은 이해하지 못해 반영하지 않았습니다. 반영할 내용인지 확인해 주세요.`,
-  });
+  const text = fact.doubt
+    ? describeDoubt(fact.doubt, cited(fact, t), t).alert
+    : t({
+        en: `${cited(fact, t)} was not understood and changed nothing. Check that it should not have.`,
+        ko: `${cited(fact, t)} 부분은 이해하지 못해 반영하지 않았습니다. 반영할 내용인지 확인해 주세요.`,
+      });
   return [{ weight: fact.seems === "mention" ? "note" : "unread", text }];
 }
 

@@ -8,7 +8,7 @@ import { readValueTable } from "../tables/read-table.ts";
 import { type LabelledText, readLabelledText, splitLabelledLine } from "./labelled-lines.ts";
 import { readValueSentence, standaloneRange } from "./read-sentence.ts";
 import type { CaptionSubject, TicketStatement } from "./statement.ts";
-import { OTHER_VALUES_PATTERN } from "./suspicious-text.ts";
+import { flagSuspiciousText, OTHER_VALUES_PATTERN } from "./suspicious-text.ts";
 import {
   hasLabelToken,
   stripBrackets,
@@ -88,14 +88,20 @@ export function readStatements(
     subjects = [...subjects.filter((outer) => outer.level < level), { level, subject: { ...subject(), ...caption } }];
   }
 
+  function readTableLine(text: string): boolean {
+    const before = statements.length;
+    readLine(text);
+    return statements.slice(before).some(({ kind }) => kind !== "unread");
+  }
+
   let table = 0;
   for (const block of withAnswersJoined(blocks, vocabulary)) {
-    if (block.kind === "line" && block.isUnalignedTable) add([unalignedTableStatement(block.text, vocabulary)]);
+    if (block.kind === "line" && block.doubt) add(doubtfulLineStatements(block, vocabulary));
     else if (block.kind === "line") readLine(block.text, block.heading);
     else
       readValueTable(
-        block.rows,
-        { regions: layouts?.get(table) ?? [], table: table++, subject, readLine, add },
+        block,
+        { regions: layouts?.get(table) ?? [], table: table++, subject, readLine: readTableLine, add },
         vocabulary,
       );
   }
@@ -105,11 +111,18 @@ export function readStatements(
   );
 }
 
-/** Flags a table whose columns are in doubt. One that names no value and no item is on another subject. */
-function unalignedTableStatement(text: string, vocabulary: LabelVocabulary): TicketStatement {
-  const cells = text.split(/\n| {2}/).map((cell) => classifyCell(cell, vocabulary));
-  const seems = cells.some(({ keys, items }) => keys || items) ? "data" : "remark";
-  return { kind: "unread", text: truncateLongText(text.replace(/\s+/g, " ")), seems, isUnalignedTable: true };
+/** Flags text that no value may be taken from, as seriously as what it seems to say deserves. */
+function doubtfulLineStatements({ text, doubt }: LineBlock, vocabulary: LabelVocabulary): TicketStatement[] {
+  const unread = { kind: "unread", text: truncateLongText(text.replace(/\s+/g, " ")), doubt } as const;
+  if (doubt === "columns") {
+    // A table that names no value and no item is on another subject.
+    const cells = text.split(/\n| {2}/).map((cell) => classifyCell(cell, vocabulary));
+    return [{ ...unread, seems: cells.some(({ keys, items }) => keys || items) ? "data" : "remark" }];
+  }
+  const [flagged] = flagSuspiciousText(unread.text, vocabulary);
+  if (!/\d/.test(text)) return flagged ? [{ ...flagged, doubt }] : [];
+  const isData = doubt === "covered" || flagged?.seems === "correction";
+  return [isData ? { ...unread, seems: "data" } : { seems: "remark", ...flagged, ...unread }];
 }
 
 export function enforceValueLimit(count: number, t: Translate): void {
@@ -193,7 +206,7 @@ function withAnswersJoined(blocks: readonly DocumentBlock[], vocabulary: LabelVo
   for (let at = 0; at < blocks.length; at++) {
     const block = blocks[at];
     if (!block) break;
-    const [part] = block.kind === "line" ? splitLabelledLine(block.text, vocabulary) : [];
+    const [part] = block.kind === "line" && !block.doubt ? splitLabelledLine(block.text, vocabulary) : [];
     if (block.kind === "table" || part?.text !== "") {
       joined.push(block);
       continue;
@@ -215,7 +228,7 @@ function isAnswer(
   part: LabelledText,
   vocabulary: LabelVocabulary,
 ): next is LineBlock {
-  if (next?.kind !== "line" || next.heading !== undefined) return false;
+  if (next?.kind !== "line" || next.heading !== undefined || next.doubt) return false;
   if (label.bullet !== undefined && (next.bullet ?? 0) <= label.bullet) return false;
   if (splitLabelledLine(next.text, vocabulary).length > 0) return false;
   if (part.meaning.role === "units") return true;

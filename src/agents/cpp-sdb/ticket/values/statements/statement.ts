@@ -1,3 +1,4 @@
+import type { CellDoubt, LineBlock } from "../../../../../attachments/block.ts";
 import type { PhysicalUnit } from "../../notation/units.ts";
 
 /** One thing that a ticket says, as it was written: nothing is converted or checked yet. */
@@ -54,8 +55,8 @@ export interface UnreadStatement {
    * a `strength` has a number that could be one; a `mention` only names an item.
    */
   readonly seems: "data" | "correction" | "limit" | "strength" | "remark" | "mention";
-  /** It is a table of a PDF whose columns could not be told apart. */
-  readonly isUnalignedTable?: boolean;
+  /** Why it is in doubt, if that lies in where it stands and not in its words. */
+  readonly doubt?: LineBlock["doubt"] | CellDoubt | "quoted";
   /** Its numbers that could be values. */
   readonly numbers?: readonly string[];
   /** Its numbers that could bound a band. */

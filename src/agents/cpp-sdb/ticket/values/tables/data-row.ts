@@ -1,3 +1,4 @@
+import type { CellDoubt } from "../../../../../attachments/block.ts";
 import { isBlankValue, parseAmount } from "../../notation/numbers.ts";
 import { parseNameList, stripFootnoteMark } from "../statements/name-lists.ts";
 import type { CaptionSubject, TicketStatement, ValueStatement } from "../statements/statement.ts";
@@ -137,7 +138,7 @@ function fieldIn(cell: TableCell, key: string, stub: RowLabels, vocabulary: Labe
   return TICK.test(cell.text) ? (stub.items ?? []).map((text) => ({ kind: "field", key, text })) : [];
 }
 
-export function unreadRowStatement(row: CellRow, table: number): TicketStatement {
+export function unreadRowStatement(row: CellRow, table: number, doubt?: CellDoubt): TicketStatement {
   const texts = row.map((cell) => cell.text).filter(Boolean);
-  return { kind: "unread", text: texts.join(" | "), seems: "data", table };
+  return { kind: "unread", text: texts.join(" | "), seems: "data", table, doubt };
 }

@@ -1,3 +1,4 @@
+import { cellKey, type TableBlock } from "../../../../../attachments/block.ts";
 import { tableWidth } from "../../../../../attachments/limits.ts";
 import { trimValue, truncateLongText } from "../../notation/characters.ts";
 import type { ValuesShape } from "../shape.ts";
@@ -8,6 +9,7 @@ import type { LabelVocabulary } from "../statements/vocabulary.ts";
 import { classifyCell, isLabelCell, MAX_CELL_LENGTH, type TableCell } from "./cells.ts";
 import { describeColumns, type TableColumn, withColumnRanges, withItemColumn } from "./columns.ts";
 import { readDataRow, unreadRowStatement } from "./data-row.ts";
+import { findDoubtfulRows } from "./doubtful-rows.ts";
 import { readTableRegion, rowsOfRegion, type TableRegion } from "./model-regions.ts";
 import { type CellRow, classifyRow } from "./row-kinds.ts";
 import { NO_ROW_LABELS } from "./row-labels.ts";
@@ -23,7 +25,8 @@ export interface TableSurroundings {
   /** The parts of it that a model has laid out. */
   readonly regions: readonly TableRegion[];
   subject(): CaptionSubject;
-  readLine(text: string): void;
+  /** Returns whether anything was taken from the line. */
+  readLine(text: string): boolean;
   add(statements: readonly TicketStatement[]): void;
 }
 
@@ -37,7 +40,7 @@ const DITTO = /^(?:["〃″]|same|same as above|ditto|상동|동일)$/i;
  * labels of its row and its column.
  */
 export function readValueTable(
-  grid: readonly (readonly string[])[],
+  { rows: grid, doubts = {} }: TableBlock,
   around: TableSurroundings,
   vocabulary: LabelVocabulary,
 ): void {
@@ -48,16 +51,22 @@ export function readValueTable(
   const { table, regions } = around;
   const cells = cellsOf(grid, vocabulary);
   const laidOut = new Set(regions.flatMap(rowsOfRegion));
-  const sections = readRows(panelsOf(cells.map((row, at) => (laidOut.has(at) ? [] : row))), around, vocabulary);
+  const sections = readRows(panelsOf(cells.map((row, at) => (laidOut.has(at) ? [] : row))), doubts, around, vocabulary);
   for (const region of regions) {
     const section = readTableRegion(region, cells.map(shortened), table, vocabulary);
     for (const record of section.records) around.add([...record.statements, ...retractionsIn(record.cells, table)]);
     sections.push(section);
   }
   around.add(findUnaccountedNumbers(sections, table, vocabulary));
+  around.add(findDoubtfulRows(sections, doubts, table, vocabulary.shape));
 }
 
-function readRows(rows: readonly CellRow[], around: TableSurroundings, vocabulary: LabelVocabulary): TableSection[] {
+function readRows(
+  rows: readonly CellRow[],
+  doubts: NonNullable<TableBlock["doubts"]>,
+  around: TableSurroundings,
+  vocabulary: LabelVocabulary,
+): TableSection[] {
   const { table } = around;
   const sections: TableSection[] = [];
   let section: TableSection = { headers: [], columns: [], records: [] };
@@ -74,7 +83,10 @@ function readRows(rows: readonly CellRow[], around: TableSurroundings, vocabular
     const { columns } = section;
     const found = classifyRow(row, { columns, inHeader: stack.length > 0, next: rows[at + 1] ?? [] }, vocabulary);
     if (found.kind === "lines") {
-      for (const line of found.lines) around.readLine(line);
+      const isTaken = found.lines.filter((line) => around.readLine(line)).length > 0;
+      const cells = [...row, ...(found.takesNext ? (rows[at + 1] ?? []) : [])].filter(({ text }) => text !== "");
+      const doubt = cells.map((cell) => doubts[cellKey(cell.row ?? 0, cell.column ?? 0)]).find(Boolean);
+      if (isTaken && doubt) around.add([unreadRowStatement(cells, table, doubt)]);
       if (found.takesNext) at++;
       if (row.some((cell) => cell.items)) above = NO_ROW_LABELS;
       stack = [];
