@@ -92,7 +92,7 @@ export function marginNotesIn(parts: ReadonlyMap<string, string>, t: Translate):
   const notes = [...parts]
     .filter(([path]) => /^(?:xl|word)\/(?:comments|drawings\/drawing)[^.]*\.xml$/.test(path))
     .flatMap(([, xml]) => [...xmlElements(xml, "comment"), ...xmlElements(xml, "txBody")])
-    .map((note) => note.replaceAll("</p>", " ").replace(/^[^<>]*>|<[^<>]*>/g, ""))
+    .map((note) => Array.from(note.matchAll(/<t(?: [^<>]*)?>([^<]*)|<\/p>/g), ([, text = " "]) => text).join(""))
     .map((note) => normalizeCharacters(unescapeXml(note)).replace(/\s+/g, " ").trim());
   enforceCharacterLimit(notes.join("").length, t);
   return notes.filter(Boolean).map((text) => ({ kind: "line", text, doubt: "note" }));

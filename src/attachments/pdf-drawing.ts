@@ -41,7 +41,8 @@ const INITIAL_STATE = {
   fontUnit: 0.001,
   characterSpacing: 0,
   wordSpacing: 0,
-  horizontalScale: 1,
+  /** In percent. */
+  horizontalScale: 100,
   leading: 0,
   rise: 0,
   renderingMode: 0,
@@ -65,14 +66,30 @@ type ShownGlyph = number | { readonly unicode: string; readonly width: number; r
  */
 export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
   const { OPS } = await getResolvedPDFJS();
+  const settings = new Map<number, Exclude<keyof typeof INITIAL_STATE, "matrix">>([
+    [OPS.setLineWidth, "lineWidth"],
+    [OPS.setCharSpacing, "characterSpacing"],
+    [OPS.setWordSpacing, "wordSpacing"],
+    [OPS.setHScale, "horizontalScale"],
+    [OPS.setTextRenderingMode, "renderingMode"],
+    [OPS.setTextRise, "rise"],
+    [OPS.setLeading, "leading"],
+  ]);
+  const endsPlacing = [
+    OPS.save,
+    OPS.restore,
+    OPS.beginText,
+    OPS.constructPath,
+    OPS.paintFormXObjectBegin,
+    OPS.shadingFill,
+  ];
   const { fnArray, argsArray } = await page.getOperatorList();
   const lines: PdfLine[] = [];
   const glyphs: PdfGlyph[] = [];
   const covered = new Set<PdfGlyph>();
-  let isScan = false;
   const saved: (typeof INITIAL_STATE)[] = [];
   let state = { ...INITIAL_STATE };
-  let [lineMatrix, advance, isAnnotation] = [IDENTITY, 0, false];
+  let [lineMatrix, advance, isAnnotation, isPlaced, isScan] = [IDENTITY, 0, false, false, false];
 
   function startLine(matrix: Matrix): void {
     [lineMatrix, advance] = [matrix, 0];
@@ -83,16 +100,17 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
   function showText(shown: readonly ShownGlyph[], order: number): void {
     isScan ||= state.renderingMode === INVISIBLE_TEXT && shown.length > 0;
     const matrix = multiply(state.matrix, lineMatrix);
+    const scale = state.horizontalScale / 100;
     const here = (): Point => transform(matrix, [advance, state.rise]);
     for (const glyph of shown) {
       if (typeof glyph === "number") {
-        advance -= (glyph / 1000) * state.fontSize * state.horizontalScale;
+        advance -= (glyph / 1000) * state.fontSize * scale;
         continue;
       }
       const from = here();
-      advance += glyph.width * state.fontUnit * state.fontSize * state.horizontalScale;
+      advance += glyph.width * state.fontUnit * state.fontSize * scale;
       if (!isAnnotation) glyphs.push({ text: glyph.unicode, from, to: here(), order });
-      advance += (state.characterSpacing + (glyph.isSpace ? state.wordSpacing : 0)) * state.horizontalScale;
+      advance += (state.characterSpacing + (glyph.isSpace ? state.wordSpacing : 0)) * scale;
     }
   }
   function paint(points: readonly Point[], isFilled: boolean, order: number): void {
@@ -106,12 +124,18 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
     const [left, right, bottom, top] = boundsOf(UNIT_SQUARE.map((point) => transform(state.matrix, point)));
     const isUnder = ({ from: [x, y], to }: PdfGlyph): boolean =>
       left < to[0] && x < right && bottom < y + 3 && y + 3 < top;
-    if (Math.min(right - left, top - bottom) < THIN_PICTURE) paint(UNIT_SQUARE, true, order);
-    else for (const glyph of glyphs.filter(isUnder)) covered.add(glyph);
+    const [isWide, isHigh] = [right - left > THIN_PICTURE, top - bottom > THIN_PICTURE];
+    if (isWide && isHigh) for (const glyph of glyphs.filter(isUnder)) covered.add(glyph);
+    else if (isWide || isHigh) paint(UNIT_SQUARE, true, order);
   }
 
   for (const [order, operator] of fnArray.entries()) {
     const [first, second, third, fourth] = argsArray[order] ?? [];
+    // The library is told to leave pictures out, so each shows as a placing that is undone with nothing drawn.
+    if (isPlaced && operator === OPS.restore) paintPicture(order);
+    isPlaced = operator === OPS.transform || (isPlaced && !endsPlacing.includes(operator));
+    const setting = settings.get(operator);
+    if (setting) state[setting] = first;
     switch (operator) {
       case OPS.save:
         saved.push({ ...state });
@@ -126,15 +150,10 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
         break;
       case OPS.transform:
         state.matrix = multiply(state.matrix, argsArray[order]);
-        // The library is told to leave pictures out, and only the placing of each remains.
-        if (fnArray[order + 1] === OPS.restore) paintPicture(order);
         break;
       // Annotations come after all of the page's own content.
       case OPS.beginAnnotation:
         [state, isAnnotation] = [{ ...INITIAL_STATE, matrix: multiply(third, fourth) }, true];
-        break;
-      case OPS.setLineWidth:
-        state.lineWidth = first;
         break;
       case OPS.setGState:
         state.lineWidth = new Map<string, number>(first).get("LW") ?? state.lineWidth;
@@ -149,24 +168,6 @@ export async function readPdfDrawing(page: PdfPage): Promise<PdfDrawing> {
         [state.fontSize, state.fontUnit] = [second, font.fontMatrix?.[0] ?? INITIAL_STATE.fontUnit];
         break;
       }
-      case OPS.setCharSpacing:
-        state.characterSpacing = first;
-        break;
-      case OPS.setWordSpacing:
-        state.wordSpacing = first;
-        break;
-      case OPS.setHScale:
-        state.horizontalScale = first / 100;
-        break;
-      case OPS.setTextRenderingMode:
-        state.renderingMode = first;
-        break;
-      case OPS.setTextRise:
-        state.rise = first;
-        break;
-      case OPS.setLeading:
-        state.leading = first;
-        break;
       case OPS.beginText:
       case OPS.setTextMatrix:
         startLine(first ?? IDENTITY);

@@ -78,12 +78,12 @@ function possiblyMergedCells(lines: readonly PdfTextRun[][], rows: readonly stri
   const width = tableWidth(rows);
   for (const [row, texts] of rows.entries()) {
     const isOpenAtSides = numbers[row]?.some(({ isBordered }) => !isBordered);
-    const isOpenAbove = (other: number, column: number): boolean | undefined =>
+    const isOpenIn = (other: number, column: number): boolean | undefined =>
       numbers[other]?.some(({ text, isEnclosed }) => !isEnclosed && text === rows[other]?.[column]);
     for (let column = 0; column < width; column++) {
       const isInDoubt = texts[column]
         ? numbers[row]?.some(({ text, isGuessed }) => isGuessed && text === texts[column])
-        : isOpenAtSides || isOpenAbove(row - 1, column) || isOpenAbove(row + 1, column);
+        : isOpenAtSides || isOpenIn(row - 1, column) || isOpenIn(row + 1, column);
       if (isInDoubt) doubts[cellKey(row, column)] = "merged";
     }
   }

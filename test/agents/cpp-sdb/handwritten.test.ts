@@ -1,6 +1,8 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { parseSdbMemo } from "../../../src/agents/cpp-sdb/memo.ts";
 import type { ChangedOutcome } from "../../../src/domain/expert.ts";
+import { translatorIn } from "../../../src/domain/language.ts";
+import { describeDeviation } from "../../../src/jobs/changes/change-report.ts";
 import { withLocalRepository } from "../../../src/workspace/git/local.ts";
 import {
   changed,
@@ -13,6 +15,7 @@ import {
   LIB,
   replaceLast,
   smallLegacyRepo,
+  verified,
   work,
 } from "./bench.ts";
 
@@ -97,4 +100,15 @@ describe("a function that a person wrote", () => {
       expect.stringMatching(/the places of .*Fu, Fy.* cannot be read back.*it has .*565.0/),
     ]);
   });
+});
+
+it("names a helper that could change a corrected value, whether it was there or is added later", async () => {
+  const reduce = swap("\t\tConvertUnit(", "\t\tReduce(&Steel);\r\n\t\tConvertUnit(");
+  const ticket = "# Correct NORDVIK 1983\n\nEs should be 199000 for all grades";
+  const { alerts } = changed(await work(dir, ticket, { edits: { [DB]: reduce } }));
+  expect(alerts).toEqual([expect.stringContaining("calls `Reduce`")]);
+  const { deviations = [] } = await verified(dir, changed(await work(dir, ticket)), { [DB]: reduce });
+  expect(deviations.map((each) => describeDeviation(translatorIn("en"), each))).toEqual([
+    expect.stringMatching(/^\*\*Check by eye:\*\* list-function in `.*`: it calls Reduce/),
+  ]);
 });

@@ -59,6 +59,11 @@ export function detectDecimalMark(amounts: readonly (Amount | undefined)[]): Dec
   return marks.size === 1 ? [...marks][0] : undefined;
 }
 
+/** Lists the plain numbers in a text as they are written, without those that end a name or are an exponent. */
+export function numbersIn(text: string): string[] {
+  return text.match(/(?<![A-Za-z\d.^])\d+(?:\.\d+)?/g) ?? [];
+}
+
 export function isBlankValue(text: string): boolean {
   return /^(?:[-—―]*|n\/?a|none|없음)$/i.test(toLatinLookAlikes(trimValue(text)));
 }

@@ -5,6 +5,7 @@ import { groupBy } from "../../../../base/collections.ts";
 import { PermanentError } from "../../../../base/errors.ts";
 import type { Translate } from "../../../../domain/language.ts";
 import { itemNameKey } from "../notation/characters.ts";
+import { numbersIn } from "../notation/numbers.ts";
 import type { ValuesShape } from "./shape.ts";
 import type { ValueSource } from "./sources.ts";
 import { enforceValueLimit, readStatements } from "./statements/read-document.ts";
@@ -148,10 +149,6 @@ function quotedFacts(
     const seems = answering.has(source) ? "remark" : "data";
     return [{ kind: "unread", text: documentText(quoted), seems, doubt: "quoted", source, at }];
   });
-}
-
-function numbersIn(text: string): string[] {
-  return text.match(/\d+(?:\.\d+)?/g) ?? [];
 }
 
 function isMention(statement: TicketStatement): boolean {

@@ -80,6 +80,7 @@ describe("after a correction from 235 to 240", () => {
     [["> Change Fy of SS235 from 235 to 240\n\nLooks good"], "KS22: SS235.Fy1=240"],
     [["> Change Fy of SS235 from 235 to 250\n\nLooks good", "No change"], "KS22: SS235.Fy1=240"],
     [["> Change Fy of SS235 from 235 to 250\n\nSS235: Fy = 245"], "KS22: SS235.Fy1=245"],
+    [["The client says:\n\n> SS275 is off too, its Fu looks like 400 to us"], "needs-answer"],
     [["From the client:\n\n> Withdraw SM420"], "needs-answer"],
     [["Changes:\nWithdraw SM420"], "KS22: -SM420"],
     [["Please hold off."], "needs-answer"],
@@ -156,6 +157,7 @@ describe("a file attached to a correction", () => {
     ["is a picture", "a.png", "", CHANGED],
     ["has one more correction", "a.csv", table("SM355,16~40,340,490,205", "SS275,~16,270,410,205"), "needs-answer"],
     ["has another band's value", "a.csv", table("SM355,16~40,335,490,205"), "needs-answer"],
+    ["has old and new values", "a.csv", "Grade,Thickness,Current Fy,New Fy\nSS275,~16,275,270", "needs-answer"],
     ["has a correction in words", "a.txt", "Fu of SM420 went up to 540 in the amendment.", "needs-answer"],
     ["is a workbook that cannot be read", "a.xls", "", "needs-answer"],
   ])("that %s", async (_, name, content, result) => {

@@ -300,7 +300,7 @@ const hiding = (extras: Partial<Sheet>, rows: SheetCell[][] = BANDS) => workbook
 const hiddenColumn = (at: number) => ({ columns: `<cols><col min="${at}" max="${at}" hidden="1"/></cols>` });
 const noted = (text: string) =>
   workbook([{ name: "Sheet1", rows: BANDS }], {
-    "xl/comments1.xml": `<comments><commentList><comment ref="C3"><text><t>${text}</t></text></comment></commentList></comments>`,
+    "xl/comments1.xml": `<comments><commentList><comment ref="C3"><text><t>${text}</t></text><commentPr><anchor><col>3</col></anchor></commentPr></comment></commentList></comments>`,
   });
 const withFormula = BANDS.map((row) => row.map((cell) => (cell === 225 ? "<c ><f>C2-10</f><v>225</v></c>" : cell)));
 const picture = (placing: string) => `q ${placing} cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q`;

@@ -66,8 +66,8 @@ describe("what people write", () => {
       { name: "Shown", rows: [["x"]] },
       { name: "Old", rows: [["x"]], hidden: true },
     ]);
-    const { notes } = await accepted(CLEAN, { files: [{ name: "a.xlsx", content }] });
-    expect(notes).toContain("The sheet `Old` of `a.xlsx` is hidden, and was not read.");
+    const { alerts } = await accepted(CLEAN, { files: [{ name: "a.xlsx", content }] });
+    expect(alerts).toEqual(["Not read in `a.xlsx`: the hidden sheet Old."]);
   });
 });
 

@@ -1,18 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
+import { documentText } from "../../../../../attachments/block.ts";
 import { splitQuotes } from "../../../../../attachments/markdown.ts";
 import { groupBy } from "../../../../../base/collections.ts";
+import { memoize } from "../../../../../base/memoize.ts";
+import type { Ticket } from "../../../../../domain/ticket.ts";
 import { catchReasonSync } from "../../../catch-reason.ts";
 import { itemNameKey } from "../../notation/characters.ts";
-import { parseAmount } from "../../notation/numbers.ts";
+import { numbersIn, parseAmount } from "../../notation/numbers.ts";
 import { extractFacts, type TicketFact } from "../../values/facts.ts";
 import { describeDoubt } from "../../values/resolve/doubts.ts";
 import { quoteTicketText } from "../../values/resolve/findings.ts";
-import { loadValueSources } from "../../values/sources.ts";
+import { loadValueSources, type ValueSource } from "../../values/sources.ts";
 import type { Specification } from "../../values/specification.ts";
 import type { PartContext } from "../request.ts";
-import { sameNumber } from "../text/amounts.ts";
+import { fitsAnyQuantity, sameNumber } from "../text/amounts.ts";
 import { splitIntoPassages } from "../text/passages.ts";
-import { parseSentences } from "../text/sentences.ts";
+import { parseSentences, type RequestSentence } from "../text/sentences.ts";
+import { hasToken } from "../text/tokenize.ts";
 import { applyRequestedEdits, type ChangeSet, editResult, editTargetKey, type RequestedEdit } from "./edits.ts";
 import { readRequestedChanges } from "./read-changes.ts";
 
@@ -56,14 +60,20 @@ export async function askAboutAttachments(
       readings.every(({ value }) => !value) || readings.some(({ value }) => held.map(digits).includes(digits(value)))
     );
   };
+  const written = numbersWrittenIn(task.ticket);
+  const namesItem = memoize(({ blocks }: ValueSource) => {
+    const text = itemNameKey(documentText(blocks));
+    return [...items.keys()].some((name) => text.includes(name));
+  });
   const differenceIn = (fact: TicketFact): string | undefined => {
     if (fact.kind === "unread") {
-      const { items: named = [], text } = fact;
-      const numbers = [
-        ...(fact.numbers ?? []),
-        ...(fact.limits ?? []).flatMap((limit) => limit.match(/\d[\d.]*/g) ?? []),
-      ];
-      return named.length > 0 && numbers.some((each) => !named.some((name) => isHeld(each, name))) ? text : undefined;
+      const { text, source, table, items: named = [] } = fact;
+      // In a table that is not understood, a number that the item has may stand for another band.
+      const isKnown = (number: string): boolean =>
+        written.has(number) || (table === undefined && named.some((name) => isHeld(number, name)));
+      const isNew = (number: string): boolean =>
+        number.length > 2 && fitsAnyQuantity({ readings: [{ value: Number(number) }] }, shape) && !isKnown(number);
+      return namesItem(source) && numbersIn(text).some(isNew) ? text : undefined;
     }
     if (fact.kind !== "value") return undefined;
     const { item, key, text, range } = fact;
@@ -113,7 +123,18 @@ export function askAboutQuotations(
         editTargetKey(own) === editTargetKey(edit) &&
         (own.passage.at >= edit.passage.at || editResult(own) === editResult(edit)),
     );
-  return quoted.edits
-    .filter((edit) => !isSettled(edit))
-    .map(({ passage }) => describeDoubt("quoted", quoteTicketText(passage.text), t).question);
+  // A sentence that is not understood may be one of our own questions, whose numbers are the ticket's or the code's.
+  const known = new Set([...numbersWrittenIn(ticket), ...numbersIn(JSON.stringify(changeSet.before))]);
+  const isNews = ({ passage, tokens, text }: RequestSentence): boolean =>
+    passage.origin !== "summary" &&
+    !changeSet.edits.some((edit) => edit.passage.at >= passage.at) &&
+    hasToken(tokens, "item") &&
+    numbersIn(text).some((number) => !known.has(number));
+  return [...quoted.edits.filter((edit) => !isSettled(edit)), ...sentences.filter(isNews)].map(
+    ({ passage }) => describeDoubt("quoted", quoteTicketText(passage.text), t).question,
+  );
+}
+
+function numbersWrittenIn(ticket: Ticket): Set<string> {
+  return new Set(splitIntoPassages(ticket).flatMap(({ text }) => numbersIn(text)));
 }
