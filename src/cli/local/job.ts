@@ -101,9 +101,11 @@ async function routeAndWork(
   for (let round = 0; job.approve && outcome.status === "needs-approval" && round < MAX_APPROVALS; round++) {
     outcome = await work({ memo: outcome.memo, approved: true });
   }
+  const { verify } = expert;
+  if (outcome.status !== "changed" || !verify || expert.offers?.("verify", outcome) === false) return outcome;
   // A recipe has read its own code back already.
-  if (outcome.status !== "changed" || outcome.numbersTraced || !expert.verify) return outcome;
-  const [{ change, memo, alerts }, { verify }] = [outcome, expert];
+  if (outcome.numbersTraced) return outcome;
+  const { change, memo, alerts } = outcome;
   const { deviations } = await tester.withWorkspace(change, (revised) => verify(memo, { base: files, revised }));
   return {
     ...outcome,
