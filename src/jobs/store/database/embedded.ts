@@ -23,8 +23,12 @@ const SETTINGS = {
   max_wal_size: "48MB",
 };
 
-// Creating a database takes several hundred megabytes, which only a process of its own gives back.
-const CREATE = "require(process.argv[1]).PGlite.create(process.argv[2]).then((pglite) => pglite.close())";
+// Creating a database takes several hundred megabytes, which only a process of its own gives back. That process ends
+// too soon to gain from optimised WebAssembly.
+const CREATE = `
+  for (const flag of ["--no-wasm-dynamic-tiering", "--no-wasm-tier-up"]) require("node:v8").setFlagsFromString(flag);
+  require(process.argv[1]).PGlite.create(process.argv[2]).then((pglite) => pglite.close());
+`;
 
 /**
  * Opens the PostgreSQL that runs inside this process, and creates it if it is not there. A commit returns once it is on the
