@@ -1,4 +1,6 @@
 import { defineConfig } from "vitest/config";
+import { SHORT_LIVED } from "./test/support/v8-flags.ts";
+import { AreaSequencer, areaPool } from "./test/support/workers.ts";
 
 /** Most of these start real servers, toolchains or a browser. They take minutes between them. */
 const SLOW = [
@@ -20,17 +22,6 @@ const SLOW = [
   "test/agents/coder/projects.test.ts",
 ];
 
-/**
- * These share their processes, which spares loading the same code for each file. Those that start many programs do not:
- * the larger a process grows, the longer each start takes.
- */
-const LIGHT = [
-  "test/{base,family,fuzz,model,syntax}/**/*.test.ts",
-  "test/agents/cpp-sdb/ticket/values/**/*.test.ts",
-  "test/connectors/{forge-text,http,jira}/**/*.test.ts",
-  "test/workspace/{byte-harm,diff,edit,text}/**/*.test.ts",
-];
-
 /** For `npm run test:fast`: logic that needs no server, no compiler and no long search for counterexamples. */
 const FAST = [
   "test/{base,syntax}/**/*.test.ts",
@@ -44,26 +35,25 @@ const FAST = [
 ];
 const NOT_FAST = ["**/{attachments,properties,property,round-trip,shape}.test.ts", ...SLOW];
 
-const ALL = ["test/**/*.test.ts"];
-
-const lightAndApart = (left: string[]) => [
-  { name: "light", include: LIGHT, exclude: left, isolate: false },
-  { name: "apart", include: ALL, exclude: [...LIGHT, ...left] },
-];
-
-const PROJECTS_BY_MODE: Record<string, object[]> = {
-  fast: [{ name: "fast", include: FAST, exclude: NOT_FAST, isolate: false }],
-  main: lightAndApart(SLOW),
-  slow: [{ name: "slow", include: SLOW }],
+const FILES_BY_MODE: Record<string, object> = {
+  fast: { include: FAST, exclude: NOT_FAST, pool: "forks" },
+  main: { exclude: SLOW },
+  slow: { include: SLOW },
 };
 
 export default defineConfig(({ mode }) => ({
   test: {
-    projects: (PROJECTS_BY_MODE[mode] ?? lightAndApart([])).map((test) => ({
-      test: { testTimeout: mode === "slow" ? 480_000 : 240_000, hookTimeout: 120_000, ...test },
-    })),
+    include: ["test/**/*.test.ts"],
+    isolate: false,
+    pool: areaPool,
+    sequence: { sequencer: AreaSequencer },
+    execArgv: SHORT_LIVED,
     // The slow tests spend part of their time waiting for servers.
     maxWorkers: mode === "slow" ? 3 : 2,
+    testTimeout: mode === "slow" ? 480_000 : 240_000,
+    hookTimeout: 120_000,
     globalSetup: "test/support/prepare.ts",
+    setupFiles: "test/support/reset.ts",
+    ...FILES_BY_MODE[mode],
   },
 }));

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { CA_FILE_VARIABLES, pickVariables, REGISTRY_VARIABLES } from "../../src/sandbox/environment.ts";
 import { writeFiles } from "../support/git.ts";
 import { optionalProgram } from "../support/optional.ts";
-import { MAVEN_REPOSITORY, PROJECTS } from "../support/projects.ts";
+import { MAVEN_REPOSITORY, PROJECTS, SHORT_LIVED_JVM } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
 import { type Base, inside, replay, type Stage } from "./dockerfile.ts";
 import { copyOfCheckout, expectToWork, type Launch } from "./installed.ts";
@@ -60,7 +60,15 @@ const REPOSITORIES: [string, Record<string, string>, RegExp][] = [
     /Ran 1 test/,
   ],
   ["Maven", PROJECTS.java.files, /Tests run: 1, Failures: 0/],
-  ["Gradle", { "build.gradle": "plugins { id 'java' }\n", "src/main/java/A.java": "class A {}\n" }, /compileJava\n/],
+  [
+    "Gradle",
+    {
+      "build.gradle": "plugins { id 'java' }\n",
+      "gradle.properties": `org.gradle.jvmargs=${SHORT_LIVED_JVM}\n`,
+      "src/main/java/A.java": "class A {}\n",
+    },
+    /compileJava\n/,
+  ],
   ["Go", PROJECTS.go.files, /^ok\s+example\.com\/pages/m],
   [
     "Rust, whatever version it names",

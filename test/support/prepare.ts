@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -11,8 +12,8 @@ export default function prepare() {
   const built = spawnSync(process.execPath, ["--import", "tsx", "scripts/build.ts"], { cwd: ROOT, stdio: "inherit" });
   const shared = mkdtempSync(join(tmpdir(), "aea-tests-"));
   process.env.AEA_TEST_SHARED = shared;
-  return () => {
-    rmSync(shared, { recursive: true, force: true });
+  return async () => {
+    await rm(shared, { recursive: true, force: true });
     // Most tests need no build, so a fault in some other part does not keep them from running.
     if (built.status === 0) return;
     console.error("The build failed (see the top), so this run fails. Tests of the command may have run an older one.");

@@ -88,6 +88,9 @@ public class ${name}Test {
 }
 `;
 
+/** These projects are too small for the optimising compiler to pay. */
+export const SHORT_LIVED_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
 const plugin = (name: string, version: string) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
 const central = `<id>central</id><url>${pathToFileURL(MAVEN_REPOSITORY ?? "/absent")}</url>`;
@@ -100,6 +103,7 @@ export const pom = (repositories = "") => `<project>
   <version>1</version>
   <properties>
     <maven.compiler.release>11</maven.compiler.release>
+    <argLine>${SHORT_LIVED_JVM}</argLine>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
   <dependencies>
@@ -121,8 +125,7 @@ const java: SampleProject = {
   programs: ["mvn", "javac"],
   files: {
     ".gitignore": "target\n",
-    // These projects are too small for the optimising compiler to pay.
-    ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+    ".mvn/jvm.config": `${SHORT_LIVED_JVM}\n`,
     "pom.xml": pom(`<repositories><repository>${central}</repository></repositories>
   <pluginRepositories><pluginRepository>${central}</pluginRepository></pluginRepositories>`),
     "src/main/java/Pages.java":

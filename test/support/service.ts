@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
 import type { JiraSettings } from "../../src/connectors/jira/api.ts";
+import { SHORT_LIVED } from "./v8-flags.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
@@ -47,7 +48,8 @@ export type Service = Awaited<ReturnType<typeof startService>>;
 export async function startService({ dir, env, settings, args = [], main = MAIN, onLog }: ServiceOptions) {
   if (settings) writeFileSync(join(dir, "aea.yaml"), stringify(settings));
   const token = env?.AEA_TOKEN ?? TOKEN;
-  const child = spawn(process.execPath, [main, "serve", ...args], {
+  const flags = process.env.VITEST ? SHORT_LIVED : [];
+  const child = spawn(process.execPath, [...flags, main, "serve", ...args], {
     cwd: dir,
     env: { ...machineEnv(), PORT: "0", AEA_TOKEN: token, ...env },
     stdio: ["ignore", "pipe", "pipe"],

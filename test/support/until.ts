@@ -8,9 +8,11 @@ export async function until<T>(
 ): Promise<NonNullable<T>> {
   const deadline = Date.now() + seconds * 1000;
   while (Date.now() < deadline) {
+    const started = Date.now();
     const found = await look();
     if (found) return found;
-    await sleep(50);
+    // A look that starts git or asks a server must leave the processor to what it waits for.
+    await sleep(Math.min(50 + 5 * (Date.now() - started), 600));
   }
   throw new Error(`Waited ${seconds} s for ${what}.`);
 }

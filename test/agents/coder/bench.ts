@@ -1,4 +1,4 @@
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import type { z } from "zod";
 import { createCoderExpert } from "../../../src/agents/coder/expert.ts";
 import { coderSettingsSchema } from "../../../src/agents/coder/settings.ts";
@@ -17,8 +17,8 @@ import { ledgerIn, modelWith } from "../../model/bench.ts";
 import { type Files, git, initRepo } from "../../support/git.ts";
 import { scratch } from "../../support/scratch.ts";
 
+// Never closed, since the next test file of this process uses it too. Its threads end when they are idle.
 const search = openSearch({ cacheDir: scratch() });
-afterAll(() => search.close());
 
 export const SOURCE = "src/pages.js";
 export const TEST = "test/partial.js";

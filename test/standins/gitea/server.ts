@@ -27,7 +27,8 @@ SQLITE_TIMEOUT = 20000
 ROOT = ${home}/repositories
 [security]
 INSTALL_LOCK = true
-PASSWORD_HASH_ALGO = pbkdf2_v1
+; One round, since each request that the tests make carries the password.
+PASSWORD_HASH_ALGO = pbkdf2$1$32
 [api]
 MAX_RESPONSE_ITEMS = 3
 [webhook]
