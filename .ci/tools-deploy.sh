@@ -37,7 +37,8 @@ nats_folder() (
   folder="$AEA_CI_TOOLS/nats"
   version=$(sed -n 's/^ARG NATS_IMAGE=nats:\([0-9.]*\).*/\1/p' Dockerfile)
   [ "$("$folder/nats-server" --version 2>/dev/null)" = "nats-server: v$version" ] && exit
-  CGO_ENABLED=0 GOBIN="$folder" go install "github.com/nats-io/nats-server/v2@v$version"
+  # Unoptimised, it compiles sooner, and the tests send it few messages.
+  CGO_ENABLED=0 GOGC=400 GOBIN="$folder" go install -gcflags='all=-N -l -dwarf=false' -ldflags=-w "github.com/nats-io/nats-server/v2@v$version"
 )
 
 nats_folder &

@@ -33,4 +33,3 @@ if [ ! -f "$AEA_TEST_GGUF" ]; then
 fi
 
 export AEA_TEST_MAVEN_REPOSITORY="$AEA_CI_TOOLS/maven"
-npx tsx test/support/fill-maven-repository.ts
