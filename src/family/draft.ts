@@ -1,13 +1,13 @@
 import { PermanentError } from "../base/errors.ts";
 import type { Editor, Snapshot, Splice } from "../domain/workspace.ts";
 import { deriveEntry } from "./entry-text.ts";
-import { type Family, findFamily, type Place } from "./family.ts";
+import { type Family, findFamily, NEARLY_ALL, type Place } from "./family.ts";
 import type { MemberList } from "./lists.ts";
 import { markersOf } from "./markers.ts";
-import { memberKey } from "./names.ts";
+import { findName, memberKey } from "./names.ts";
 import { implementationsAmong, newFileSites } from "./own-code.ts";
 import { insertEntry, type Position, positionIn } from "./placement.ts";
-import { lineAt, lineIndexAt } from "./source.ts";
+import { lineAt, lineIndexAt, STRING } from "./source.ts";
 import type { History } from "./witnesses.ts";
 
 export interface DraftRequest {
@@ -47,6 +47,7 @@ interface Drafted {
   readonly splices: readonly Splice[];
 }
 
+const ASSIGNED_STRING = new RegExp(`[=:] (?:${STRING})`, "g");
 const VALID_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_+#. -]{0,79}$/u;
 
 /** Drafts one more member of a sibling's family. A list that holds it already is no site, so a draft can be repeated. */
@@ -113,6 +114,10 @@ function draftSite({ list, role, share }: Place, family: Family, name: string): 
   if (usual.lacksGroup) return open("The list is divided by first letter, and this letter has no entry yet.");
   const derived = deriveEntry(list, sibling, name);
   if ("open" in derived) return open(derived.open);
+
+  const strings = list.source.code.slice(list.own.start, list.own.end).match(ASSIGNED_STRING) ?? [];
+  if (share < NEARLY_ALL && strings.some((string) => findName(string, sibling).length === 0))
+    return open(`Only ${holds}, and ${sibling}'s holds a setting.`);
 
   const position = derived.id ? { anchor: derived.id.after } : usual;
   const { path } = list.source;

@@ -23,7 +23,7 @@ interface Shape {
 const TOKEN = /[\p{L}\p{N}_§]+|\S/gu;
 const LINE_END = /\r\n?|\n/;
 /** The part of the entries of one form that must agree on a word before it is copied. A number needs them all. */
-const AGREEMENT = 0.7;
+const AGREEMENT = 0.9;
 /** The most lines of other code that usually stand between entries which are complete in themselves. */
 const LONGEST_GAP = 5;
 const PLACEHOLDER = /\{\d*(?:[:,][^{}]*)?\}|%[-+#\d.$]*[\dcdfgilsuxz]|\$\d|\?/;
@@ -62,13 +62,14 @@ export function deriveEntry(list: MemberList, sibling: string, name: string): De
   return { text: renamedEntry(list, sibling, name, { ...token, text: formatLike(token.text, id.value) }), id };
 }
 
-/** Whether the sibling's entry is whole, and enough others have its form to show which of its words are values. */
+/** Whether the sibling's entry is whole, and most others have its form. Among several forms, its own is a choice. */
 function hasUsualForm({ tokens }: Shape, code: string, alike: number, others: number): boolean {
-  const hasLiteral = tokens.some(({ text }) => /^["'\d]/.test(text));
   // Nothing but punctuation follows the name, so there is no room for a value.
   const isBare =
     /^[^§]*§\w*[ !-/:-@[-`{-~]*$/.test(tokens.map(({ text }) => text).join(" ")) && !/\b\d|\n./.test(code.trim());
-  const needed = Math.max(1, Math.min(2, others), others * (hasLiteral ? 0.15 : 0.05));
+  // The draft asks for a file of the name that it lists, so the two agree in any form.
+  const isPath = /^[\w./\\-]+\.\w+$/.test(code.trim());
+  const needed = Math.max(1, Math.min(2, others), isPath ? 0 : others / 2);
   return openBrackets(code) === 0 && (isBare || alike >= needed);
 }
 

@@ -34,7 +34,7 @@ export interface Place {
 const FILES_ASKED_ABOUT = 3;
 const MOST_KINDS = 60;
 const REGISTRY_SHARE = 0.3;
-const NEARLY_ALL = 0.85;
+export const NEARLY_ALL = 0.85;
 const MOST_PARTIAL_LISTS = 10;
 const LATEST_MEMBERS = 4;
 const TEST_FILE = /(?:^|[/_.])(?:tests?|specs?)[/_.]/i;

@@ -21,6 +21,8 @@ export interface SourceLanguage {
   excuses(error: Node, code: string): boolean;
   /** What ends a statement, or the line that opens a block, where the language does not let it be left out. */
   readonly terminators: readonly string[];
+  /** Set if a macro can stand for any code, so that less can be concluded from how it looks. */
+  readonly hasMacros?: boolean;
   /** For a language in which layout has meaning: the offsets of the lines that break its rules. */
   layoutFaults?(text: string): readonly number[];
   /** For a language whose files are parsed whole: all that the code index needs, from one parse. */

@@ -18,6 +18,11 @@ export interface RejectedCode {
   readonly errors: readonly TextSpan[];
   /** What may be lost at the end of a line. */
   readonly terminators: readonly string[];
+  /**
+   * Where macros can mimic a lost `;` or `,`: how many errors may be left once it is put back. A way of writing
+   * recurs, and a slip seldom does.
+   */
+  readonly mostErrorsLeft?: number;
   /** Whether the line at this offset is new, or next to a change. */
   isChanged(offset: number): boolean;
   /** Parses a variant of the code, and gives the places of all its errors. */
@@ -35,8 +40,12 @@ const MACRO = /^(?:_|[A-Z][A-Z\d_]+$)/;
 const MACRO_BESIDE_WORD =
   /(?:\b(?!return\b|case\b|else\b|new\b)[a-z]\w*|\)) +(?:[A-Z][A-Z\d]*_|__)\w+ *(?:[(,)]|$)|\b(?:[A-Z][A-Z\d]*_[A-Z\d_]+|__\w+)(?:\([^()]*\))? +[a-zA-Z]\w*[ *&]+\w/;
 /** Outside all brackets, such a line can only be macros. */
-const LONE_CALL =
-  /^(?:\w+ ?\(.*\)|(?:[A-Z_][A-Z\d_]+|__\w+)(?: ?\([^()]*\)+| ?\(\([^()]*\)\)| (?:[A-Z_][A-Z\d_]+|__\w+))*)$/;
+const LONE_CALL = /^\s*(?:\w+ ?\(.*\)|(?:(?:[A-Z_][A-Z\d_]+|__\w+)\b(?: ?\((?:[^()]|\([^()]*\))*\)| ?(?!\())\s?)+)$/;
+/** A function's name at the start of a line, below its type and perhaps a macro, as in `LOCAL void`. */
+const NAME_BELOW_TYPE = /^[\w *]+\r?\n\w+ ?\(/;
+/** A macro may stand for a string, and C joins strings that have nothing between them. */
+const ENDS_AS_STRING = /(?:"|\b[A-Z][A-Z\d_]+(?:\([^()]*\))?)$/;
+const PART_OF_TYPE = /^(?:struct|union|enum|class|typename|const|unsigned|signed|long|short)$/;
 
 export function tokensOf(root: Node): Token[] {
   const tokens: Token[] = [];
@@ -120,36 +129,52 @@ function startsSentence({ left }: Gap, code: string): boolean {
 }
 
 /** Gives the punctuation whose loss would explain an error here. A macro or a new keyword must not pass for such a loss. */
-function lostPunctuation({ left, right, inside }: Gap, { code, terminators }: RejectedCode): readonly string[] {
+function lostPunctuation(
+  { left, right, inside }: Gap,
+  { code, terminators, mostErrorsLeft }: RejectedCode,
+): readonly string[] {
+  const hasMacros = mostErrorsLeft !== undefined;
   const [one, other] = [code.slice(left.start, left.end), right ? code.slice(right.start, right.end) : ""];
   if (!left.isNamed && !/^[\w)\]}"'`?]|\+\+|--/.test(one)) return [];
   const line = lineAt(code, left.start);
   if (MACRO_BESIDE_WORD.test(line) || (!inside && LONE_CALL.test(line) && terminators.includes(";"))) return [];
+  if (
+    (hasMacros && PART_OF_TYPE.test(one)) ||
+    (hasMacros && !inside && NAME_BELOW_TYPE.test(textFromLineOf(code, left.start)))
+  )
+    return [];
+  const before = code.slice(Math.max(0, left.end - LONGEST_LINE), left.end);
+  if (hasMacros && ENDS_AS_STRING.test(before) && other.startsWith('"')) return [];
+  const mayJoinStrings = MACRO.test(other) && ENDS_AS_STRING.test(before) && !/\benum\b[^;}]*$/.test(before);
+  const commas = inside && !(mayJoinStrings && hasMacros) ? [","] : [];
   if (!right || code.slice(left.end, right.start).includes("\n")) {
     // Deeper indentation continues a statement, as the body of a macro that opens a loop does.
     const goesOn =
       right !== undefined && (indentAt(code, right.start) > indentAt(code, left.start) || /^[{<]/.test(other));
-    const separators = goesOn || !inside ? [] : [","];
-    return [...terminators.filter((text) => goesOn === (text === ":")), ...separators];
+    return [...terminators.filter((text) => goesOn === (text === ":")), ...(goesOn ? [] : commas)];
   }
   if (other === "}" || (one === ")" && !right.isNamed && /^\w/.test(other))) return terminators;
   const isOperand = (token: Token, text: string): boolean => token.isNamed || /^["']/.test(text);
   if (left.end === right.start || !isOperand(left, one) || !isOperand(right, other)) return [];
-  if (MACRO.test(one) && MACRO.test(other)) return inside ? [","] : [];
+  if (MACRO.test(one) && MACRO.test(other)) return commas;
   const isLiteral = /^[\d"']/.test(other) || (/^[\d"']/.test(one) && !MACRO.test(other));
   return isLiteral || (inside !== undefined && inside !== "{" && !MACRO.test(one) && !MACRO.test(other)) ? [","] : [];
 }
 
-function isMendedBy(offset: number, text: string, { code, errors, errorsIn }: RejectedCode): boolean {
+function isMendedBy(offset: number, text: string, { code, errors, errorsIn, mostErrorsLeft }: RejectedCode): boolean {
   const left = errorsIn(code.slice(0, offset) + text + code.slice(offset));
   const isGone = ({ start, end }: TextSpan): boolean =>
     left.every((error) => error.end < start || error.start > end + 1);
   const [from, to] = [startOfLine(code, offset), endOfLine(code, offset)];
-  return isGone({ start: from, end: to }) && errors.some(isGone);
+  return isGone({ start: from, end: to }) && errors.some(isGone) && left.length <= (mostErrorsLeft ?? left.length);
 }
 
 function lineAt(code: string, offset: number): string {
   return code.slice(startOfLine(code, offset), endOfLine(code, offset)).slice(0, LONGEST_LINE).trimEnd();
+}
+
+function textFromLineOf(code: string, offset: number): string {
+  return code.slice(startOfLine(code, offset), offset + LONGEST_LINE);
 }
 
 function indentAt(code: string, offset: number): number {

@@ -52,7 +52,7 @@ export async function findNewSyntaxErrors(
           was.map((offset) => lineAround(old, offset)),
           is,
           now,
-        ).map((offset) => ({ offset, isCertain: true }))
+        ).map((offset) => ({ offset, isCertain: !language.hasMacros || was.length === 0 }))
       : await newParseErrors(path, old, now);
   const faults = offsets.map(({ offset, isCertain }) => ({
     line: now.lineAt(offset),
@@ -97,15 +97,19 @@ async function newParseErrors(path: string, old: ScannedSource, now: ScannedSour
   // One more use of an idiom that the grammar never understood is not an error.
   const idioms = new Set(old.pieces.flatMap((piece) => errorsIn(piece, old, parse)).map(({ shape }) => shape));
   const isChanged = changeFinder(old, now);
-  return suspects.flatMap(({ piece, errors: all }) => {
-    const errors = all.filter(({ shape }) => !idioms.has(shape));
-    if (errors.length === 0) return [];
+  const fresh = suspects
+    .map(({ piece, errors: all }) => ({ piece, all, errors: all.filter(({ shape }) => !idioms.has(shape)) }))
+    .filter(({ errors }) => errors.length > 0);
+  return fresh.flatMap(({ piece, all, errors }) => {
     const code = checkableCode(piece, now);
+    // No one repair mends two pieces.
+    const mostErrorsLeft = fresh.length > 1 ? -1 : all.length - errors.length;
     const isCertain = showsSlip({
       code,
       tokens: parse(code, tokensOf),
       errors: errors.slice(0, EXAMINED_ERRORS),
       terminators: now.language.terminators,
+      mostErrorsLeft: now.language.hasMacros ? mostErrorsLeft : undefined,
       isChanged: (offset) => isChanged(piece.start + offset),
       errorsIn: (variant) => parseErrors(variant, now, parse),
     });

@@ -153,6 +153,12 @@ describe("never copies what belongs to the sibling", () => {
     ["one on a line of its own", `printf("%d %d %d %d %d %d",\n${each((n) => `  n.${lower(n)},`)}\n  0);`],
     ["an id that an odd row has", `${each((n, i) => `{ ${upper(n)}, ${i} },`)}\n{ RAW, 5, true },`],
     ["a constant", each((n, i) => `set(${n}, ${i % 2 ? "LOSSY" : "LOSSLESS"});`)],
+    ["a constant that most share", each((n, i) => `set(${n}, ${i === 4 ? "LOSSY" : "LOSSLESS"});`)],
+    [
+      "a form that few have",
+      each((n, i) => `add(${n}, ${["a, b", "a, b", "a, b", "a"][i] ?? "f(a)"});`, [...CODECS, "Ogg", "Wma"]),
+    ],
+    ["a setting that only some have", each((n) => `${lower(n)}.icon = "none";`, CODECS.slice(0, 4))],
     ["a symbol", each((n, i) => `${lower(n)} = "${"♩♪♫♬♭"[i]}";`)],
     ["a description", each((n, i) => `{${n}, "${["Wave", "MPEG layer three", "Free", "Ogg", "Advanced"][i]}"},`)],
     [

@@ -62,6 +62,11 @@ test.each([
   ["a.c", "void f() {}\nlibc_hidden_def (f)"],
   ["a.c", "void f() {\n  list_for_each(p, head)\n    g(p);\n}"],
   ["a.c", "static int __init f(int x UNUSED, char __user *p) { return 0; }"],
+  ["a.c", "ATTR_NEW ATTR_SIZE(1) ATTR_FREE(2)\nvoid* grab(int n);"],
+  ["a.c", "LOCAL void\nsetup (info_ptr info)\n{\n}"],
+  ["a.c", "void f() { p = New(struct frame); }"],
+  ["a.c", "const char* all[] = {\n  KEY_A,\n  KEY_B\n  KEY_C\n};"],
+  ["a.c", "void f() {\n  if (a) swap(long, a, b)\n  else swap(char, a, b)\n}"],
   ["a.ts", "interface A {\n  <T>(a: T): void\n  <U>(b: U): void\n}"],
   ["a.js", "function f(a: number): string { return ''; }"],
   ["a.py", "class A[T = int]: pass"],
@@ -109,6 +114,11 @@ test("old errors are not blamed on an edit, nor is one more use of the same idio
   expect(await findNewSyntaxErrors("a.cpp", BEYOND_THE_GRAMMAR, edited)).toEqual([]);
   const sibling = BEYOND_THE_GRAMMAR + BEYOND_THE_GRAMMAR.replace("Old", "New").replace("a = 1", "b = 25");
   expect(await findNewSyntaxErrors("a.cpp", BEYOND_THE_GRAMMAR, sibling)).toEqual([]);
+});
+
+test("only doubts one more brace that a macro opens", async () => {
+  const errors = await findNewSyntaxErrors("a.h", "CLASS(A)\n};\n", "CLASS(A)\n};\nCLASS(B)\n};\n");
+  expect(new Set(errors?.map(({ isCertain }) => isCertain))).toEqual(new Set([false]));
 });
 
 test("a new error beside an old one is found", async () => {

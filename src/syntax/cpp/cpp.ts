@@ -26,6 +26,7 @@ export const cpp: SourceLanguage = {
   testsIn: findTestMacros,
   excuses: mayBeMacro,
   terminators: [";"],
+  hasMacros: true,
 };
 
 /** C is read with the C++ grammar, to which some of its names are keywords. */
