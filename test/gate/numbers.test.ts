@@ -131,6 +131,8 @@ test.each([
   ["a review goes on from the new value", ["From 240 to 245.", "245 -> 250"], "fy = 240;", "fy = 250;", false],
   ["a revision corrects its own slip", ["From 240 to 245."], "fy = 254;", "fy = 245;", true],
   ["names follow their values", ["3 for a, 4 for b and 5 for c"], "", "a = 3; b = 4; c = 5;", false],
+  ["an arrow follows a bound", ["t ≤ 16 → 245"], "fy = 240;", "fy = 245;", false],
+  ["a thickness is no old value", ["16 mm should be 245"], "fy = 240;", "fy = 245;", false],
   ["a condition stands between", ["Fy for 16 mm is 245"], "", "if (t < 16) fy = 245;", false],
 ])("is quiet where %s", async (_, sources, old, now, isRevision) => {
   const check = await traceNewNumbers([changed("a.cpp", old, now)], base, async () => sources, isRevision);

@@ -6,8 +6,8 @@ export const NO_SOURCE = "neither the ticket nor a review gives";
 
 /** Says why a number's digits or sign do not follow from what people wrote, or gives undefined if they do. */
 export function doubtValue(number: NewNumber, given: GivenNumbers): string | undefined {
-  if (number.isExplained || keysOf(number, given).now.some((key) => given.mentions.has(key))) return undefined;
-  const hasDigits = [number.key, negated(number.key)].some((key) => given.mentions.has(key));
+  if (number.isExplained || keysOf(number, given).now.some((key) => given.lastSource.has(key))) return undefined;
+  const hasDigits = [number.key, negated(number.key)].some((key) => given.lastSource.has(key));
   return hasDigits ? "the ticket does not give that sign" : NO_SOURCE;
 }
 
@@ -18,7 +18,7 @@ export function doubtPlace(number: NewNumber, given: GivenNumbers): string | und
   // A review may take the ticket's new value further.
   const later = given.changes.filter(({ from }) => own.some(({ to }) => has(from, to.keys)));
   if ([...own, ...later].some(({ to }) => has(to, now))) return undefined;
-  const lastWord = now.reduce((last, key) => Math.max(last, given.mentions.get(key)?.at(-1)?.source ?? -1), -1);
+  const lastWord = now.reduce((last, key) => Math.max(last, given.lastSource.get(key) ?? -1), -1);
   const standing = given.changes.filter(({ to }) => to.source >= lastWord);
   const other = number.replaces
     ? (standing.find(({ from }) => has(from, old)) ??
@@ -30,9 +30,9 @@ export function doubtPlace(number: NewNumber, given: GivenNumbers): string | und
 
 /** A number is under the wrong name if people gave it a neighbour's name, and gave its own name to another number. */
 function doubtName({ words, neighbours }: NewNumber, keys: readonly string[], given: GivenNumbers): string | undefined {
-  const mentions = new Set(keys.flatMap((key) => given.mentions.get(key) ?? []));
-  const labelsIt = (word: string): boolean => given.labelled.get(word)?.some((each) => mentions.has(each)) ?? false;
-  if (mentions.size === 0 || !words.some((word) => given.labelled.has(word))) return undefined;
+  const labelsIt = (word: string): boolean => keys.some((key) => given.labelled.get(word)?.has(key));
+  if (!keys.some((key) => given.lastSource.has(key)) || !words.some((word) => given.labelled.has(word)))
+    return undefined;
   for (const others of neighbours()) {
     const own = words.filter((word) => !others.includes(word));
     const rival = others.find((word) => !words.includes(word) && labelsIt(word));
@@ -45,12 +45,12 @@ function doubtName({ words, neighbours }: NewNumber, keys: readonly string[], gi
 /** The keys under which people would write the old and the new number. */
 function keysOf(
   { key, isSubtracted, replaces }: NewNumber,
-  { mentions }: GivenNumbers,
+  { lastSource }: GivenNumbers,
 ): Record<"old" | "now", string[]> {
   const old = replaces ? [replaces.key] : [];
   if (replaces && magnitude(replaces.key) === magnitude(key)) return { old, now: [key] };
   // Code may store as -240 what people call 240. The new value must then be turned round too.
-  if (replaces && !mentions.has(replaces.key) && mentions.has(negated(replaces.key)))
+  if (replaces && !lastSource.has(replaces.key) && lastSource.has(negated(replaces.key)))
     return { old: old.map(negated), now: [negated(key)] };
   const mayBeEither = isSubtracted && (!replaces || replaces.isSubtracted);
   return { old, now: mayBeEither ? [key, negated(key)] : [key] };

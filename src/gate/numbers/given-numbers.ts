@@ -3,12 +3,17 @@ import { keyOf, NUMBER, negated, wordsIn } from "./number-tokens.ts";
 
 /** The numbers that people wrote, and what they said of each. */
 export interface GivenNumbers {
-  /** By key, each place where it stands. */
-  readonly mentions: ReadonlyMap<string, readonly Mention[]>;
+  /** For each key, the last of the sources that gives it. */
+  readonly lastSource: ReadonlyMap<string, number>;
   /** Such as "from 240 to 245". */
-  readonly changes: readonly { readonly from: Mention; readonly to: Mention }[];
-  /** For each word, the numbers that it leads up to, as "Fy" does in "Fy is 245". */
-  readonly labelled: ReadonlyMap<string, readonly Mention[]>;
+  readonly changes: readonly GivenChange[];
+  /** For each word, the keys of the numbers that it leads up to, as "Fy" does in "Fy is 245". */
+  readonly labelled: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+interface GivenChange {
+  readonly from: Mention;
+  readonly to: Mention;
 }
 
 export interface Mention {
@@ -45,38 +50,51 @@ const EITHER_SIGN = /(?:±|\+\/?-) ?$/;
 const UNIT = String.raw`^ ?[^\s\d]{0,8}?[,.;]? ?`;
 /** What stands between an old value and its new one, and between a new value and its old one. */
 const BECOMES = new RegExp(
-  `${UNIT}(?:[-=]+>|[→⇒]|에서|대신|[을를]|[이가] 아니라|(?:but |and )?(?:it )?(?:should|must) be|becomes|now) ?[-−v]?$`,
+  `${UNIT}(?:[-=]+>|[→⇒]|에서|대신|[을를]|[이가] 아니라|(?:wrong[,.:;]? )?(?:but |and )?(?:it )?(?:should|must) be|becomes|now) ?[-−v]?$`,
   "i",
 );
 const TO = new RegExp(`${UNIT}(?:to|with|by) [-−v]?$`, "i");
 const FROM = /\b(?:from|change|replace) [-−v]?$/i;
 const REPLACES = new RegExp(String.raw`${UNIT}\(?(?:instead of|rather than|not|was|from|currently|기존) [-−v]?$`, "i");
+/** In "t ≤ 16 → 245" and "16 mm should be 245", the first number says where the second holds. */
+const BOUND = /(?:[<>≤≥~]=?|\d ?-|\b(?:up to|over|under|above|below)) ?$/i;
+const CONDITION_UNIT = /^ ?(?:[mc]?m\b|°|℃)/;
 const OLD_HEADING = /\b(?:old|before|current|from|was)\b|기존|현재|변경 ?전/i;
 const NEW_HEADING = /\b(?:new|after|correct(?:ed)?|to)\b|신규|변경 ?후/i;
 const CLAUSE_END = /[,;\n]|\. |\band\b/;
 const LONGEST_LABEL = 60;
 
 export function readGivenNumbers(sources: readonly string[]): GivenNumbers {
-  const all: Mention[] = [];
-  const changes: { from: Mention; to: Mention }[] = [];
-  const labels: [word: string, mention: Mention][] = [];
+  const lastSource = new Map<string, number>();
+  const changes: GivenChange[] = [];
+  const labelled = new Map<string, Set<string>>();
   for (const [source, written] of sources.entries()) {
     const text = tablesAsProse(normalize(written));
     let previous: Mention | undefined;
     for (const mention of mentionsIn(text, source)) {
-      all.push(mention);
+      for (const key of mention.keys) lastSource.set(key, source);
       // The `000` of `210,000` is a mention too, but it does not stand between that and the next.
       if (previous && mention.start < previous.end) continue;
       const gap = text.slice(Math.max(previous?.end ?? 0, mention.start - LONGEST_LABEL), mention.start);
-      for (const word of wordsIn(gap.split(CLAUSE_END).at(-1) ?? "")) labels.push([word, mention]);
-      if (previous && REPLACES.test(gap)) changes.push({ from: mention, to: previous });
-      else if (previous && (BECOMES.test(gap) || (TO.test(gap) && FROM.test(textBefore(text, previous.start)))))
-        changes.push({ from: previous, to: mention });
+      for (const word of wordsIn(gap.split(CLAUSE_END).at(-1) ?? ""))
+        for (const key of mention.keys) labelled.set(word, (labelled.get(word) ?? new Set<string>()).add(key));
+      const change = previous && changeBetween(previous, gap, mention, text);
+      if (change && !isCondition(change, text)) changes.push(change);
       previous = mention;
     }
   }
-  const byKey = all.flatMap((mention) => mention.keys.map((key): [string, Mention] => [key, mention]));
-  return { mentions: indexed(byKey), changes, labelled: indexed(labels) };
+  return { lastSource, changes, labelled };
+}
+
+function changeBetween(first: Mention, gap: string, second: Mention, text: string): GivenChange | undefined {
+  if (REPLACES.test(gap)) return { from: second, to: first };
+  const isChange = BECOMES.test(gap) || (TO.test(gap) && FROM.test(textBefore(text, first.start)));
+  return isChange ? { from: first, to: second } : undefined;
+}
+
+function isCondition({ from, to }: GivenChange, text: string): boolean {
+  const hasUnit = ({ end }: Mention): boolean => CONDITION_UNIT.test(text.slice(end, end + 4));
+  return BOUND.test(textBefore(text, from.start).replace(/[-=]+> ?$/, "")) || (hasUnit(from) && !hasUnit(to));
 }
 
 function normalize(written: string): string {
@@ -121,9 +139,4 @@ function mentionsIn(text: string, source: number): Mention[] {
 
 function textBefore(text: string, offset: number): string {
   return text.slice(Math.max(0, offset - 12), offset);
-}
-
-function indexed(pairs: readonly (readonly [string, Mention])[]): Map<string, Mention[]> {
-  const groups = groupBy(pairs, ([key]) => key);
-  return new Map([...groups].map(([key, group]) => [key, group.map(([, mention]) => mention)]));
 }
