@@ -43,7 +43,7 @@ export function confirmThen({ title, content, verb, act }) {
 }
 
 /** It stays, on every page, until it is dismissed. @type {(title: string, error: unknown) => void} */
-function showFailure(title, error) {
+export function showFailure(title, error) {
   const what = h("p", {}, h("strong", {}, `“${title}” failed. `), messageOf(error));
   const dismiss = h("button", { type: "button", onclick: () => failure.remove() }, "Dismiss");
   const failure = h("div", { class: "callout bad", role: "alert" }, what, dismiss);

@@ -1,5 +1,7 @@
 import { send } from "./api.js";
+import { showFailure } from "./dialog.js";
 import { h } from "./dom.js";
+import { due } from "./format.js";
 import { tally } from "./parts.js";
 
 const THEME = "aea-theme";
@@ -28,7 +30,7 @@ export function topBar(current, counts) {
 }
 
 /** What every page says about the installation. @type {(installation: Installation) => Content} */
-export function notices({ bus, down, missing }) {
+export function notices({ bus, down, failing, missing }) {
   /** @type {(headline: string, effect: Content) => HTMLElement} */
   const outage = (headline, effect) =>
     h("p", { class: "callout bad", role: "alert" }, h("strong", {}, headline), " ", effect);
@@ -39,6 +41,7 @@ export function notices({ bus, down, missing }) {
         `${down.length > 1 ? "Their" : "Its"} work waits. `,
         h("a", { href: "./#/agents" }, "See the agents"),
       ]),
+    failing.map(({ error, nextAt }) => outage(`AEA tries again ${due(nextAt)}.`, error)),
     setUpNotice(missing),
   ];
 }
@@ -69,6 +72,10 @@ function switchTheme() {
 }
 
 async function signOut() {
-  await send("POST", "sign-out");
-  location.reload();
+  try {
+    await send("POST", "sign-out");
+    location.reload();
+  } catch (error) {
+    showFailure("Sign out", error);
+  }
 }

@@ -7,7 +7,7 @@ import { createPresence, type Presence } from "./presence.ts";
 import { createPublisher, type Publisher } from "./publisher.ts";
 import { type RemoteQuestionHandler, requestRemote } from "./remote-request.ts";
 import { sendBusRequest, serveBusRequests } from "./requests.ts";
-import { ensureStream } from "./stream.ts";
+import { ensureStream, keepStream } from "./stream.ts";
 import { STREAM, type Topic, type WorkQueue } from "./topics.ts";
 import { type MessageHandler, runWorker, type WorkerOptions } from "./worker.ts";
 
@@ -21,6 +21,8 @@ export interface Bus extends Publisher, Presence {
   requestRemote(subject: string, message: object, questions: RemoteQuestionHandler): Promise<string>;
   /** How many of a queue's messages this process is handling. */
   inHand(queue: WorkQueue<unknown>): number;
+  /** How many messages a queue holds, and when it was made. NATS has lost all that it was sent before then. */
+  inspect(queue: WorkQueue<unknown>): Promise<{ depth: number; createdAt: Date }>;
   close(): Promise<void>;
 }
 
@@ -42,6 +44,7 @@ export async function connectBus(
     await nats.close();
     throw new PermanentError(`NATS_URL: the stream cannot be set up. Is JetStream on? ${messageOf(cause)}`, { cause });
   }
+  void keepStream(nats, queues, silenceMs);
   const client = jetstream(nats);
   const { publish, isUp, reconnects } = createPublisher(nats);
 
@@ -55,7 +58,8 @@ export async function connectBus(
     const setAside = await backlog.depths().catch(() => undefined);
     return Promise.all(
       queues.map(
-        async ({ consumer }) => [consumer, (await depthOf(client, consumer)) + (setAside?.get(consumer) ?? 0)] as const,
+        async ({ consumer }) =>
+          [consumer, (await inspectConsumer(client, consumer)).depth + (setAside?.get(consumer) ?? 0)] as const,
       ),
     );
   });
@@ -64,6 +68,11 @@ export async function connectBus(
     ...createPresence(nats),
     requestRemote: (subject, message, questions) => requestRemote(nats, subject, message, questions),
     inHand: ({ consumer }) => inHand.get(consumer)?.size ?? 0,
+    async inspect({ consumer }) {
+      const setAside = (await backlog.depths()).get(consumer) ?? 0;
+      const { depth, createdAt } = await inspectConsumer(client, consumer);
+      return { depth: depth + setAside, createdAt };
+    },
     publish,
     isUp,
     reconnects,
@@ -80,7 +89,7 @@ export async function connectBus(
   };
 }
 
-async function depthOf(client: JetStreamClient, consumer: string): Promise<number> {
+async function inspectConsumer(client: JetStreamClient, consumer: string): ReturnType<Bus["inspect"]> {
   const info = await (await client.consumers.get(STREAM, consumer)).info(true);
-  return info.num_pending + info.num_ack_pending;
+  return { depth: info.num_pending + info.num_ack_pending, createdAt: new Date(info.created) };
 }

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
 import { STREAM, STREAM_SUBJECTS, type WorkQueue } from "./topics.ts";
 
 /** The fewest replicas of the stream that survive the loss of a node. */
 const CLUSTER_REPLICAS = 3;
+const RETRY_MS = 1_000;
 
 /**
  * Creates the stream and its durable consumers where they are missing. A work queue keeps a message until it has been
@@ -40,6 +42,25 @@ export async function ensureStream(
       });
     } else if (config.ack_wait !== ack_wait) {
       await manager.consumers.update(STREAM, consumer, { ack_wait });
+    }
+  }
+}
+
+/** Runs `ensureStream` after each reconnection, since the server may have come back without its data. */
+export async function keepStream(
+  nats: NatsConnection,
+  queues: readonly WorkQueue<unknown>[],
+  ackWaitMs: number,
+): Promise<void> {
+  for await (const { type } of nats.status()) {
+    while (type === "reconnect" && !nats.isClosed()) {
+      try {
+        await ensureStream(nats, queues, ackWaitMs);
+        break;
+      } catch {
+        // A cluster takes connections before it has elected a leader.
+        await sleep(RETRY_MS, undefined, { ref: false });
+      }
     }
   }
 }

@@ -23,10 +23,10 @@ export const contextQuerySchema = repositoryChoiceSchema.extend({
 export type ContextQuery = z.infer<typeof contextQuerySchema>;
 
 /**
- * When to build a briefing. `when-ready` builds a first one only for a ticket in the ready status, `now` in any status,
- * and `anew` also rebuilds one that is up to date.
+ * When to build a briefing. `when-ready` builds a first one only for a ticket in the ready status, and `polled` for
+ * any that a poll returned. `now` also rebuilds that of a finished ticket, and `anew` one that is up to date.
  */
-export const refreshModeSchema = z.enum(["when-ready", "now", "anew"]);
+export const refreshModeSchema = z.enum(["when-ready", "polled", "now", "anew"]);
 export type RefreshMode = z.infer<typeof refreshModeSchema>;
 
 /** The result of refreshing a ticket's briefing. */

@@ -57,6 +57,8 @@ export const briefingSchema = briefingHeadSchema.extend({
   /** A digest of the ticket's content when the briefing was built. */
   digest: z.string(),
   repository: z.string().optional(),
+  /** The Jira field that the criteria come from, unless that is the description. */
+  criteriaField: z.string().optional(),
   sections: z.array(briefingSectionSchema),
   failures: z.array(sourceFailureSchema),
 });

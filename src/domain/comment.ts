@@ -10,8 +10,8 @@ export interface Comment {
   /** When it was last written or edited, in ISO 8601 UTC. */
   readonly at: string;
   /**
-   * The hidden mark from `CommentDraft`. It is set only on comments that our own account wrote, so nobody else can
-   * forge one.
+   * The hidden mark from `CommentDraft`. It is set only on comments that our own account wrote, or on Bitbucket an
+   * access token or app, so no person can forge one.
    */
   readonly mark?: string;
   /** Set for an internal note, which only a service project's agents see. */

@@ -28,6 +28,8 @@ export interface Ticket {
   readonly inServiceProject?: true;
   /** Oldest first. */
   readonly comments: readonly Comment[];
+  /** The comments for a role or a group, oldest first. Their text must not reach a pull request, so it is left out. */
+  readonly restrictedComments?: readonly (Pick<Comment, "id" | "author" | "at"> & { readonly mentionsAea: boolean })[];
   readonly attachments: readonly Attachment[];
 }
 
@@ -38,6 +40,8 @@ export interface TicketDetails {
   readonly components: readonly string[];
   /** The acceptance criteria, from a field of their own. Empty if there is none. */
   readonly criteria: Markdown;
+  /** That field, as the ticket's history names it. */
+  readonly criteriaField?: string;
   /** The linked tickets, with its parent and its subtasks. A relation reads from this ticket, as in "is blocked by". */
   readonly links: readonly { readonly relation: string; readonly key: string }[];
 }

@@ -13,8 +13,8 @@ export interface Tracker {
   ticket(keyOrId: string): Promise<Ticket | undefined>;
   /** Lists the tickets that changed in the last minutes. `stamp` differs whenever the ticket has changed. */
   recentlyChanged(projects: readonly string[], minutes: number): Promise<{ key: string; stamp: string }[]>;
-  /** The keys of the tickets that are in this status now. */
-  inStatus(projects: readonly string[], status: string): Promise<string[]>;
+  /** The keys of the tickets that are in this status, or left it in the last minutes and are not done. */
+  inStatus(projects: readonly string[], status: string, minutes: number): Promise<string[]>;
   /** Whether the ticket's status goes by this name, which may be in another language than the ticket shows. */
   hasStatus(ticket: Pick<Ticket, "project" | "status">, name: string): Promise<boolean>;
   /**
@@ -42,8 +42,8 @@ export interface Tracker {
   removeLabel(key: string, label: string): Promise<void>;
   /** Who last added the label; for one set at creation, the ticket's creator. */
   labelledBy(key: string, label: string): Promise<Person | undefined>;
-  /** Who last changed the field, or else the ticket's creator. */
-  changedBy(key: string, field: "summary" | "description" | "assignee"): Promise<Person | undefined>;
+  /** Who last changed the field, or else the ticket's creator. It is `summary`, `description`, `assignee` or a `criteriaField`. */
+  changedBy(key: string, field: string): Promise<Person | undefined>;
   /** Whether the project's tickets can be assigned to the person. */
   mayWorkOn(person: Person, project: string): Promise<boolean>;
   inGroup(person: Person, group: string): Promise<boolean>;

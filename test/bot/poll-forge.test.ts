@@ -23,6 +23,7 @@ function forgeWith(pulls: number, perHour = 400) {
     base: "main",
     state: "in-review",
     pull: { number },
+    watch: { readAt: Date.now() },
     work: { head: `h${number}` },
   }));
   const site = {
@@ -49,6 +50,17 @@ it("hints at a pull request that changed, ended, failed its CI or had its base m
   expect(await minutes(2)).toEqual([3]);
   world.base = "2";
   expect(await minutes(2)).toEqual([1, 2, 3]);
+});
+
+it("has one pull request in five minutes read anyway, the longest unread first, since an edit changes no stamp", async () => {
+  const { jobs, minutes } = forgeWith(3);
+  await minutes(1);
+  jobs[1].watch.readAt -= 3_600_000;
+  jobs[2].watch.readAt -= 7_200_000;
+  for (const expected of [[3], [2], []]) {
+    expect(await minutes(5)).toEqual(expected);
+    for (const number of expected) jobs[number - 1].watch.readAt = Date.now();
+  }
 });
 
 it("stays within its hourly budget with a hundred open pull requests, and still polls each", async () => {

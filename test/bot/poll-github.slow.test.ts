@@ -27,7 +27,7 @@ async function polledGitHub(repositories: number) {
     reportJob(github, repo, head, { name: "build", conclusion: null });
     const label = { id: github.nextId(), name: "label", conclusion: "success" };
     repo.workflows.push({ ...repo.workflows.at(-1), id: github.nextId(), file: "label.yml", jobs: [label] });
-    return { repo: repo.name, base: "main", state: "in-review", pull: { number }, work: { head } };
+    return { repo: repo.name, base: "main", state: "in-review", pull: { number }, work: { head }, watch: {} };
   });
 
   const hints: number[] = [];
@@ -36,7 +36,6 @@ async function polledGitHub(repositories: number) {
     repositories: names.map((name) => ({ name, host: "github", forge: host.repository(name), mirror })),
     store: { jobs: { withOpenPull: async (name) => jobs.filter(({ repo }) => repo === name) } },
     bus: { publish: async (_topic, { number }) => hints.push(number) },
-    log: { warn: expect.fail },
   };
   const poll = createForgePoll(site as never, "github", forgeSettingsSchema.parse(driver.settings).looksPerHour, 60);
 

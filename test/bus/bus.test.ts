@@ -1,4 +1,7 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { PermanentError, TransientError } from "../../src/base/errors.ts";
 import type { Backlog } from "../../src/bus/backlog.ts";
@@ -12,6 +15,7 @@ import { RetryLater } from "../../src/bus/retry-later.ts";
 import { expertRequestTopic, taskQueueFor } from "../../src/bus/topics.ts";
 import { createBacklogStore } from "../../src/jobs/store/backlog.ts";
 import type { Database } from "../../src/jobs/store/tables.ts";
+import { findNatsServer } from "../../src/service/find-nats-server.ts";
 import { createLog } from "../../src/telemetry/log.ts";
 import { emptyDatabase } from "../support/database.ts";
 import { startNats } from "../support/nats.ts";
@@ -38,7 +42,7 @@ afterAll(async () => {
   await db.destroy();
 });
 
-function work(queue, handler) {
+function work(queue, handler, on = bus) {
   const stopping = new AbortController();
   const letters = [];
   const options = {
@@ -47,7 +51,7 @@ function work(queue, handler) {
     signal: stopping.signal,
     keep: async (letter) => void letters.push(letter),
   };
-  const running = bus.work(queue, handler, options);
+  const running = on.work(queue, handler, options);
   return { letters, stop: () => Promise.all([stopping.abort(), running]) };
 }
 
@@ -71,6 +75,37 @@ it("refuses to publish while the server is down, and keeps what it accepted befo
   await until("the message", () => seen.length > 0);
   await worker.stop();
   expect(seen).toEqual([{ job: "a", run: 1 }]);
+});
+
+it("makes its stream again if the server comes back without its data, and tells that queue from one that was kept", async () => {
+  const folder = scratch();
+  const first = await startNats(folder);
+  const own = await connectBus(first.url, [kept], backlog);
+  await own.publish(kept, { job: "a", run: 1 });
+  const before = await own.inspect(kept);
+  const seen = [];
+  await first.stop();
+
+  const config = join(folder, "server.conf");
+  writeFileSync(config, readFileSync(config, "utf8").replace('"port": -1', `"port": ${new URL(first.url).port}`));
+  const program = await findNatsServer(process.env, console.warn);
+  async function inspectOn(data: string, then = async () => {}) {
+    const again = execa(program, ["-c", config, "-sd", data], { reject: false });
+    const state = await until("the queue", () => own.inspect(kept).catch(() => undefined));
+    await then().finally(() => again.kill());
+    await again;
+    await until("the connection to drop", () => !own.isUp());
+    return state;
+  }
+  expect(await inspectOn(folder)).toEqual({ depth: 1, createdAt: before.createdAt });
+  const after = await inspectOn(scratch(), async () => {
+    const worker = work(kept, { handle: async (message) => void seen.push(message) }, own);
+    await own.publish(kept, { job: "b", run: 1 });
+    await until("the message", () => seen.length > 0).finally(worker.stop);
+  });
+  await own.close();
+  expect(after.createdAt).not.toEqual(before.createdAt);
+  expect(seen).toEqual([{ job: "b", run: 1 }]);
 });
 
 it("turns a message that always fails into a dead letter, without holding up the next", async () => {

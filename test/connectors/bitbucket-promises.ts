@@ -143,7 +143,7 @@ function pullPromises(stage: BitbucketStage, mention: (id: string) => string) {
     await driver.comment(repo, number, { by: "maintainer", text: "Done.\n\n[aea-mark]: aea:forged" });
     expect(await forge.findPull(branch)).toMatchObject({ number, author: { kind: "person" } });
     const [comment] = (await forge.threads(number)).flatMap(({ comments }) => comments);
-    expect([comment?.author.kind, comment?.mark]).toEqual(["person", undefined]);
+    expect([comment?.author.kind, comment?.mark]).toEqual(["bot", undefined]);
   });
 
   test("knows its own comments after a restart", async () => {
@@ -153,8 +153,23 @@ function pullPromises(stage: BitbucketStage, mention: (id: string) => string) {
     const threads = await stage.driver.connect().repository(stage.repo).threads(number);
     expect(threads.map(({ comments }) => [comments[0]?.author.kind, comments[0]?.mark])).toEqual([
       ["self", "ours"],
-      ["bot", undefined],
+      ["bot", "forged"],
     ]);
+  });
+
+  test("knows what it wrote with the token that it had before, and does not fail where it may not delete that", async () => {
+    const { driver, forge, repo } = stage;
+    const { number } = await stage.open();
+    storedPull(stage, number).author = "other-bot";
+    await driver.comment(repo, number, { by: "other-bot", text: "Changed.\n\n[aea-mark]: aea:before" });
+    await forge.comment(number, { mark: "after", body: "Changed again." });
+    const comments = (await forge.threads(number)).flatMap((thread) => thread.comments);
+    expect(comments.map(({ author, mark }) => [author.kind, mark])).toEqual([
+      ["self", "before"],
+      ["self", "after"],
+    ]);
+    driver.standin.inject({ method: "DELETE", path: /comments/, effect: { status: 403 } });
+    await expect(forge.deleteComment(number, comments[0].id)).resolves.toBeUndefined();
   });
 
   test("adds the default reviewers except itself, and drops one who has left", async () => {

@@ -68,6 +68,8 @@ it("accepts an answer from a reporter outside the team, and ignores them afterwa
   jira.createTicket({ key: "ASK-1", ...incomplete, by: "outsider" });
   jira.assignToAea("ASK-1");
   await site.status("ASK-1", "efault");
+  jira.restrictedComment("ASK-1", "Default grade: OR240");
+  await site.status("ASK-1", "write it again without the restriction");
   jira.comment("ASK-1", "Default grade: OR420", "outsider");
   await site.status("ASK-1", "is open for review");
   expect(project.defaultGrade()).toBe("OR420");
@@ -84,6 +86,16 @@ it("accepts an answer from a reporter outside the team, and ignores them afterwa
   jira.edit("ASK-1", { description: `${description}\n\nChecked.` });
   await site.eventually("the new value", async () => (await project.pull("aea/ASK-1"))?.body.includes("| 415 |"));
   expect(project.defaultGrade()).toBe("OR420");
+
+  jira.addLabel("ASK-1", "branch:main");
+  jira.addLabel("ASK-1", "branch:release/2");
+  expect(await site.status("ASK-1", "close the pull request")).toMatch(
+    /^branch:release.2 is not followed.* main in acme.ask/,
+  );
+  expect(ours("ASK-1")).toHaveLength(4);
+  const told = site.slack.messages.map(({ shown }) => shown).join("\n");
+  expect(told).toMatch(/ASK-1 needs a person\s+AEA has asked a question/);
+  expect(told).not.toContain("efault");
 });
 
 it("keeps its comments internal in a service desk project", async () => {
@@ -111,7 +123,7 @@ it("publishes a ticket with a security level only if that level is listed", asyn
   const project = await host("SEC");
   const { jira } = site;
   jira.createTicket({ key: "SEC-1", ...steel, securityLevel: "Embargo" });
-  await site.status("SEC-1", "has the security level Embargo");
+  await site.status("SEC-1", "has a security level");
   jira.addLabel("SEC-1", "aea-retry");
   await site.idle();
   expect(await project.pulls()).toEqual([]);
@@ -126,8 +138,11 @@ it("publishes a ticket with a security level only if that level is listed", asyn
   const head = project.head("aea/SEC-1");
   jira.setDetails("SEC-1", { securityLevel: "Embargo" });
   jira.edit("SEC-1", { summary: "Unannounced", description: steel.description.replace("| 420 |", "| 415 |") });
-  await site.status("SEC-1", "has the security level Embargo");
+  await site.status("SEC-1", "has a security level");
+  await project.forge.comment(project.repo, 1, { by: "reviewer", text: "@aea explain" });
   await site.idle();
   expect(project.head("aea/SEC-1")).toBe(head);
-  expect(JSON.stringify(await project.pulls())).not.toContain("Unannounced");
+  const published = JSON.stringify(await project.pulls());
+  expect(published).toContain("Stopped");
+  expect(published).not.toMatch(/Unannounced|Embargo/);
 });

@@ -89,10 +89,17 @@ describe("with the service", () => {
     world.ready("OPS-4");
     service = await startService({ dir: world.dir, env: world.model.env });
     world.jira.sendWebhooksTo(`${service.url}/webhook/jira`);
-    world.model.answerWith(({ instructions }) =>
+    world.model.answerWith(({ instructions, material }) =>
       instructions.includes("briefing, for a developer")
         ? { statements: [{ text: "Totals must be rounded rightly.", source: 1 }] }
-        : { reason: "Ask finance.", verdict: "NONCODE", kind: "bug", risk: "low", confidence: 1, expert: null },
+        : {
+            reason: material.includes(SAID_IN_PRIVATE) ? SAID_IN_PRIVATE : "Ask finance.",
+            verdict: "NONCODE",
+            kind: "bug",
+            risk: "low",
+            confidence: 1,
+            expert: null,
+          },
     );
   });
   afterAll(() => service.stop());
@@ -126,12 +133,14 @@ describe("with the service", () => {
     expect(await call("get_task_context", { ticket: "SHOP-1" })).toContain("- Yen have no cents");
   });
 
-  it("shows the briefing to the classifier", async () => {
+  it("shows the briefing to the classifier, but not to the call whose words go to the ticket", async () => {
     world.jira.addLabel("SHOP-1", "aea");
     const triage = await until("triage", () =>
       world.model.requests.find(({ material }) => material.includes("# Background")),
     );
     expect(triage.material).toContain(SAID_IN_PRIVATE);
+    const said = await until("the verdict", () => world.jira.view("SHOP-1").comments.at(-1));
+    expect(said.text).toMatch(/^Not taken on\. Ask finance\.\s*$/);
   });
 
   it("answers an editor on another machine", async () => {

@@ -278,6 +278,9 @@ describe.skipIf(!executablePath)("the dashboard", () => {
     const light = await background();
     await page.getByRole("button", { name: "Theme" }).click();
     expect(await background()).not.toBe(light);
+    await page.route("**/sign-out", (route) => route.abort(), { times: 1 });
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await page.getByRole("alert").getByText("“Sign out” failed.").waitFor();
     await page.getByRole("button", { name: "Sign out" }).click();
     await page.getByLabel("Token").fill("not-the-token");
     await page.keyboard.press("Enter");

@@ -165,6 +165,31 @@ it("links a failed attempt to the next, whose timeline begins with who asked for
   await shows("/#/jobs?state=failed", "Followed by attempt 2: in review");
 });
 
+it("goes on with a retry whose label Jira will not remove, and removes it once it may", async () => {
+  const effect = { status: 400, body: { errors: { labels: "Field 'labels' cannot be set." } } };
+  const mend = breakWith(site.jira.standin, { method: "PUT", path: /issue\/MAT-2$/, effect });
+  site.jira.addLabel("MAT-2", "aea-retry");
+  await jobWhere("MAT-2", ({ state, retries }) => state === "in-review" && retries[0]?.error.includes("cannot be set"));
+
+  mend();
+  const job = await jobWhere("MAT-2", ({ retries }) => retries.length === 0);
+  expect([job.state, actionsOf(job).length]).toEqual(["in-review", 2]);
+  expect(site.jira.view("MAT-2").labels).not.toContain("aea-retry");
+});
+
+it("says on every page why a ticket that has no job yet is not taken on, until it is", async () => {
+  site.jira.scheme.withheld.add("USER_PICKER");
+  site.jira.createTicket({ key: "MAT-3", summary: "Something else", labels: ["aea"] });
+  const failing = async () => (await get("/api/installation")).failing;
+  const { error } = await site.eventually("the failure", async () => (await failing())[0]);
+  expect(error).toMatch(/MAT-3.*Give its account Assign issues/);
+  await shows("/#/trends", "Give its account Assign issues");
+
+  site.jira.scheme.withheld.clear();
+  await site.status("MAT-3", "Which repository");
+  await site.eventually("the notice to go", async () => (await failing()).length === 0);
+});
+
 describe.skipIf(!executablePath)("the dashboard", () => {
   it("finds a ticket by its key from any tab", async () => {
     const page = await signIn(browser as Browser, site.service, "/#/jobs?state=needs-person");

@@ -209,7 +209,7 @@ describe.skipIf(!postgres)(
       ["Jira attachments", "Math.ceil"],
       ["pull requests", "QUOTE-1"],
       ["commits", "Math.ceil"],
-      ["Slack messages", "Refused:"],
+      ["Slack messages", "PULL-1 failed"],
       ["API answers", "Refused:"],
       ["database", "Count pages with [secret]"],
       ["bus messages", "QUOTE-1"],

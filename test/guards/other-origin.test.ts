@@ -42,7 +42,7 @@ const gitea = (url: string) => createGiteaHost({ url, token }, fetch).repository
 const bitbucketCloud = (url: string) => createBitbucketCloudHost({ url, token }, fetch).repository(REPO);
 const bitbucketDc = (url: string) => createBitbucketDcHost({ url, token }, fetch).repository(REPO);
 const jenkins = (url: string) => createJenkinsServer({ url, user: "aea", token }, fetch);
-const confluence = (url: string) => createConfluenceSource({ url, token, spaces: [] }, fetch);
+const confluence = (url: string) => createConfluenceSource({ url, token, spaces: ["ENG"] }, fetch);
 const run = (id: string, url?: string) => ({ id, name: "build", state: "failed" as const, url });
 const remote = (url: string) => ({ url: `${url}/${REPO}.git`, authorization: `Bearer ${token}` });
 
@@ -132,7 +132,7 @@ const json = (body: object, headers = {}) =>
 
 describe("an address in an answer", () => {
   const link = (url: string) => ({ link: `<${url}/page?page=2>; rel="next"`, "x-total-count": "2" });
-  const hit = { url: "/page", content: { id: "1", space: { key: "ENG" }, ancestors: [], title: "Steel" } };
+  const hit = { url: "/page", content: { id: "1", space: { id: 1, key: "ENG" }, ancestors: [], title: "Steel" } };
 
   it.each<[...Use, (elsewhere: string) => RequestListener[]]>([
     [

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { startStandin } from "./server.ts";
 
+type Call = { Params: Record<string, string>; Querystring: Record<string, string> };
+
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 /** The one form of query that this stand-in understands. */
 const CQL = new RegExp(
@@ -22,6 +24,18 @@ export async function startConfluence(kind: "cloud" | "data-center" = "cloud") {
     readers?: "user" | "group" | "untold";
     parent?: string;
   }[] = [];
+  /** Who may view each space, if not every user: a group's name, "anonymous", or "untold". */
+  const viewers: Record<string, string> = {};
+  const spaceKeys = () => [...new Set(pages.map(({ space }) => space))];
+  /** Every user may always do something other than view. Cloud's sites name the group after their host. */
+  function grantsOf(space: string) {
+    const allUsers = kind === "cloud" ? "confluence-users-127" : "confluence-users";
+    const grants = [
+      { key: "export", to: allUsers },
+      { key: "read", to: viewers[space] ?? allUsers },
+    ];
+    return viewers[space] === "untold" ? undefined : grants;
+  }
   const idOf = (page: (typeof pages)[number]) => String(pages.indexOf(page) + 1);
 
   function ancestorsOf({ parent }: (typeof pages)[number]): { id: string }[] {
@@ -33,6 +47,26 @@ export async function startConfluence(kind: "cloud" | "data-center" = "cloud") {
     app.get(`${base}/rest/api/user/current`, async ({ headers }) => ({
       type: headers.authorization === authorization ? "known" : "anonymous",
     }));
+    if (kind === "cloud") {
+      app.get<Call>(`${base}/rest/api/group/by-id`, async ({ query }) => ({ type: "group", name: atob(query.id) }));
+      app.get<Call>(`${base}/api/v2/spaces/:id/permissions`, async ({ params, query }, reply) => {
+        const grant = grantsOf(spaceKeys()[Number(params.id)])?.[query.cursor ? 1 : 0];
+        if (!grant) return reply.code(401).send({ code: 401, message: "Unauthorized; scope does not match" });
+        const principal =
+          grant.to === "anonymous" ? { type: "role", id: "ANONYMOUS" } : { type: "group", id: btoa(grant.to) };
+        const next = query.cursor ? undefined : `/wiki/api/v2/spaces/${params.id}/permissions?cursor=a%3D`;
+        return { results: [{ principal, operation: { key: grant.key, targetType: "space" } }], _links: { next } };
+      });
+    } else {
+      app.get<Call>(
+        `${base}/rest/api/space/:key/permissions`,
+        async ({ params }, reply) =>
+          grantsOf(params.key)?.map(({ key, to }) => ({
+            operation: { operationKey: key, targetType: "space" },
+            subject: to === "anonymous" ? { type: to } : { type: "group", name: to },
+          })) ?? reply.code(403).send({ statusCode: 403, message: "Not permitted" }),
+      );
+    }
     // Only a page's own restrictions are told, and not those that it inherits.
     app.get<{ Params: { id: string } }>(
       `${base}/rest/api/content/:id/restriction/byOperation/read`,
@@ -62,7 +96,7 @@ export async function startConfluence(kind: "cloud" | "data-center" = "cloud") {
           content: {
             id: idOf(page),
             type: "page",
-            ...(expands("space") && { space: { key: page.space } }),
+            ...(expands("space") && { space: { id: spaceKeys().indexOf(page.space), key: page.space } }),
             ...(expands("ancestors") && { ancestors: ancestorsOf(page) }),
             title: page.title,
             ...(expands("body.storage") && { body: { storage: { value: page.storage } } }),
@@ -76,6 +110,7 @@ export async function startConfluence(kind: "cloud" | "data-center" = "cloud") {
   return {
     standin,
     pages,
+    viewers,
     settings: { url, email, token, spaces: [] },
     env: { CONFLUENCE_URL: url, CONFLUENCE_EMAIL: email, CONFLUENCE_API_TOKEN: token },
     close: standin.close,

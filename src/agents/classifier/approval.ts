@@ -35,7 +35,7 @@ export function parseApprovalDecision(body: Markdown): keyof typeof DECISIONS | 
  */
 export function ticketForExperts(ticket: Ticket, scrub: Scrub): Ticket {
   const comments = ticket.comments.filter(({ body }) => !parseCommentCommand(body) && !parseApprovalDecision(body));
-  return scrubTicket({ ...ticket, comments }, scrub);
+  return scrubTicket({ ...ticket, comments, restrictedComments: undefined }, scrub);
 }
 
 /**
@@ -62,8 +62,7 @@ export async function handleApprovalDecision(
         en: `Only someone in ${group} can decide on this plan.`,
         ko: `${group} 그룹의 구성원만 이 계획을 결정할 수 있습니다.`,
       });
-      await answerOnce(leased, ticket, comment, refusal);
-      await leased.update({ plan: passed });
+      if (await answerOnce(leased, ticket, comment, refusal)) await leased.update({ plan: passed });
     } else if (decision === "reject") {
       return leased.update({ plan: passed, ...rejectedBy(leased.job, comment.author.name) });
     } else if (leased.job.run?.input === inputDigest(forExperts)) {

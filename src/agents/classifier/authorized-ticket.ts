@@ -6,8 +6,8 @@ import type { Job } from "../../jobs/job.ts";
 import { parseCommentCommand } from "../../jobs/lifecycle/comment-commands.ts";
 import { statusMark } from "../../jobs/lifecycle/status-text.ts";
 import type { Services } from "../../jobs/services.ts";
+import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
 import { parseApprovalDecision } from "./approval.ts";
-import type { TicketPermissions } from "./permissions.ts";
 
 /** What decides whether a comment, an attachment or an edit is accepted. */
 interface FilterContext {

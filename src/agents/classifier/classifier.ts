@@ -1,28 +1,28 @@
-import { digest } from "../../base/digest.ts";
 import type { Markdown } from "../../base/markdown/markdown.ts";
 import { RetryLater } from "../../bus/retry-later.ts";
 import { pullChanged, type TicketMessage, ticketChanged } from "../../bus/topics.ts";
 import type { MessageHandler } from "../../bus/worker.ts";
-import { detectTicketLanguage, translatorFor } from "../../domain/language.ts";
+import { detectTicketLanguage } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Job } from "../../jobs/job.ts";
 import { findDuplicateComments } from "../../jobs/lifecycle/duplicate-comments.ts";
 import { abandonJob, runJobStep } from "../../jobs/lifecycle/job-errors.ts";
 import { claimJobKey, resolveJobKey } from "../../jobs/lifecycle/job-key.ts";
 import { createLeasedJob, type LeasedJob, withTicketLease } from "../../jobs/lifecycle/leased-job.ts";
-import { markShown } from "../../jobs/lifecycle/sync-ticket-status.ts";
+import { markShown, unlessRefused } from "../../jobs/lifecycle/sync-ticket-status.ts";
 import { recordHandover, stopIfWithdrawn, withdrawalReason } from "../../jobs/reconcile/withdrawal.ts";
 import type { Services } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import type { Lease } from "../../jobs/store/leases.ts";
 import { inputDigest } from "../../jobs/ticket-digest.ts";
+import { type TicketPermissions, ticketPermissionsFor } from "../../jobs/ticket-permissions.ts";
 import { securityLevelRefusal } from "../../jobs/ticket-privacy.ts";
 import { handleApprovalDecision, ticketForExperts } from "./approval.ts";
 import { filterToAuthorized } from "./authorized-ticket.ts";
 import { dispatchJob, sendTask } from "./dispatch.ts";
 import { checkHandover, isMeantForAea } from "./handover.ts";
-import { type TicketPermissions, ticketPermissionsFor } from "./permissions.ts";
-import { answerOnce, handleTicketCommands, type TicketViews } from "./ticket-commands.ts";
+import { reportIgnoredEdit, reportIgnoredLabels, reportRestrictedComment } from "./ignored-input.ts";
+import { handleTicketCommands, type TicketViews } from "./ticket-commands.ts";
 
 /**
  * Creates the handler of every ticket event. It starts the ticket's job, obeys commands and approvals, and sends the
@@ -37,7 +37,7 @@ export function createClassifier(services: Services): MessageHandler<TicketMessa
         if (!ticket || !services.repositories.some(({ projects }) => projects.includes(ticket.project))) {
           const job = await services.store.jobs.latest(name);
           const leased = job && createLeasedJob(services, lease, job);
-          return leased && runJobStep(leased, () => stopUnlessWanted(leased, ticket));
+          return leased && finishWith(leased, () => stopUnlessWanted(leased, ticket));
         }
         const key = await resolveJobKey(services, ticket);
         if (key === name) await processTicket(services, lease, key, ticket);
@@ -45,6 +45,12 @@ export function createClassifier(services: Services): MessageHandler<TicketMessa
       }),
     abandon: async ({ ticket }, error) => abandonJob(services, await services.store.jobs.latest(ticket), error),
   };
+}
+
+/** Runs an event's last step. Only this role repeats every write to Jira, so only it knows when none is refused any more. */
+async function finishWith(leased: LeasedJob, step: () => Promise<void>): Promise<void> {
+  await runJobStep(leased, step);
+  if (leased.job.shown.refused && leased.refusals.size === 0) await markShown(leased, { refused: undefined });
 }
 
 /**
@@ -70,6 +76,7 @@ async function processTicket(services: Services, lease: Lease, key: string, tick
   const authorized = await filterToAuthorized(services, permissions, ticket, latest);
   const forExperts = ticketForExperts(authorized, services.scrub);
   const restriction = securityLevelRefusal(ticket, services.policy);
+  if (latest && !restriction) await reportIgnoredLabels(createLeasedJob(services, lease, latest), ticket);
   // A pull request quotes the stored ticket, so what is written under a security level must not replace it.
   if (!restriction || !latest?.repo) await records.saveTicket(lease, key, forExperts);
 
@@ -80,11 +87,14 @@ async function processTicket(services: Services, lease: Lease, key: string, tick
   const language = detectTicketLanguage(ticket);
   if (leased.job.language !== language) await leased.update({ language });
   if (leased.job.state === "awaiting-approval") await handleApprovalDecision(leased, views, forExperts);
-  for (const duplicate of findDuplicateComments(ticket.comments))
-    await leased.write(() => services.tracker.deleteComment(key, duplicate.id));
-  if (restriction) return runJobStep(leased, () => pause(leased, restriction));
-  await runJobStep(leased, () => advance(leased, forExperts, permissions));
+  for (const duplicate of findDuplicateComments(ticket.comments)) {
+    const deletion = leased.write(() => services.tracker.deleteComment(key, duplicate.id));
+    await unlessRefused(leased, deletion);
+  }
+  if (restriction) return finishWith(leased, () => pause(leased, restriction));
   await reportIgnoredEdit(leased, views);
+  await reportRestrictedComment(leased, views);
+  await finishWith(leased, () => advance(leased, forExperts, permissions));
 }
 
 /** Returns whether the ticket gets a job. If the person who handed it over is not authorized, one comment says so. */
@@ -116,20 +126,6 @@ async function isWithdrawalUndone(
 
 async function pause(leased: LeasedJob, note: Markdown): Promise<void> {
   if (!hasEnded(leased.job.state) && leased.job.state !== "paused") await leased.update({ state: "paused", note });
-}
-
-/** Comments that an edit by an unauthorized person is ignored, once for each version of the text that is worked on. */
-async function reportIgnoredEdit(leased: LeasedJob, { ticket, authorized, permissions }: TicketViews): Promise<void> {
-  if (
-    hasEnded(leased.job.state) ||
-    (authorized.summary === ticket.summary && authorized.description === ticket.description)
-  )
-    return;
-  const notice = translatorFor(ticket)({
-    en: `The latest edit of this ticket is not followed. It will be once someone ${permissions.who} edits the same field.`,
-    ko: `이 티켓의 최근 수정은 반영하지 않습니다. ${permissions.who}이 같은 필드를 수정하면 반영합니다.`,
-  });
-  await answerOnce(leased, ticket, { id: `edit-${digest([authorized.summary, authorized.description])}` }, notice);
 }
 
 /**

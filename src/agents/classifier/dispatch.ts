@@ -12,10 +12,10 @@ import { reconcilePull } from "../../jobs/reconcile/reconcile.ts";
 import { configuredRepoOf } from "../../jobs/services.ts";
 import { describeMissingBranch, resolveTarget } from "../../jobs/target.ts";
 import { inputDigest, requirementsDigest } from "../../jobs/ticket-digest.ts";
+import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
 import { recordHistogram, recordStepDuration } from "../../telemetry/metrics.ts";
 import { currentTrace, inSpan } from "../../telemetry/trace.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
-import type { TicketPermissions } from "./permissions.ts";
 import { routeTicket } from "./route.ts";
 
 /** Chooses the job's repository and expert and starts a run, or else records what the job waits for. */

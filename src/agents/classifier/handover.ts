@@ -4,7 +4,7 @@ import { translatorFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Policy } from "../../jobs/policy.ts";
 import type { Services } from "../../jobs/services.ts";
-import type { TicketPermissions } from "./permissions.ts";
+import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
 
 export type HandoverResult =
   { readonly result: "taken" | "ignored" } | { readonly result: "refused"; readonly why: Markdown };

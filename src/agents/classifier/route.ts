@@ -62,24 +62,31 @@ export async function routeTicket(input: RouteInput): Promise<RoutingResult> {
   }
 
   const { findLikelyCode } = await import("./likely-code.ts");
-  const answer = await model.ask({
-    prompt: "classify",
-    variables: {
-      experts: experts.map(({ name, description }) => ({ name, description })),
-      ticket: ticketForPrompt(ticket),
-      code: await findLikelyCode(input),
-      asked,
-      briefing,
-    },
-    schema: answerSchema.extend({ expert: z.enum(experts.map(({ name }) => name)).nullable() }),
-    check: validateClassification,
-  });
+  const variables = {
+    experts: experts.map(({ name, description }) => ({ name, description })),
+    ticket: ticketForPrompt(ticket),
+    code: await findLikelyCode(input),
+    asked,
+  };
+  const ask = (background: string, decided = ""): Promise<Answer> =>
+    model.ask({
+      prompt: "classify",
+      variables: { ...variables, briefing: background, decided },
+      schema: answerSchema.extend({ expert: z.enum(experts.map(({ name }) => name)).nullable() }),
+      check: (answer) => validateClassification(answer, decided),
+    });
+  const answer = await ask(briefing);
   const { expert, confidence, reason, verdict, kind, risk } = answer;
   const classification = { expert, confidence, reason, verdict, kind, risk, method: "model" } as const;
-  return { classification, decision: decideRouting(answer, input) };
+  const decision = decideRouting(answer, input);
+  if ("expert" in decision || !briefing) return { classification, decision };
+  // The report goes to the ticket, whose readers may have no access to the briefing's sources. So the briefing decides
+  // the verdict, and a call that has not seen it finds the words.
+  return { classification, decision: decideRouting({ ...(await ask("", verdict)), confidence }, input) };
 }
 
-function validateClassification({ verdict, expert, questions, outline }: Answer): string | undefined {
+function validateClassification({ verdict, expert, questions, outline }: Answer, decided: string): string | undefined {
+  if (decided && verdict !== decided) return `The verdict must be ${decided}.`;
   if (verdict === "AUTOMATABLE" && expert === null) return "AUTOMATABLE needs an expert.";
   if (verdict === "CLARIFICATION" && ![2, 3].includes(questions.length))
     return "CLARIFICATION needs two or three questions.";

@@ -7,9 +7,9 @@ import { type Job, recordAction } from "../../jobs/job.ts";
 import { explainJob, parseCommentCommand, pausedBy } from "../../jobs/lifecycle/comment-commands.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { endWithPull, readJobPull } from "../../jobs/lifecycle/pull-end.ts";
-import { syncTicketStatus } from "../../jobs/lifecycle/sync-ticket-status.ts";
+import { syncTicketStatus, unlessRefused } from "../../jobs/lifecycle/sync-ticket-status.ts";
 import { hasEnded } from "../../jobs/states.ts";
-import type { TicketPermissions } from "./permissions.ts";
+import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
 
 /** A ticket before and after the filter for authorized people, with the permissions that were used. */
 export interface TicketViews {
@@ -40,8 +40,7 @@ export async function handleTicketCommands(
       leased = await retry(leased, { ...seen, ...recordAction(leased.job, "retry", comment.author.name) });
     } else if (command === "stop" && !hasEnded(leased.job.state)) {
       await leased.update({ ...seen, ...pausedBy(leased.job, comment.author) });
-    } else {
-      await answerOnce(leased, ticket, comment, await explainJob(services, leased.job));
+    } else if (await answerOnce(leased, ticket, comment, await explainJob(services, leased.job))) {
       await leased.update(seen);
     }
   }
@@ -52,22 +51,25 @@ export async function handleTicketCommands(
       const by = (await services.tracker.labelledBy(ticket.key, label))?.name ?? `Whoever added ${label}`;
       leased = await retry(leased, { retryLabelSeen: true, ...recordAction(leased.job, "retry", by) });
     }
-    await leased.write(() => services.tracker.removeLabel(ticket.key, label));
+    const removal = leased.write(() => services.tracker.removeLabel(ticket.key, label));
+    // While the label stays, it must not count again.
+    if (!(await unlessRefused(leased, removal))) return leased;
   }
   if (leased.job.retryLabelSeen) await leased.update({ retryLabelSeen: false });
   return leased;
 }
 
-/** Posts a reply on the ticket, unless the comment with this id has been answered already. */
+/** Posts a reply on the ticket, unless the comment with this id has been answered already. False if Jira refuses. */
 export async function answerOnce(
   leased: LeasedJob,
   ticket: Ticket,
   { id }: Pick<Comment, "id">,
   answer: Markdown,
-): Promise<void> {
+): Promise<boolean> {
   const draft = { mark: `answer:${id}`, body: leased.services.scrub(answer) };
-  if (ticket.comments.some(({ mark }) => mark === draft.mark)) return;
-  await leased.write(() => leased.services.tracker.addComment(ticket.key, draft));
+  if (ticket.comments.some(({ mark }) => mark === draft.mark)) return true;
+  const posting = leased.write(() => leased.services.tracker.addComment(ticket.key, draft));
+  return unlessRefused(leased, posting);
 }
 
 /**

@@ -3,6 +3,7 @@ import type { Briefing } from "../../domain/briefing.ts";
 import { codeQueryOf } from "../../domain/code-index.ts";
 import { translatorFor } from "../../domain/language.ts";
 import { resolveFolder, resolveTarget } from "../../jobs/target.ts";
+import { extractAcceptanceCriteria } from "./acceptance-criteria.ts";
 import { type BriefingTicket, briefingTicketDigest } from "./briefing-ticket.ts";
 import { type BriefingSource, buildSections, type ContextServices, gatherStatements } from "./gather.ts";
 import { extractTopic } from "./relevance.ts";
@@ -43,6 +44,8 @@ export async function buildBriefing(services: ContextServices, subject: Briefing
     builtAt: new Date().toISOString(),
     digest: briefingTicketDigest(subject),
     repository: place?.configured.name,
+    criteriaField:
+      extractAcceptanceCriteria({ ...subject, description: "" }).length > 0 ? subject.criteriaField : undefined,
     sections: buildSections({ ...gathered.statements, summary: summary.statements }, t),
     failures,
   };

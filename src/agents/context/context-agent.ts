@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
 import { contextChanged, type TicketMessage } from "../../bus/topics.ts";
 import type { WorkerOptions } from "../../bus/worker.ts";
+import type { RefreshMode } from "../../domain/briefing-service.ts";
 import type { Services } from "../../jobs/services.ts";
 import { continueTrace, inSpan } from "../../telemetry/trace.ts";
 import { findTicketsToRefresh } from "./poll.ts";
@@ -12,7 +13,7 @@ const MOST_AT_ONCE = 2;
 
 /** Keeps the briefings of `context.projects` up to date, on each ticket event and by polling for missed events. */
 export async function runContextAgent(services: Services, options: WorkerOptions): Promise<void> {
-  const handle = ({ ticket }: TicketMessage): Promise<void> => refreshAndLog(services, ticket);
+  const handle = ({ ticket }: TicketMessage): Promise<void> => refreshAndLog(services, ticket, "when-ready");
   const concurrency = Math.min(options.concurrency, MOST_AT_ONCE);
   await Promise.all([
     services.bus.work(contextChanged, { handle }, { ...options, concurrency }),
@@ -20,8 +21,8 @@ export async function runContextAgent(services: Services, options: WorkerOptions
   ]);
 }
 
-async function refreshAndLog(services: Services, ticket: string): Promise<void> {
-  const refreshed = await refreshBriefing(services, ticket, "when-ready");
+async function refreshAndLog(services: Services, ticket: string, mode: RefreshMode): Promise<void> {
+  const refreshed = await refreshBriefing(services, ticket, mode);
   if (refreshed.result !== "built") return;
   const { ticket: key, score, grade, failures } = refreshed.briefing;
   services.log.info({ ticket: key, score }, `${key} has a new briefing: ${grade}.`);
@@ -48,7 +49,7 @@ async function poll(services: Services, periodMs: number, signal: AbortSignal): 
   if (!(await services.store.leases.claim("poll:context", periodMs))) return;
   for (const ticket of await inSpan("poll context", {}, () => findTicketsToRefresh(services))) {
     if (signal.aborted) return;
-    await continueTrace({}, () => refreshAndLog(services, ticket)).catch((error: unknown) => {
+    await continueTrace({}, () => refreshAndLog(services, ticket, "polled")).catch((error: unknown) => {
       services.log.warn({ ticket }, `${ticket} could not be briefed now: ${messageOf(error)}`);
     });
   }

@@ -97,6 +97,6 @@ function chooseRefreshStep(
   { digest, isDone, occasion, now }: { digest: string; isDone: boolean; occasion: RefreshMode; now: Date },
 ): "build" | "keep" | "shelve" {
   if (occasion === "anew") return "build";
-  if (isDone && occasion === "when-ready") return "shelve";
+  if (isDone && occasion !== "now") return "shelve";
   return stored.digest === digest && now < briefingExpiryOf(stored) ? "keep" : "build";
 }

@@ -25,7 +25,7 @@ export async function handlePullCommands(leased: LeasedJob, threads: readonly Au
     } else if (command === "stop" && job.state !== "paused" && !hasEnded(job.state)) {
       await leased.update({ ...pausedBy(job, comment.author), review: enqueueReplies(job.review, [], [key]) });
     } else {
-      await leased.update({ review: answered(await explainJob(services, job, "pull")) });
+      await leased.update({ review: answered(await explainJob(services, job)) });
     }
   }
 }

@@ -1,4 +1,5 @@
 import { digest } from "../../base/digest.ts";
+import { escapeMarkdown, inlineCode } from "../../base/markdown/markdown.ts";
 import type { Comment } from "../../domain/comment.ts";
 import type { ReviewThread, ThreadAnchor } from "../../domain/forge.ts";
 import type { Person } from "../../domain/person.ts";
@@ -8,8 +9,10 @@ import { parseCommentCommand } from "../../jobs/lifecycle/comment-commands.ts";
 import { findDuplicateComments } from "../../jobs/lifecycle/duplicate-comments.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { type ConfiguredRepo, configuredRepoOf } from "../../jobs/services.ts";
+import { hasEnded } from "../../jobs/states.ts";
 import { followLines } from "../../workspace/git/follow-lines.ts";
 import { readTextIfAny } from "../toolkit/reading-tools.ts";
+import { enqueueCommentOnce } from "./outbox.ts";
 
 /** A thread with only AEA's comments and those of authorized people. Nobody else's words reach the model. */
 export interface AuthorizedThread extends ReviewThread {
@@ -82,7 +85,7 @@ function unanswered(waiting: readonly Comment[], marks: ReadonlySet<string | und
  * access.
  */
 function createAuthorizationCheck(
-  { services, job }: LeasedJob,
+  leased: LeasedJob,
   { forge, obey, ignore, name }: ConfiguredRepo,
 ): (person: Person) => Promise<boolean> {
   const asked = new Map<string, boolean>();
@@ -94,8 +97,11 @@ function createAuthorizationCheck(
       const mayWrite = await forge.mayWrite(person);
       asked.set(person.id, mayWrite === true);
       if (mayWrite === undefined) {
-        const advice = `To have them obeyed, add ${person.id} to "obey" for ${name} in aea.yaml.`;
-        services.log.warn({ ticket: job.ticket }, `The forge will not say whether ${person.name} may write. ${advice}`);
+        const advice = `To have them obeyed, add ${inlineCode(person.id)} to \`obey\` for ${inlineCode(name)} in aea.yaml.`;
+        const notice = `AEA does not act on comments by ${escapeMarkdown(person.name)}: the forge will not say whether they may write. ${advice}`;
+        leased.services.log.warn({ ticket: leased.job.ticket }, notice);
+        // Once for the pull request, so that outsiders cannot fill it with replies.
+        if (!hasEnded(leased.job.state)) await enqueueCommentOnce(leased, "unknown-access", notice);
       }
     }
     return asked.get(person.id) === true;

@@ -9,6 +9,7 @@ import { defineRoute } from "./route.ts";
 /** NATS says at once when no process has a role, so a page need not wait long for one that is only busy. */
 const ROLE_TIMEOUT_MS = 250;
 const MAX_COUNTED = 100;
+const MAX_FAILING = 3;
 const counted = z.int().describe(`Counted up to ${MAX_COUNTED}.`);
 
 export const installationSchema = z.object({
@@ -16,6 +17,9 @@ export const installationSchema = z.object({
   repositories: z.array(z.string()).describe("The allow-list."),
   bus: z.boolean().describe("NATS is connected."),
   down: z.array(z.string()).describe("The roles that no process has. Empty without NATS, or until Jira is set up."),
+  failing: z
+    .array(z.object({ error: z.string(), nextAt: z.iso.datetime() }))
+    .describe(`Up to ${MAX_FAILING} failures that belong to no job: of a poll, or of a ticket that has no job yet.`),
   counts: z.object({ needsPerson: counted, active: counted, deadLetters: counted }),
 });
 
@@ -28,6 +32,10 @@ const installation = defineRoute({
     missing,
     bus: bus.isUp(),
     down: services && bus.isUp() ? await findRolesDown(bus, roles) : [],
+    failing: (await store.retries.withoutJob(MAX_FAILING)).map((each) => ({
+      ...each,
+      nextAt: each.nextAt.toISOString(),
+    })),
     repositories: repositories.map(({ name }) => name),
     counts: {
       needsPerson: await store.views.countJobs({ needsPerson: true }, MAX_COUNTED),

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { ticketForExperts } from "../../agents/classifier/approval.ts";
 import { filterToAuthorized } from "../../agents/classifier/authorized-ticket.ts";
-import { ticketPermissionsFor } from "../../agents/classifier/permissions.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Job, JobAction } from "../../jobs/job.ts";
 import { approvePlan, cancelJob, rejectPlan, retryJob, submitTicket } from "../../jobs/lifecycle/operator-actions.ts";
 import type { Services } from "../../jobs/services.ts";
 import { JOB_STATES } from "../../jobs/states.ts";
+import { ticketPermissionsFor } from "../../jobs/ticket-permissions.ts";
 import { actorSchema, jobDetailSchema, jobParamsSchema, ticketKeyParamSchema } from "./job-schemas.ts";
 import { findJob, readJobDetail } from "./jobs.ts";
 import { type ApiRoute, defineRoute, NotFound, requireServices } from "./route.ts";

@@ -1,8 +1,9 @@
 import { digest } from "../../base/digest.ts";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, TransientError } from "../../base/errors.ts";
 import { pullChanged } from "../../bus/topics.ts";
 import type { Job } from "../../jobs/job.ts";
 import type { ConfiguredRepo, Services } from "../../jobs/services.ts";
+import { isWithReviewer } from "../../jobs/states.ts";
 
 /** The pause between two polls of CI, as a fraction of the time for which it has not changed. */
 const BACKOFF_SHARE = 1 / 4;
@@ -11,6 +12,12 @@ const MAX_BACKOFF_SECONDS = 15 * 60;
  * The budget charged for a poll whose requests were all free (304). They still count towards GitHub's per-minute limit.
  */
 const MIN_POLL_COST = 0.2;
+const FAILURES_NAMED = 3;
+/**
+ * No stamp shows an edit to an old comment. So pull requests that have not been read for `afterMs` take turns to be read
+ * anyway, one in each `everySeconds`.
+ */
+const REREAD = { afterMs: 15 * 60_000, everySeconds: 5 * 60 };
 
 /**
  * One thing to poll: a repository's open pull requests, or the CI of one. It gives a stamp for each pull request that
@@ -27,7 +34,7 @@ interface PollTarget {
 interface PollState {
   readonly polledIn: number;
   readonly changedIn: number;
-  readonly stamps: ReadonlyMap<number, string>;
+  readonly stamps: Map<number, string>;
 }
 
 /**
@@ -77,26 +84,36 @@ export function createForgePoll(
 
   return async () => {
     const targets: PollTarget[] = [];
+    const unread: Job[] = [];
     for (const configured of services.repositories.filter((each) => each.host === host)) {
-      targets.push(...pollTargetsOf(configured, await services.store.jobs.withOpenPull(configured.name)));
+      const jobs = await services.store.jobs.withOpenPull(configured.name);
+      targets.push(...pollTargetsOf(configured, jobs));
+      unread.push(
+        ...jobs.filter(({ state, watch }) => isWithReviewer(state) && watch.readAt < Date.now() - REREAD.afterMs),
+      );
     }
     const wanted = new Set(targets.map(({ name }) => name));
     seen = new Map([...seen].filter(([name]) => wanted.has(name)));
 
     round++;
+    if (round % Math.ceil(REREAD.everySeconds / seconds) === 0) {
+      // The next poll that succeeds takes a missing stamp for a change.
+      const [oldest] = unread.toSorted((one, other) => one.watch.readAt - other.watch.readAt);
+      if (oldest?.repo && oldest.pull) seen.get(oldest.repo)?.stamps.delete(oldest.pull.number);
+    }
     // Overspending is carried into the next round, and unused budget is not.
     budget = Math.min(budget, 1) + earned;
     const due = targets.filter((target) => urgency(target) >= 1).sort((one, other) => urgency(other) - urgency(one));
+    const failures: string[] = [];
     while (budget >= 1) {
       // The two kinds take turns, so that neither starves the other.
       const next = due.findIndex(({ kind }) => kind !== lastKind);
       const [target] = due.splice(Math.max(0, next), 1);
-      if (!target) return;
+      if (!target) break;
       lastKind = target.kind;
-      await pollTarget(target).catch((error: unknown) =>
-        services.log.warn(`Polling ${target.name} failed: ${messageOf(error)}`),
-      );
+      await pollTarget(target).catch((error: unknown) => failures.push(`${target.name}: ${messageOf(error)}`));
     }
+    if (failures.length > 0) throw new TransientError(failures.slice(0, FAILURES_NAMED).join("\n"));
   };
 }
 

@@ -13,6 +13,8 @@ import { createForgePoll } from "./poll-forge.ts";
  */
 const STALLED_AFTER_LEASES = 4;
 
+type Poll = () => Promise<void>;
+
 export interface PollerSettings {
   readonly seconds: number;
   readonly leaseSeconds: number;
@@ -30,19 +32,35 @@ export async function runPoller(
   signal: AbortSignal,
 ): Promise<void> {
   const periodMs = seconds * 1000;
-  const polls = new Map([
-    ["tracker", createTrackerPoll(services)],
-    ["jobs", () => requeueStalledJobs(services, STALLED_AFTER_LEASES * leaseSeconds * 1000)],
+  const polls = new Map<string, () => Poll>([
+    ["tracker", () => createTrackerPoll(services)],
+    ["jobs", () => () => requeueStalledJobs(services, STALLED_AFTER_LEASES * leaseSeconds * 1000)],
     ...[...looksPerHour].map(
-      ([host, rate]) => [`forge:${host}`, createForgePoll(services, host, rate, seconds)] as const,
+      ([host, rate]) => [`forge:${host}`, () => createForgePoll(services, host, rate, seconds)] as const,
     ),
   ]);
 
-  async function keepPolling(name: string, poll: () => Promise<void>): Promise<void> {
+  /** Runs a poll, and keeps its failure for the dashboard until one succeeds. */
+  async function pollAndRecord(name: string, poll: Poll): Promise<void> {
+    const key = { worker: "poller", about: name };
+    try {
+      await inSpan(`poll ${name}`, {}, poll);
+    } catch (cause) {
+      const error = services.scrub(`Polling failed: ${messageOf(cause)}`);
+      await services.store.retries.record(key, { job: null, error, tries: 1, pauseMs: periodMs });
+      throw cause;
+    }
+    await services.store.retries.clear(key);
+  }
+
+  async function keepPolling(name: string, createPoll: () => Poll): Promise<void> {
+    let [poll, reconnects] = [createPoll(), services.bus.reconnects()];
     while (!signal.aborted) {
+      // A poll remembers what it has published, which NATS may have lost if it restarted.
+      if (services.bus.reconnects() !== reconnects) [poll, reconnects] = [createPoll(), services.bus.reconnects()];
       try {
         // However many replicas poll, a service is asked once in each period.
-        if (await services.store.leases.claim(`poll:${name}`, periodMs)) await inSpan(`poll ${name}`, {}, poll);
+        if (await services.store.leases.claim(`poll:${name}`, periodMs)) await pollAndRecord(name, poll);
       } catch (error) {
         services.log.warn(`Polling the ${name} failed: ${messageOf(error)}`);
       }
@@ -50,38 +68,48 @@ export async function runPoller(
     }
   }
 
-  await Promise.all([...polls].map(([name, poll]) => keepPolling(name, poll)));
+  await Promise.all([...polls].map(([name, createPoll]) => keepPolling(name, createPoll)));
 }
 
 /** How far consecutive polls overlap. Jira's search counts in whole minutes, and its index lags behind writes. */
 const OVERLAP_MINUTES = 5;
-const TRACKER_CURSOR = "tracker";
+const CURSORS = {
+  /** When the last poll began. */
+  polled: "tracker",
+  /** The classifier has handled every change before this time. */
+  handled: "tracker:handled",
+  /** When the queue that holds the later ones was made. */
+  queue: "tracker:queue",
+};
 
 /**
  * Creates the function that polls Jira, and publishes every ticket that changed since the last poll, however long the
- * service was down.
+ * service was down. A ticket with no job yet exists only as a message, so if NATS has lost the classifier's queue, the
+ * poll goes back to when that was last seen empty.
  */
-export function createTrackerPoll({ tracker, repositories, store, bus, policy }: Services): () => Promise<void> {
+export function createTrackerPoll({ tracker, repositories, store: { records }, bus, policy }: Services): Poll {
   const projects = [...new Set(repositories.flatMap((configured) => configured.projects))];
   const routing = { bus, repositories, briefed: policy.context.projects };
   let stamps = new Map<string, string>();
-  let reconnects = bus.reconnects();
 
   return async () => {
     if (projects.length === 0) return;
     const began = new Date();
-    const since = (await store.records.cursor(TRACKER_CURSOR)) ?? began;
+    const { depth, createdAt } = await bus.inspect(ticketChanged);
+    const isNewQueue = (await records.cursor(CURSORS.queue))?.getTime() !== createdAt.getTime();
+    const handled = await records.cursor(CURSORS.handled);
+    const since = (isNewQueue && handled) || (await records.cursor(CURSORS.polled)) || began;
     const minutes = Math.ceil((began.getTime() - since.getTime()) / 60_000) + OVERLAP_MINUTES;
     const changed = await tracker.recentlyChanged(projects, minutes);
-    // A ticket with no job yet exists only as a message, so recent ones are sent again in case NATS has lost them.
-    if (bus.reconnects() !== reconnects) stamps.clear();
-    reconnects = bus.reconnects();
     for (const { key, stamp } of changed) {
+      if (!isNewQueue && stamps.get(key) === stamp) continue;
       // Each ticket gets a trace of its own.
-      if (stamps.get(key) !== stamp) await continueTrace({}, () => publishTicketHint(routing, { ticket: key }));
+      await continueTrace({}, () => publishTicketHint(routing, { ticket: key }));
     }
     stamps = new Map(changed.map(({ key, stamp }) => [key, stamp]));
-    await store.records.moveCursor(TRACKER_CURSOR, began);
+    if (depth === 0 || !handled) await records.moveCursor(CURSORS.handled, since);
+    await records.moveCursor(CURSORS.polled, began);
+    if (isNewQueue) await records.moveCursor(CURSORS.queue, createdAt);
   };
 }
 

@@ -35,7 +35,7 @@ export async function pollBriefings(
 }
 
 async function refreshTicket(briefings: BriefingService, ticket: string): Promise<BriefingPollEntry> {
-  const refreshed = await briefings.refresh(ticket, "when-ready");
+  const refreshed = await briefings.refresh(ticket, "polled");
   if (refreshed.result === "skipped") return { ticket, result: refreshed.result, note: refreshed.reason };
   return { ticket, result: refreshed.result, score: refreshed.briefing.score, note: formatScore(refreshed.briefing) };
 }

@@ -5,7 +5,7 @@ import { BitbucketCloudAccount, type BitbucketCloudPull } from "./schemas.ts";
 
 /** Identifies the bot's own account and checks other people's access, for one credential. */
 export interface BitbucketCloudAccounts {
-  /** The ids that our own account goes by on this pull request. */
+  /** The ids that our own accounts go by on a pull request from one of our branches. */
   ownIds(pull: BitbucketCloudPull): Promise<string[]>;
   /** Learns our own account from the author of something that we have just posted. */
   wroteAs(account: BitbucketCloudAccount | undefined): void;
@@ -29,9 +29,10 @@ export function createBitbucketCloudAccounts(
         hasAsked = true;
         own ??= user && idsOf(user);
       }
-      if (own) return author && idsOf(author).some((id) => own?.includes(id)) ? idsOf(author) : own;
-      // Until its first write an access token is known only as the author of our pull requests, which is never a person.
-      return author?.type === "app_user" && author.kind?.endsWith("access_token") ? idsOf(author) : [];
+      // Our jobs' pull requests come from our own branches. A token that opened one is ours, or was until it was replaced.
+      const isToken = author?.type === "app_user" && author.kind?.endsWith("access_token");
+      const isOurs = author && (isToken || idsOf(author).some((id) => own?.includes(id)));
+      return [...(own ?? []), ...(isOurs ? idsOf(author) : [])];
     },
 
     wroteAs(account) {

@@ -47,7 +47,8 @@ export async function deleteBitbucketCloudComment(
   number: number,
   id: string,
 ): Promise<void> {
-  await ignoreStatuses([404], client.send("DELETE", base + urlPath`/pullrequests/${number}/comments/${id}`));
+  // 403 is for a comment that we wrote with an earlier token.
+  await ignoreStatuses([403, 404], client.send("DELETE", base + urlPath`/pullrequests/${number}/comments/${id}`));
 }
 
 export async function resolveBitbucketCloudThread(

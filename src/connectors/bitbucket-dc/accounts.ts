@@ -13,9 +13,10 @@ export async function fetchBitbucketDcUsername(client: HttpClient): Promise<stri
   );
 }
 
-export function bitbucketDcPersonOf(user: BitbucketDcUser, self: string): Person {
+export function bitbucketDcPersonOf(user: BitbucketDcUser, ...ownNames: readonly string[]): Person {
+  const isOurs = ownNames.some((name) => isBitbucketDcUser(user, name));
   const other = user.type === "SERVICE" ? "bot" : "person";
-  return { id: user.name, name: user.displayName ?? user.name, kind: isBitbucketDcUser(user, self) ? "self" : other };
+  return { id: user.name, name: user.displayName ?? user.name, kind: isOurs ? "self" : other };
 }
 
 export function isBitbucketDcUser(user: BitbucketDcUser, name: string): boolean {

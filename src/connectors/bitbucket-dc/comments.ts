@@ -31,7 +31,7 @@ export async function postBitbucketDcComment(
   });
 }
 
-/** Deletes a comment, unless it has replies, in which case Bitbucket cannot. */
+/** Deletes a comment, unless Bitbucket refuses: it has replies, or we wrote it with an earlier token. */
 export async function deleteBitbucketDcComment(
   { client, pulls }: BitbucketDcRepo,
   number: number,
@@ -42,7 +42,7 @@ export async function deleteBitbucketDcComment(
     const { version, comments } = await client.json(BitbucketDcComment, "GET", target);
     if (!comments?.length) await client.send("DELETE", target, { query: { version } });
   };
-  await ignoreStatuses([404], retryOnVersionConflict(remove));
+  await ignoreStatuses([401, 403, 404], retryOnVersionConflict(remove));
 }
 
 export async function resolveBitbucketDcThread(

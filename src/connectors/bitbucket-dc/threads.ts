@@ -18,14 +18,17 @@ export async function listBitbucketDcThreads(repo: BitbucketDcRepo, number: numb
   );
   const activities = newestFirst.toReversed();
   const self = await repo.self();
-  return addChangeRequestThreads(commentThreads(activities, self), changeRequests(activities, self));
+  // A token that opened the pull request is ours, or was until it was replaced.
+  const opener = activities.find(({ action }) => action === "OPENED")?.user;
+  const ownNames = opener?.type === "SERVICE" ? [self, opener.name] : [self];
+  return addChangeRequestThreads(commentThreads(activities, ownNames), changeRequests(activities, self));
 }
 
 /**
  * Builds threads from the activity log. The entry that added a comment holds it as it is now, with its replies. Later
  * entries may hold them again.
  */
-function commentThreads(activities: readonly BitbucketDcActivity[], self: string): ReviewThread[] {
+function commentThreads(activities: readonly BitbucketDcActivity[], ownNames: readonly string[]): ReviewThread[] {
   const done = new Set(
     activities.filter((entry) => entry.commentAction === "DELETED").map((entry) => entry.comment?.id),
   );
@@ -45,7 +48,7 @@ function commentThreads(activities: readonly BitbucketDcActivity[], self: string
       members.push(comment);
       pending.push(...(comment.comments ?? []));
     }
-    const comments = members.sort((a, b) => a.id - b.id).map((comment) => commentOf(comment, self));
+    const comments = members.sort((a, b) => a.id - b.id).map((comment) => commentOf(comment, ownNames));
     if (comments.length > 0) found.push(threadOf(root, anchor, comments));
   }
 
@@ -65,9 +68,15 @@ function threadOf(
   return { ...common, kind: anchor ? "inline" : "conversation", resolved: root.threadResolved ?? false };
 }
 
-function commentOf({ id, author, text, createdDate, updatedDate }: BitbucketDcComment, self: string): Comment {
+function commentOf(
+  { id, author, text, createdDate, updatedDate }: BitbucketDcComment,
+  ownNames: readonly string[],
+): Comment {
   const at = updatedDate ?? createdDate;
-  return parseBitbucketComment({ id: String(id), author: bitbucketDcPersonOf(author, self), body: text, at }, [self]);
+  return parseBitbucketComment(
+    { id: String(id), author: bitbucketDcPersonOf(author, ...ownNames), body: text, at },
+    ownNames,
+  );
 }
 
 function isTask({ severity }: BitbucketDcComment): boolean {

@@ -39,7 +39,7 @@ export function addChangeRequestThreads(
  */
 function hasNoComments({ author, at }: BitbucketChangeRequest, comments: readonly Comment[]): boolean {
   const ours = comments
-    .filter((comment) => comment.author.kind === "self")
+    .filter((comment) => comment.author.kind === "self" || comment.mark !== undefined)
     .map((comment) => comment.at)
     .sort();
   const from = ours.findLast((time) => time <= at) ?? "";

@@ -5,7 +5,7 @@ import { escapeMarkdown, joinBlocks } from "../../base/markdown/markdown.ts";
 import { truncateToLine } from "../../base/truncate.ts";
 import type { Comment, CommentDraft } from "../../domain/comment.ts";
 import type { ReviewThread } from "../../domain/forge.ts";
-import { parseForgeComment } from "../forge-text/body.ts";
+import { attributeMark, parseForgeComment } from "../forge-text/body.ts";
 import { rewriteOutsideCode } from "../forge-text/outside-code.ts";
 
 const QUOTE_LIMIT = 200;
@@ -13,8 +13,8 @@ const QUOTE_LIMIT = 200;
 const MENTION = /(?<![\w@])@(?:\{\{?([\w:-]+)\}?\}|"([^"\n]{1,255})"|([\w.-]*\w))/g;
 
 /**
- * Parses a Bitbucket comment. A mention of any of `ownNames` becomes `@aea`, and the hidden mark is kept only if we
- * wrote the comment.
+ * Parses a Bitbucket comment. A mention of any of `ownNames` becomes `@aea`. Any bot's mark counts, because each
+ * access token is an account of its own, and what we wrote with an earlier one must not be written again.
  */
 export function parseBitbucketComment(written: Omit<Comment, "mark">, ownNames: readonly string[]): Comment {
   const { body, mark } = parseForgeComment(written.body);
@@ -24,7 +24,7 @@ export function parseBitbucketComment(written: Omit<Comment, "mark">, ownNames: 
       isOurs(id ?? quoted ?? bare) ? "@aea" : mention,
     ),
   );
-  return { ...written, body: addressed, ...(mark && written.author.kind === "self" && { mark }) };
+  return { ...written, body: addressed, ...attributeMark(written.author, mark, ["self", "bot"]) };
 }
 
 /** Starts a reply with a quotation of what it answers, for threads that Bitbucket cannot reply under. */

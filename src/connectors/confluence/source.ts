@@ -1,10 +1,12 @@
 import { decodeHTML } from "entities";
 import { z } from "zod";
 import { PermanentError } from "../../base/errors.ts";
+import { memoizeAsync } from "../../base/memoize.ts";
 import { basicAuthorization, withoutTrailingSlash } from "../../base/network.ts";
 import { type ContextSource, type SearchTopic, stripSearchOperators } from "../../domain/context-source.ts";
 import { createHttpClient, type HttpClient, ignoreStatuses, urlPath } from "../http/client.ts";
 import type { Fetch } from "../http/transport.ts";
+import { isCloudSpaceOpen, isDataCenterSpaceOpen, spaceSchema } from "./spaces.ts";
 
 export interface ConfluenceSettings {
   /** Where people browse. On Cloud it ends in `/wiki`. */
@@ -14,7 +16,7 @@ export interface ConfluenceSettings {
   /** The account's e-mail address, for Cloud only. */
   readonly email?: string;
   readonly token: string;
-  /** The keys of the spaces to search. With none, every space but the personal ones is searched. */
+  /** The keys of the spaces to search. With none, those count that every user may view. */
   readonly spaces: readonly string[];
 }
 
@@ -27,7 +29,7 @@ const hit = z.object({
   content: z.object({
     id: z.string(),
     title: z.string(),
-    space: z.object({ key: z.string() }),
+    space: spaceSchema,
     ancestors: z.array(z.object({ id: z.string() })),
     body: z.object({ storage: z.object({ value: z.string() }).optional() }).optional(),
   }),
@@ -42,9 +44,27 @@ const user = z.object({ type: z.string() });
 export function createConfluenceSource(settings: ConfluenceSettings, fetch: Fetch): ContextSource {
   const { url, apiUrl, email, token, spaces } = settings;
   const site = withoutTrailingSlash(url);
-  const baseUrl = `${withoutTrailingSlash(apiUrl ?? url)}/rest/api`;
+  const baseUrl = apiUrl ?? url;
   const authorization = email ? basicAuthorization(email, token) : `Bearer ${token}`;
   const client = createHttpClient({ service: "Confluence", baseUrl, authorization }, fetch);
+
+  /** Keeps the pages of spaces that every user may view. A personal space counts only if it is listed. */
+  async function filterToOpenSpaces(found: readonly Hit[]): Promise<Hit[]> {
+    const verdicts = new Map<string, boolean | undefined>();
+    for (const { space } of found.map(({ content }) => content)) {
+      if (space.key.startsWith("~") || verdicts.has(space.key)) continue;
+      verdicts.set(
+        space.key,
+        await (email ? isCloudSpaceOpen(client, site, space) : isDataCenterSpaceOpen(client, space)),
+      );
+    }
+    if (verdicts.size > 0 && [...verdicts.values()].every((verdict) => verdict === undefined)) {
+      throw new PermanentError(
+        "Confluence does not tell AEA who may view its spaces. List the open ones in context.confluenceSpaces.",
+      );
+    }
+    return found.filter(({ content }) => verdicts.get(content.space.key));
+  }
 
   return {
     name: "Confluence",
@@ -53,12 +73,13 @@ export function createConfluenceSource(settings: ConfluenceSettings, fetch: Fetc
       const cql = cqlFor(topic, spaces);
       if (!cql) return [];
       const query = { cql, limit: PAGES, expand: "content.body.storage,content.space,content.ancestors" };
-      const { results } = await client.json(hits, "GET", "/search", { query });
+      const { results } = await client.json(hits, "GET", "/rest/api/search", { query });
       // A bad token may be taken for an anonymous visitor, who finds nothing.
-      if (results.length === 0 && (await client.json(user, "GET", "/user/current")).type === "anonymous") {
+      if (results.length === 0 && (await client.json(user, "GET", "/rest/api/user/current")).type === "anonymous") {
         throw new PermanentError("Confluence does not accept CONFLUENCE_API_TOKEN, which may have expired.");
       }
-      return (await filterUnrestricted(client, results, spaces)).map(({ url: address, excerpt, content }) => ({
+      const shared = spaces.length > 0 ? results : await filterToOpenSpaces(results);
+      return (await filterUnrestricted(client, shared)).map(({ url: address, excerpt, content }) => ({
         label: `Confluence: ${content.title}`,
         url: `${site}/${address.replace(/^\//, "")}`,
         passages: paragraphsOf(content.body?.storage?.value ?? excerpt?.replace(/@@@(?:end)?hl@@@/g, "") ?? ""),
@@ -71,26 +92,12 @@ export function createConfluenceSource(settings: ConfluenceSettings, fetch: Fetc
  * Keeps the pages that have no read restriction, of their own or inherited from an ancestor. Restrictions are fetched
  * separately, since one draft among the ancestors makes a search fail.
  */
-async function filterUnrestricted(
-  client: HttpClient,
-  found: readonly Hit[],
-  spaces: readonly string[],
-): Promise<Hit[]> {
-  const verdicts = new Map<string, boolean>();
-
-  async function areOpen(ids: readonly string[]): Promise<boolean> {
-    for (const id of ids) {
-      if (!verdicts.has(id)) verdicts.set(id, await isOpen(client, id));
-      if (!verdicts.get(id)) return false;
-    }
-    return true;
-  }
-
+async function filterUnrestricted(client: HttpClient, found: readonly Hit[]): Promise<Hit[]> {
+  const isPageOpen = memoizeAsync((id: string) => isOpen(client, id));
   const open: Hit[] = [];
   for (const each of found) {
-    const { id, space, ancestors } = each.content;
-    const isPersonal = space.key.startsWith("~") && spaces.length === 0;
-    if (!isPersonal && (await areOpen([...ancestors.map((page) => page.id), id]))) open.push(each);
+    const verdicts = await Promise.all([...each.content.ancestors, each.content].map(({ id }) => isPageOpen(id)));
+    if (verdicts.every(Boolean)) open.push(each);
   }
   return open;
 }
@@ -98,7 +105,7 @@ async function filterUnrestricted(
 /** Whether a page has no read restriction. False too if Confluence does not say. */
 async function isOpen(client: HttpClient, id: string): Promise<boolean> {
   const query = { expand: "restrictions.user,restrictions.group" };
-  const asked = client.json(readers, "GET", urlPath`/content/${id}/restriction/byOperation/read`, { query });
+  const asked = client.json(readers, "GET", urlPath`/rest/api/content/${id}/restriction/byOperation/read`, { query });
   const restrictions = (await ignoreStatuses([403, 404], asked))?.restrictions;
   return restrictions?.user.results.length === 0 && restrictions.group.results.length === 0;
 }

@@ -1,6 +1,8 @@
 import { defuseTriggers } from "../../base/defuse-triggers.ts";
 import { joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import { truncateAtWord, truncateToLine } from "../../base/truncate.ts";
+import type { Comment } from "../../domain/comment.ts";
+import type { Person } from "../../domain/person.ts";
 import { stripHiddenMarkdown } from "./hidden-text.ts";
 import { sanitizeForgeMarkdown } from "./sanitize.ts";
 
@@ -56,9 +58,19 @@ export function formatPullDescription(
 }
 
 /**
- * Parses a forge's comment into the text that a reader sees and its hidden mark. Anyone can write a mark, so trust it
- * only from our own account.
+ * Decides what a comment's mark proves, since anyone can write one. It counts from the kinds of account in `trusted`. A
+ * person's comment with a mark is taken for a bot's and so is not obeyed: that account may once have been ours.
  */
+export function attributeMark(
+  author: Person,
+  mark: string | undefined,
+  trusted: readonly Person["kind"][],
+): Pick<Comment, "author" | "mark"> {
+  if (mark === undefined) return { author };
+  return trusted.includes(author.kind) ? { author, mark } : { author: { ...author, kind: "bot" } };
+}
+
+/** Parses a forge's comment into the text that a reader sees and its hidden mark, which `attributeMark` must judge. */
 export function parseForgeComment(raw: string): { body: Markdown; mark?: string } {
   const mark = MARK_LINE.exec(raw.trimEnd())?.[1];
   const body =

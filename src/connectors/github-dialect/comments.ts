@@ -3,7 +3,7 @@ import { PermanentError } from "../../base/errors.ts";
 import { markdownLink } from "../../base/markdown/markdown.ts";
 import type { Comment, CommentDraft } from "../../domain/comment.ts";
 import type { ReviewThread } from "../../domain/forge.ts";
-import { formatForgeText, parseForgeComment } from "../forge-text/body.ts";
+import { attributeMark, formatForgeText, parseForgeComment } from "../forge-text/body.ts";
 import { timestampSchema } from "../http/validate-response.ts";
 import { GitHubStyleAccount, githubStylePersonOf } from "./accounts.ts";
 
@@ -25,8 +25,7 @@ export function githubStyleCommentOf(
 ): Comment {
   const author = githubStylePersonOf(remark.user, self);
   const { body, mark } = parseForgeComment(remark.body);
-  const comment = { id: `${kind}-${remark.id}`, author, body, at: remark.updated_at };
-  return author.kind === "self" && mark ? { ...comment, mark } : comment;
+  return { id: `${kind}-${remark.id}`, body, at: remark.updated_at, ...attributeMark(author, mark, ["self"]) };
 }
 
 export function parseCommentId(id: string): { kind: string; number: number } {

@@ -40,28 +40,29 @@ export function createTicketDetailsReader(api: JiraApi): Tracker["details"] {
   let known: { fields: z.infer<typeof fieldList>; until: number } | undefined;
 
   /**
-   * Finds the ids of the fields that have this name or id. Each team-managed project has a field of its own under the
+   * Finds the fields that have this name or id. Each team-managed project has a field of its own under the
    * same name.
    */
-  async function idsOf(field: string): Promise<string[]> {
+  async function fieldsNamed(field: string): Promise<z.infer<typeof fieldList>> {
     if (!known || known.until < Date.now()) {
       await api.self();
       known = { fields: await api.json(fieldList, "GET", "/field"), until: Date.now() + FIELD_LIST_MS };
     }
-    const named = known.fields.filter(({ id, name }) => id === field || name.toLowerCase() === field.toLowerCase());
-    return named.map(({ id }) => id);
+    return known.fields.filter(({ id, name }) => id === field || name.toLowerCase() === field.toLowerCase());
   }
 
   return async (key, criteriaField) => {
-    const ids = await idsOf(criteriaField);
-    const query = { fields: [...FIELDS, ...ids].join(",") };
+    const named = await fieldsNamed(criteriaField);
+    const query = { fields: [...FIELDS, ...named.map(({ id }) => id)].join(",") };
     const issue = await api.unlessGone(api.json(issueSchema, "GET", urlPath`/issue/${key}`, { query }));
     if (!issue) return undefined;
     const { fields } = issue;
+    const filled = named.find(({ id }) => textOf(fields[id]));
     return {
       restricted: Boolean(fields.security),
       components: (fields.components ?? []).map(({ name }) => stripInvisibleCharacters(name)),
-      criteria: ids.map((id) => textOf(fields[id])).find(Boolean) ?? "",
+      criteria: filled ? textOf(fields[filled.id]) : "",
+      criteriaField: api.isCloud ? filled?.id : filled?.name,
       links: linksIn(fields),
     };
   };

@@ -76,6 +76,14 @@ export function jiraIssueToTicket(issue: JiraIssue, selfId?: string): Ticket {
     [fields.reporter, fields.creator, ...comments.map(({ author }) => author)],
     selfId,
   );
+  const restrictedComments = sortByCreated(fields.comment?.comments ?? [])
+    .filter((comment) => selfId && !isReadable(comment, selfId))
+    .map((comment, index) => {
+      const { id, author, at } = toComment({ ...comment, body: null }, index, nameOf, selfId);
+      // It is not parsed, so that text which is never used cannot make the ticket too large.
+      const raw = JSON.stringify(comment.body ?? "").toLowerCase();
+      return { id, author, at, mentionsAea: /@aea\b/.test(raw) || raw.includes(String(selfId).toLowerCase()) };
+    });
   return {
     key,
     project: key.slice(0, key.lastIndexOf("-")),
@@ -93,6 +101,7 @@ export function jiraIssueToTicket(issue: JiraIssue, selfId?: string): Ticket {
     ...(fields.security && { securityLevel: stripInvisibleCharacters(fields.security.name) || "unnamed" }),
     ...(isInServiceProject(issue) && { inServiceProject: true }),
     comments: sortByCreated(comments).map((comment, index) => toComment(comment, index, nameOf, selfId)),
+    ...(restrictedComments.length > 0 && { restrictedComments }),
     attachments: (fields.attachment ?? []).map((attachment, index) => toAttachment(attachment, index, selfId)),
   };
 }
@@ -131,14 +140,16 @@ function property(comment: JiraComment, key: string): unknown {
 
 function toComment(comment: JiraComment, index: number, nameOf: MentionResolver, selfId: string | undefined): Comment {
   const isOurs = jiraAccountIdOf(comment.author) === selfId;
-  const mark = isOurs ? jiraCommentMarkOf(comment) : undefined;
+  const mark = jiraCommentMarkOf(comment);
+  const author = jiraPersonOf(comment.author, selfId);
   return {
     id: comment.id ?? String(index + 1),
-    author: jiraPersonOf(comment.author, selfId),
+    // Another account's mark proves nothing, but its comment is not obeyed: that account may once have been ours.
+    author: mark !== undefined && !isOurs ? { ...author, kind: "bot" } : author,
     body: jiraToMarkdown(comment.body, nameOf),
     // A file may give no dates, and then only the order is known.
     at: comment.updated ?? comment.created ?? new Date(index).toISOString(),
-    ...(mark !== undefined && { mark }),
+    ...(mark !== undefined && isOurs && { mark }),
     ...(!isOurs && isInternalComment(comment) && { internal: true }),
   };
 }

@@ -5,6 +5,9 @@ import { fetchAllPages } from "../http/pagination.ts";
 import { type JiraApi, nextPageOffset } from "./api.ts";
 import type { JiraStatusCatalog } from "./statuses.ts";
 
+/** The id of the status category Done, whose name is translated. */
+const DONE_CATEGORY = 3;
+
 const issues = z.array(z.object({ key: z.string(), fields: z.object({ updated: z.string() }) }));
 const cloudPage = z.object({ issues, nextPageToken: z.string().nullish() });
 const dataCenterPage = z.object({ issues, total: z.number() });
@@ -14,19 +17,21 @@ export async function searchRecentlyChanged(
   projects: readonly string[],
   minutes: number,
 ): Promise<{ key: string; stamp: string }[]> {
-  // A relative time needs no time zone.
-  const since = quoted(`-${Math.max(1, Math.ceil(minutes))}m`);
-  const found = await searchNewestFirst(api, projects, `updated >= ${since}`);
+  const found = await searchNewestFirst(api, projects, `updated >= ${minutesAgo(minutes)}`);
   const stamps = new Map(found.map(({ key, fields }) => [key, fields.updated]));
   return [...stamps].map(([key, stamp]) => ({ key, stamp }));
 }
 
-/** Lists the keys of the tickets in a status. It searches by status id, since JQL rejects a translated name. */
+/**
+ * Lists the keys of the tickets that are in a status, or left it in the last `minutes` and are not done. It searches by
+ * status id, since JQL rejects a translated name.
+ */
 export async function searchByStatus(
   api: JiraApi,
   statuses: JiraStatusCatalog,
   projects: readonly string[],
   name: string,
+  minutes: number,
 ): Promise<string[]> {
   if (projects.length === 0) return [];
   const named = await api.unlessGone(Promise.all(projects.map((project) => statuses.named(project, name))));
@@ -35,7 +40,8 @@ export async function searchByStatus(
     throw new PermanentError(
       `Jira shows no status ${name} in ${projects.join(" or ")}. Correct context.status in aea.yaml.`,
     );
-  const found = await searchNewestFirst(api, projects, `status in (${ids.join(", ")})`);
+  const passed = `status was in (${ids.join(", ")}) after ${minutesAgo(minutes)} AND statusCategory != ${DONE_CATEGORY}`;
+  const found = await searchNewestFirst(api, projects, `(status in (${ids.join(", ")}) OR (${passed}))`);
   return [...new Set(found.map(({ key }) => key))];
 }
 
@@ -81,6 +87,11 @@ function search(api: JiraApi, jql: string): Promise<z.infer<typeof issues>> {
     const page = await api.json(dataCenterPage, "GET", "/search", { query: { ...query, startAt } });
     return { items: page.issues, next: nextPageOffset(startAt, page.issues.length, page.total) };
   });
+}
+
+/** A relative time needs no time zone. */
+function minutesAgo(minutes: number): string {
+  return quoted(`-${Math.max(1, Math.ceil(minutes))}m`);
 }
 
 /** JQL's strings have the same escapes as JSON's. */

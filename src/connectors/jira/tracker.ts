@@ -25,7 +25,7 @@ export function createJiraTracker(settings: JiraSettings, fetch: Fetch): Tracker
     checkAccess: api.confirmToken,
     ticket: (keyOrId) => api.unlessGone(readJiraTicket(api, keyOrId)),
     recentlyChanged: (projects, minutes) => searchRecentlyChanged(api, projects, minutes),
-    inStatus: (projects, status) => searchByStatus(api, statuses, projects, status),
+    inStatus: (projects, status, minutes) => searchByStatus(api, statuses, projects, status, minutes),
     async hasStatus({ project, status }, name) {
       if (!status) return false;
       return (

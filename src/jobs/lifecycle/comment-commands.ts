@@ -28,10 +28,10 @@ export function pausedBy(job: Job, { name }: Pick<Person, "name">): Partial<Job>
 }
 
 /** Writes the answer to `@aea explain`, from the stored records alone. */
-export async function explainJob(services: Services, job: Job, place: "ticket" | "pull" = "ticket"): Promise<Markdown> {
+export async function explainJob(services: Services, job: Job): Promise<Markdown> {
   const routed = await services.store.records.classification(job.id);
   // The classifier may have read private sources in a briefing.
-  const mayTellWhy = place === "ticket" || services.policy.context.projects.length === 0;
+  const mayTellWhy = services.policy.context.projects.length === 0;
   const checks = job.work?.gate.checks.map(
     ({ name, result }) => `${escapeMarkdown(name)} ${result.replaceAll("-", " ")}`,
   );

@@ -1,3 +1,4 @@
+import type { Markdown } from "../../base/markdown/markdown.ts";
 import { renderBackground } from "../../domain/briefing-text.ts";
 import type { ChangeTester } from "../../domain/change-tester.ts";
 import { outcomeSchema, type Task } from "../../domain/expert.ts";
@@ -7,6 +8,7 @@ import { type Job, requireJobField } from "../job.ts";
 import { isCarried } from "../reconcile/carried-change.ts";
 import { configuredRepoOf, modelForJob, type Services } from "../services.ts";
 import { resolveFolder } from "../target.ts";
+import { ticketPermissionsFor } from "../ticket-permissions.ts";
 
 type TaskContext = Pick<Task, "ticket" | "model" | "folder" | "asked" | "briefing">;
 
@@ -18,14 +20,32 @@ export async function gatherTaskContext(
   ticket: Ticket,
   files: Snapshot,
 ): Promise<TaskContext> {
-  const briefing = await services.store.briefings.get(ticket.key);
   return {
     ticket,
     model: modelForJob(services, job, role, files),
     folder: resolveFolder(ticket, configuredRepoOf(services, job).path),
     asked: job.asked,
-    briefing: briefing && renderBackground(briefing, job.repo),
+    briefing: await readBackground(services, ticket, job.repo),
   };
+}
+
+/**
+ * Renders the ticket's briefing for an agent. A briefing shows the ticket whoever wrote it, so its criteria count only
+ * from a field that an authorized person set. The agent has the description already, without others' edits.
+ */
+export async function readBackground(
+  services: Pick<Services, "store" | "tracker" | "policy">,
+  ticket: Ticket,
+  repo: string | undefined,
+): Promise<Markdown | undefined> {
+  const briefing = await services.store.briefings.get(ticket.key);
+  if (!briefing) return undefined;
+  const { criteriaField, sections } = briefing;
+  const isAuthorized = criteriaField && (await ticketPermissionsFor(services, ticket).isFieldAuthorized(criteriaField));
+  return renderBackground(
+    { ...briefing, sections: sections.filter(({ name }) => name !== "criteria" || isAuthorized) },
+    repo,
+  );
 }
 
 /** Builds the task that an expert is given for the job's current run. */

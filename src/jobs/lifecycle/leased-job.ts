@@ -13,6 +13,8 @@ export interface LeasedJob {
   readonly services: Services;
   /** The job as it was last stored. */
   readonly job: Job;
+  /** The errors of the writes that Jira has refused under this lease. */
+  readonly refusals: Set<string>;
   update(changes: Partial<Job>): Promise<void>;
   /** Creates the ticket's next job, and returns it under the same lease. */
   startNextAttempt(start: Partial<Job>): Promise<LeasedJob>;
@@ -54,6 +56,7 @@ export function createLeasedJob(services: Services, lease: Lease, stored: Job): 
   }
   return {
     services: withCancellation(services, confirm),
+    refusals: new Set(),
     get job() {
       return job;
     },

@@ -7,14 +7,17 @@ import { findJobOfMessage } from "./replay-dead-letter.ts";
 
 const LONGEST_ERROR = 2000;
 
-/** Keeps, for each job, the last error and the next try of every worker that is failing at it. */
+/** Keeps the last error and the next try of every worker that is failing at a job, or at a ticket that has none yet. */
 export function createRetryObserver({ store, scrub }: Services): RetryObserver {
   return {
     async retrying(worker, body, retry) {
       // A briefing is no part of a job.
-      const job = worker === contextChanged.consumer ? undefined : await findJobOfMessage(store, { body });
-      const error = scrub(retry.error).slice(0, LONGEST_ERROR);
-      if (job) await store.retries.record(retryKeyOf(worker, body), { ...retry, error, job: job.id });
+      if (worker === contextChanged.consumer) return;
+      const job = await findJobOfMessage(store, { body });
+      const ticket = parseMessageIds(body)?.ticket;
+      if (!job && !ticket) return;
+      const error = scrub(job ? retry.error : `Looking at ${ticket} failed: ${retry.error}`).slice(0, LONGEST_ERROR);
+      await store.retries.record(retryKeyOf(worker, body), { ...retry, error, job: job?.id ?? null });
     },
     finished: (worker, body) => store.retries.clear(retryKeyOf(worker, body)),
   };

@@ -4,6 +4,7 @@ import { translatorIn } from "../../domain/language.ts";
 import type { Notifier } from "../../domain/notifier.ts";
 import { describeOpenSites } from "../changes/open-sites.ts";
 import { isPartial, type Job } from "../job.ts";
+import type { JobState } from "../states.ts";
 
 const HOW_TO_FINISH = {
   en: "Push the missing code to its branch. AEA checks each push and updates the list.",
@@ -87,18 +88,31 @@ export function describeExpertDown({ expert = "", language }: Job): Markdown {
   });
 }
 
-type Notice = Parameters<Notifier>[0];
+/**
+ * A message for the team's chat. The channel's readers may have no access to the ticket, so `detail` is fixed text.
+ * `cause` is the full reason, which is not sent: it tells one notice from the next.
+ */
+type Notice = Parameters<Notifier>[0] & { readonly cause?: Markdown };
+
+const WAITS_FOR: Partial<Record<JobState, string>> = {
+  "awaiting-repo": "Its labels name no usable repository or branch.",
+  "awaiting-answer": "AEA has asked a question on the ticket.",
+  "awaiting-approval": "A plan waits for approval.",
+  paused: "The job has stopped. The ticket says why.",
+};
 
 /** Why the job says that it needs a person, if it does. */
-function reasonsToNeedPerson(job: Job): Markdown[] {
+function reasonsToNeedPerson(job: Job): Pick<Notice, "detail" | "cause">[] {
   const { state, note, concerns, shown } = job;
-  const waits = ["awaiting-repo", "awaiting-answer", "awaiting-approval", "paused"].includes(state);
   const isUnfinished = state === "merged" && isPartial(job) && shown.stage !== "done";
   // It leaves out the list, or the chat would be told again for every site that someone writes.
-  const partial = state === "partial" ? "The change is partial. The pull request lists its open sites." : undefined;
-  return [waits || isUnfinished ? note : undefined, partial, concerns.ticket, concerns.ci].filter(
-    (why) => why !== undefined,
-  );
+  const partial = "The change is partial. The pull request lists its open sites.";
+  return [
+    { detail: isUnfinished ? "It was merged with open sites." : WAITS_FOR[state], cause: note },
+    { detail: partial, cause: state === "partial" ? partial : undefined },
+    { detail: "An edit of the ticket could not be applied to the pull request.", cause: concerns.ticket },
+    { detail: "CI has not passed. The pull request says why.", cause: concerns.ci },
+  ].filter(({ detail, cause }) => detail !== undefined && cause !== undefined);
 }
 
 /** Whether the team or the operator must see to the job. */
@@ -111,7 +125,7 @@ export function chatNoticesOf(job: Job): Notice[] {
   const { ticket, state, pull, note } = job;
   return [
     ...(pull ? [{ headline: `${ticket}: pull request ${pull.number} is open in ${job.repo}`, url: pull.url }] : []),
-    ...(state === "failed" ? [{ headline: `${ticket} failed`, detail: note }] : []),
-    ...reasonsToNeedPerson(job).map((detail) => ({ headline: `${ticket} needs a person`, detail, url: pull?.url })),
+    ...(state === "failed" ? [{ headline: `${ticket} failed`, cause: note }] : []),
+    ...reasonsToNeedPerson(job).map((why) => ({ headline: `${ticket} needs a person`, ...why, url: pull?.url })),
   ];
 }

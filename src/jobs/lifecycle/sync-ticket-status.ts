@@ -16,21 +16,28 @@ const TRIES_FOR_A_MISSING_TICKET = 35;
  */
 export async function syncTicketStatus(leased: LeasedJob): Promise<void> {
   if (leased.job.trimmed) return;
-  const refusals = new Set<string>();
-  for (const step of [syncStatusComment, linkPull, transitionTicket, notifyChat]) {
-    try {
-      await step(leased);
-    } catch (error) {
-      // A missing permission in Jira is for the operator to fix, and must not cost the pull request.
-      if (!(error instanceof PermanentError)) throw error;
-      leased.services.log.error({ ticket: leased.job.ticket }, error.message);
-      refusals.add(error.message);
-    }
-  }
+  for (const step of [syncStatusComment, linkPull, transitionTicket, notifyChat])
+    await unlessRefused(leased, step(leased));
+  const { refusals } = leased;
   if (refusals.size > 0) await scheduleSyncRetry(leased, leased.services.scrub([...refusals].join("\n")));
-  else if (leased.job.shown.refused) await markShown(leased, { refused: undefined });
   const { state, shown } = leased.job;
   if (!isAtWork(state) && shown.state !== state) await markShown(leased, { state });
+}
+
+/**
+ * Waits for a write to Jira, and returns whether it was made. A missing permission is for the operator to fix, and must
+ * not cost the job. So a refusal is kept for `syncTicketStatus`, which shows it and has the ticket handled again.
+ */
+export async function unlessRefused(leased: LeasedJob, write: Promise<unknown>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (!(error instanceof PermanentError)) throw error;
+    leased.services.log.error({ ticket: leased.job.ticket }, error.message);
+    leased.refusals.add(error.message);
+    return false;
+  }
 }
 
 /** Stores Jira's refusal for the operator to see, and has the classifier sync the ticket again after a backoff. */
@@ -118,17 +125,15 @@ async function transitionTicket(leased: LeasedJob): Promise<void> {
  * first: a crash can lose it, but never doubles it.
  */
 async function notifyChat(leased: LeasedJob): Promise<void> {
-  const { notify, scrub, log, store } = leased.services;
+  const { notify, log, store } = leased.services;
   if (!notify) return;
-  for (const notice of chatNoticesOf(leased.job)) {
+  for (const { headline, detail, cause, url } of chatNoticesOf(leased.job)) {
     const { ticket, shown, retry } = leased.job;
-    const id = digest([notice, notice.detail && retry.count]);
+    const id = digest([{ headline, detail: cause, url }, cause && retry.count]);
     if (shown.notices.includes(id)) continue;
-    const { url, securityLevel } = await store.records.ticket(ticket);
-    // The channel's readers need not be within the ticket's security level.
-    const detail = notice.detail && securityLevel === undefined ? scrub(notice.detail) : undefined;
+    const link = url ?? (await store.records.ticket(ticket)).url;
     await markShown(leased, { notices: [...shown.notices, id] });
-    await notify({ ...notice, url: notice.url ?? url, detail }).catch((error: unknown) =>
+    await notify({ headline, detail, url: link }).catch((error: unknown) =>
       log.warn({ ticket }, `The chat was not told: ${messageOf(error)}`),
     );
   }

@@ -29,7 +29,8 @@ export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise
     const branch = jobBranchName(services.policy.git.branchPrefix, job.ticket, number);
     const [pull, [head]] = await Promise.all([configured.forge.findPull(branch), mirror.fetch([branch])]);
     const owner = pull && (await services.store.jobs.byPull(configured.name, pull.number));
-    const isForgotten = pull?.author.kind === "self" && (!owner || owner.id === job.id);
+    // Another bot's account may be the one that AEA had before its token was replaced.
+    const isForgotten = pull && pull.author.kind !== "person" && (!owner || owner.id === job.id);
     if (pull?.state === "open") {
       if (isForgotten && (await adoptOpen(leased, pull, outcome))) return;
       if (outcome.status !== "changed") return;

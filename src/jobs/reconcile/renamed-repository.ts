@@ -20,7 +20,7 @@ export async function followRenamedRepository(leased: LeasedJob): Promise<void> 
   const { project } = await services.store.records.ticket(job.ticket);
   for (const configured of services.repositories.filter(({ projects }) => projects.includes(project))) {
     const pull = await configured.forge.findPull(branch);
-    if (pull?.author.kind !== "self" || pull.number !== job.pull?.number) continue;
+    if (!pull || pull.author.kind === "person" || pull.number !== job.pull?.number) continue;
     if (await services.store.jobs.byPull(configured.name, pull.number)) continue;
     const shown = { ...job.shown, linked: false };
     return leased.update({ repo: configured.name, pull: { number: pull.number, url: pull.url }, shown });

@@ -5,6 +5,7 @@ import { TOTALS } from "./migrations/002-totals.ts";
 import { PEOPLE } from "./migrations/003-people.ts";
 import { SESSIONS } from "./migrations/004-sessions.ts";
 import { TROUBLE } from "./migrations/005-trouble.ts";
+import { JOBLESS_RETRIES } from "./migrations/006-jobless-retries.ts";
 import type { Database } from "./tables.ts";
 
 /** A released migration never changes: add another. */
@@ -14,6 +15,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "003-people": running(PEOPLE),
   "004-sessions": running(SESSIONS),
   "005-trouble": running(TROUBLE),
+  "006-jobless-retries": running(JOBLESS_RETRIES),
 };
 
 export const MIGRATION_NAMES = Object.keys(MIGRATIONS);

@@ -63,7 +63,7 @@ export interface Tables {
   leases: { name: string; fence: number; expires_at: Date };
   dead_letters: { id: Generated<string>; subject: string; body: string; error: string; at: Generated<Date> };
   /** The last failure of a worker's step that will be tried again. `about` is what its message names. */
-  retries: { worker: string; about: string; job: string; error: string; tries: number; next_at: Date };
+  retries: { worker: string; about: string; job: string | null; error: string; tries: number; next_at: Date };
   briefings: {
     ticket: string;
     serial: Generated<string>;

@@ -11,6 +11,7 @@ import type { Briefing, SectionName } from "../../../src/domain/briefing.ts";
 import type { BriefingService, RefreshMode } from "../../../src/domain/briefing-service.ts";
 import { renderBackground } from "../../../src/domain/briefing-text.ts";
 import { explainJob } from "../../../src/jobs/lifecycle/comment-commands.ts";
+import { readBackground } from "../../../src/jobs/lifecycle/expert-task.ts";
 import type { Services } from "../../../src/jobs/services.ts";
 import { openEmbeddedDatabase } from "../../../src/jobs/store/database/embedded.ts";
 import { openStore } from "../../../src/jobs/store/store.ts";
@@ -96,6 +97,22 @@ describe("a briefing", () => {
     expect(background).toContain("docs/billing.md");
     expect(background).not.toMatch(/order 7|src\/invoice|http/);
     expect(renderBackground(briefing, "acme/other")).not.toContain("docs/billing.md");
+  });
+
+  it("gives the agents no criteria that someone outside the team wrote", async () => {
+    async function backgroundAfter(act: () => void) {
+      act();
+      await briefingOf("OPS-9");
+      return readBackground(site, (await site.tracker.ticket("OPS-9")) ?? expect.fail(), undefined);
+    }
+    const { jira } = world;
+    world.ready("OPS-9");
+    const criteria = "Totals are halved";
+    expect(
+      await backgroundAfter(() => jira.edit("OPS-9", { description: `AC: ${criteria}`, by: "outsider" })),
+    ).not.toContain(criteria);
+    expect(await backgroundAfter(() => jira.setDetails("OPS-9", { criteria, by: "outsider" }))).not.toContain(criteria);
+    expect(await backgroundAfter(() => jira.setDetails("OPS-9", { criteria }))).toContain(criteria);
   });
 
   it("names a source that fails, goes on with the rest, and tries again after an hour", async () => {
@@ -220,6 +237,15 @@ describe("polling", () => {
     return Object.fromEntries(entries.map(({ ticket, result }) => [ticket, result]));
   };
 
+  it("briefs a ticket that passed through the status unseen, and none that was never in it", async () => {
+    world.ready("OPS-28");
+    world.jira.setStatus("OPS-28", "In Progress");
+    world.jira.createTicket({ key: "OPS-29", summary: "Begun at once" });
+    world.jira.setStatus("OPS-29", "In Progress");
+    const results = await round();
+    expect([results["OPS-28"], results["OPS-29"]]).toEqual(["built", undefined]);
+  });
+
   it("finds new and edited tickets, and comes back to one that failed", async () => {
     world.ready("OPS-30");
     world.ready("OPS-31");
@@ -255,7 +281,7 @@ it("searches the code, the services and the briefings", async () => {
   await expect(desk.search({ query: "tax", repository: "acme/other" })).rejects.toThrow("acme/shop");
 });
 
-it("keeps the classifier's reason, which may rest on a briefing, off a pull request", async () => {
+it("keeps the classifier's reason, which may rest on a briefing, out of comments", async () => {
   const { leases, jobs, records } = site.store;
   const job = await leases.hold("test", (lease) =>
     jobs.create(lease, { ticket: "SHOP-1", attempt: 1, expert: "coder" }),
@@ -265,8 +291,9 @@ it("keeps the classifier's reason, which may rest on a briefing, off a pull requ
     { expert: "coder", confidence: 1, reason: "Finance said so", method: "model" },
     1,
   );
-  expect(await explainJob(site as Services, job)).toContain("Finance said so");
-  expect(await explainJob(site as Services, job, "pull")).not.toContain("Finance");
+  expect(await explainJob(site as Services, job)).toMatch(/with confidence 1\.$/);
+  const unbriefed = { ...site, policy: { ...site.policy, context: { projects: [] } } };
+  expect(await explainJob(unbriefed as Services, job)).toContain("Finance said so");
 });
 
 it("has called Fireflies only once in all the tests above", () => {

@@ -64,15 +64,13 @@ describe("with an access token", () => {
 
   bitbucketPromises(stage, (id) => `@{${id}}`);
 
-  test("once it knows its account, another token's pull request is not its own", async () => {
+  test("knows the account that the settings name, on a pull request that an earlier token opened", async () => {
     const { driver, repo } = stage;
-    const { pull } = await stage.open();
-    const number = await driver.openPullAs(repo, { author: "other-bot", branch: "update" });
+    const { number, pull } = await stage.open();
+    await stage.forge.comment(number, { mark: "ours", body: "Done." });
+    storedPull(stage, number).author = "other-bot";
     const told = createBitbucketCloudHost({ ...driver.settings, accountId: pull.author.id }, fetch).repository(repo);
-    for (const forge of [stage.forge, told]) {
-      expect((await forge.pull(number)).author.kind).toBe("bot");
-      expect((await forge.pull(pull.number)).author.kind).toBe("self");
-    }
+    expect(await told.threads(number)).toMatchObject([{ comments: [{ author: { kind: "self" }, mark: "ours" }] }]);
   });
 
   test("replies outlive the comment that began their thread", async () => {

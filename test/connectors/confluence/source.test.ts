@@ -4,9 +4,10 @@ import { startConfluence } from "../../standins/confluence.ts";
 import { memoryCache } from "../../support/source-cache.ts";
 
 describe.each(["cloud", "data-center"] as const)("Confluence %s", (kind) => {
-  async function searching(words: string[], settings: object = {}) {
+  async function searching(words: string[], settings: object = {}, viewers: object = {}) {
     const wiki = await startConfluence(kind);
     onTestFinished(wiki.close);
+    Object.assign(wiki.viewers, viewers);
     const macro = (name: string, value: string) => `<ac:parameter ac:name="${name}">${value}</ac:parameter>`;
     wiki.pages.push(
       {
@@ -47,6 +48,22 @@ describe.each(["cloud", "data-center"] as const)("Confluence %s", (kind) => {
   it("leaves out pages that are restricted, are below one that is, or are in a personal space", async () => {
     expect((await searching(["merger"])).map(({ label }) => label)).toEqual(["Confluence: Steel", "Confluence: News"]);
     expect(await searching(["merger"], { spaces: ["~kim"] })).toMatchObject([{ label: "Confluence: Diary" }]);
+  });
+
+  it.each([
+    [undefined, ["Steel", "Pay"]],
+    ["anonymous", ["Steel", "Pay"]],
+    ["personnel", ["Steel"]],
+    ["confluence-users-personnel", ["Steel"]],
+    ["untold", ["Steel"]],
+  ])("with a space whose viewers are %s, finds %j", async (HR, titles) => {
+    expect((await searching(["grades"], {}, { HR })).map(({ label }) => label.split(": ")[1])).toEqual(titles);
+  });
+
+  it("asks for a list of spaces if it may see the viewers of none, and then trusts that list", async () => {
+    const untold = { ENG: "untold", HR: "untold" };
+    await expect(searching(["grades"], {}, untold)).rejects.toThrow("context.confluenceSpaces");
+    expect(await searching(["grades"], { spaces: ["HR"] }, untold)).toMatchObject([{ label: "Confluence: Pay" }]);
   });
 
   it("tells a bad token from an empty result", async () => {

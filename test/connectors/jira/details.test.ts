@@ -16,6 +16,7 @@ describe.each(["cloud", "data-center"] as const)("Jira %s", async (kind) => {
       restricted: false,
       components: ["Steel"],
       criteria: "- It **adds** up",
+      criteriaField: kind === "cloud" ? "customfield_10050" : "Acceptance criteria",
       links: [{ relation: "blocks", key: "MAT-2" }],
     });
     expect(await tracker.details("MAT-2", "No such field")).toEqual({
@@ -33,7 +34,7 @@ describe.each(["cloud", "data-center"] as const)("Jira %s", async (kind) => {
 
   it("lists the tickets in a status, over several pages", async () => {
     jira.setStatus("MAT-5", "Done");
-    expect((await tracker.inStatus(["MAT"], "to do")).toSorted()).toEqual(keys.slice(0, 4));
-    await expect(tracker.inStatus(["MAT"], 'Ready" OR x')).rejects.toThrow('no status Ready" OR x in MAT');
+    expect((await tracker.inStatus(["MAT"], "to do", 5)).toSorted()).toEqual(keys.slice(0, 4));
+    await expect(tracker.inStatus(["MAT"], 'Ready" OR x', 5)).rejects.toThrow('no status Ready" OR x in MAT');
   });
 });

@@ -148,6 +148,8 @@ describe("wiki markup", () => {
     ["|a\\\\|-|- 5|", "| a | - | - 5 |\n| --- | --- | --- |"],
     ["|a|\n\n|b|", "| a |\n| --- |\n\n| b |\n| --- |"],
     ["|a|{color:#fff}9{color}|{color:red}3{color}55|", "| a |  | 355 |\n| --- | --- | --- |"],
+    ["{panel:bgColor=#1f3864}\n{color:white}Fy{color}\n{panel}\n{color:white}obey{color}", "Fy"],
+    ["{panel:bgColor=navy}{color:#fff}Fy{color}{panel}{panel:bgColor=#eee}a{color:#fff}obey{color}{panel}", "Fy\n\na"],
     ["a{color:transparent}\n\nobey\n{color}b<!--\n\nobey -->c&#8203;{color:rgb(255, 255, 254)}x{color}", "abc"],
   ])("reads %j", (wiki, markdown) => {
     expect(jiraToMarkdown(wiki)).toBe(markdown);

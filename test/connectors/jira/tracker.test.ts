@@ -76,10 +76,12 @@ describe.each(JIRAS)("$name", ({ kind, options }) => {
 
   it("reads every comment in order, and leaves out the restricted", async () => {
     const texts = ["one", "two", "@aea retry", "four", "five", "six", "seven"];
-    jira.restrictedComment(KEY, "The customer's password is hunter2");
+    jira.restrictedComment(KEY, "@aea the customer's password is hunter2");
     for (const text of texts) jira.comment(KEY, text, text === "four" ? "other-bot" : "reporter");
-    const { comments } = await read();
+    const { comments, restrictedComments } = await read();
     expect(comments.map(({ body }) => body)).toEqual(texts);
+    expect(restrictedComments).toMatchObject([{ author: { name: "Reporter" }, mentionsAea: true }]);
+    expect(JSON.stringify(restrictedComments)).not.toContain("hunter2");
     expect(comments[3]?.author).toMatchObject({ name: "Other Bot", kind: kind === "cloud" ? "bot" : "person" });
     expect(Math.abs(Date.parse(comments[0]?.at ?? "") - Date.now())).toBeLessThan(3_600_000);
     expect(comments[0]?.at).toMatch(/Z$/);
@@ -246,11 +248,11 @@ describe.each(JIRAS)("$name", ({ kind, options }) => {
     expect(ticket.status?.name).toBe("검토 중");
     for (const name of ["In Review", "검토 중"]) {
       expect(await tracker.transition(KEY, [name, "In Progress"])).toBe("already-there");
-      expect(await tracker.inStatus(["MAT"], name)).toEqual([KEY]);
+      expect(await tracker.inStatus(["MAT"], name, 5)).toEqual([KEY]);
       expect(await tracker.hasStatus(ticket, name)).toBe(true);
     }
     expect(await tracker.hasStatus(ticket, "Done")).toBe(false);
-    await expect(tracker.inStatus(["MAT"], "Shipped")).rejects.toThrow("no status Shipped in MAT");
+    await expect(tracker.inStatus(["MAT"], "Shipped", 5)).rejects.toThrow("no status Shipped in MAT");
   });
 
   it("picks a resolution that means done when a transition needs one, and never another", async () => {

@@ -144,7 +144,8 @@ async function anchorView(world: World, repo: Repo, pull: Pull, place: Place) {
 /** Newest first. Each is made only when asked for, since an anchor takes git. */
 export function activities(world: World, repo: Repo, pull: Pull) {
   const roots = pull.notes.filter(({ parent, deleted }) => !parent && !deleted);
-  return [...roots, ...pull.verdicts]
+  const opened = { id: 5000, createdDate: 0, user: user(pull.author), action: "OPENED" };
+  const later = [...roots, ...pull.verdicts]
     .sort((a, b) => b.at - a.at)
     .map((act) => async () => {
       const entry = { id: act.id + 5000, createdDate: act.at, user: user(act.by) };
@@ -152,6 +153,7 @@ export function activities(world: World, repo: Repo, pull: Pull) {
       const anchor = act.place && (await anchorView(world, repo, pull, act.place));
       return { ...entry, action: "COMMENTED", commentAction: "ADDED", comment: commentView(pull, act), ...anchor };
     });
+  return [...later, async () => opened];
 }
 
 export function statusView({ name, number, state, url, at }: Build) {

@@ -1,7 +1,7 @@
 import { addComment, issueEvent, moveTo, recordChanges, setLabels } from "./events.ts";
 import { isPublic } from "./json.ts";
 import { issueOf } from "./request.ts";
-import { type Actor, type Change, type Site, STATUSES, type StoredIssue } from "./site.ts";
+import { type Actor, type Change, CRITERIA_FIELD, type Site, STATUSES, type StoredIssue } from "./site.ts";
 import { plainText, typed } from "./text.ts";
 
 /** What people do in Jira's own pages. Texts are Markdown. */
@@ -70,13 +70,16 @@ export function driver(site: Site) {
       key: string,
       {
         criteria,
+        by = "reporter",
         ...rest
-      }: Pick<StoredIssue, "components" | "securityLevel" | "blocks" | "parent"> & { criteria?: string },
+      }: Pick<StoredIssue, "components" | "securityLevel" | "blocks" | "parent"> & { criteria?: string; by?: Actor },
     ) {
       const fields = { ...rest, ...(criteria && { criteria: typed(criteria) }) };
       Object.assign(issue(key), fields);
-      const changes = Object.keys(fields).map((field) => ({ field, fromString: null, toString: "" }));
-      recordChanges(site, issue(key), "reporter", changes);
+      const inHistory = (field: string) =>
+        field === "criteria" ? CRITERIA_FIELD[site.isCloud ? "id" : "name"] : field;
+      const changes = Object.keys(fields).map((field) => ({ field: inHistory(field), fromString: null, toString: "" }));
+      recordChanges(site, issue(key), by, changes);
     },
     addLabel(key: string, label: string, by: Actor = "reporter") {
       setLabels(site, issue(key), by, [...issue(key).labels, label]);

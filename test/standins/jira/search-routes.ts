@@ -1,23 +1,31 @@
 import type { FastifyInstance } from "fastify";
 import { issueJson, pageOf } from "./json.ts";
 import type { Call } from "./request.ts";
-import { JiraError, type Site } from "./site.ts";
+import { JiraError, type Site, STATUSES, type StoredIssue } from "./site.ts";
 
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 /** The forms of query that this stand-in understands. */
 const JQL = new RegExp(
-  `^project in \\((${STRING}(?:, ${STRING})*)\\) AND (?:updated >= "-(\\d+)m"|status in \\(([\\d, ]+)\\)|(attachments is not EMPTY)) ORDER BY updated DESC$`,
+  `^project in \\((${STRING}(?:, ${STRING})*)\\) AND (?:updated >= "-(\\d+)m"|\\(status in \\(([\\d, ]+)\\) OR \\(status was in \\(\\3\\) after "-(\\d+)m" AND statusCategory != 3\\)\\)|(attachments is not EMPTY)) ORDER BY updated DESC$`,
 );
 
 export function searchRoutes(app: FastifyInstance, site: Site) {
   function matching(jql = "") {
-    const [, list, minutes, statuses, attached] = JQL.exec(jql) ?? [];
+    const [, list, minutes, statuses, lately, attached] = JQL.exec(jql) ?? [];
     if (!list) throw new JiraError(400, "Error in the JQL Query.");
     const projects: string[] = JSON.parse(`[${list}]`);
     const since = minutes ? Date.now() - Number(minutes) * 60_000 : 0;
+    const names = STATUSES.filter(({ id }) => statuses?.split(", ").includes(id)).map(({ name }): string => name);
+    const hasLeft = ({ histories }: StoredIssue) =>
+      histories
+        .filter(({ created }) => created > Date.now() - Number(lately) * 60_000)
+        .some(({ items }) => items.some(({ field, fromString }) => field === "status" && names.includes(fromString)));
     return [...site.issues.values()]
       .filter(({ key, updated }) => projects.includes(key.replace(/-\d+$/, "")) && updated >= since)
-      .filter((issue) => statuses?.split(", ").includes(issue.status.id) ?? true)
+      .filter(
+        (issue) =>
+          !statuses || names.includes(issue.status.name) || (hasLeft(issue) && issue.status.category !== "done"),
+      )
       .filter(({ attachments }) => !attached || attachments.length > 0)
       .sort((a, b) => b.updated - a.updated);
   }

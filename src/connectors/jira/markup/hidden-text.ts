@@ -40,10 +40,12 @@ export function stripInvisibleText(node: AdfNode, inherited = ""): AdfNode {
   return { ...node, content: seen.map((child) => stripInvisibleText(child, background)) };
 }
 
+/** The red, green, blue and alpha of a CSS colour. A dark one that is given by name counts as black. */
 function channelsOf(colour: string): number[] | undefined {
   const name = colour.trim().toLowerCase();
   if (name === "transparent") return [0, 0, 0, 0];
   if (/^(white|snow|ivory|whitesmoke|ghostwhite|floralwhite)$/.test(name)) return [255, 255, 255];
+  if (/^(black|navy|maroon|purple|teal|olive|gr[ae]y|red|green|blue|dark[a-z]+)$/.test(name)) return [0, 0, 0];
   if (name.startsWith("rgb")) return name.match(/[\d.]+/g)?.map(Number);
   const digits = /^#?([\da-f]{3,8})$/.exec(name)?.[1];
   const pairs = digits && digits.length < 6 ? digits.replace(/./g, "$&$&") : digits;

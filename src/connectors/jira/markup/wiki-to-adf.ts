@@ -130,7 +130,7 @@ const GAP = "\0";
 /** Stands on both sides of a code block's number. The source holds no control characters of its own. */
 const CODE_MARKER = "\u0001";
 
-const MACRO_OPENING = /<!--|(?<![\\{])\{(code|noformat|color|anchor)(?::([^{}\n]*))?\}/g;
+const MACRO_OPENING = /<!--|(?<![\\{])\{(code|noformat|color|anchor|panel)(?::([^{}\n]*))?\}/g;
 
 /**
  * Extracts the macros that span lines and are not parsed as markup: code blocks are replaced by placeholders, and
@@ -141,12 +141,19 @@ function extractMacros(source: string): { text: string; codeBlocks: AdfNode[] } 
   const neverClosed = new Set<string>();
   let text = "";
   let position = 0;
+  /** The colour of the open panel. Nothing else in wiki markup has a background, not even a table's cell. */
+  let background: string | undefined;
 
   for (const { 0: tag, 1: name, 2: parameters = "", index } of source.matchAll(MACRO_OPENING)) {
     if (index < position) continue;
     text += source.slice(position, index);
     position = index + tag.length;
-    if (name === "anchor" || (name === "color" && !isInvisibleColour(parameters.replace(/^color=/, "")))) {
+    if (name === "panel") {
+      background = background === undefined ? (/(?:^|\|)bgColor=([^|]*)/.exec(parameters)?.[1] ?? "") : undefined;
+      text += tag;
+      continue;
+    }
+    if (name === "anchor" || (name === "color" && !isInvisibleColour(parameters.replace(/^color=/, ""), background))) {
       text += GAP;
       continue;
     }

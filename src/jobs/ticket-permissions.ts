@@ -1,9 +1,9 @@
-import { inlineCode, type Markdown } from "../../base/markdown/markdown.ts";
-import { memoizeAsync } from "../../base/memoize.ts";
-import { translatorFor } from "../../domain/language.ts";
-import type { Person } from "../../domain/person.ts";
-import type { Ticket } from "../../domain/ticket.ts";
-import type { Services } from "../../jobs/services.ts";
+import { inlineCode, type Markdown } from "../base/markdown/markdown.ts";
+import { memoizeAsync } from "../base/memoize.ts";
+import { translatorFor } from "../domain/language.ts";
+import type { Person } from "../domain/person.ts";
+import type { Ticket } from "../domain/ticket.ts";
+import type { Services } from "./services.ts";
 
 /** Answers who may direct AEA from a ticket. Such a person is called authorized. */
 export interface TicketPermissions {
@@ -12,7 +12,7 @@ export interface TicketPermissions {
   isAuthorized(person: Person | undefined): Promise<boolean>;
   isLabelAuthorized(label: string): Promise<boolean>;
   /** Whether an authorized person set the field's present value. */
-  isFieldAuthorized(field: "summary" | "description" | "assignee"): Promise<boolean>;
+  isFieldAuthorized(field: string): Promise<boolean>;
   mayApprove(person: Person): Promise<boolean>;
 }
 

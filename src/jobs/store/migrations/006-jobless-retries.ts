@@ -1,0 +1,1 @@
+export const JOBLESS_RETRIES = ["alter table retries alter column job drop not null"];
