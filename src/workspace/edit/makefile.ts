@@ -4,7 +4,8 @@ import type { IndentExample } from "./indent.ts";
 
 const MAKEFILE =
   /(?:^|[/.])(?:gnu)?makefile(?![^/]*\.(?:p[lmy]|c|cpp|cxx|h|md|[jt]s|go|rs|rb)$)[^/]*$|\.(?:mk|make?|am)$/i;
-const CONDITIONAL = /^\s*(?:ifn?eq|ifn?def|else|endif)(?:[\s(]|$)/;
+/** GNU make's, Automake's, and those of BSD's and Microsoft's makes. */
+const CONDITIONAL = /^(?:\s*(?:ifn?eq|ifn?def|else|endif)(?:[\s(]|$)|if\s|[.!]\s*(?:if|el|endif))/i;
 const DEFINE = /^ *(?:(?:export|override|private) +)*define\s/;
 /** A directive, or an assignment that no shell would take. */
 const STATEMENT =
@@ -48,8 +49,8 @@ export function createMakefileIndenter({ path, text, end, lines, examples }: Mak
     const own = quoted.get(indent);
     if (own !== undefined && (place === "literal" || !own.startsWith("\t"))) return own;
     if (!needsTabs || place === "literal" || place === "outside a rule" || isMakesOwn(line)) return indent;
-    if (own || recipeGoesOn || !READS_BOTH_WAYS.test(line) || (place === "in a rule" && !TARGET.test(line)))
-      return own ?? "\t";
+    const isCommand = recipeGoesOn || place === "in a rule" || !READS_BOTH_WAYS.test(line);
+    if (own || (isCommand && !TARGET.test(line))) return own ?? "\t";
     throw new PermanentError(
       `${path}, line ${index + 1}: "${line.trim()}" may be a command of the rule above, or a statement of make's own. Start a command with a tab, and a statement at the margin.`,
     );
@@ -57,7 +58,7 @@ export function createMakefileIndenter({ path, text, end, lines, examples }: Mak
 }
 
 function isMakesOwn(line: string): boolean {
-  return CONDITIONAL.test(line) || STATEMENT.test(line) || /^\s*(?:#|\$[({](?:error|warning|info|eval)\s)/.test(line);
+  return CONDITIONAL.test(line) || STATEMENT.test(line) || /^\s*#/.test(line);
 }
 
 function placesOf(lines: readonly string[]): Place[] {
@@ -71,7 +72,7 @@ function placesOf(lines: readonly string[]): Place[] {
     if (defines > 0 || DEFINE.test(line)) {
       defines += Number(DEFINE.test(line)) - Number(/^ *endef\b/.test(line));
       isInRule = false;
-    } else if (CONDITIONAL.test(line)) conditionals += Number(/^\s*if/.test(line)) - Number(/^\s*endif/.test(line));
+    } else if (CONDITIONAL.test(line)) conditionals += Number(/^\W*if/i.test(line)) - Number(/^\W*endif/i.test(line));
     else if (!isInRule || !line.startsWith(" ") || isMakesOwn(line))
       isInRule = !STATEMENT.test(line) && RULE.test(line.replace(/\$[({][^)}]*[)}]/g, "$"));
     return place;

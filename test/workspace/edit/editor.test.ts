@@ -45,13 +45,14 @@ describe("in a makefile, leading spaces", () => {
     ["cc a.c", "    X=1 cc b.c"],
     ["ld a.o", "  $(STRIP) a.out"],
     ["ifdef DEBUG", "    gdb a.out"],
-  ])("after %j become a tab before the command %j", async (after, line) => {
-    expect(await edited(after, line)).toContain(`${after}\n\t${line.trim()}\n`);
+    ["ld a.o", "if MINGW\n    if true; then :; fi"],
+  ])("after %j become a tab before the command %j", async (after, lines) => {
+    expect(await edited(after, lines)).toContain(`${after}\n${lines.replace(/^ +/m, "\t")}\n`);
   });
 
   test.each([
     ["ifdef DEBUG", "    CFLAGS += -g"],
-    ["ifdef DEBUG", "    $(error no debugger)"],
+    ["X = 1", "ifndef CC\n    $(error no compiler)\nendif"],
     ["ifdef DEBUG", "    $(NAME)_FLAGS := -g\n    export CC\n    debug: all\n\tgdb"],
     ["ld a.o", "    # Done."],
     ["ld a.o", "\techo 'a\\\n    b'"],
