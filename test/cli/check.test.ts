@@ -46,7 +46,7 @@ test("with no sandbox, none of the change's code is run without --unsandboxed", 
   writeFiles(repo, { "t.sh": `touch ${dir}/ran\n` });
   writeFileSync(join(dir, "bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
   const options = { cwd: repo, env: { PATH: `${dir}:${process.env.PATH}`, XDG_CACHE_HOME: scratch() } };
-  expect((await aea(["check"], options)).stdout).toMatch(/not run +Build and tests: .*--unsandboxed/);
+  expect((await aea(["check"], options)).stdout).toMatch(/^.*was not built or tested.*--unsandboxed/s);
   expect(existsSync(join(dir, "ran"))).toBe(false);
   await aea(["check", "--unsandboxed"], options);
   expect(existsSync(join(dir, "ran"))).toBe(true);

@@ -1,4 +1,5 @@
 import { bulletList, escapeMarkdown, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
+import { areChecksOff } from "../../gate/checks/build-and-test.ts";
 import { renderGateAlerts, renderGateChecks } from "../../gate/report.ts";
 import type { GateCheck, GateResult } from "../../gate/result.ts";
 import type { CheckedChange } from "./check-change.ts";
@@ -35,7 +36,8 @@ export function formatCheckReport({ gate, repairs }: CheckedChange): string {
 function verdictOf(gate: GateResult | undefined): string {
   if (!gate) return "There is no change to check.";
   const hasAlerts = gate.alerts.length > 0;
-  if (gate.passed) return hasAlerts ? "The change passes, but look at this:" : "The change passes.";
+  if (gate.passed && hasAlerts) return "The change passes, but look at this:";
+  if (gate.passed) return areChecksOff(gate) ? "The change passes, but was not built or tested." : "The change passes.";
   const failed = gate.checks.filter(({ result }) => result === "failed").map(({ name }) => name);
   return `The change fails: ${failed.join("; ")}.${hasAlerts ? " Also look at this:" : ""}`;
 }
