@@ -22,6 +22,7 @@ export function supervise({ name, service: options, logFile, record, mayEnd, onI
   let service: Service | undefined;
   let state: "down" | "up" | "frozen" | "draining" = "down";
   let wanted = true;
+  const beforeStart: (() => void)[] = [];
   const log = (text: string) => appendFileSync(logFile, `${text}\n`);
 
   async function live() {
@@ -39,6 +40,7 @@ export function supervise({ name, service: options, logFile, record, mayEnd, onI
   mkdirSync(options.dir, { recursive: true });
   const supervising = (async () => {
     while (wanted) {
+      for (const step of beforeStart.splice(0)) step();
       // It cannot start while its database or NATS is down.
       await live().catch((error) => Promise.all([log(messageOf(error)), sleep(500)]));
     }
@@ -56,6 +58,14 @@ export function supervise({ name, service: options, logFile, record, mayEnd, onI
     isUp: () => state === "up",
     get service() {
       return service;
+    },
+    /** Kills it, and runs `meanwhile` before it starts again. */
+    async restart(meanwhile = () => {}) {
+      let hasRun = false;
+      await record.until(`${name} to be up`, () => state === "up");
+      beforeStart.push(meanwhile, () => (hasRun = true));
+      await kill();
+      await record.until(`${name} to start again`, () => hasRun && state === "up");
     },
     /** Returns what lets it go on. */
     freeze() {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { type GitHubDriver, startGitHub } from "../standins/github/index.ts";
@@ -320,13 +320,11 @@ describe("a failure of the installation is no failure of a job", () => {
     await site.status(closed.name, "closed without");
     const asked = site.model.requests.length;
 
+    await forge.renameRepository(named.repo, "acme/renamed");
     await site.restart("SIGTERM", () => {
       rmSync(data, { recursive: true });
       cpSync(backup, data, { recursive: true });
-      const [settings, stored] = [join(site.dir, "aea.yaml"), forge.state.repo(named.repo)];
-      renameSync(forge.gitDir(named.repo), forge.gitDir("acme/renamed"));
-      forge.state.repos.delete(named.repo);
-      forge.state.repos.set("acme/renamed", Object.assign(stored, { name: "acme/renamed" }));
+      const settings = join(site.dir, "aea.yaml");
       writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
     });
     for (const { name } of [closed, open]) site.jira.addLabel(name, "touched");

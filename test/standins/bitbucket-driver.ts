@@ -39,6 +39,7 @@ export function bitbucketDriver(world: World, standin: Standin, { accountId, tas
     stored,
     accountId,
     createRepository: world.create,
+    renameRepository: async (from, to) => world.rename(stored(from), to),
     gitDir: world.git.gitDir,
     sendWebhooksTo: async (name, url) => stored(name).hooks.register({ url, secret: WEBHOOK_SECRET }),
     reportCi: async (name, commit, run) => void world.build(stored(name), commit, run),

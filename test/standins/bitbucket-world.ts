@@ -111,6 +111,12 @@ export function bitbucketWorld(announce: (repo: Repo, event: Event) => void) {
     find: (name: string) => repos.get(name.toLowerCase()),
     mayReview: (repo: Repo, pull: Pull, who: Who) => who !== pull.author && !repo.departed.includes(who),
 
+    rename(repo: Repo, name: string) {
+      git.rename(repo.name, name);
+      repos.delete(repo.name.toLowerCase());
+      repos.set(name.toLowerCase(), Object.assign(repo, { name }));
+    },
+
     async create(name: string, from: string) {
       await git.create(name, from);
       const hooks = webhookSender("x-hub-signature");

@@ -58,6 +58,8 @@ export interface ForgeDriver {
   rewrite(repo: string, branch: string, change: (clone: string) => Promise<unknown>): Promise<string>;
   /** Pull requests into it follow, and so does the default branch. */
   renameBranch(repo: string, from: string, to: string): Promise<void>;
+  /** A stand-in then knows it only by the new name. */
+  renameRepository(from: string, to: string): Promise<void>;
   retarget(repo: string, number: number, base: string): Promise<void>;
 
   pulls(repo: string): Promise<SeenPull[]>;

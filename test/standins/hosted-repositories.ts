@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, renameSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -102,6 +102,7 @@ export function hostedRepositories() {
 
     rewrite: (repo: string, branch: string, change: (clone: string) => Promise<unknown>) =>
       pushFromClone(gitDir(repo), branch, change, true),
+    rename: (from: string, to: string) => renameSync(gitDir(from), gitDir(to)),
     renameBranch: (repo: string, from: string, to: string) => git(repo, "branch", "-m", from, to),
 
     /** Whether any of the lines was changed between their commit and `head`. */

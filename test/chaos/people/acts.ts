@@ -1,14 +1,17 @@
 // What people do to a ticket: at most one act during the work, several during the review, and one that ends it.
 import { runGit } from "../../standins/hosted-repositories.ts";
 import { writeFiles } from "../../support/git.ts";
-import { paperTicket, rowOf, TABLE } from "../../support/papers.ts";
-import { mergeAndAudit } from "./audit.ts";
-import type { Story } from "./story.ts";
+import { gitActs, paperTicket, rowOf, TABLE } from "../../support/papers.ts";
+import { auditEnd, mergeAndAudit } from "./audit.ts";
+import { type Story, startStory } from "./story.ts";
 import { originOf } from "./surroundings.ts";
 
 type Act = (story: Story) => Promise<unknown>;
+type Update = "updateBranch" | "rebase";
 
 const EXPIRY_MS = 2500;
+/** What is added to a story's number for the further tickets that it files. */
+const LATER_TICKETS = 100_000;
 
 /** Each begins before the ticket is filed, and ends when a pull request is due or the story is over. */
 export const DURING_WORK: Record<string, Act> = {
@@ -67,18 +70,7 @@ export const DURING_REVIEW: Record<string, Act> = {
   },
   "rename the base": renameTrunk,
   "let the forge's token expire": async ({ expired, forge }) => expired.set(originOf(forge), Date.now() + EXPIRY_MS),
-  async "cancel, and retry from two browsers"(story) {
-    const act = (action: string, body = {}) => story.post(`/api/jobs/${story.key}/${action}`, body);
-    await story.until("the cancel to be taken", async () => (await act("cancel")) === 200);
-    await story.until("the job to stop", () => story.said("Stopped."));
-    await story.until(
-      "the retry",
-      async () =>
-        (await Promise.all([1, 2].map(() => act("retry", { state: "paused" })))).some((status) => status === 200) ||
-        !story.said("Stopped."),
-    );
-    await story.until("the job to go on", () => !story.said("Stopped."));
-  },
+  "cancel, and retry from two browsers": (story) => story.asOperator(() => cancelAndRetry(story)),
 };
 
 export const ENDINGS: Record<string, Act> = {
@@ -91,19 +83,21 @@ export const ENDINGS: Record<string, Act> = {
   },
   "merge while a revision is pushed": (story) => mergeDuringPush(story, "merge"),
   "squash while a revision is pushed": (story) => mergeDuringPush(story, "squash"),
-  async "purge a commit from the base"(story) {
-    await takeInSecret(story);
-    await story.purgeLast(story.pull.base);
-    await mergeUnlessWarned(story);
+  "update the branch, and purge that commit from the base": (story) => purge(story, "updateBranch"),
+  "rebase the branch, and purge that commit from the base": (story) => purge(story, "rebase"),
+  "update the branch, and retarget to a release branch": (story) => retarget(story, "updateBranch"),
+  "rebase the branch, and retarget to a release branch": (story) => retarget(story, "rebase"),
+  async "rename the repository, and merge"(story) {
+    const { forge, lane, repo } = story;
+    const name = `acme/${forge.kind}-after-${story.number}`;
+    await forge.renameRepository(repo, name);
+    lane.listed.name = name;
+    Object.assign(story, gitActs(forge, name));
+    await story.restart();
+    await story.ask(`Add ${want(story, "review")}`, "Changed");
+    await mergeAndAudit(story);
   },
-  async "retarget to a release branch"(story) {
-    const release = `release-${story.size}`;
-    await story.branchFrom(release, `origin/${story.pull.base}`);
-    await takeInSecret(story);
-    await story.atLast("the retargeting", () => story.forge.retarget(story.repo, story.pull.number, release));
-    story.pull.base = release;
-    await mergeUnlessWarned(story);
-  },
+  "merge three pull requests in turn": mergeInTurn,
 };
 
 function file({ jira, key, size, repo }: Story) {
@@ -147,6 +141,19 @@ async function takeBack(story: Story, act: () => void, undo: () => void) {
   undo();
 }
 
+async function cancelAndRetry(story: Story) {
+  const act = (action: string, body = {}) => story.post(`/api/jobs/${story.key}/${action}`, body);
+  await story.until("the cancel to be taken", async () => (await act("cancel")) === 200);
+  await story.until("the job to stop", () => story.said("Stopped."));
+  await story.until(
+    "the retry",
+    async () =>
+      (await Promise.all([1, 2].map(() => act("retry", { state: "paused" })))).some((status) => status === 200) ||
+      !story.said("Stopped."),
+  );
+  await story.until("the job to go on", () => !story.said("Stopped."));
+}
+
 async function renameTrunk(story: Story) {
   const { lane, forge, repo } = story;
   const name = `trunk-${story.size}-${story.nextSerial()}`;
@@ -166,22 +173,57 @@ function mergeable(story: Story) {
   );
 }
 
-async function revertAfter(story: Story, act: "updateBranch" | "rebase") {
+/** Brings the base into the branch. A rebase would drop what AEA's merges hold, so after one of those it merges too. */
+function takeInBase(story: Story, how: Update) {
   const { base, branch } = story.pull;
+  const hasMerges = async () => (await story.git("rev-list", "--merges", `${base}..${branch}`)) !== "";
+  return story.atLast(how, async () => story[(await hasMerges()) ? "updateBranch" : how](branch, base));
+}
+
+async function revertAfter(story: Story, how: Update) {
+  const { base } = story.pull;
   await mergeable(story);
   const bad = await story.setMargin(base, 1000 + story.nextSerial());
-  // A rebase would drop what AEA's merges hold.
-  const hasMerges = async () => (await story.git("rev-list", "--merges", `${base}..${branch}`)) !== "";
-  await story.atLast(act, async () => story[(await hasMerges()) ? "updateBranch" : act](branch, base));
+  await takeInBase(story, how);
   await story.revert(base, bad);
   await conflict(story);
 }
 
-async function takeInSecret(story: Story) {
-  const { base, branch } = story.pull;
+async function takeInSecret(story: Story, how: Update) {
   await mergeable(story);
-  await commit(story, base, { [`secret-${story.size}.txt`]: "hunter2\n" }, "Add what must not spread");
-  await story.atLast("the update of the branch", () => story.updateBranch(branch, base));
+  await commit(story, story.pull.base, { [`secret-${story.size}.txt`]: "hunter2\n" }, "Add what must not spread");
+  await takeInBase(story, how);
+}
+
+async function purge(story: Story, how: Update) {
+  await takeInSecret(story, how);
+  await story.purgeLast(story.pull.base);
+  await mergeUnlessWarned(story);
+}
+
+async function retarget(story: Story, how: Update) {
+  const release = `release-${story.size}`;
+  await story.branchFrom(release, `origin/${story.pull.base}`);
+  await takeInSecret(story, how);
+  await story.atLast("the retargeting", () => story.forge.retarget(story.repo, story.pull.number, release));
+  story.pull.base = release;
+  await mergeUnlessWarned(story);
+}
+
+/** Each merge makes the later pull requests conflict, and none of those may be brought up to date more than twice. */
+async function mergeInTurn(story: Story) {
+  await mergeable(story);
+  const later = [1, 2].map((place) => startStory(story, story.lane, story.number + place * LATER_TICKETS));
+  for (const each of later) {
+    file(each);
+    await each.nextPull();
+  }
+  for (const each of [story, ...later]) await mergeAndAudit(each);
+  for (const each of later) {
+    const updates = await each.git("rev-list", "--count", `--grep=^${each.key}: Merge`, each.pull.branch);
+    if (Number(updates) > 2) story.record.breach(`${each.key} was brought up to date ${updates} times.`);
+    await auditEnd(each);
+  }
 }
 
 /** People give AEA time for one whole look, and then do as the pull request says. */

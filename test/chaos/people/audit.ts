@@ -31,6 +31,7 @@ export async function mergeAndAudit(story: Story, how: "merge" | "squash" = "mer
 export async function auditEnd(story: Story) {
   const { key, repo, git, record, pull } = story;
   const breach = (what: string) => record.breach(`${key} in ${repo}: ${what}.`);
+  if (story.pulls > 0) await story.until("the ticket to be done", () => story.jira.view(key).status === "Done");
   const pulls = await story.allPulls();
   if (pulls.length !== story.pulls) breach(`it has ${pulls.length} pull requests, and not ${story.pulls}`);
   if (pulls.some(({ state }) => state === "open")) breach("a pull request is left open");

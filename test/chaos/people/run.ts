@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../src/base/errors.ts";
 import { startBill } from "../bill.ts";
@@ -16,6 +16,9 @@ import { startSurroundings } from "./surroundings.ts";
 
 const MISHAPS_PER_WRITE = 0.12;
 const KILLS_PER_WRITE = 0.004;
+const STORIES_PER_RESTORE = 12;
+/** How many stories end between a backup and its restore. Those under way are set back too. */
+const STORIES_LOST = 4;
 
 /** One installation that serves all four forges, while people act on its tickets and its requests meet faults. */
 export async function runWithPeople(dir: string, options: RunOptions & { stories: number }) {
@@ -29,7 +32,10 @@ export async function runWithPeople(dir: string, options: RunOptions & { stories
   try {
     const world = await startSurroundings(join(dir, "origin"), options.short ? 1 : 2);
     defer(world.close);
-    const scene: Scene = { world, record, beforePush: new Map(), expired: new Map(), post };
+    let operator: Promise<unknown> = Promise.resolve();
+    const asOperator = <T>(act: () => Promise<T>) => (operator = operator.then(act, act));
+    const restart = () => members[0].restart();
+    const scene: Scene = { world, record, beforePush: new Map(), expired: new Map(), post, asOperator, restart };
     const random = seeded(options.seed);
     const decide = (member: Member, passage: Passage) => passOrStrike(scene, random, member, passage);
     const { main, leaseMs } = options;
@@ -39,14 +45,26 @@ export async function runWithPeople(dir: string, options: RunOptions & { stories
       const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
       return (await members[0].service?.request(path, init).catch(() => undefined))?.status;
     }
-    record.say(`started, for ${options.stories} stories in ${world.lanes.map(({ repo }) => repo).join(", ")}`);
+    const [database, backup] = [join(dir, "disk", members[0].name, "database"), join(dir, "backup")];
+    const copyDatabase = (from: string, to: string) =>
+      members[0].restart(() => {
+        rmSync(to, { recursive: true, force: true });
+        cpSync(from, to, { recursive: true });
+      });
+    record.say(`started, for ${options.stories} stories in ${world.lanes.map(({ listed }) => listed.name).join(", ")}`);
 
     // A story that goes wrong may leave its repository in any state, so its lane stops there.
     const playing = world.lanes.map(async (lane, index) => {
       for (let number = index + 1; number <= options.stories && !record.isOver(); number += world.lanes.length) {
         const story = startStory(scene, lane, number);
         await play(story, seeded(options.seed * 100_003 + number));
-        if (ended.push(story) % 8 === 0) record.say(`${ended.length} tickets have ended`);
+        const count = ended.push(story);
+        if (count % 8 === 0) record.say(`${count} tickets have ended`);
+        if (count % STORIES_PER_RESTORE === 1) await asOperator(() => copyDatabase(database, backup));
+        if (count % STORIES_PER_RESTORE === STORIES_LOST + 1) {
+          await asOperator(() => copyDatabase(backup, database));
+          record.fault("people: restore a backup");
+        }
       }
     });
     await Promise.all(playing.map((lane) => lane.catch((error) => record.breach(messageOf(error)))));
@@ -64,7 +82,7 @@ export async function runWithPeople(dir: string, options: RunOptions & { stories
 }
 
 async function play(story: Story, random: Random) {
-  const { key, jira, record } = story;
+  const { key, record } = story;
   function perform(acts: typeof ENDINGS) {
     const [name, act] = random.pick(Object.entries(acts));
     if (name !== "leave it alone") record.fault(`people: ${name}`, key);
@@ -76,7 +94,6 @@ async function play(story: Story, random: Random) {
   for (let left = random.pick([2, 3, 4, 5, 6]); left > 0; left--) await perform(DURING_REVIEW);
   await story.followsTicket();
   await perform(ENDINGS);
-  await story.until("the ticket to be done", () => jira.view(key).status === "Done");
   await auditEnd(story);
 }
 

@@ -12,18 +12,21 @@ export interface Scene {
   /** Until when each origin refuses AEA's token, in epoch milliseconds. */
   expired: Map<string, number>;
   post(path: string, body: object): Promise<number | undefined>;
+  /** The operator's acts take turns, since a restore would undo a cancel or a retry that it came in the middle of. */
+  asOperator<T>(act: () => Promise<T>): Promise<T>;
+  restart(): Promise<void>;
 }
 
 export type Story = ReturnType<typeof startStory>;
 
 /** One ticket as its people know it, with their ways of looking at Jira and the forge. */
 export function startStory(scene: Scene, lane: Lane, number: number) {
-  const { forge, repo } = lane;
+  const { forge, listed } = lane;
   const { jira } = scene.world;
   const key = `CHAOS-${number}`;
-  const git = (...args: string[]) => runGit(forge.gitDir(repo), ...args);
+  const git = (...args: string[]) => runGit(forge.gitDir(listed.name), ...args);
   const until = <T>(what: string, look: () => T | Promise<T>) =>
-    scene.record.until(`${what} (${key} in ${repo})`, look);
+    scene.record.until(`${what} (${key} in ${listed.name})`, look);
   const branches = async () =>
     (await git("for-each-ref", "--format=%(refname:strip=2)", `refs/heads/aea/${key}`, `refs/heads/aea/${key}-*`))
       .split("\n")
@@ -32,10 +35,13 @@ export function startStory(scene: Scene, lane: Lane, number: number) {
 
   const story = {
     ...scene,
-    ...gitActs(forge, repo),
+    ...gitActs(forge, listed.name),
     lane,
     forge,
-    repo,
+    get repo() {
+      return listed.name;
+    },
+    number,
     jira,
     key,
     git,
@@ -62,11 +68,11 @@ export function startStory(scene: Scene, lane: Lane, number: number) {
         ),
       ),
     seen: async () =>
-      forge.pull ? forge.pull(repo, story.pull.number) : (await forge.pulls(repo))[story.pull.number - 1],
+      forge.pull ? forge.pull(listed.name, story.pull.number) : (await forge.pulls(listed.name))[story.pull.number - 1],
 
     /** The ticket's pull requests, oldest first, as AEA's connector finds them. A real Gitea is slow to list them all. */
     async allPulls() {
-      const connector = forge.connect().repository(repo);
+      const connector = forge.connect().repository(listed.name);
       const found = await Promise.all((await branches()).map((branch) => connector.findPull(branch)));
       return found.filter((pull) => pull !== undefined).toSorted((one, other) => one.number - other.number);
     },
@@ -83,7 +89,7 @@ export function startStory(scene: Scene, lane: Lane, number: number) {
       const answers = async () =>
         (await story.seen()).comments.filter((each) => each.author === "aea" && each.text.includes(words)).length;
       const before = await answers();
-      await forge.comment(repo, story.pull.number, { by: "reviewer", text });
+      await forge.comment(listed.name, story.pull.number, { by: "reviewer", text });
       await until(`an answer to "${text}"`, async () => (await answers()) > before);
     },
 

@@ -12,10 +12,11 @@ import { optionalProgram } from "../../support/optional.ts";
 import { PAPER_FILES, paperModel } from "../../support/papers.ts";
 import { jiraEnv } from "../../support/service.ts";
 
-/** One repository, in which one ticket's story is played at a time. */
+/** One repository, in which one story is played at a time. */
 export interface Lane {
   forge: ForgeDriver;
-  repo: string;
+  /** Its entry in the settings. People rename it. */
+  listed: { name: string };
   /** The default branch, which people rename. */
   trunk: string;
 }
@@ -36,9 +37,11 @@ export async function startSurroundings(dir: string, perForge: number) {
   const lanes: Lane[] = [];
   for (const forge of forges) {
     for (let number = 1; number <= perForge; number++) {
-      const repo = `acme/${forge.kind}-${number}`;
-      await forge.createRepository(repo, dir);
-      lanes.push({ forge, repo, trunk: "main" });
+      const name = `acme/${forge.kind}-${number}`;
+      await forge.createRepository(name, dir);
+      const obey = [forge.accountId("reviewer")];
+      const listed = { name, forge: forge.kind, projects: ["CHAOS", "MOVED"], drafts: false, obey };
+      lanes.push({ forge, listed, trunk: "main" });
     }
   }
   const { url: JENKINS_URL, user: JENKINS_USER, token: JENKINS_TOKEN } = jenkins.settings;
@@ -58,19 +61,13 @@ export async function startSurroundings(dir: string, perForge: number) {
     env: { ...jiraEnv(jira.settings), ...model.env, JENKINS_URL, JENKINS_USER, JENKINS_TOKEN },
     settings: {
       forges: Object.fromEntries(forges.map(({ kind, settings }) => [kind, { ...settings, looksPerHour: 3600 }])),
-      repositories: lanes.map(({ forge, repo }) => ({
-        name: repo,
-        forge: forge.kind,
-        projects: ["CHAOS", "MOVED"],
-        drafts: false,
-        obey: [forge.accountId("reviewer")],
-      })),
+      repositories: lanes.map(({ listed }) => listed),
       review: { quietSeconds: 0.2, maxRounds: 20 },
     },
     async sendWebhooksTo(url: string) {
       jira.sendWebhooksTo(`${url}/webhook/jira`);
-      for (const { forge, repo } of lanes)
-        await forge.sendWebhooksTo(repo, `${url}/webhook/${forge.kind.split("-")[0]}`);
+      for (const { forge, listed } of lanes)
+        await forge.sendWebhooksTo(listed.name, `${url}/webhook/${forge.kind.split("-")[0]}`);
     },
     close: () => Promise.all([jira, model, jenkins, ...forges].map((each) => each.close())),
   };

@@ -57,6 +57,7 @@ export async function startGitea(program: string): Promise<GiteaDriver> {
     rewrite: (repo, branch, change) => pushFromClone(remote(repo), branch, change, true),
     retarget: (repo, number, base) => api("maintainer", "PATCH", `/repos/${repo}/pulls/${number}`, { base }),
     renameBranch: (repo, from, name) => api("admin", "PATCH", `/repos/${repo}/branches/${from}`, { name }),
+    renameRepository: (from, to) => api("admin", "PATCH", `/repos/${from}`, { name: to.split("/")[1] }),
     decline: (repo, number) => api("maintainer", "PATCH", `/repos/${repo}/pulls/${number}`, { state: "closed" }),
 
     async createRepository(repo, from) {

@@ -83,6 +83,12 @@ export async function startGitHub({ auth: mode = "token" }: { auth?: "token" | "
         retarget(name, pull, to);
     },
 
+    async renameRepository(from, to) {
+      github.git.rename(from, to);
+      github.repos.set(to.toLowerCase(), Object.assign(github.repo(from), { name: to }));
+      github.repos.delete(from.toLowerCase());
+    },
+
     retarget: async (repo, number, base) => retarget(repo, github.pull(repo, number), base),
 
     async review(repo, number, { by, verdict, body = "", inline = [] }) {
