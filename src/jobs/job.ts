@@ -151,7 +151,7 @@ export const jobSchema = z.object({
   /** The bases that its pull request had before. A merge from one of them may be noticed only after the change of base. */
   earlierBases: strings.optional(),
   branch: z.string().optional(),
-  /** The newest commit of the base that the branch held when it was last found free of strays. */
+  /** The newest commit that the branch was seen to have from a base. While it has strays, that is the newest of them. */
   fork: z.string().optional(),
   expert: z.string().optional(),
   pull: z.object({ number: z.int(), url: z.string() }).optional(),

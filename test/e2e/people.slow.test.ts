@@ -2,13 +2,14 @@ import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { type GitHubDriver, startGitHub } from "../standins/github/index.ts";
-import { git, initRepo } from "../support/git.ts";
+import { runGit } from "../standins/hosted-repositories.ts";
+import { git, initRepo, writeFiles } from "../support/git.ts";
 import { gitActs, PAPER_FILES, paperModel, paperTicket, rowOf, TABLE } from "../support/papers.ts";
 import { scratch } from "../support/scratch.ts";
 import { type Installation, install } from "./installation.ts";
 
 const PROJECTS =
-  "UPDATE REBASE AMEND RELEASE FOLLOW PURGE EARLY LATE SQUASH TAKEN BRANCH QUEUE BUILD TWICE TOKEN JIRA BACKUP NAMED";
+  "UPDATE REBASE AMEND RELEASE FOLLOW PURGE EARLY LATE SQUASH TAKEN BRANCH QUEUE BUILD TWICE TOKEN JIRA BACKUP NAMED HAND AGAIN STRAY";
 let site: Installation;
 let forge: GitHubDriver;
 let origin: string;
@@ -225,6 +226,27 @@ describe.concurrent("no work is lost, doubled or unwanted", () => {
     await at.has(ticket.branch, rowOf("S1", 120));
   });
 
+  it("follows the ticket and the base after a person has resolved a conflict and pushed a file", async () => {
+    const at = await repository("HAND");
+    const ticket = await at.add(1);
+    const tableWith = (...rows: string[]) => PAPER_FILES[TABLE].replace("148 },\n", `148 },\n${rows.join("\n")}\n`);
+    await post(ticket.name, "cancel");
+    await reaches(ticket.name, "paused");
+    await forge.push(at.repo, "main", { [TABLE]: tableWith(rowOf("B5")) });
+    await forge.rewrite(at.repo, ticket.branch, async (clone) => {
+      git(clone, "merge", "--no-commit", "-s", "ours", "origin/main");
+      writeFiles(clone, { [TABLE]: tableWith(rowOf("B5"), rowOf("S1")), "mine.txt": "Mine.\n" });
+      git(clone, "add", "-A");
+      git(clone, "commit", "-qm", "Merge branch 'main'");
+    });
+    await forge.push(at.repo, "main", { [TABLE]: tableWith(rowOf("B5"), rowOf("B6")) });
+    site.jira.edit(ticket.name, paperTicket("S1", 120));
+    await post(ticket.name, "retry");
+    await at.has(ticket.branch, rowOf("S1", 120));
+    expect(at.text(ticket.branch)).toBe(tableWith(rowOf("B5"), rowOf("B6"), rowOf("S1", 120)));
+    expect(at.files(ticket.branch)).toContain("mine.txt");
+  });
+
   it("updates each of six conflicting pull requests once as they are merged, and a commented one at once", async () => {
     const at = await repository("QUEUE");
     const tickets = [];
@@ -307,17 +329,30 @@ describe("a failure of the installation is no failure of a job", () => {
     site.jira.renewToken();
     await done(ticket.name);
   });
+});
 
-  it("adopts what is on the forge after a restore, and follows a renamed repository once the settings name it", async () => {
-    const [at, named] = [await repository("BACKUP"), await repository("NAMED")];
-    const [known, moved] = [await at.add(1), await named.add(1)];
+describe("after a restore, with a renamed repository in the settings", () => {
+  async function restore() {
+    const named = await repository("NAMED");
+    const [at, again, stray] = await Promise.all(["BACKUP", "AGAIN", "STRAY"].map((key) => repository(key)));
+    const [known, moved, retried, purged] = await Promise.all([at, named, again, stray].map((each) => each.add(1)));
     const [data, backup] = [join(site.dir, ".aea-data/database"), join(scratch(), "database")];
     await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
-    const [closed, open] = [await at.add(2), await at.add(3)];
+
+    const [closed, open, edited] = [await at.add(2), await at.add(3), await again.add(2)];
     await forge.decline(at.repo, closed.number);
     await forge.comment(at.repo, known.number, { by: "reviewer", text: "Add unit.txt" });
-    await known.said("Changed");
-    await site.status(closed.name, "closed without");
+    await forge.decline(again.repo, retried.number);
+    await site.status(retried.name, "closed without");
+    await post(retried.name, "retry");
+    await forge.push(stray.repo, "main", { "secret.txt": "hunter2\n" });
+    const sync = (clone: string) => runGit(clone, "merge", "-m", "Sync", "origin/main");
+    await forge.rewrite(stray.repo, purged.branch, sync);
+    await forge.comment(stray.repo, purged.number, { by: "reviewer", text: "Add unit.txt" });
+    await purged.said("Changed");
+    await stray.purgeLast("main");
+    await Promise.all([known.said("Changed"), purged.said("Do not merge"), again.opened(`${retried.branch}-2`)]);
+    await site.idle();
     const asked = site.model.requests.length;
 
     await forge.renameRepository(named.repo, "acme/renamed");
@@ -327,6 +362,16 @@ describe("a failure of the installation is no failure of a job", () => {
       const settings = join(site.dir, "aea.yaml");
       writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
     });
+    return { at, again, stray, known, moved, retried, purged, closed, open, edited, asked };
+  }
+
+  let restored: Awaited<ReturnType<typeof restore>>;
+  beforeAll(async () => {
+    restored = await restore();
+  }, 480_000);
+
+  it("adopts the pull requests that are there, and answers no comment twice", async () => {
+    const { at, known, closed, open, asked } = restored;
     for (const { name } of [closed, open]) site.jira.addLabel(name, "touched");
     await reaches(closed.name, "closed");
     await reaches(open.name, "in-review");
@@ -336,7 +381,34 @@ describe("a failure of the installation is no failure of a job", () => {
       await site.eventually("the revision", () => at.files(branch).includes("more.txt"));
     expect(site.model.requests).toHaveLength(asked + 2);
     expect((await forge.pulls(at.repo)).map(({ state }) => state)).toEqual(["open", "closed", "open"]);
+  });
 
+  it("follows an edit of a ticket that it had forgotten", async () => {
+    const { again, edited } = restored;
+    site.jira.edit(edited.name, paperTicket("S2", 120));
+    await again.has(edited.branch, rowOf("S2", 120));
+  });
+
+  it("finishes a ticket whose second attempt it had forgotten", async () => {
+    const { again, retried } = restored;
+    site.jira.addLabel(retried.name, "touched");
+    await site.eventually("the second attempt", async () => (await jobOf(retried.name)).attempt === 2);
+    await reaches(retried.name, "in-review");
+    await forge.merge(again.repo, (await again.opened(`${retried.branch}-2`)).number);
+    await done(retried.name);
+    expect(await forge.pulls(again.repo)).toHaveLength(3);
+  });
+
+  it("leaves behind a stray commit that it had forgotten, and keeps the review's edit", async () => {
+    const { stray, purged } = restored;
+    await forge.decline(stray.repo, purged.number);
+    await forge.comment(stray.repo, purged.number, { by: "reviewer", text: "@aea retry" });
+    const files = stray.files((await stray.opened(`${purged.branch}-2`)).branch);
+    expect(files.filter((path) => path.endsWith(".txt"))).toEqual(["unit.txt"]);
+  });
+
+  it("follows the renamed repository", async () => {
+    const { moved } = restored;
     await site.status(moved.name, "acme/renamed");
     await forge.merge("acme/renamed", moved.number);
     await done(moved.name);

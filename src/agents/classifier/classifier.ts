@@ -10,6 +10,7 @@ import { abandonJob, runJobStep } from "../../jobs/lifecycle/job-errors.ts";
 import { claimJobKey, resolveJobKey } from "../../jobs/lifecycle/job-key.ts";
 import { createLeasedJob, type LeasedJob, withTicketLease } from "../../jobs/lifecycle/leased-job.ts";
 import { markShown, unlessRefused } from "../../jobs/lifecycle/sync-ticket-status.ts";
+import { latestAttemptShown, recreateAttempt } from "../../jobs/reconcile/forgotten-attempt.ts";
 import { recordHandover, stopIfWithdrawn, withdrawalReason } from "../../jobs/reconcile/withdrawal.ts";
 import type { Services } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
@@ -68,7 +69,9 @@ async function resyncAfterLateWrite(services: Services, lease: Lease, key: strin
 async function processTicket(services: Services, lease: Lease, key: string, ticket: Ticket): Promise<void> {
   const { jobs, records } = services.store;
   const latest = await jobs.latest(key);
-  if (!latest && !isMeantForAea(ticket, services.policy.jira)) return;
+  const attempt = latestAttemptShown(ticket, key);
+  const isForgotten = attempt > (latest?.attempt ?? 0);
+  if ((!latest || isForgotten) && !isMeantForAea(ticket, services.policy.jira)) return;
   const permissions = ticketPermissionsFor(services, ticket);
   if (!latest && !(await acceptHandover(services, lease, ticket, permissions))) return;
   const first = await claimJobKey(services, ticket, key);
@@ -80,7 +83,8 @@ async function processTicket(services: Services, lease: Lease, key: string, tick
   // A pull request quotes the stored ticket, so what is written under a security level must not replace it.
   if (!restriction || !latest?.repo) await records.saveTicket(lease, key, forExperts);
 
-  const job = latest ?? (await jobs.create(lease, { ticket: key, attempt: 1 }));
+  const known = isForgotten ? await recreateAttempt(services, lease, ticket, { ticket: key, attempt }) : latest;
+  const job = known ?? (await jobs.create(lease, { ticket: key, attempt: 1 }));
   const views = { ticket, authorized, permissions };
   const retryAsked = job.retryAsked || (await isWithdrawalUndone(services, job, views));
   const leased = await handleTicketCommands(createLeasedJob(services, lease, { ...job, retryAsked }), views);

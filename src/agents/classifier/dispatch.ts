@@ -8,6 +8,7 @@ import { requireJobField } from "../../jobs/job.ts";
 import { gatherTaskContext } from "../../jobs/lifecycle/expert-task.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { describeExpertDown } from "../../jobs/lifecycle/status-text.ts";
+import { recoverPull } from "../../jobs/reconcile/pending-push.ts";
 import { reconcilePull } from "../../jobs/reconcile/reconcile.ts";
 import { configuredRepoOf } from "../../jobs/services.ts";
 import { describeMissingBranch, resolveTarget } from "../../jobs/target.ts";
@@ -21,10 +22,12 @@ import { routeTicket } from "./route.ts";
 /** Chooses the job's repository and expert and starts a run, or else records what the job waits for. */
 export async function dispatchJob(leased: LeasedJob, ticket: Ticket, permissions: TicketPermissions): Promise<void> {
   // Once something may have been pushed, labels no longer move the job.
-  const ask = leased.job.work || leased.job.landing ? undefined : await chooseTarget(leased, ticket, permissions);
+  const hasPushed = Boolean(leased.job.work || leased.job.landing);
+  const ask = hasPushed ? undefined : await chooseTarget(leased, ticket, permissions);
   if (ask) return leased.update({ state: "awaiting-repo", note: ask });
 
-  const branch = leased.job.work && (await fetchBranch(leased, await reconcilePull(leased)));
+  if (hasPushed) await recoverPull(leased);
+  const branch = hasPushed ? await fetchBranch(leased, await reconcilePull(leased)) : undefined;
   const configured = configuredRepoOf(leased.services, leased.job);
   const mirror = await configured.mirror();
   const base = requireJobField(leased.job, "base");

@@ -7,7 +7,8 @@ import {
   readRecordedChange,
 } from "../../jobs/changes/ask-expert.ts";
 import type { JobBranch } from "../../jobs/changes/branch.ts";
-import { listConflicts, replaceChange } from "../../jobs/changes/replace-change.ts";
+import { listConflicts } from "../../jobs/changes/list-conflicts.ts";
+import { replaceChange } from "../../jobs/changes/replace-change.ts";
 import { validateTree } from "../../jobs/changes/validate-tree.ts";
 import { requireJobField } from "../../jobs/job.ts";
 import { giveUpJob } from "../../jobs/lifecycle/job-errors.ts";
@@ -102,7 +103,7 @@ async function mergeWithBase(leased: LeasedJob, branch: JobBranch, old: Recorded
     made = { step: again.step, outcome: again.outcome };
   }
   const merged = again
-    ? await replaceChange(branch, old, made, choose)
+    ? await replaceChange(leased, branch, old, made, choose)
     : await mergeTrees(mirror, { ancestor: fork, ours: head, theirs: baseHead }, choose);
   if ("conflicts" in merged) return { why: listConflicts(merged.conflicts) };
   const byModel = chosen.length > 0 ? `; the model settled ${chosen.map(inlineCode).join(", ")}` : "";

@@ -7,6 +7,7 @@ import { hasUnsentReplies, type JobReview, type OutboxReply, requireJobField } f
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { configuredRepoOf } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
+import { ownMarks } from "./threads.ts";
 
 /**
  * Adds replies to the outbox, and marks what they answer as handled. Both are stored together and sent afterwards, so a
@@ -28,14 +29,29 @@ export async function enqueueCommentOnce(leased: LeasedJob, mark: string, body: 
 
 /** Queues a comment that says why the job has stopped, if it is paused. */
 export async function enqueueStoppedNotice(leased: LeasedJob): Promise<void> {
-  const { state, note, retry, shown } = leased.job;
+  const { state, note, retry, shown, fork } = leased.job;
   if (state !== "paused") return;
   const next = "This pull request is now in your hands. To have AEA go on, comment `@aea retry`.";
   await enqueueCommentOnce(
     leased,
-    `${shown.blocked ? "blocked" : "stopped"}:${retry.count}`,
+    shown.blocked ? `blocked:${retry.count}:${fork}` : `stopped:${retry.count}`,
     joinBlocks(`**Stopped.** ${note}`, next),
   );
+}
+
+/**
+ * Takes in a notice of stray commits that is on the pull request and that a restored database has forgotten, since git
+ * alone may no longer tell where they came from. Returns whether there was one.
+ */
+export async function recallStrayNotice(leased: LeasedJob, threads: readonly ReviewThread[]): Promise<boolean> {
+  const { review, shown } = leased.job;
+  const forgotten = [...ownMarks(threads)].filter(
+    (mark) => /^blocked:\d+:[\da-f]+$/.test(mark) && !review.handled.includes(mark),
+  );
+  const fork = forgotten.at(-1)?.split(":")[2];
+  if (fork === undefined) return false;
+  await leased.update({ fork, shown: { ...shown, blocked: true }, review: enqueueReplies(review, [], forgotten) });
+  return true;
 }
 
 /** Posts the queued replies, asks for another review where that is due, and empties the outbox. */
@@ -62,7 +78,7 @@ async function sendReply(leased: LeasedJob, reply: OutboxReply, threads: readonl
   const commit = reply.commit === undefined ? undefined : job.work?.commits[reply.commit];
   const body = services.scrub(commit ? `**Changed** in ${shortCommitId(commit)}. ${reply.body}` : reply.body);
 
-  const sent = threads.some(({ comments }) => comments.some(({ mark }) => mark === reply.mark));
+  const sent = ownMarks(threads).has(reply.mark);
   if (!sent) await leased.write(() => forge.comment(number, { mark: reply.mark, body }, thread));
   // An open task blocks the merge. Other threads are for their authors to resolve.
   if (commit && thread?.kind === "task") await leased.write(() => forge.resolve(number, thread));

@@ -14,7 +14,7 @@ import { holdsPlaceInQueue, wakeConflictQueue } from "./conflict-queue.ts";
 import { debounceComments, scheduleRecheck, updateWatch } from "./debounce.ts";
 import { recheckMergedSites, recordHumanPush } from "./human-pushes.ts";
 import { resolveBaseConflict } from "./merge-conflicts.ts";
-import { enqueueStoppedNotice, flushOutbox } from "./outbox.ts";
+import { enqueueStoppedNotice, flushOutbox, recallStrayNotice } from "./outbox.ts";
 import { handlePullCommands } from "./pull-commands.ts";
 import { runReviewRound } from "./review-round.ts";
 import { readAuthorizedThreads } from "./threads.ts";
@@ -76,6 +76,7 @@ async function processPull(leased: LeasedJob): Promise<void> {
   if (pull.state === "merged") await recheckMergedSites(leased);
   if (pull.state !== "open") await endWithPull(leased, pull);
   const threads = await readAuthorizedThreads(leased);
+  if (await recallStrayNotice(leased, threads)) return processPull(leased);
   await handlePullCommands(leased, threads);
   if (!branch || !isWithReviewer(leased.job.state)) return;
 

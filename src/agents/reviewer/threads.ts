@@ -18,7 +18,7 @@ import { enqueueCommentOnce } from "./outbox.ts";
 export interface AuthorizedThread extends ReviewThread {
   /** Comments that wait for an answer. */
   readonly fresh: readonly Comment[];
-  /** `@aea` commands that have not been obeyed. */
+  /** `@aea` commands that the job has not obeyed. */
   readonly commands: readonly Comment[];
 }
 
@@ -40,7 +40,7 @@ export async function readAuthorizedThreads(leased: LeasedJob): Promise<Authoriz
   }
 
   const handled = new Set(leased.job.review.handled);
-  const marks = new Set(threads.flatMap(({ comments }) => comments.map(({ mark }) => mark)));
+  const marks = ownMarks(threads);
   const isAuthorized = createAuthorizationCheck(leased, configured);
   const authorized: AuthorizedThread[] = [];
   for (const thread of threads) {
@@ -53,7 +53,6 @@ export async function readAuthorizedThreads(leased: LeasedJob): Promise<Authoriz
       if (!known) waiting.push(comment);
     }
     const commands = waiting.filter(({ body }) => parseCommentCommand(body));
-    const unhandled = commands.filter((comment) => !marks.has(`reply:${commentKeyOf(comment)}`));
     const isClosed = thread.resolved || thread.verdict === "approved";
     const fresh = isClosed
       ? []
@@ -61,9 +60,14 @@ export async function readAuthorizedThreads(leased: LeasedJob): Promise<Authoriz
           waiting.filter((comment) => !commands.includes(comment)),
           marks,
         );
-    if (comments.length > 0) authorized.push({ ...thread, comments, fresh, commands: unhandled });
+    if (comments.length > 0) authorized.push({ ...thread, comments, fresh, commands });
   }
   return authorized;
+}
+
+/** Returns the marks of the comments that AEA has posted, in the threads' order. */
+export function ownMarks(threads: readonly ReviewThread[]): Set<string> {
+  return new Set(threads.flatMap(({ comments }) => comments.flatMap(({ mark }) => mark ?? [])));
 }
 
 /** The mark of the reply that answers these comments of one thread. */
@@ -75,7 +79,7 @@ export function replyMark(comments: readonly Comment[]): string {
  * Drops the comments that a posted reply already answers. A database restored from a backup has forgotten those, but
  * the replies' marks still tell.
  */
-function unanswered(waiting: readonly Comment[], marks: ReadonlySet<string | undefined>): readonly Comment[] {
+function unanswered(waiting: readonly Comment[], marks: ReadonlySet<string>): readonly Comment[] {
   const last = waiting.findIndex((_, index) => marks.has(replyMark(waiting.slice(0, index + 1))));
   return last < 0 ? waiting : unanswered(waiting.slice(last + 1), marks);
 }

@@ -49,6 +49,8 @@ export async function fetchBranch(leased: LeasedJob, pull: PullRequest | undefin
   if (pushed && !leased.job.work) throw new PermanentError(`Someone else has made a branch named ${job.branch}.`);
   const strays = findStrayCommits(leased.job, ahead);
   if (strays.length > 0) {
+    // The two heads were not read at one instant, so the branch may hold what the base has only just gained.
+    if ((await mirror.fetch([base]))[0] !== baseHead) throw new RetryLater(`${base} has moved.`, 0);
     if (pull) await handOverStrays(leased, strays);
     throw new PermanentError(`${job.branch} holds commits that ${base} no longer has.`);
   }

@@ -29,7 +29,7 @@ export async function commitAndPush(
 ): Promise<void> {
   const { job, services } = leased;
   const { tree, parents, title, cause } = revision;
-  const trailer = formatChangeTrailer(job, landing.work.commits.length + 1);
+  const trailer = formatChangeTrailer(job, landing.work);
   const commit = await commitTree(mirror, services.policy.git, {
     tree,
     parents,

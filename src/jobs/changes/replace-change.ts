@@ -1,12 +1,10 @@
-import { bulletList, escapeMarkdown, inlineCode, type Markdown } from "../../base/markdown/markdown.ts";
 import { memoizeAsync } from "../../base/memoize.ts";
 import { lineOrigins } from "../../workspace/diff/line-diff.ts";
-import { type ConflictResolver, type MergeConflict, mergeTrees } from "../../workspace/git/merge.ts";
+import { type ConflictResolver, mergeTrees } from "../../workspace/git/merge.ts";
 import { splitLines } from "../../workspace/text/lines.ts";
-import type { RecordedChange } from "./ask-expert.ts";
+import type { LeasedJob } from "../lifecycle/leased-job.ts";
+import { askExpertToRedo, type RecordedChange } from "./ask-expert.ts";
 import type { JobBranch } from "./branch.ts";
-
-const MOST_LISTED = 20;
 
 /**
  * Returns the branch's tree with one change of the expert's swapped for another, whose base holds the branch's fork. It
@@ -14,6 +12,7 @@ const MOST_LISTED = 20;
  * people did on top of it is carried over, and nothing that the branch has merely taken in from the base.
  */
 export async function replaceChange(
+  leased: LeasedJob,
   { mirror, head, fork }: Pick<JobBranch, "mirror" | "head" | "fork">,
   old: RecordedChange,
   replacement: RecordedChange,
@@ -21,9 +20,15 @@ export async function replaceChange(
 ): ReturnType<typeof mergeTrees> {
   const { change } = old.outcome;
   const sides = { ancestor: change.base, ours: fork, theirs: await mirror.treeOf(change) };
-  // Where the two conflict, whoever merged them wrote the branch's text. Taking the fork's side makes that count as
-  // their edit.
-  const onFork = await mergeTrees(mirror, sides, async ({ ours, touching }) => touching?.combined ?? ours);
+  let onFork = await mergeTrees(mirror, sides);
+  if ("conflicts" in onFork) {
+    // Someone has resolved this conflict on the branch. Whatever the expert would not write there counts as their edit.
+    const again = (await askExpertToRedo(leased, old, fork))?.outcome;
+    onFork =
+      again?.status === "changed"
+        ? { tree: await mirror.treeOf(again.change) }
+        : await mergeTrees(mirror, sides, async ({ ours, touching }) => touching?.combined ?? ours);
+  }
   if ("conflicts" in onFork) return onFork;
   const theirs = await mirror.treeOf(replacement.outcome.change);
   const addedLines = memoizeAsync(async (path) => {
@@ -37,10 +42,4 @@ export async function replaceChange(
     const near = touching ? (await addedLines(path)).slice(Math.max(0, touching.start - 1), touching.end + 1) : [];
     return near.includes(true) ? touching?.combined : choose?.(conflict);
   });
-}
-
-export function listConflicts(conflicts: readonly MergeConflict[]): Markdown {
-  return bulletList(
-    conflicts.slice(0, MOST_LISTED).map(({ path, reason }) => `${inlineCode(path)}: ${escapeMarkdown(reason)}`),
-  );
 }

@@ -2,7 +2,8 @@ import { joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import { type RecordedChange, readRecordedChange } from "../changes/ask-expert.ts";
 import type { JobBranch } from "../changes/branch.ts";
 import { commitAndPush } from "../changes/commit-and-push.ts";
-import { listConflicts, replaceChange } from "../changes/replace-change.ts";
+import { listConflicts } from "../changes/list-conflicts.ts";
+import { replaceChange } from "../changes/replace-change.ts";
 import { recheckHead, validateTree } from "../changes/validate-tree.ts";
 import { requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
@@ -18,11 +19,13 @@ export async function amendPull(
   const work = { ...requireJobField(leased.job, "work"), run: requireJobField(leased.job, "run").number };
 
   // The ticket is newer than any review, so it wins over what we changed for one. It never wins over a person's commit.
-  const allOurs = (await mirror.log(branch.baseHead, head)).every(({ id }) => work.commits.includes(id));
+  const byPeople = await pathsChangedByPeople(branch, work.commits);
   let overruled = false;
-  const merged = await replaceChange(branch, await readRecordedChange(leased, work.made), made, async ({ theirs }) => {
-    overruled = allOurs;
-    return allOurs ? theirs : undefined;
+  const old = await readRecordedChange(leased, work.made);
+  const merged = await replaceChange(leased, branch, old, made, async ({ path, theirs }) => {
+    if (byPeople.has(path)) return undefined;
+    overruled = true;
+    return theirs;
   });
   if ("conflicts" in merged) {
     return joinBlocks(
@@ -59,4 +62,19 @@ export async function amendPull(
     },
   );
   return undefined;
+}
+
+/** Returns the files that the branch's other commits change. Of a merge, only what git would not have done counts. */
+async function pathsChangedByPeople(
+  { mirror, baseHead, head }: JobBranch,
+  ours: readonly string[],
+): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for (const { id, parents } of await mirror.log(baseHead, head)) {
+    const [first, second] = parents;
+    if (ours.includes(id) || first === undefined) continue;
+    const before = (second && (await mirror.forgeMerge(first, second))) ?? first;
+    for (const { path } of await mirror.changedFiles(before, id)) paths.add(path);
+  }
+  return paths;
 }

@@ -11,6 +11,7 @@ import { isPartial, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { readJobPull } from "../lifecycle/pull-end.ts";
 import { markShown } from "../lifecycle/sync-ticket-status.ts";
+import { recordPull } from "../reconcile/pending-push.ts";
 import { reconcileJob } from "../reconcile/reconcile.ts";
 import { configuredRepoOf } from "../services.ts";
 import { describePull } from "./pull-description.ts";
@@ -67,11 +68,6 @@ async function writePull(leased: LeasedJob, branch: JobBranch): Promise<void> {
   const opened = await leased.write(() => forge.openPull({ ...draft, ...wording }));
   incrementCounter("aea_pull_requests", { forge: host });
   await recordPull(leased, opened);
-}
-
-function recordPull(leased: LeasedJob, { number, url, draft }: PullRequest): Promise<void> {
-  const partial = isPartial(leased.job) || undefined;
-  return leased.update({ pull: { number, url }, shown: { ...leased.job.shown, draft, partial } });
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Services } from "../services.ts";
+import { parseStatusMark } from "./status-text.ts";
 
 /**
  * Returns the ticket key under which this ticket's jobs are stored. A ticket that moves to another project keeps its id
@@ -9,8 +10,8 @@ import type { Services } from "../services.ts";
 export async function resolveJobKey(services: Services, ticket: Ticket): Promise<string> {
   const stored = ticket.id === undefined ? undefined : await services.store.records.keyOf(ticket.id);
   // A restored database may lack the id, and our comment then tells.
-  const marked = ticket.comments.find(({ mark }) => mark?.startsWith("status:"))?.mark?.split(":")[1];
-  return keyIfSame(services, ticket, stored ?? marked);
+  const marked = ticket.comments.map(({ mark }) => parseStatusMark(mark)).find(Boolean);
+  return keyIfSame(services, ticket, stored ?? marked?.ticket);
 }
 
 /** Ties the ticket's id to `key` before it gets a job. Returns the key that came first, should two workers race. */

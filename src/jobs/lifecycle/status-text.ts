@@ -16,6 +16,11 @@ export function statusMark(job: Pick<Job, "ticket" | "attempt">): string {
   return `status:${job.ticket}:${job.attempt}`;
 }
 
+export function parseStatusMark(mark: string | undefined): Pick<Job, "ticket" | "attempt"> | undefined {
+  const [, ticket, attempt] = /^status:(.+):(\d+)$/.exec(mark ?? "") ?? [];
+  return ticket === undefined ? undefined : { ticket, attempt: Number(attempt) };
+}
+
 /** Writes the job's one comment on the ticket, which is edited as the job moves on. */
 export function renderStatusComment({ state, note, concerns, language, ...job }: Job): Markdown {
   const t = translatorIn(language);

@@ -18,12 +18,13 @@ export async function carryOverEdits(
 ): Promise<{ tree: string } | { lost: Markdown } | undefined> {
   const { predecessor, language } = leased.job;
   const old = predecessor?.strays ? await leased.services.store.jobs.byId(predecessor.job) : undefined;
-  if (!old?.work || !old.pull) return undefined;
+  if (!old?.pull) return undefined;
   const name = markdownLink(`#${old.pull.number}`, old.pull.url);
   const lost = translatorIn(language)({
     en: `**Later edits to ${name} are not in this.** They could not be carried over to the new base.`,
     ko: `**${name}의 이후 수정은 포함되지 않았습니다.** 새 베이스로 옮길 수 없었습니다.`,
   });
+  if (!old.work) return { lost };
   const [pushed] = await mirror.fetch([requireJobField(old, "branch")]);
   const head = pushed ?? (await mirror.resolve(old.work.head));
   if (head === old.work.commits[0]) return undefined;
@@ -38,6 +39,6 @@ export async function carryOverEdits(
   if (rest.some(({ id }) => strays.some((stray) => stray.id === id))) return { lost };
   const before = await readRecordedChange({ ...leased, job: old }, old.work.made);
   if (!(await mirror.resolve(before.outcome.change.base))) return { lost };
-  const merged = await replaceChange({ mirror, head, fork }, before, made);
+  const merged = await replaceChange(leased, { mirror, head, fork }, before, made);
   return "tree" in merged ? merged : { lost };
 }

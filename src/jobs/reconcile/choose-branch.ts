@@ -1,4 +1,5 @@
 import { PermanentError } from "../../base/errors.ts";
+import { pullChanged, ticketChanged } from "../../bus/topics.ts";
 import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { askExpertToVerify, readRecordedChange } from "../changes/ask-expert.ts";
@@ -10,6 +11,7 @@ import { endWithPull } from "../lifecycle/pull-end.ts";
 import { configuredRepoOf } from "../services.ts";
 import { CARRIED_MEMO } from "./carried-change.ts";
 import { parseChangeTrailer } from "./commit-trailer.ts";
+import { recoverPull } from "./pending-push.ts";
 
 const MOST_BRANCHES = 50;
 const ADOPTED_STEP = "adopted";
@@ -21,7 +23,7 @@ const ADOPTED_STEP = "adopted";
  */
 export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise<void> {
   const { services, job } = leased;
-  if (job.work || job.landing) return;
+  if (job.work || job.landing) return recoverPull(leased);
   const configured = configuredRepoOf(services, job);
   const mirror = await configured.mirror();
   let ended: PullRequest | undefined;
@@ -32,26 +34,29 @@ export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise
     // Another bot's account may be the one that AEA had before its token was replaced.
     const isForgotten = pull && pull.author.kind !== "person" && (!owner || owner.id === job.id);
     if (pull?.state === "open") {
-      if (isForgotten && (await adoptOpen(leased, pull, outcome))) return;
+      if (isForgotten && (await adoptBranch(leased, pull, outcome))) return;
       if (outcome.status !== "changed") return;
       throw new PermanentError(`${pull.url} is open from ${branch}, and is not this job's. Merge or close it first.`);
     }
     // People who ask for a retry want a new pull request, unless this very job had chosen the branch.
-    const isFirstTry = job.attempt === 1 && job.retry.count === 0;
+    const isFirstTry = job.retry.count === 0 && !job.actions.some(({ action }) => action === "retry");
     if (pull) ended = isForgotten && (isFirstTry || job.branch === branch) ? pull : undefined;
     if (pull || head) continue;
     if (!ended) return outcome.status === "changed" ? leased.update({ branch }) : undefined;
+    await adoptBranch(leased, ended, outcome);
     await leased.update({ branch: ended.branch, base: ended.base, pull: { number: ended.number, url: ended.url } });
+    // Someone may have asked for a retry on it since.
+    await services.bus.publish(pullChanged, { repo: configured.name, number: ended.number });
     return endWithPull(leased, ended);
   }
   throw new PermanentError(`${job.ticket} has had ${MOST_BRANCHES} branches, which is the limit.`);
 }
 
 /**
- * Records an open pull request's branch as the job's work, and pushes nothing. Returns false if it has no commit of
- * AEA's.
+ * Records a pull request's branch as the job's work, and pushes nothing. If the ticket has changed since that was
+ * written, it is worked again from there. Returns false if the branch has no commit of AEA's.
  */
-async function adoptOpen(leased: LeasedJob, pull: PullRequest, outcome: Outcome): Promise<boolean> {
+async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome: Outcome): Promise<boolean> {
   const { services, job } = leased;
   const mirror = await configuredRepoOf(services, job).mirror();
   const [baseHead, head] = await mirror.fetch([pull.base, pull.branch]);
@@ -63,11 +68,14 @@ async function adoptOpen(leased: LeasedJob, pull: PullRequest, outcome: Outcome)
   const [first] = ours;
   if (!first?.parents[0]) return false;
 
+  const run = requireJobField(job, "run");
+  const followed = ours.map(parseChangeTrailer).findLast((trailer) => trailer?.input)?.input ?? run.input;
+  const isOutdated = !run.input.startsWith(followed);
   const change = await mirror.changeBetween(first.parents[0], first.id);
   const [title = ""] = first.message.replace(`${job.ticket}: `, "").split("\n");
   await services.store.steps.once(job.id, ADOPTED_STEP, outcomeSchema, async () =>
     outcome.status === "changed"
-      ? { ...outcome, change }
+      ? { ...outcome, change, ...(isOutdated && { memo: CARRIED_MEMO }) }
       : { status: "changed" as const, change, title, alerts: [], report: "", memo: CARRIED_MEMO },
   );
   const made = await readRecordedChange(leased, ADOPTED_STEP);
@@ -84,13 +92,16 @@ async function adoptOpen(leased: LeasedJob, pull: PullRequest, outcome: Outcome)
     isPartial: found.open.length > 0,
   });
   const commits = ours.map(({ id }) => id);
+  // The event can go first: the classifier waits for the lease, and then finds that the ticket has changed.
+  if (isOutdated) await services.bus.publish(ticketChanged, { ticket: job.ticket, repo: job.repo });
   await leased.update({
     adopted,
+    run: isOutdated ? { ...run, input: followed } : run,
     branch: pull.branch,
     base: pull.base,
     fork: undefined,
     pull: { number: pull.number, url: pull.url },
-    work: { commits, head, run: requireJobField(job, "run").number, made: made.step, gate, gated: head, ...found },
+    work: { commits, head, run: run.number, made: made.step, gate, gated: head, ...found },
     shown: { ...job.shown, draft: pull.draft, reviewers: true },
   });
   return true;

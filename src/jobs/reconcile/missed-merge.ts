@@ -6,7 +6,7 @@ import { translatorIn } from "../../domain/language.ts";
 import { type MergeConflict, mergeTrees } from "../../workspace/git/merge.ts";
 import type { LoggedCommit, Mirror } from "../../workspace/git/repository.ts";
 import { describeDeviation } from "../changes/change-report.ts";
-import { listConflicts } from "../changes/replace-change.ts";
+import { listConflicts } from "../changes/list-conflicts.ts";
 import { type Job, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf, type Services } from "../services.ts";
@@ -24,11 +24,10 @@ export async function followUpMissedCommits(
   pull: PullRequest,
 ): Promise<Pick<Job, "missed" | "review"> | undefined> {
   const { services } = leased;
-  if (!leased.job.landing && (leased.job.work?.commits.length ?? 0) < 2) return undefined;
+  if (!leased.job.work) return undefined;
   const mirror = await configuredRepoOf(services, leased.job).mirror();
   const [baseHead, pushed] = await mirror.fetch([pull.base, pull.branch]);
-  if (pushed && leased.job.work)
-    await recoverPushedCommits(leased, await mirror.log(requireJobField(leased.job, "work").head, pushed));
+  if (pushed) await recoverPushedCommits(leased, await mirror.log(leased.job.work.head, pushed));
   const { job } = leased;
   const missed = baseHead ? await missedCommits(mirror, job, pull, baseHead, pushed) : [];
   if (!baseHead || missed.length === 0) return undefined;

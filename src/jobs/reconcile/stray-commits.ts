@@ -4,7 +4,6 @@ import type { LoggedCommit } from "../../workspace/git/repository.ts";
 import { type Job, requireJobField } from "../job.ts";
 import { giveUpJob } from "../lifecycle/job-errors.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
-import { markShown } from "../lifecycle/sync-ticket-status.ts";
 import { configuredRepoOf } from "../services.ts";
 import { isJobCommit } from "./commit-trailer.ts";
 
@@ -69,7 +68,7 @@ export async function handOverStrays(leased: LeasedJob, strays: readonly LoggedC
   );
   if (job.state === "paused" && job.note === why) return;
   const { number } = requireJobField(job, "pull");
-  await markShown(leased, { draft: true, blocked: true });
+  await leased.update({ fork: strays.at(-1)?.id, shown: { ...job.shown, draft: true, blocked: true } });
   await leased.write(() => configuredRepoOf(services, job).forge.updatePull(number, { ready: false }));
   if (job.state === "paused") await leased.update({ note: why, withdrawn: false });
   else await giveUpJob(leased, why);

@@ -1,0 +1,51 @@
+import type { Ticket } from "../../domain/ticket.ts";
+import type { Job } from "../job.ts";
+import { parseCommentCommand } from "../lifecycle/comment-commands.ts";
+import { createLeasedJob } from "../lifecycle/leased-job.ts";
+import { endWithPull, readJobPull } from "../lifecycle/pull-end.ts";
+import { parseStatusMark, statusMark } from "../lifecycle/status-text.ts";
+import type { Services } from "../services.ts";
+import { isAtWork } from "../states.ts";
+import type { Lease } from "../store/leases.ts";
+
+/**
+ * Returns the number of the ticket's latest attempt by its status comments, or 0. A database that was restored from a
+ * backup may know fewer.
+ */
+export function latestAttemptShown({ comments }: Ticket, key: string): number {
+  const marks = comments.map(({ mark }) => parseStatusMark(mark));
+  return marks.reduce((latest, mark) => (mark?.ticket === key ? Math.max(latest, mark.attempt) : latest), 0);
+}
+
+/**
+ * Creates the job of an attempt that the database has forgotten, after ending the one that it knows. The new job adopts
+ * that attempt's pull request when it is delivered.
+ */
+export async function recreateAttempt(
+  services: Services,
+  lease: Lease,
+  { comments }: Ticket,
+  wanted: Pick<Job, "ticket" | "attempt">,
+): Promise<Job> {
+  const { jobs } = services.store;
+  const known = await jobs.latest(wanted.ticket);
+  if (known && !known.trimmed) {
+    const leased = createLeasedJob(services, lease, known);
+    if (known.pull) await endWithPull(leased, await readJobPull(leased));
+    else if (isAtWork(known.state)) await leased.update({ state: "declined" });
+  }
+  // Ending a job whose last revision missed the merge has started its follow-up.
+  const latest = await jobs.latest(wanted.ticket);
+  if (latest && latest.attempt >= wanted.attempt) return latest;
+
+  // The retry that began the attempt is spent, and so is every command before it.
+  const earlier = comments.slice(
+    0,
+    comments.findIndex(({ mark }) => mark === statusMark(wanted)),
+  );
+  const spent = earlier.slice(0, earlier.findLastIndex(({ body }) => parseCommentCommand(body) === "retry") + 1);
+  return jobs.create(lease, {
+    ...wanted,
+    commandsSeen: [...(known?.commandsSeen ?? []), ...spent.map(({ id }) => id)],
+  });
+}
