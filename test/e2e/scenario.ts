@@ -84,14 +84,14 @@ export async function wholeLife(site: Installation, project: Project, { echo = f
   const log = "MatlDB.cpp(412): warning C4189 treated as error\nBuild FAILED.";
   const hasOwnCi = forge.kind === "github" || forge.kind === "bitbucket-cloud";
   const where = hasOwnCi ? { log } : { url: site.jenkins.addBuild(name, log) };
-  await forge.reportCi(repo, project.head(branch), { name: "windows", state: "failed", ...where });
+  await forge.reportCi(repo, project.head(branch), { name: "windows build", state: "failed", ...where });
   await ticket.said("The unit was not stated");
   await echoAll();
 
   // A second material ticket is merged first.
   const other = await project.open(2, exampleTicket("steel-korean"));
   async function passAndMerge({ branch, number, seen }: typeof ticket) {
-    await forge.reportCi(repo, project.head(branch), { name: "windows", state: "passed" });
+    await forge.reportCi(repo, project.head(branch), { name: "windows build", state: "passed" });
     await site.eventually(`${branch} to be ready`, async () => !(await seen()).draft);
     await forge.merge(repo, number);
   }
