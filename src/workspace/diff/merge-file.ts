@@ -59,6 +59,7 @@ export async function mergeFile(
     const text = await choose?.(conflict);
     const above = lineEndBefore(conflict.before, conflict.before.length) ?? usualLineEnd;
     if (text === undefined) conflicts.push(conflict);
+    else if (region.combined && text === conflict.touching?.combined) merged.push(region.combined);
     else merged.push([resolution(text, region, { path, above, repertoire: { encoding, workingTreeEncoding } })]);
   }
   if (conflicts.length > 0) return { conflicts };

@@ -66,9 +66,10 @@ export function findLikelierEncoding(
   const costs = costsOf(words);
   const lead = (costs.get(expected) ?? 0) - (costs.get(encoding) ?? 0) - (RARITY.get(encoding) ?? 0);
   if (lead < DOUBT_BITS || readsAlike(words, encoding, expected) || isNonsense(words, encoding)) return undefined;
-  // Rows of signs in one encoding pass for drawn boxes in another.
-  if (/[\u2500-\u25a0]/.test(decode(words, encoding))) return undefined;
-  return { encoding, isCertain: lead >= CERTAIN_BITS };
+  // Rows of signs in one encoding pass for drawn boxes or very short words in another.
+  const text = decode(words, encoding);
+  if (/[\u2500-\u25a0]/.test(text)) return undefined;
+  return { encoding, isCertain: lead >= CERTAIN_BITS && /\p{L}{3}/u.test(text) };
 }
 
 /**

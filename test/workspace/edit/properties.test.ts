@@ -59,7 +59,10 @@ describe.each(ENCODINGS)("$encoding, BOM $bom", ({ encoding, bom, letters, odd }
   const bytesOf = (pieces: Piece[]) => Buffer.concat([piece(bom ? "\uFEFF" : ""), ...pieces].map(({ bytes }) => bytes));
   const filesOf = (bytes: Uint8Array) => ({ "a.cpp": bytes, ".aea.yaml": `encodings: {a.cpp: ${encoding}}` });
   const harmOf = (before: Uint8Array, after: Uint8Array) =>
-    findByteHarm("a.cpp", stored(filesOf(before)), stored(filesOf(after)));
+    findByteHarm("a.cpp", stored(filesOf(before)), stored(filesOf(after))).then((harms) =>
+      // Random letters are no language, so they may draw an alert.
+      harms.filter(({ message }) => !message.includes("has new text that may be")),
+    );
 
   /** Line n holds the mark <n>, so that a modification can name it. */
   const file = fc
@@ -151,7 +154,7 @@ describe.each(ENCODINGS)("$encoding, BOM $bom", ({ encoding, bom, letters, odd }
           ours: stored(filesOf(ourBytes)),
           theirs: stored(filesOf(theirBytes)),
         };
-        expect(await mergeFile("a.cpp", sides)).toEqual({ bytes: both });
+        expect(await mergeFile("a.cpp", sides, async ({ touching }) => touching?.combined)).toEqual({ bytes: both });
         for (const side of [ancestor, ourBytes, theirBytes]) expect(await harmOf(side, both)).toEqual([]);
       }),
       RUNS,
