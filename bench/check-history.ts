@@ -28,7 +28,7 @@ try {
     tally.refused += Number(!passed);
     tally.refusedByPerson += Number(!ok);
     tally.alerted += Number(alerts.length > 0);
-    tally.alertedWithoutTicket += Number(alerts.some((alert) => !/neither the ticket|^New numbers/.test(alert)));
+    tally.alertedWithoutTicket += Number(alerts.some((alert) => !/^Check the number|^New numbers/.test(alert)));
     const failures = checks.filter(({ result }) => result === "failed").map(({ detail }) => detail);
     const verdict = passed ? "passes" : ok ? "only by a person" : "refused";
     if (!passed || alerts.length > 0)

@@ -4,6 +4,7 @@ import type { Snapshot } from "../domain/workspace.ts";
 import { listsNaming, type MemberList } from "./lists.ts";
 import { memberKey, nameFinder } from "./names.ts";
 import { isKeptApart, readSourcesNaming } from "./search.ts";
+import { lineAt } from "./source.ts";
 import { findWitnesses, type History, touches, type Witness } from "./witnesses.ts";
 
 /** The members that stand in the same lists as a sibling, and the places that name it. */
@@ -137,9 +138,13 @@ function inFileOrder(places: readonly Place[]): Place[] {
   return [...byFile.values()].flatMap((inFile) => inFile.sort((one, other) => one.list.own.line - other.list.own.line));
 }
 
-/** Lists that hold only some members are tables of cases, in a test or where a file has many alike. One stands for all. */
+/**
+ * Lists that hold only some members are tables of cases, if they are in tests or of tests, or a file has many alike. One
+ * stands for all.
+ */
 function withoutTables(places: readonly Place[]): Place[] {
-  const isTest = ({ list }: Place): boolean => TEST_FILE.test(list.source.path);
+  const isTest = ({ list: { source, own } }: Place): boolean =>
+    [source.path, /\S*\/\S*/.exec(lineAt(source, own.line).code)?.[0] ?? ""].some((path) => TEST_FILE.test(path));
   const tables = groupBy(places, (place) => `${place.list.source.path} ${isTest(place) ? "" : place.list.form}`);
   return [...tables.values()].flatMap((table) => {
     const partial = table.filter(({ role, share }) => role !== "own" && role !== "apart" && share < NEARLY_ALL);

@@ -221,6 +221,11 @@ test("writes no expectation into a test that covers only some members", async ()
   expect(result.sites.filter(({ path }) => path === "test/kinds.js")).toMatchObject([{ state: "open" }]);
 });
 
+test("lists no test file where only some members have one", async () => {
+  const result = await draft({ ...REGISTRY, "a.cmake": each((n) => `  src/test/${lower(n)}.c`, CODECS.slice(0, 4)) });
+  expect(result.sites.filter(({ path }) => path === "a.cmake")).toMatchObject([{ state: "open" }]);
+});
+
 test("takes the commits that added members as witnesses", async () => {
   const added = ["Aac", "Vorbis", "Flac"];
   const history: History = {

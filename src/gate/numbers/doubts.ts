@@ -31,6 +31,8 @@ export function doubtPlace(number: NewNumber, given: GivenNumbers): string | und
 /** A number is under the wrong name if people gave it a neighbour's name, and gave its own name to another number. */
 function doubtName({ words, neighbours }: NewNumber, keys: readonly string[], given: GivenNumbers): string | undefined {
   const labelsIt = (word: string): boolean => keys.some((key) => given.labelled.get(word)?.has(key));
+  // Prose is full of 0, 1 and 2, after any word.
+  if (keys.some((key) => /^-?[012]$/.test(key))) return undefined;
   if (!keys.some((key) => given.lastSource.has(key)) || !words.some((word) => given.labelled.has(word)))
     return undefined;
   for (const others of neighbours()) {
