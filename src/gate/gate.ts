@@ -80,7 +80,7 @@ async function checkFiles({ repository, base, tree, secrets = [], ...input }: Ga
   const size = checkLineCount(files, policy);
   if (isFailed(size)) return tooBig(bytes, paths, size);
 
-  const syntax = await checkSyntax(files, secrets);
+  const syntax = await checkSyntax(files, sides.after, secrets);
   const sources = input.numberSources && lazyAsync(input.numberSources);
   const leaks = await checkSecrets(files, sides, { own: secrets, sources, byPerson: policy.byPerson });
   const numbers = sources && (await traceNewNumbers(files, sides.before, sources, (input.fork ?? base) !== base));

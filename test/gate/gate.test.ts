@@ -129,6 +129,13 @@ test("refuses a password from the ticket anywhere, and any other outside tests",
   ]);
 });
 
+test("only doubts a missing semicolon after what a header defines as a macro", async () => {
+  const change = { "a.c": "void f() {\n  Store(a, b)\n  g();\n}\n" };
+  const result = await judged({ "a.h": "#define Store(p, v) { *(p) = (v); }\n" }, change);
+  expect(result).toMatchObject({ passed: true, alerts: [expect.stringContaining("syntax of a.c, line 2")] });
+  expect((await judged({ "a.h": "void Store(int* p, int v);\n" }, change)).passed).toBe(false);
+});
+
 test("a secret that was there already is not the change's fault", async () => {
   expect((await judged(BASE, { "old.txt": `renamed = ${TOKEN}\n` })).failed).toEqual([]);
 });
