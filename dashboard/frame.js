@@ -41,7 +41,7 @@ export function notices({ bus, down, failing, missing }) {
         `${down.length > 1 ? "Their" : "Its"} work waits. `,
         h("a", { href: "./#/agents" }, "See the agents"),
       ]),
-    failing.map(({ error, nextAt }) => outage(`AEA tries again ${due(nextAt)}.`, error)),
+    failing.map(({ error, nextAt }) => outage("Something is failing.", `${error} The next try is due ${due(nextAt)}.`)),
     setUpNotice(missing),
   ];
 }

@@ -12,7 +12,6 @@ const MAX_BACKOFF_SECONDS = 15 * 60;
  * The budget charged for a poll whose requests were all free (304). They still count towards GitHub's per-minute limit.
  */
 const MIN_POLL_COST = 0.2;
-const FAILURES_NAMED = 3;
 /**
  * No stamp shows an edit to an old comment. So pull requests that have not been read for `afterMs` take turns to be read
  * anyway, one in each `everySeconds`.
@@ -113,7 +112,8 @@ export function createForgePoll(
       lastKind = target.kind;
       await pollTarget(target).catch((error: unknown) => failures.push(`${target.name}: ${messageOf(error)}`));
     }
-    if (failures.length > 0) throw new TransientError(failures.slice(0, FAILURES_NAMED).join("\n"));
+    const more = failures.length > 1 ? ` Other polls that failed: ${failures.length - 1}.` : "";
+    if (failures.length > 0) throw new TransientError(failures[0] + more);
   };
 }
 
