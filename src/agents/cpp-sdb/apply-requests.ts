@@ -90,7 +90,7 @@ export async function applyRequests(
     { base, revised: createSourceLoader(workspace, workspace.original) },
     workspace,
   );
-  if (verified.problems.length + verified.deviations.length > 0)
+  if (verified.problems.length > 0 || verified.deviations.some(({ isUnchecked }) => !isUnchecked))
     return { status: "failed", report: failedChecksReport(recipe, verified, t) };
 
   const audits = requests.map((request) => verified.audits.get(request));

@@ -56,7 +56,7 @@ export async function checkMemberChange(
   const bySite = new Map<string, Deviation[]>();
   for (const piece of await findMemberCode(name, ...now)) {
     const { site, source, range, snippet, reading } = piece;
-    const earlier = existing.pieces.find((each) => each.site === site)?.reading;
+    const { reading: earlier, source: oldSource } = existing.pieces.find((each) => each.site === site) ?? {};
     const placeOf = (at: CppToken | undefined): Pick<Deviation, "path" | "line"> => ({
       path: source.path,
       line: lineNumber(source.text, range.start + (isInSnippet(snippet, at) ? at.start : 0)),
@@ -66,7 +66,10 @@ export async function checkMemberChange(
     const moved = (earlier && reading ? itemsWithChangedEffects(earlier, reading) : []).filter((item) =>
       old.items.some((each) => each.name === item.name),
     );
-    const calls = [...(reading?.calls ?? [])].filter((call) => !earlier?.calls.has(call));
+    // A new item's name may be loaded by a call that only other members used to make.
+    const calls = [...(reading?.calls ?? [])].filter(
+      (call) => !earlier?.calls.has(call) && (reading?.handlers.has(call) || !oldSource?.words().has(call)),
+    );
     const unrun = { subject: site.name, inCode: t(describeUnrunCalls(calls.join(", "))), isUnchecked: true };
     bySite.set(site.name, [
       ...(bySite.get(site.name) ?? []),

@@ -307,7 +307,7 @@ const picture = (placing: string) => `q ${placing} cm BI /W 1 /H 1 /BPC 8 /CS /G
 
 test.each([
   ["a hidden row", "a.xlsx", hiding({ rowAttributes: { 3: 'hidden="1"' } }), /225.*is hidden/],
-  ["a hidden column", "a.xlsx", hiding(hiddenColumn(4)), /470.*is hidden/],
+  ["a hidden column", "a.xlsx", hiding(hiddenColumn(4)), /360.*is hidden.*The same goes for.*470/s],
   ["a formula that may be stale", "a.xlsx", manual(sheet(withFormula)), /225.*has a formula/],
   ["a note on a cell", "a.xlsx", noted("Wrong, should be 215"), /215.*a note in the margin/],
   [

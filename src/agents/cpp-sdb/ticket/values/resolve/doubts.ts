@@ -1,6 +1,9 @@
 import type { Markdown } from "../../../../../base/markdown/markdown.ts";
 import type { Language, Translate } from "../../../../../domain/language.ts";
 import type { UnreadStatement } from "../statements/statement.ts";
+import { quoteTicketText } from "./findings.ts";
+
+const MOST_QUOTED = 10;
 
 type Doubt = NonNullable<UnreadStatement["doubt"]>;
 
@@ -69,16 +72,28 @@ const WORDING: Record<Doubt, Record<Language, readonly [cause: string, remedy: s
 };
 
 /** Words the question about some text that is in doubt, and the alert that replaces it once it needs no answer. */
-export function describeDoubt(doubt: Doubt, text: Markdown, t: Translate): Record<"question" | "alert", Markdown> {
+export function describeDoubt(
+  doubt: Doubt,
+  text: Markdown,
+  t: Translate,
+  alike: readonly { readonly text: string }[] = [],
+): Record<"question" | "alert", Markdown> {
   const { en, ko } = WORDING[doubt];
+  const more = alike.length > MOST_QUOTED ? `, … (${alike.length})` : "";
+  const others =
+    alike
+      .slice(0, MOST_QUOTED)
+      .map((each) => quoteTicketText(each.text))
+      .join(", ") + more;
+  const also = others && t({ en: ` The same goes for ${others}.`, ko: ` 다음 행도 같습니다: ${others}.` });
   return {
     question: t({
-      en: `${text} ${en[0]}. ${en[1]}. If you answer \`No change\`, ${en[2]}.`,
-      ko: `${text}: ${ko[0]}. ${ko[1]}. \`변경 없음\`이라고 답하면 ${ko[2]}.`,
+      en: `${text} ${en[0]}.${also} ${en[1]}. If you answer \`No change\`, ${en[2]}.`,
+      ko: `${text}: ${ko[0]}.${also} ${ko[1]}. \`변경 없음\`이라고 답하면 ${ko[2]}.`,
     }),
     alert: t({
-      en: `${text} ${en[0]}. Check that it is right that ${en[2]}.`,
-      ko: `${text}: ${ko[0]}. ${ko[2]}. 맞는지 확인해 주세요.`,
+      en: `${text} ${en[0]}.${also} Check it: ${en[2]}.`,
+      ko: `${text}: ${ko[0]}.${also} ${ko[2]}. 맞는지 확인해 주세요.`,
     }),
   };
 }

@@ -16,6 +16,9 @@ import { quoteTicketText, type ValueFinding } from "./findings.ts";
 const NO_CHANGE = /^(?:no changes?|변경 ?없음|변경 ?없습니다)[.!]?$/im;
 const MOST_HEADINGS = 40;
 
+/** `alike` are the other rows of its file that are in the same doubt. */
+type UnreadFact = TicketFact<"unread"> & { readonly alike?: readonly { readonly text: string }[] };
+
 /** A summary of the values that the ticket gives, for deciding whether text that was not understood still matters. */
 interface Given {
   /** By `itemNameKey`. */
@@ -62,7 +65,11 @@ export function reportUnreadText(
     items.length === 0 &&
     seems === "strength";
   const offered = new Set<GivenItem>();
-  const unread = [...factsOfKind("unread", facts), ...limits].flatMap((fact): ValueFinding[] => {
+  const byDoubt = groupBy(factsOfKind("unread", facts), (fact) =>
+    fact.doubt && fact.table !== undefined ? `${fact.doubt} ${sources.indexOf(fact.source)}` : fact,
+  );
+  const distinct = [...byDoubt.values()].flatMap(([first, ...alike]) => (first ? [{ ...first, alike }] : []));
+  const unread = [...distinct, ...limits].flatMap((fact): ValueFinding[] => {
     if (isElsewhere(fact) || isKept(fact, settled) || !isOpen(fact, given)) return unreadAlert(fact, t);
     const question = unreadQuestion(fact, shape, t);
     const items = itemsToRestate(fact, given).filter((item) => !offered.has(item));
@@ -166,8 +173,9 @@ function strengthsForm(item: string, shape: ValuesShape): string {
     : valueAnswerForm(item, undefined, Object.entries(strengthsOf(shape)).slice(0, 1));
 }
 
-function unreadQuestion(fact: TicketFact<"unread">, { bands }: ValuesShape, t: Translate): ValueFinding {
-  if (fact.doubt) return { weight: "question", text: describeDoubt(fact.doubt, cited(fact, t), t).question };
+function unreadQuestion(fact: UnreadFact, { bands }: ValuesShape, t: Translate): ValueFinding {
+  if (fact.doubt)
+    return { weight: "question", text: describeDoubt(fact.doubt, cited(fact, t), t, fact.alike).question };
   const over = fact.seems === "limit" && bands ? primaryLabel(bands.over) : undefined;
   const text = t({
     en: `${cited(fact, t)} was not understood${over ? `, and may limit the ${over}` : ""}. Give the values again in full, or answer ${quoteTicketText("No change")}.`,
@@ -186,9 +194,9 @@ function interpreted({ text, as }: TicketFact<"interpreted">, t: Translate): Val
   };
 }
 
-function unreadAlert(fact: TicketFact<"unread">, t: Translate): ValueFinding[] {
+function unreadAlert(fact: UnreadFact, t: Translate): ValueFinding[] {
   const text = fact.doubt
-    ? describeDoubt(fact.doubt, cited(fact, t), t).alert
+    ? describeDoubt(fact.doubt, cited(fact, t), t, fact.alike).alert
     : t({
         en: `${cited(fact, t)} was not understood and changed nothing. Check that it should not have.`,
         ko: `${cited(fact, t)} 부분은 이해하지 못해 반영하지 않았습니다. 반영할 내용인지 확인해 주세요.`,
