@@ -17,7 +17,7 @@ function replaced(fork: string, old: string, head: string, replacement: string) 
     const recorded = (letters: string) => ({ outcome: { change: { base, letters } } }) as never;
     const mirror = { ...repository, treeOf: ({ letters }: { letters: string }) => treeOf(letters) } as never;
     const branch = { mirror, fork: base, head: await treeOf(head) };
-    const merged = await replaceChange(branch, recorded(old), recorded(replacement));
+    const merged = await replaceChange({} as never, branch, recorded(old), recorded(replacement));
     if ("conflicts" in merged) return "conflict";
     return (await repository.snapshot(merged.tree).read("a"))?.text.replaceAll("\n", "");
   });
