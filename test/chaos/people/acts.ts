@@ -58,7 +58,7 @@ export const DURING_REVIEW: Record<string, Act> = {
   "push to the branch": (story) => {
     const path = want(story, "person");
     return story.atLast("a person's push", () =>
-      commit(story, story.pull.branch, { [path]: "Mine.\n" }, `${story.key}: By hand`),
+      commit(story, story.pull.branch, { [path]: "Mine.\n" }, `${story.jobKey()}: By hand`),
     );
   },
   "put a conflict into the base": conflict,
@@ -93,6 +93,8 @@ export const ENDINGS: Record<string, Act> = {
     await forge.renameRepository(repo, name);
     lane.listed.name = name;
     Object.assign(story, gitActs(forge, name));
+    story.jira.addLabel(story.key, `repo:${name}`);
+    story.jira.removeLabel(story.key, `repo:${repo}`);
     await story.restart();
     await story.ask(`Add ${want(story, "review")}`, "Changed");
     await mergeAndAudit(story);
@@ -121,7 +123,7 @@ function commit({ forge, repo }: Story, branch: string, files: Record<string, st
 /** Runs `start`, and then `act` while AEA's next push is on its way. */
 async function atNextPush(story: Story, start: () => unknown, act: () => unknown) {
   let acted: Promise<unknown> | undefined;
-  story.beforePush.set(story.key, () => {
+  story.beforePush.set(story.jobKey(), () => {
     acted = Promise.resolve().then(act);
     return acted;
   });
@@ -142,7 +144,7 @@ async function takeBack(story: Story, act: () => void, undo: () => void) {
 }
 
 async function cancelAndRetry(story: Story) {
-  const act = (action: string, body = {}) => story.post(`/api/jobs/${story.key}/${action}`, body);
+  const act = (action: string, body = {}) => story.post(`/api/jobs/${story.jobKey()}/${action}`, body);
   await story.until("the cancel to be taken", async () => (await act("cancel")) === 200);
   await story.until("the job to stop", () => story.said("Stopped."));
   await story.until(

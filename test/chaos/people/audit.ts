@@ -22,7 +22,7 @@ export async function mergeAndAudit(story: Story, how: "merge" | "squash" = "mer
   for (const subject of how === "merge"
     ? lines(await git("log", "--no-merges", "--format=%s", range.join("..")))
     : []) {
-    if (!subject.startsWith(`${key}:`)) breach(`brought in the commit "${subject}"`);
+    if (!subject.startsWith(`${story.jobKey()}:`)) breach(`brought in the commit "${subject}"`);
   }
   record.merges.count++;
 }

@@ -102,7 +102,7 @@ async function passOrStrike(scene: Scene, random: Random, member: Member, passag
   if (Date.now() < (scene.expired.get(url.origin) ?? 0)) return json(401, { message: "Bad credentials" });
   if (method === "GET" || /(graphql|git-upload-pack)$/.test(url.pathname)) return passage.forward();
 
-  const key = url.pathname.endsWith("/git-receive-pack") ? /aea\/(CHAOS-\d+)/.exec(body)?.[1] : undefined;
+  const key = url.pathname.endsWith("/git-receive-pack") ? /aea\/(\w+-\d+)/.exec(body)?.[1] : undefined;
   const act = scene.beforePush.get(key ?? "");
   if (act && scene.beforePush.delete(key ?? "")) return act().then(passage.forward);
 

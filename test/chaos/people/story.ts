@@ -27,10 +27,11 @@ export function startStory(scene: Scene, lane: Lane, number: number) {
   const git = (...args: string[]) => runGit(forge.gitDir(listed.name), ...args);
   const until = <T>(what: string, look: () => T | Promise<T>) =>
     scene.record.until(`${what} (${key} in ${listed.name})`, look);
+  const patterns = [`refs/heads/aea/*-${number}`, `refs/heads/aea/*-${number}-*`];
   const branches = async () =>
-    (await git("for-each-ref", "--format=%(refname:strip=2)", `refs/heads/aea/${key}`, `refs/heads/aea/${key}-*`))
+    (await git("for-each-ref", "--format=%(refname:strip=2)", ...patterns))
       .split("\n")
-      .filter(Boolean);
+      .filter((branch) => branch.split("-")[1] === String(number));
   let serial = 0;
 
   const story = {
@@ -53,6 +54,8 @@ export function startStory(scene: Scene, lane: Lane, number: number) {
     wanted: [] as string[],
     /** The pull request that people are looking at. */
     pull: { number: 0, branch: "", base: "" },
+    /** The key of its job, which is the moved ticket's if a restore came before AEA's first comment. */
+    jobKey: (): string => story.pull.branch.match(/\w+-\d+/)?.[0] ?? key,
     /** How many pull requests the story calls for. */
     pulls: 0,
     /** The path of a file that belongs to this ticket. */

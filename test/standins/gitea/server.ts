@@ -35,6 +35,9 @@ MAX_RESPONSE_ITEMS = 3
 ALLOWED_HOST_LIST = loopback
 [queue]
 TYPE = channel
+; Gitea's default. In a channel, a pull request has been seen to wait for its check for ever, and so could not be merged.
+[queue.pr_patch_checker]
+TYPE = level
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [picture]
