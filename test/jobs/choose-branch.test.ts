@@ -13,6 +13,7 @@ it.each([
   const leased = {
     services: {
       repositories: [{ name: "acme/a", forge, mirror: async () => ({ fetch: async () => [] }) }],
+      bus: { publish: async () => {} },
       policy: { git: { branchPrefix: "aea/" } },
       store: { jobs: { byPull: async () => undefined } },
     },

@@ -13,6 +13,9 @@ export const MAX_TRIES = 4;
 const LONGEST_TITLE = 100;
 const LONGEST_OUTPUT = 3000;
 
+/** Alerts about the tests that the repository has, which no change of the model's would mend. */
+const ABOUT_THE_BASE = /^No test ran|fails with and without this change/;
+
 const accountSchema = z.object({
   title: z.string().trim().min(1).max(LONGEST_TITLE).describe("A short commit subject, without the ticket's key"),
   summary: z.string().trim().min(1).describe("A bug's cause, or what differs for a user"),
@@ -44,7 +47,7 @@ export function finishTool(context: StepContext): Tool {
     const { faults, weakenedTests, alerts = [] } = await checkChange(change, context);
     if (faults.length === 0) {
       const ending = { kind: "passed", planned, account, weakenedTests } as const;
-      const warnings = alerts.filter((alert) => !alert.startsWith("No test ran"));
+      const warnings = alerts.filter((alert) => !ABOUT_THE_BASE.test(alert));
       if (warnings.length > 0 && !progress.warned) {
         progress.warned = { change, ending };
         return `It passes, with warnings. Mend those that show a mistake, if any, and call finish again.\n${warnings.join("\n")}`;

@@ -7,7 +7,6 @@ import { hasUnsentReplies, type JobReview, type OutboxReply, requireJobField } f
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { configuredRepoOf } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
-import { ownMarks } from "./threads.ts";
 
 /**
  * Adds replies to the outbox, and marks what they answer as handled. Both are stored together and sent afterwards, so a
@@ -52,6 +51,11 @@ export async function recallStrayNotice(leased: LeasedJob, threads: readonly Rev
   if (fork === undefined) return false;
   await leased.update({ fork, shown: { ...shown, blocked: true }, review: enqueueReplies(review, [], forgotten) });
   return true;
+}
+
+/** Returns the marks of the comments that AEA has posted, in the threads' order. */
+export function ownMarks(threads: readonly ReviewThread[]): Set<string> {
+  return new Set(threads.flatMap(({ comments }) => comments.flatMap(({ mark }) => mark ?? [])));
 }
 
 /** Posts the queued replies, asks for another review where that is due, and empties the outbox. */

@@ -3,8 +3,8 @@ import { recordAction } from "../../jobs/job.ts";
 import { explainJob, parseCommentCommand, pausedBy } from "../../jobs/lifecycle/comment-commands.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { hasEnded } from "../../jobs/states.ts";
-import { enqueueReplies } from "./outbox.ts";
-import { type AuthorizedThread, commentKeyOf, ownMarks } from "./threads.ts";
+import { enqueueReplies, ownMarks } from "./outbox.ts";
+import { type AuthorizedThread, commentKeyOf } from "./threads.ts";
 
 /** Carries out each `@aea` command on the pull request once, oldest first. */
 export async function handlePullCommands(leased: LeasedJob, threads: readonly AuthorizedThread[]): Promise<void> {

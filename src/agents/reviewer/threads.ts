@@ -12,7 +12,7 @@ import { type ConfiguredRepo, configuredRepoOf } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import { followLines } from "../../workspace/git/follow-lines.ts";
 import { readTextIfAny } from "../toolkit/reading-tools.ts";
-import { enqueueCommentOnce } from "./outbox.ts";
+import { enqueueCommentOnce, ownMarks } from "./outbox.ts";
 
 /** A thread with only AEA's comments and those of authorized people. Nobody else's words reach the model. */
 export interface AuthorizedThread extends ReviewThread {
@@ -63,11 +63,6 @@ export async function readAuthorizedThreads(leased: LeasedJob): Promise<Authoriz
     if (comments.length > 0) authorized.push({ ...thread, comments, fresh, commands });
   }
   return authorized;
-}
-
-/** Returns the marks of the comments that AEA has posted, in the threads' order. */
-export function ownMarks(threads: readonly ReviewThread[]): Set<string> {
-  return new Set(threads.flatMap(({ comments }) => comments.flatMap(({ mark }) => mark ?? [])));
 }
 
 /** The mark of the reply that answers these comments of one thread. */

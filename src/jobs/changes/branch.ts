@@ -40,7 +40,12 @@ export async function fetchBranch(leased: LeasedJob, pull: PullRequest | undefin
   if (!baseHead) throw new PermanentError(`The base branch ${base} is no longer in ${job.repo}.`);
   if (job.work && !pushed) throw new PermanentError(`The branch ${job.branch} is no longer in ${job.repo}.`);
   if (base !== job.base) {
-    await leased.update({ base, earlierBases: [...(job.earlierBases ?? []), requireJobField(job, "base")] });
+    const earlier = requireJobField(job, "base");
+    // The branch may have taken more from its earlier base since we last looked. If that name is gone, it was renamed.
+    const earlierHead = (await mirror.fetch([earlier]))[0] ?? (await mirror.fetch([await forge.defaultBranch()]))[0];
+    const taken = pushed && earlierHead && (await mirror.mergeBase(pushed, earlierHead));
+    const fork = taken && !(await containsCommit(mirror, baseHead, taken)) ? taken : job.fork;
+    await leased.update({ base, fork, earlierBases: [...(job.earlierBases ?? []), earlier] });
   }
   const head = pushed ?? baseHead;
 

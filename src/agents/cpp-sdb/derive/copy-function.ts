@@ -8,12 +8,7 @@ import { isLiteralOf } from "../checks/literals.ts";
 import type { FunctionContext } from "../checks/prepare-function.ts";
 import { type FunctionReading, readFunction } from "../checks/read-function.ts";
 import { CannotRunError } from "../interpreter/ast.ts";
-import {
-  type CppSnippet,
-  findClosingBracket,
-  isNumberToken,
-  tokenizeCpp,
-} from "../interpreter/tokens.ts";
+import { type CppSnippet, findClosingBracket, isNumberToken, tokenizeCpp } from "../interpreter/tokens.ts";
 import type { RecipeSite } from "../recipe/schema.ts";
 import { type BandPattern, trialSpecification } from "../recipe/trial-values.ts";
 import { type RecipeVariables, recipeVariablesOf, splitVariable } from "../recipe/variables.ts";
