@@ -54,18 +54,15 @@ export function paperModel({ instructions, material }: ModelRequest) {
     return { cause: "A file was missing.", modifications: create(/(\S+\.txt) is missing/.exec(material)?.[1]) };
   }
   if (instructions.includes("changed the same lines")) return { resolved: null };
-  const answers = material
-    .split("## Thread ")
-    .slice(1)
-    .map((text, at) => {
-      const modifications = create(/Add (\S+\.txt)/.exec(text)?.[1]);
-      return {
-        thread: at + 1,
-        action: modifications.length > 0 ? "changed" : "no-reply",
-        reply: "Added it.",
-        modifications,
-      };
-    });
+  const [background, ...threads] = material.split("## Thread ");
+  const diff = background.split("# The pull request as it stands")[1]?.split("\n# ")[0] ?? "";
+  const answers = threads.map((text, at) => {
+    const path = /Add (\S+\.txt)/.exec(text)?.[1];
+    // A restore can come between a push and its reply.
+    if (path && diff.includes(path))
+      return { thread: at + 1, action: "answered", reply: "Added it.", modifications: [] };
+    return { thread: at + 1, action: path ? "changed" : "no-reply", reply: "Added it.", modifications: create(path) };
+  });
   return { answers };
 }
 

@@ -44,7 +44,7 @@ export const DURING_WORK: Record<string, Act> = {
 };
 
 export const DURING_REVIEW: Record<string, Act> = {
-  "ask for a change": (story) => story.ask(`Add ${want(story, "review")}`, "Changed"),
+  "ask for a change": (story) => story.ask(`Add ${want(story, "review")}`, "Added it"),
   async "fail CI"(story) {
     const { forge, repo, git, pull, world } = story;
     const path = story.newFile("ci");
@@ -96,7 +96,7 @@ export const ENDINGS: Record<string, Act> = {
     story.jira.addLabel(story.key, `repo:${name}`);
     story.jira.removeLabel(story.key, `repo:${repo}`);
     await story.restart();
-    await story.ask(`Add ${want(story, "review")}`, "Changed");
+    await story.ask(`Add ${want(story, "review")}`, "Added it");
     await mergeAndAudit(story);
   },
   "merge three pull requests in turn": mergeInTurn,
@@ -244,7 +244,7 @@ async function mergeDuringPush(story: Story, how: "merge" | "squash") {
   await mergeable(story);
   // Whatever else AEA had to push is pushed by the time that this file is. An answer could be that of an earlier round.
   const path = want(story, "review");
-  await story.ask(`Add ${path}`, "Changed");
+  await story.ask(`Add ${path}`, "Added it");
   await story.until(path, () => story.git("ls-tree", "--name-only", story.pull.branch, "--", path));
   for (const _ of [1, 2]) await story.ask("@aea explain", "rounds are used");
   const ask = () => forge.comment(repo, story.pull.number, { by: "reviewer", text: `Add ${want(story, "late")}` });
