@@ -1,4 +1,5 @@
 import { joinBlocks } from "../../base/markdown/markdown.ts";
+import { pullChanged } from "../../bus/topics.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { translatorIn } from "../../domain/language.ts";
 import { describeMergedPartial } from "../changes/open-sites.ts";
@@ -17,7 +18,7 @@ export async function readJobPull(leased: LeasedJob): Promise<PullRequest> {
 
 /** Ends the job as merged or closed, if its pull request has been. */
 export async function endWithPull(leased: LeasedJob, pull: PullRequest): Promise<void> {
-  const { state, base } = pull;
+  const { state, base, number } = pull;
   if (state === "open" || leased.job.state === state || !canTransition(leased.job.state, state)) return;
   const late = state === "merged" ? await followUpMissedCommits(leased, pull) : undefined;
   const { job } = leased;
@@ -29,5 +30,9 @@ export async function endWithPull(leased: LeasedJob, pull: PullRequest): Promise
       describeMergedPartial(translatorIn(job.language), requireJobField(job, "work").open),
     behind && "**The ticket changed after that code was written.** Check that it has what you need.",
   );
+  // No poll looks at it again, and a retry may have been asked for on it. The event waits for the lease.
+  if (state === "closed") {
+    await leased.services.bus.publish(pullChanged, { repo: requireJobField(job, "repo"), number, alarm: true });
+  }
   await leased.update({ ...late, state, base, note, concerns: {}, withdrawn: false });
 }

@@ -1,5 +1,5 @@
 import { PermanentError } from "../../base/errors.ts";
-import { pullChanged, ticketChanged } from "../../bus/topics.ts";
+import { ticketChanged } from "../../bus/topics.ts";
 import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { askExpertToVerify, readRecordedChange } from "../changes/ask-expert.ts";
@@ -45,8 +45,6 @@ export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise
     if (!ended) return outcome.status === "changed" ? leased.update({ branch }) : undefined;
     await adoptBranch(leased, ended, outcome);
     await leased.update({ branch: ended.branch, base: ended.base, pull: { number: ended.number, url: ended.url } });
-    // Someone may have asked for a retry on it since.
-    await services.bus.publish(pullChanged, { repo: configured.name, number: ended.number });
     return endWithPull(leased, ended);
   }
   throw new PermanentError(`${job.ticket} has had ${MOST_BRANCHES} branches, which is the limit.`);
@@ -69,8 +67,8 @@ async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome: Outcom
   if (!first?.parents[0]) return false;
 
   const run = requireJobField(job, "run");
-  const followed = ours.map(parseChangeTrailer).findLast((trailer) => trailer?.input)?.input ?? run.input;
-  const isOutdated = !run.input.startsWith(followed);
+  const followed = ours.map(parseChangeTrailer).findLast((trailer) => trailer?.input)?.input;
+  const isOutdated = followed !== undefined && !run.input.startsWith(followed);
   const change = await mirror.changeBetween(first.parents[0], first.id);
   const [title = ""] = first.message.replace(`${job.ticket}: `, "").split("\n");
   await services.store.steps.once(job.id, ADOPTED_STEP, outcomeSchema, async () =>
@@ -92,11 +90,11 @@ async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome: Outcom
     isPartial: found.open.length > 0,
   });
   const commits = ours.map(({ id }) => id);
-  // The event can go first: the classifier waits for the lease, and then finds that the ticket has changed.
+  // The event can go first: the classifier waits for the lease, and then starts another run.
   if (isOutdated) await services.bus.publish(ticketChanged, { ticket: job.ticket, repo: job.repo });
   await leased.update({
     adopted,
-    run: isOutdated ? { ...run, input: followed } : run,
+    ...(isOutdated && { state: "received" }),
     branch: pull.branch,
     base: pull.base,
     fork: undefined,
