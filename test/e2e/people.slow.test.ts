@@ -340,6 +340,8 @@ describe("after a restore, with a renamed repository in the settings", () => {
     await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
 
     const [closed, open, edited] = [await at.add(2), await at.add(3), await again.add(2)];
+    site.jira.edit(open.name, paperTicket("S3", 130));
+    await at.has(open.branch, rowOf("S3", 130));
     await forge.decline(at.repo, closed.number);
     await forge.comment(at.repo, known.number, { by: "reviewer", text: "Add unit.txt" });
     await forge.decline(again.repo, retried.number);
@@ -381,6 +383,12 @@ describe("after a restore, with a renamed repository in the settings", () => {
       await site.eventually("the revision", () => at.files(branch).includes("more.txt"));
     expect(site.model.requests).toHaveLength(asked + 2);
     expect((await forge.pulls(at.repo)).map(({ state }) => state)).toEqual(["open", "closed", "open"]);
+  });
+
+  it("resolves a conflict in an adopted pull request that had followed an edit of its ticket", async () => {
+    const { at, known, open } = restored;
+    await forge.merge(at.repo, known.number);
+    await at.has(open.branch, `${rowOf("S1")}\n${rowOf("S3", 130)}`);
   });
 
   it("follows an edit of a ticket that it had forgotten", async () => {

@@ -2,7 +2,7 @@ import { PermanentError } from "../../base/errors.ts";
 import { ticketChanged } from "../../bus/topics.ts";
 import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
-import { askExpertToVerify, readRecordedChange } from "../changes/ask-expert.ts";
+import { askExpertToRedo, askExpertToVerify, readRecordedChange } from "../changes/ask-expert.ts";
 import { jobBranchName } from "../changes/naming.ts";
 import { attributeDeviations, runRecordedGate } from "../changes/validate-tree.ts";
 import { requireJobField } from "../job.ts";
@@ -76,7 +76,10 @@ async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome: Outcom
       ? { ...outcome, change, ...(isOutdated && { memo: CARRIED_MEMO }) }
       : { status: "changed" as const, change, title, alerts: [], report: "", memo: CARRIED_MEMO },
   );
-  const made = await readRecordedChange(leased, ADOPTED_STEP);
+  const recorded = await readRecordedChange(leased, ADOPTED_STEP);
+  // The first commit lacks what later ones did for an edit of the ticket, which would then pass for a review's edit.
+  const again = await askExpertToRedo(leased, recorded, fork);
+  const made = again?.outcome.status === "changed" ? { step: again.step, outcome: again.outcome } : recorded;
   const branch = { mirror, head, baseHead, fork };
   const found = attributeDeviations(
     await askExpertToVerify(leased, mirror, made, { base: fork, tree: head }),
