@@ -9,7 +9,7 @@ import { scratch } from "../support/scratch.ts";
 import { type Installation, install } from "./installation.ts";
 
 const PROJECTS =
-  "UPDATE REBASE AMEND RELEASE FOLLOW PURGE EARLY LATE SQUASH TAKEN BRANCH QUEUE BUILD TWICE TOKEN JIRA BACKUP NAMED HAND AGAIN STRAY";
+  "UPDATE REBASE AMEND RELEASE FOLLOW PURGE EARLY LATE SQUASH TAKEN BRANCH QUEUE BUILD TWICE TOKEN JIRA BACKUP NAMED HAND AGAIN STRAY AIMED";
 let site: Installation;
 let forge: GitHubDriver;
 let origin: string;
@@ -354,17 +354,23 @@ describe("after a restore, with a renamed repository in the settings", () => {
     await purged.said("Changed");
     await stray.purgeLast("main");
     await Promise.all([known.said("Changed"), purged.said("Do not merge"), again.opened(`${retried.branch}-2`)]);
+    const aimed = await repository("AIMED");
+    const retargeted = await aimed.add(1);
+    await aimed.branchFrom("release", "origin/main");
+    await aimed.setMargin("main", 20);
+    await aimed.updateBranch(retargeted.branch, "main");
     await site.idle();
     const asked = site.model.requests.length;
 
     await forge.renameRepository(named.repo, "acme/renamed");
-    await site.restart("SIGTERM", () => {
+    await site.restart("SIGTERM", async () => {
+      await forge.retarget(aimed.repo, retargeted.number, "release");
       rmSync(data, { recursive: true });
       cpSync(backup, data, { recursive: true });
       const settings = join(site.dir, "aea.yaml");
       writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
     });
-    return { at, again, stray, known, moved, retried, purged, closed, open, edited, asked };
+    return { at, again, stray, known, moved, retried, purged, closed, open, edited, retargeted, asked };
   }
 
   let restored: Awaited<ReturnType<typeof restore>>;
@@ -413,6 +419,11 @@ describe("after a restore, with a renamed repository in the settings", () => {
     await forge.comment(stray.repo, purged.number, { by: "reviewer", text: "@aea retry" });
     const files = stray.files((await stray.opened(`${purged.branch}-2`)).branch);
     expect(files.filter((path) => path.endsWith(".txt"))).toEqual(["unit.txt"]);
+  });
+
+  it("stops an adopted pull request that was retargeted with a commit of its earlier base", async () => {
+    site.jira.addLabel(restored.retargeted.name, "touched");
+    await restored.retargeted.said("Do not merge this");
   });
 
   it("follows the renamed repository", async () => {

@@ -95,11 +95,11 @@ async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome: Outcom
   const commits = ours.map(({ id }) => id);
   // The event can go first: the classifier waits for the lease, and then starts another run.
   if (isOutdated) await services.bus.publish(ticketChanged, { ticket: job.ticket, repo: job.repo });
+  // The job keeps its base, so that the next read of the branch sees a retargeting and looks for strays.
   await leased.update({
     adopted,
     ...(isOutdated && { state: "received" }),
     branch: pull.branch,
-    base: pull.base,
     fork: undefined,
     pull: { number: pull.number, url: pull.url },
     work: { commits, head, run: run.number, made: made.step, gate, gated: head, ...found },
