@@ -166,10 +166,10 @@ export async function install({
         return Date.now() - since > 1200;
       });
     },
-    async restart(signal: NodeJS.Signals, whileDown = () => {}) {
+    async restart(signal: NodeJS.Signals, whileDown: () => unknown = () => {}) {
       const PORT = new URL(service.url).port;
       await service.stop(signal);
-      whileDown();
+      await whileDown();
       service = await start({ dir, env: { ...env, PORT } });
     },
     async close() {
