@@ -137,8 +137,14 @@ function atFirstPush(story: Story, act: () => unknown) {
 }
 
 async function takeBack(story: Story, act: () => void, undo: () => void) {
+  const restores = () => story.record.faults.get("people: restore a backup");
+  const before = restores();
   await atFirstPush(story, act);
-  await story.until("AEA to let go", () => story.said("Not taken on") || story.said("is open for review"));
+  // A job that a restore has forgotten has nothing to say.
+  await story.until(
+    "AEA to let go",
+    () => story.said("Not taken on") || story.said("is open for review") || restores() !== before,
+  );
   if ((await story.allPulls()).length > 0) throw new Error(`${story.key} got a pull request after it was taken back.`);
   undo();
 }
