@@ -1,3 +1,5 @@
+import { createScrubber, type Scrub } from "../telemetry/scrub.ts";
+
 // A password has no format. It is known by where it stands, and by not reading like a word or like code.
 
 const VALUE = String.raw`["'\x60*]*([!#-&(-+\--:=?-_a-~]{6,200})`;
@@ -29,4 +31,15 @@ export function findPasswords(text: string): string[] {
       ),
   );
   return [...new Set(found)];
+}
+
+/** Finds the passwords in what people wrote, which may be Markdown with its escapes. */
+export function findWrittenPasswords(texts: readonly string[]): string[] {
+  return findPasswords(texts.join("\n").replace(/\\(?=[\p{P}\p{S}])/gu, ""));
+}
+
+/** Extends `scrub` to these passwords. However short, none reads like a word. */
+export function scrubbingPasswords(scrub: Scrub, passwords: readonly string[]): Scrub {
+  const hide = createScrubber(passwords, 1);
+  return (text) => hide(scrub(text));
 }

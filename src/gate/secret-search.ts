@@ -30,7 +30,9 @@ export function findSecrets(text: string, own: readonly string[]): FoundSecret[]
   const shaped = SHAPES.flatMap(([kind, pattern]) =>
     [...text.matchAll(pattern)].map((found) => ({ kind, value: found[0], offset: found.index })),
   );
-  const known = own.flatMap(secretSpellings).map((value) => ({ kind: OWN_SECRET, value, offset: text.indexOf(value) }));
+  const known = own
+    .flatMap((secret) => secretSpellings(secret))
+    .map((value) => ({ kind: OWN_SECRET, value, offset: text.indexOf(value) }));
   return [
     ...known.filter(({ offset }) => offset >= 0),
     // An unencrypted OpenSSH key starts with a long run of one letter.

@@ -175,6 +175,8 @@ export const jobSchema = z.object({
   missed: strings.optional(),
   /** The job, lost with a restored database, whose pull request this one took over. */
   adopted: z.string().optional(),
+  /** The passwords that the ticket has given, which are kept out of all that is written on the forge. */
+  passwords: strings.optional(),
 
   /** Each retry forgets the recorded model calls and checks, and starts the count of rounds afresh. */
   retry: z.object({ count: z.int(), rounds: z.int() }).default({ count: 0, rounds: 0 }),

@@ -8,9 +8,9 @@ const LONG_LINE = /^[\w+/=]{40,}$/;
  * Lists the forms in which a secret may appear in text. A secret of several lines, such as a key, is also recognised by
  * any of its long lines.
  */
-export function secretSpellings(secret: string): string[] {
+export function secretSpellings(secret: string, shortest = MIN_SECRET_LENGTH): string[] {
   const whole = secret.trim();
-  if (whole.length < MIN_SECRET_LENGTH) return [];
+  if (whole.length < shortest) return [];
   const lines = whole.split(/\s*\n/).filter((line) => LONG_LINE.test(line));
   const base64 = base64Forms(whole);
   const base64url = base64.map((core) => core.replaceAll("+", "-").replaceAll("/", "_"));
@@ -19,8 +19,9 @@ export function secretSpellings(secret: string): string[] {
 }
 
 /** Returns a function that redacts these secrets, also as they look in JSON, in Markdown, in a URL and in base64. */
-export function createScrubber(secrets: readonly string[]): Scrub {
-  const spellings = [...new Set(secrets.flatMap(secretSpellings))].sort((one, other) => other.length - one.length);
+export function createScrubber(secrets: readonly string[], shortest?: number): Scrub {
+  const all = secrets.flatMap((secret) => secretSpellings(secret, shortest));
+  const spellings = [...new Set(all)].sort((one, other) => other.length - one.length);
   const forms = spellings.map(escapeTolerantPattern);
   return (text) => forms.reduce<string>((clean, form) => clean.replaceAll(form, "[secret]"), text);
 }

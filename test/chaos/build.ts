@@ -23,7 +23,7 @@ export const SAFEGUARDS: Record<string, Edit[]> = {
   look: [
     ["jobs/lifecycle/sync-ticket-status.ts", "if (posted) await", "if (posted && job.shown.status) await"],
     ["jobs/changes/branch.ts", "await recoverPushedCommits(leased, ahead);", ""],
-    ["jobs/delivery/publish-pull.ts", 'await forge.findPull(requireJobField(job, "branch"))', "undefined"],
+    ["jobs/reconcile/recover-pull.ts", "if (job.pull) return;", "return;"],
     ["agents/reviewer/outbox.ts", "if (!sent) await", "await"],
   ],
 };

@@ -11,7 +11,7 @@ let site: Installation;
 beforeAll(async () => {
   site = await install({
     forges: { github: await startGitHub() },
-    projects: { TRIAGE: { defaultFor: ["TRIAGE"] }, RISK: {}, STUCK: {}, HALT: {}, WEB: {} },
+    projects: { TRIAGE: { defaultFor: ["TRIAGE"] }, RISK: {}, STUCK: {}, HALT: {}, WEB: {}, LOGIN: {} },
     settings: { jira: { approvers: "engineers" }, sandbox: { kind: "unsandboxed" } },
   });
 });
@@ -63,6 +63,37 @@ it("shows the classifier the code, and posts one comment for each verdict that s
   expect(JSON.stringify(last?.body)).toContain("Pages count from one.");
   expect(await project.forge.pulls(project.repo)).toEqual([]);
   for (const key of Object.keys(verdicts)) expect(site.jira.view(key).status).toBe("To Do");
+});
+
+it("writes no password of the ticket's or an attachment's on the forge, even once the ticket has lost it", async () => {
+  const { forge, repo, pull } = await host("LOGIN");
+  const title = "Page for q7#4_x and Zr!9kk2m";
+  site.model.answerWith((request) => {
+    if (isCoder(request))
+      return coderTurn(request, { path: SOURCE, old_content: "floor", new_content: "ceil" }, { title });
+    if (!request.material.includes("## Thread")) return verdict();
+    return { answers: [{ thread: 1, action: "answered", reply: title, modifications: [] }] };
+  });
+  site.jira.createTicket({
+    key: "LOGIN-1",
+    summary: "Paging fails with the password: q7#4_x",
+    labels: [`repo:${repo}`],
+  });
+  site.jira.attach("LOGIN-1", "login.txt", Buffer.from("user=kim\npwd=Zr!9kk2m\n"));
+  await site.status("LOGIN-1", "is open for review");
+  const opened = await pull("aea/LOGIN-1");
+  site.jira.edit("LOGIN-1", { summary: "Paging fails" });
+  await site.eventually("the new summary", async () => !(await pull("aea/LOGIN-1")).body.includes("fails with the"));
+  await forge.comment(repo, opened.number, { by: "reviewer", text: "For whom?" });
+  const reply = await site.eventually("the reply", async () =>
+    (await pull("aea/LOGIN-1")).comments.find(({ author }) => author === "aea"),
+  );
+
+  const message = git(forge.gitDir(repo), "log", "--format=%B", "aea/LOGIN-1");
+  for (const text of [opened.title, opened.body, (await pull("aea/LOGIN-1")).body, reply.text, message]) {
+    expect(text).toContain("Page for [secret] and [secret]");
+    expect(text).not.toMatch(/q7|kk2m/);
+  }
 });
 
 it("holds a risky plan, across a restart, until an approver approves the version that they have read", async () => {

@@ -1,5 +1,4 @@
 import { expect, it } from "vitest";
-import { RetryLater } from "../../src/bus/retry-later.ts";
 import { fetchBranch } from "../../src/jobs/changes/branch.ts";
 
 const JOB = { id: "job", repo: "acme/solver", base: "main", branch: "aea/MAT-1", work: { commits: ["first"] } };
@@ -10,16 +9,6 @@ const ahead = (message: string) => [
   { id: "new", parents: ["old"], message: "Fix a modulus" },
   { id: "update", parents: ["first", "new"], message },
 ];
-
-it("does not take for a stray what the base gained while the branch was being fetched", async () => {
-  const baseHeads = ["old", "new"];
-  const mirror = {
-    fetch: async () => [baseHeads.shift(), "update"],
-    log: async () => ahead("Merge branch 'main' into aea/MAT-1"),
-  };
-  const services = { repositories: [{ name: JOB.repo, mirror: async () => mirror }] };
-  await expect(fetchBranch({ job: JOB, services }, { base: "main" })).rejects.toThrow(RetryLater);
-});
 
 it("finds a commit of a renamed base that came in just before the pull request was retargeted", async () => {
   const heads = { release: "old", trunk: "new", "aea/MAT-1": "update" };

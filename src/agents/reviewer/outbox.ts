@@ -1,6 +1,7 @@
 import { PermanentError } from "../../base/errors.ts";
 import { joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
 import type { ReviewThread } from "../../domain/forge.ts";
+import { forgeScrubber } from "../../jobs/changes/ticket-passwords.ts";
 import { requestPullReview } from "../../jobs/delivery/publish-pull.ts";
 import { shortCommitId } from "../../jobs/delivery/pull-description.ts";
 import { hasUnsentReplies, type JobReview, type OutboxReply, requireJobField } from "../../jobs/job.ts";
@@ -80,7 +81,7 @@ async function sendReply(leased: LeasedJob, reply: OutboxReply, threads: readonl
   const { number } = requireJobField(job, "pull");
   const thread = threads.find(({ id }) => id === reply.thread);
   const commit = reply.commit === undefined ? undefined : job.work?.commits[reply.commit];
-  const body = services.scrub(commit ? `**Changed** in ${shortCommitId(commit)}. ${reply.body}` : reply.body);
+  const body = forgeScrubber(leased)(commit ? `**Changed** in ${shortCommitId(commit)}. ${reply.body}` : reply.body);
 
   const sent = ownMarks(threads).has(reply.mark);
   if (!sent) await leased.write(() => forge.comment(number, { mark: reply.mark, body }, thread));

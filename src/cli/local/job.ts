@@ -7,6 +7,7 @@ import type { ChangedOutcome, Expert, Outcome, Task } from "../../domain/expert.
 import { labelValue } from "../../domain/labels.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Model } from "../../domain/model.ts";
+import { findWrittenPasswords, scrubbingPasswords } from "../../gate/passwords.ts";
 import { describeDeviation, renderChangeReport } from "../../jobs/changes/change-report.ts";
 import { type ChangeTesterOptions, withChangeTester } from "../../jobs/changes/change-tester.ts";
 import { checkTree, commitTree, describeFailedGate } from "../../jobs/changes/check-and-commit.ts";
@@ -134,13 +135,8 @@ async function commitChange(
 
   const { git } = policySchema.parse({});
   const author = (await repository.identity()) ?? git.author;
-  const content = {
-    tree,
-    parents: [base],
-    key: job.ticket.key,
-    title: outcome.title,
-    scrub: createScrubber(job.secrets),
-  };
+  const scrub = scrubbingPasswords(createScrubber(job.secrets), findWrittenPasswords((await numberSources?.()) ?? []));
+  const content = { tree, parents: [base], key: job.ticket.key, title: outcome.title, scrub };
   const commit = await commitTree(repository, { ...git, author }, content);
   const status = isPartial ? "partial" : "changed";
   const report = await renderChangeReport({
@@ -156,6 +152,6 @@ async function commitChange(
   });
   for (let number = 1; ; number++) {
     const branch = jobBranchName(git.branchPrefix, job.ticket.key, number);
-    if (await repository.createBranch(branch, commit)) return { status, branch, report };
+    if (await repository.createBranch(branch, commit)) return { status, branch, report: scrub(report) };
   }
 }

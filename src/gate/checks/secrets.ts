@@ -4,7 +4,7 @@ import { bufferOf } from "../../workspace/encoding/codec.ts";
 import { lineNumber } from "../../workspace/text/lines.ts";
 import { isProse, splitComment } from "../comments.ts";
 import { addedLines, type ComparedSnapshots, type FileDifference } from "../difference.ts";
-import { findPasswords } from "../passwords.ts";
+import { findPasswords, findWrittenPasswords } from "../passwords.ts";
 import type { GateCheck } from "../result.ts";
 import { checkFromFaults, withAlerts } from "../result.ts";
 import { type FoundSecret, findSecrets, OWN_SECRET } from "../secret-search.ts";
@@ -35,7 +35,7 @@ export async function checkSecrets(
         : findSecrets(file.path, own).map(({ kind }) => `The name ${file.path} holds ${kind}.`);
     faults.push(...inName, ...(file.newText ? inAddedLines(file, own) : await inBinary(file, sides, own)));
   }
-  const given = findPasswords((await sources?.())?.join("\n").replace(/\\(?=[\p{P}\p{S}])/gu, "") ?? "");
+  const given = findWrittenPasswords((await sources?.()) ?? []);
   const isNew = memoize((password: string) => !files.some(({ oldText }) => oldText?.text.includes(password)));
   const copied = given.filter(isNew).flatMap((password) => [password, encodeURIComponent(password)]);
   const passwords = files.flatMap((file) => addedPasswords(file, copied, isNew));

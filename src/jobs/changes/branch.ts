@@ -1,6 +1,7 @@
 import { PermanentError } from "../../base/errors.ts";
 import { RetryLater } from "../../bus/retry-later.ts";
 import type { PullRequest } from "../../domain/forge.ts";
+import { containsCommit } from "../../workspace/git/contains-commit.ts";
 import type { Mirror } from "../../workspace/git/repository.ts";
 import { requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
@@ -24,29 +25,11 @@ export interface JobBranch {
  */
 export async function fetchBranch(leased: LeasedJob, pull: PullRequest | undefined): Promise<JobBranch> {
   const { job } = leased;
-  const { forge, mirror: open } = configuredRepoOf(leased.services, job);
-  const mirror = await open();
-  let base = pull?.base ?? requireJobField(job, "base");
-  let [baseHead, pushed] = await mirror.fetch([base, requireJobField(job, "branch")]);
-  // A forge moves pull requests to a renamed branch. Before there is one, the default branch counts if it has our start.
-  if (!baseHead && !pull) {
-    const usual = await forge.defaultBranch();
-    const [head] = await mirror.fetch([usual]);
-    if (head && (await containsCommit(mirror, head, requireJobField(job, "run").base)))
-      [base, baseHead] = [usual, head];
-  }
-  if (!baseHead && pull && (await forge.pull(pull.number)).base !== base)
-    throw new RetryLater(`${base} was renamed.`, 0);
-  if (!baseHead) throw new PermanentError(`The base branch ${base} is no longer in ${job.repo}.`);
+  const mirror = await configuredRepoOf(leased.services, job).mirror();
+  const heads = await fetchHeads(leased, mirror, pull);
+  const { base, baseHead, pushed } = heads;
   if (job.work && !pushed) throw new PermanentError(`The branch ${job.branch} is no longer in ${job.repo}.`);
-  if (base !== job.base) {
-    const earlier = requireJobField(job, "base");
-    // The branch may have taken more from its earlier base since we last looked. If that name is gone, it was renamed.
-    const earlierHead = (await mirror.fetch([earlier]))[0] ?? (await mirror.fetch([await forge.defaultBranch()]))[0];
-    const taken = pushed && earlierHead && (await mirror.mergeBase(pushed, earlierHead));
-    const fork = taken && !(await containsCommit(mirror, baseHead, taken)) ? taken : job.fork;
-    await leased.update({ base, fork, earlierBases: [...(job.earlierBases ?? []), earlier] });
-  }
+  if (base !== job.base) await recordNewBase(leased, mirror, heads);
   const head = pushed ?? baseHead;
 
   const ahead = await mirror.log(baseHead, head);
@@ -54,8 +37,6 @@ export async function fetchBranch(leased: LeasedJob, pull: PullRequest | undefin
   if (pushed && !leased.job.work) throw new PermanentError(`Someone else has made a branch named ${job.branch}.`);
   const strays = findStrayCommits(leased.job, ahead);
   if (strays.length > 0) {
-    // The two heads were not read at one instant, so the branch may hold what the base has only just gained.
-    if ((await mirror.fetch([base]))[0] !== baseHead) throw new RetryLater(`${base} has moved.`, 0);
     if (pull) await handOverStrays(leased, strays);
     throw new PermanentError(`${job.branch} holds commits that ${base} no longer has.`);
   }
@@ -65,10 +46,40 @@ export async function fetchBranch(leased: LeasedJob, pull: PullRequest | undefin
   return { mirror, head, baseHead, fork };
 }
 
-/** Whether `commit` is `head` or in its history. */
-export async function containsCommit(mirror: Mirror, head: string, commit: string): Promise<boolean> {
-  return (
-    head === commit ||
-    ((await mirror.resolve(commit)) !== undefined && (await mirror.mergeBase(head, commit)) === commit)
-  );
+interface Heads {
+  readonly base: string;
+  readonly baseHead: string;
+  /** The head of the job's branch, if the forge has that. */
+  readonly pushed: string | undefined;
+}
+
+/** Fetches the branch and its base, under the base's new name if it was renamed. */
+async function fetchHeads({ services, job }: LeasedJob, mirror: Mirror, pull: PullRequest | undefined): Promise<Heads> {
+  const { forge } = configuredRepoOf(services, job);
+  const base = pull?.base ?? requireJobField(job, "base");
+  const [baseHead, pushed] = await mirror.fetch([base, requireJobField(job, "branch")]);
+  if (baseHead) return { base, baseHead, pushed };
+
+  // A forge moves pull requests to a renamed branch. Before there is one, the default branch counts if it has our start.
+  if (pull) {
+    if ((await forge.pull(pull.number)).base !== base) throw new RetryLater(`${base} was renamed.`, 0);
+  } else {
+    const usual = await forge.defaultBranch();
+    const [head] = await mirror.fetch([usual]);
+    if (head && (await containsCommit(mirror, head, requireJobField(job, "run").base)))
+      return { base: usual, baseHead: head, pushed };
+  }
+  throw new PermanentError(`The base branch ${base} is no longer in ${job.repo}.`);
+}
+
+/** Moves the job to another base. Its branch may have taken more from the earlier one since it was last read. */
+async function recordNewBase(leased: LeasedJob, mirror: Mirror, { base, baseHead, pushed }: Heads): Promise<void> {
+  const { services, job } = leased;
+  const { forge } = configuredRepoOf(services, job);
+  const earlier = requireJobField(job, "base");
+  // If that name is gone, it was renamed.
+  const earlierHead = (await mirror.fetch([earlier]))[0] ?? (await mirror.fetch([await forge.defaultBranch()]))[0];
+  const taken = pushed && earlierHead && (await mirror.mergeBase(pushed, earlierHead));
+  const fork = taken && !(await containsCommit(mirror, baseHead, taken)) ? taken : job.fork;
+  await leased.update({ base, fork, earlierBases: [...(job.earlierBases ?? []), earlier] });
 }

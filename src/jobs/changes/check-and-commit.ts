@@ -52,6 +52,6 @@ export function commitTree(
   { commitMessage, author, signing }: Policy["git"],
   { tree, parents, key, title, scrub = (text) => text, trailer }: TreeToCommit,
 ): Promise<string> {
-  const text = scrub(fillTitleTemplate(commitMessage, key, title));
+  const text = fillTitleTemplate(commitMessage, key, scrub(title));
   return repository.commit({ tree, parents, message: trailer ? `${text}\n\n${trailer}\n` : text, author, signing });
 }

@@ -9,6 +9,7 @@ import { type PendingPush, recordCompletedPush, recordPendingPush } from "../rec
 import { reconcileJob, reconcilePull } from "../reconcile/reconcile.ts";
 import { findStrayCommits } from "../reconcile/stray-commits.ts";
 import { commitTree } from "./check-and-commit.ts";
+import { forgeScrubber } from "./ticket-passwords.ts";
 
 export interface TreeToPush {
   readonly tree: string;
@@ -35,7 +36,7 @@ export async function commitAndPush(
     parents,
     key: job.ticket,
     title,
-    scrub: services.scrub,
+    scrub: forgeScrubber(leased),
     trailer,
   });
   const files = (await mirror.changedFiles(parents[0], tree)).length;

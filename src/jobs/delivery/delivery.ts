@@ -3,10 +3,12 @@ import { bulletList, escapeMarkdown, inlineCode, joinBlocks, type Markdown } fro
 import { pullChanged, type RunMessage, ticketChanged } from "../../bus/topics.ts";
 import type { MessageHandler } from "../../bus/worker.ts";
 import { outcomeSchema } from "../../domain/expert.ts";
+import { containsCommit } from "../../workspace/git/contains-commit.ts";
 import { type RecordedChange, readRecordedChange } from "../changes/ask-expert.ts";
-import { containsCommit, fetchBranch, type JobBranch } from "../changes/branch.ts";
+import { fetchBranch, type JobBranch } from "../changes/branch.ts";
 import { commitAndPush } from "../changes/commit-and-push.ts";
 import { fillTitleTemplate } from "../changes/naming.ts";
+import { forgeScrubber, recordTicketPasswords } from "../changes/ticket-passwords.ts";
 import { validateTree } from "../changes/validate-tree.ts";
 import { requireJobField, restingState } from "../job.ts";
 import { isWaitingForRun, outcomeStep } from "../lifecycle/expert-worker.ts";
@@ -45,6 +47,7 @@ async function deliver(leased: LeasedJob, run: number): Promise<void> {
   const { services } = leased;
   const step = outcomeStep(run);
   const outcome = await services.store.steps.read(leased.job.id, step, outcomeSchema);
+  await recordTicketPasswords(leased);
   if (outcome.status === "changed" && services.isDryRun)
     return leased.update(await deliverDryRun(leased, { step, outcome }));
   await reconcileTicket(leased);
@@ -139,7 +142,7 @@ async function deliverDryRun(leased: LeasedJob, made: RecordedChange): Promise<J
   }
 
   const { pullTitle, author } = services.policy.git;
-  const title = services.scrub(fillTitleTemplate(pullTitle, job.ticket, made.outcome.title));
+  const title = fillTitleTemplate(pullTitle, job.ticket, forgeScrubber(leased)(made.outcome.title));
   const head = await mirror.commit({ tree, parents: [base], message: title, author });
   const work = { commits: [head], head, run, ...validation.findings };
   const description = await describePull({ ...leased, job: { ...job, work } }, branch, made);

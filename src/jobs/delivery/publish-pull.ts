@@ -7,12 +7,13 @@ import { readRecordedChange } from "../changes/ask-expert.ts";
 import type { JobBranch } from "../changes/branch.ts";
 import { fillTitleTemplate } from "../changes/naming.ts";
 import { partialTitle } from "../changes/open-sites.ts";
+import { forgeScrubber } from "../changes/ticket-passwords.ts";
 import { isPartial, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { readJobPull } from "../lifecycle/pull-end.ts";
 import { markShown } from "../lifecycle/sync-ticket-status.ts";
-import { recordPull } from "../reconcile/pending-push.ts";
 import { reconcileJob } from "../reconcile/reconcile.ts";
+import { recordPull, recoverPull } from "../reconcile/recover-pull.ts";
 import { configuredRepoOf } from "../services.ts";
 import { describePull } from "./pull-description.ts";
 import { publishScreenshots } from "./screenshots.ts";
@@ -44,17 +45,16 @@ async function writePull(leased: LeasedJob, branch: JobBranch): Promise<void> {
   const { forge, host } = configuredRepoOf(services, job);
   const work = requireJobField(job, "work");
   const made = await readRecordedChange(leased, work.made);
-  const title = services.scrub(fillTitleTemplate(services.policy.git.pullTitle, job.ticket, made.outcome.title));
+  const title = fillTitleTemplate(services.policy.git.pullTitle, job.ticket, forgeScrubber(leased)(made.outcome.title));
   const wording = {
     title: isPartial(job) ? partialTitle(translatorIn(job.language), title) : title,
     body: await describePull(leased, branch, made),
     pictures: await publishScreenshots(leased, branch),
   };
 
-  // The branch had no pull request when the job took it, so one that is there now is ours from before a crash.
-  const found = job.pull ? await readJobPull(leased) : await forge.findPull(requireJobField(job, "branch"));
-  if (found) {
-    if (!job.pull) await recordPull(leased, found);
+  await recoverPull(leased);
+  if (leased.job.pull) {
+    const found = await readJobPull(leased);
     if (found.state !== "open") return;
     await leased.write(() => forge.updatePull(found.number, wording));
     return syncDraft(leased, found);

@@ -4,6 +4,7 @@ import { areChecksOff } from "../../gate/checks/build-and-test.ts";
 import type { RecordedChange } from "../changes/ask-expert.ts";
 import type { JobBranch } from "../changes/branch.ts";
 import { describeDeviation, renderChangeReport } from "../changes/change-report.ts";
+import { forgeScrubber } from "../changes/ticket-passwords.ts";
 import { type Job, type JobWork, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf } from "../services.ts";
@@ -26,10 +27,11 @@ export function shortCommitId(commit: string): string {
 
 /** Writes the pull request's description: warnings, the ticket, the expert's report, the revisions and the checks. */
 export async function describePull(
-  { services, job }: LeasedJob,
+  leased: LeasedJob,
   branch: JobBranch,
   { outcome }: RecordedChange,
 ): Promise<Markdown> {
+  const { services, job } = leased;
   const work = requireJobField(job, "work");
   const t = translatorIn(job.language);
   const ticket = await services.store.records.ticket(job.ticket);
@@ -71,7 +73,7 @@ export async function describePull(
     to: work.head,
     limit: configuredRepoOf(services, job).forge.bodyLimit,
   });
-  return services.scrub(report);
+  return forgeScrubber(leased)(report);
 }
 
 function approval(t: Translate, { plan }: Job): Markdown | undefined {

@@ -11,7 +11,7 @@ import { endWithPull } from "../lifecycle/pull-end.ts";
 import { configuredRepoOf } from "../services.ts";
 import { CARRIED_MEMO } from "./carried-change.ts";
 import { parseChangeTrailer } from "./commit-trailer.ts";
-import { recoverPull } from "./pending-push.ts";
+import { mayBeOwnPull, recoverPull } from "./recover-pull.ts";
 
 const MOST_BRANCHES = 50;
 const ADOPTED_STEP = "adopted";
@@ -31,8 +31,7 @@ export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise
     const branch = jobBranchName(services.policy.git.branchPrefix, job.ticket, number);
     const [pull, [head]] = await Promise.all([configured.forge.findPull(branch), mirror.fetch([branch])]);
     const owner = pull && (await services.store.jobs.byPull(configured.name, pull.number));
-    // Another bot's account may be the one that AEA had before its token was replaced.
-    const isForgotten = pull && pull.author.kind !== "person" && (!owner || owner.id === job.id);
+    const isForgotten = pull && mayBeOwnPull(pull) && (!owner || owner.id === job.id);
     if (pull?.state === "open") {
       if (isForgotten && (await adoptBranch(leased, pull, outcome))) return;
       if (outcome.status !== "changed") return;

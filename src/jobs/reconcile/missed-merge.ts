@@ -3,6 +3,7 @@ import { ticketChanged } from "../../bus/topics.ts";
 import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { translatorIn } from "../../domain/language.ts";
+import { containsCommit } from "../../workspace/git/contains-commit.ts";
 import { type MergeConflict, mergeTrees } from "../../workspace/git/merge.ts";
 import type { LoggedCommit, Mirror } from "../../workspace/git/repository.ts";
 import { describeDeviation } from "../changes/change-report.ts";
@@ -27,10 +28,14 @@ export async function followUpMissedCommits(
   if (!leased.job.work) return undefined;
   const mirror = await configuredRepoOf(services, leased.job).mirror();
   const [baseHead, pushed] = await mirror.fetch([pull.base, pull.branch]);
-  if (pushed) await recoverPushedCommits(leased, await mirror.log(leased.job.work.head, pushed));
+  // This replica's mirror may lack the head that the job last saw, if people have rewritten or deleted the branch.
+  const lastSeen = await mirror.resolve(leased.job.work.head);
+  const head = pushed ?? lastSeen;
+  if (!baseHead || !head) return undefined;
+  await recoverPushedCommits(leased, await mirror.log(lastSeen ?? baseHead, head));
   const { job } = leased;
-  const missed = baseHead ? await missedCommits(mirror, job, pull, baseHead, pushed) : [];
-  if (!baseHead || missed.length === 0) return undefined;
+  const missed = await missedCommits(mirror, job, pull, baseHead, head);
+  if (missed.length === 0) return undefined;
 
   const outcome = await services.store.steps.once(job.id, FOLLOW_UP_STEP, outcomeSchema, () =>
     cherryPickMissed(mirror, job, missed, baseHead),
@@ -85,22 +90,17 @@ async function missedCommits(
   job: Job,
   pull: PullRequest,
   baseHead: string,
-  pushed: string | undefined,
+  head: string,
 ): Promise<LoggedCommit[]> {
-  const { commits, head } = requireJobField(job, "work");
-  const last = await mirror.resolve(commits.at(-1) ?? "");
+  const { commits } = requireJobField(job, "work");
+  const [first, last] = [commits[0], commits.at(-1)];
   // If people took the commit off the branch, they did not want it.
-  if (!last || (await mirror.mergeBase(last, pushed ?? head)) !== last) return [];
+  if (!first || !last || !(await containsCommit(mirror, head, last))) return [];
   const lacking = new Map((await mirror.log(baseHead, last)).map((commit) => [commit.id, commit]));
   const line: LoggedCommit[] = [];
   for (let commit = lacking.get(last); commit; commit = lacking.get(commit.parents[0] ?? "")) line.unshift(commit);
   // A merge commit takes the branch's commits into the base. After a squash or a rebase, only the forge knows how far.
-  if (
-    commits[0] !== undefined &&
-    (await mirror.resolve(commits[0])) &&
-    (await mirror.mergeBase(commits[0], baseHead)) === commits[0]
-  )
-    return line;
+  if (await containsCommit(mirror, baseHead, first)) return line;
   const firstMissed = line.findIndex(({ parents }) => pull.head !== undefined && parents[0]?.startsWith(pull.head));
   return firstMissed < 0 ? [] : line.slice(firstMissed);
 }

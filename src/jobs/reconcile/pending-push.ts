@@ -1,8 +1,6 @@
-import type { PullRequest } from "../../domain/forge.ts";
 import type { LoggedCommit } from "../../workspace/git/repository.ts";
-import { isPartial, type Job, requireJobField } from "../job.ts";
+import type { Job } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
-import { configuredRepoOf } from "../services.ts";
 import { isJobCommit, parseChangeTrailer } from "./commit-trailer.ts";
 
 /** What the job's `work` and `review` become once a commit that is being pushed is on the branch. */
@@ -40,23 +38,4 @@ export function recordCompletedPush(leased: LeasedJob, { work, review }: Pending
     review,
     work: { ...work, head: commit, commits: [...work.commits, commit] },
   });
-}
-
-/**
- * Records the pull request of a job that has pushed, if it was opened before a crash or after a backup. The branch had
- * none when the job took it, so one that is there now is ours.
- */
-export async function recoverPull(leased: LeasedJob): Promise<void> {
-  const { services, job } = leased;
-  const found = job.pull
-    ? undefined
-    : await configuredRepoOf(services, job).forge.findPull(requireJobField(job, "branch"));
-  if (!found || found.author.kind === "person") return;
-  if (!job.work && job.landing?.commit) await recordCompletedPush(leased, job.landing, job.landing.commit);
-  await recordPull(leased, found);
-}
-
-export function recordPull(leased: LeasedJob, { number, url, draft }: PullRequest): Promise<void> {
-  const partial = isPartial(leased.job) || undefined;
-  return leased.update({ pull: { number, url }, shown: { ...leased.job.shown, draft, partial } });
 }

@@ -1,6 +1,7 @@
 import { pullChanged } from "../../bus/topics.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { findConfiguredRepo, type Services } from "../services.ts";
+import { mayBeOwnPull } from "./recover-pull.ts";
 
 /**
  * Notifies the reviewer of each open pull request whose repository has left the settings, since no webhook will name it
@@ -20,7 +21,7 @@ export async function followRenamedRepository(leased: LeasedJob): Promise<void> 
   const { project } = await services.store.records.ticket(job.ticket);
   for (const configured of services.repositories.filter(({ projects }) => projects.includes(project))) {
     const pull = await configured.forge.findPull(branch);
-    if (!pull || pull.author.kind === "person" || pull.number !== job.pull?.number) continue;
+    if (!pull || !mayBeOwnPull(pull) || pull.number !== job.pull?.number) continue;
     if (await services.store.jobs.byPull(configured.name, pull.number)) continue;
     const shown = { ...job.shown, linked: false };
     return leased.update({ repo: configured.name, pull: { number: pull.number, url: pull.url }, shown });

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { PermanentError } from "../../base/errors.ts";
+import { PermanentError, TransientError } from "../../base/errors.ts";
 import { createMutex } from "../../base/mutex.ts";
 import type { NetworkSettings } from "../../base/network.ts";
 import type { GitRemote } from "../../domain/forge.ts";
 import { branchRef } from "./branch-name.ts";
+import { containsCommit } from "./contains-commit.ts";
 import { submodulesOfForge } from "./fetch-submodules.ts";
 import { keepCommit, prepareKeptRefs, pruneMirror, renewKeptCommit, withKeptCommits } from "./kept-commits.ts";
 import { type GitObjectStore, initBareRepository, isolatedGitOptions, withScratchRepository } from "./object-store.ts";
@@ -31,6 +32,7 @@ interface Link extends RemoteConnection {
   run(args: readonly string[]): Promise<GitResult>;
 }
 
+const MOST_LISTINGS = 3;
 const TRANSFER_CONFIG = {
   // A kept commit promises its history, so that must be on the disk first.
   "core.fsync": "loose-object",
@@ -69,15 +71,21 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
     return (await renewKeptCommit(dir, commit)) && (await repository.resolve(commit)) !== undefined;
   }
 
-  /** Fetches one branch. Downloads go one at a time, or jobs that start together would each get the same history. */
-  function download(ref: string, commit: string): Promise<string | undefined> {
+  /**
+   * Downloads a branch for the sake of a commit that was its head, and returns whether it still holds that. Downloads go
+   * one at a time, or jobs that start together would each get the same history.
+   */
+  function download(ref: string, commit: string): Promise<boolean> {
     return exclusively(async () => {
-      if (await has(commit)) return commit;
+      if (await has(commit)) return true;
       const head = await withKeptCommits(store, dir, (gitDir) =>
         withQuarantine(store, async (incoming) => fetchHead(await linkIn(gitDir, incoming), ref)),
       );
-      if (head) await keepCommit(dir, head);
-      return head;
+      if (!head) return false;
+      await keepCommit(dir, head);
+      const isHeld = await containsCommit(repository, head, commit);
+      if (isHeld) await keepCommit(dir, commit);
+      return isHeld;
     });
   }
 
@@ -88,12 +96,16 @@ export async function openMirror({ remote, network, silenceSeconds = 120, ...pla
   async function fetch(branches: readonly string[]): Promise<(string | undefined)[]> {
     const refs = branches.map(branchRef);
     if (refs.length === 0) return [];
-    const listed = await listHeads(await linkIn(dir), refs);
-    const heads = new Map<string, string | undefined>();
-    for (const [ref, commit] of listed) heads.set(ref, (await has(commit)) ? commit : await download(ref, commit));
-    // Housekeeping that fails costs disk space until the next hour, and must not cost the job.
-    await pruneMirror(store, dir).catch(() => {});
-    return refs.map((ref) => heads.get(ref));
+    for (let listing = 1; listing <= MOST_LISTINGS; listing++) {
+      const heads = new Map(await listHeads(await linkIn(dir), refs));
+      let isWhole = true;
+      for (const [ref, commit] of heads) isWhole &&= (await has(commit)) || (await download(ref, commit));
+      if (!isWhole) continue;
+      // Housekeeping that fails costs disk space until the next hour, and must not cost the job.
+      await pruneMirror(store, dir).catch(() => {});
+      return refs.map((ref) => heads.get(ref));
+    }
+    throw new TransientError(`${branches.join(" or ")} was rewritten each time that it was being fetched.`);
   }
 
   async function push(name: string, branch: string): Promise<"pushed" | "moved"> {

@@ -149,7 +149,10 @@ export interface Mirror extends Repository {
    * one that only resolves.
    */
   has(commit: string): Promise<boolean>;
-  /** Brings these branches up to date and returns their heads, in order; undefined for one that the forge lacks. */
+  /**
+   * Brings these branches up to date and returns their heads, in order; undefined for one that the forge lacks. The heads
+   * are those of one instant, so a branch never seems to hold what its base has only just gained.
+   */
   fetch(branches: readonly string[]): Promise<(string | undefined)[]>;
   /** Pushes a commit, and only ever fast-forwards. `moved` means that someone else pushed first. */
   push(commit: string, branch: string): Promise<"pushed" | "moved">;

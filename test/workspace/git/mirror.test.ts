@@ -11,6 +11,13 @@ import { commitOn, startForge, TOKEN } from "./forge.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
+/** Runs `act` after the mirror has listed the heads, as git begins to download one. */
+function atDownload({ server }: Awaited<ReturnType<typeof startForge>>, act: () => unknown) {
+  const request = { method: "GET", path: /info\/refs/ };
+  server.inject({ ...request, effect: async () => {} });
+  server.inject({ ...request, effect: async () => void act() });
+}
+
 describe("fetch", () => {
   test("brings only the asked branches, in order, and asks little when nothing is new", async () => {
     const forge = await startForge();
@@ -37,6 +44,27 @@ describe("fetch", () => {
     const below = forge.commit("topic/below", "main");
     expect(await mirror.fetch(["topic", "topic/below"])).toEqual([undefined, below]);
     expect(await mirror.resolve(first)).toBe(first);
+  });
+
+  test("returns the heads of one instant, though a branch takes in its base's new commit during the download", async () => {
+    const forge = await startForge();
+    const mirror = await forge.open();
+    await mirror.fetch(["main"]);
+    const listed = forge.commit("topic", "main");
+    atDownload(forge, () => forge.commit("topic", forge.commit("main", listed)));
+    expect(await mirror.fetch(["main", "topic"])).toEqual([forge.main, listed]);
+    expect(await mirror.has(listed)).toBe(true);
+  });
+
+  test("lists the heads again if a branch is rewritten during the download", async () => {
+    const forge = await startForge();
+    const mirror = await forge.open();
+    await mirror.fetch(["main"]);
+    forge.commit("topic", "main");
+    atDownload(forge, () => forge.commit("topic", forge.commit("main")));
+    const heads = await mirror.fetch(["main", "topic"]);
+    expect(heads).toEqual(git(forge.gitDir, "rev-parse", "main", "topic").split("\n"));
+    expect(heads[0]).not.toBe(forge.main);
   });
 
   test.each(["--upload-pack=x", "a..b", "*", "main:other"])(
