@@ -4,6 +4,7 @@ import { PermanentError } from "../../base/errors.ts";
 import type { ChangeValidation, GateFault } from "../../domain/change-tester.ts";
 import type { Tool } from "../../domain/model.ts";
 import type { Change, Snapshot } from "../../domain/workspace.ts";
+import { isAboutExistingTests } from "../../gate/checks/build-and-test.ts";
 import { phaseOf } from "./progress.ts";
 import { defineStep, type StepContext } from "./step.ts";
 import { addedPassages, findAlteredTests } from "./test-files.ts";
@@ -12,9 +13,6 @@ export const MAX_TRIES = 4;
 /** The model is asked for less, but a title that is a little long is not worth another turn. */
 const LONGEST_TITLE = 100;
 const LONGEST_OUTPUT = 3000;
-
-/** Alerts about the tests that the repository has, which no change of the model's would mend. */
-const ABOUT_THE_BASE = /^No test ran|fails with and without this change/;
 
 const accountSchema = z.object({
   title: z.string().trim().min(1).max(LONGEST_TITLE).describe("A short commit subject, without the ticket's key"),
@@ -47,7 +45,7 @@ export function finishTool(context: StepContext): Tool {
     const { faults, weakenedTests, alerts = [] } = await checkChange(change, context);
     if (faults.length === 0) {
       const ending = { kind: "passed", planned, account, weakenedTests } as const;
-      const warnings = alerts.filter((alert) => !ABOUT_THE_BASE.test(alert));
+      const warnings = alerts.filter((alert) => !isAboutExistingTests(alert));
       if (warnings.length > 0 && !progress.warned) {
         progress.warned = { change, ending };
         return `It passes, with warnings. Mend those that show a mistake, if any, and call finish again.\n${warnings.join("\n")}`;

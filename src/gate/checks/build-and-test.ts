@@ -34,6 +34,8 @@ export interface BuildOutcome {
 const BUILD_AND_TESTS = "Build and tests";
 const OUTPUT_CHARACTERS = 6000;
 const COMMAND_CHARACTERS = 80;
+const NO_TEST_RAN = "No test ran";
+const FAILS_ON_BASE = "fails with and without this change, which can hide a new failure.";
 const NAME_THEM = `Name one under "checks" in ${REPO_SETTINGS_FILE}.`;
 
 export function buildNotRun(reason: string): BuildOutcome {
@@ -42,12 +44,17 @@ export function buildNotRun(reason: string): BuildOutcome {
 
 /** Whether the checks are turned off or have no sandbox, for which the gate raises no alert. */
 export function areChecksOff({ checks, alerts }: GateResult): boolean {
-  return checks.some(({ name }) => name === BUILD_AND_TESTS) && !alerts.some((text) => text.startsWith("No test ran"));
+  return checks.some(({ name }) => name === BUILD_AND_TESTS) && !alerts.some((text) => text.startsWith(NO_TEST_RAN));
+}
+
+/** Whether an alert is about the tests that the repository has, so that no better change would end it. */
+export function isAboutExistingTests(alert: string): boolean {
+  return alert.startsWith(NO_TEST_RAN) || alert.endsWith(FAILS_ON_BASE);
 }
 
 /** For checks that nobody turned off, and that could not run all the same. */
 export function noTestRan(reason: string): BuildOutcome {
-  return { checks: [{ ...checkNotRun(BUILD_AND_TESTS, reason), alerts: [`No test ran. ${reason}`] }], built: false };
+  return { checks: [{ ...checkNotRun(BUILD_AND_TESTS, reason), alerts: [`${NO_TEST_RAN}. ${reason}`] }], built: false };
 }
 
 /**
@@ -103,10 +110,7 @@ function compareWithBase(
   ];
   const all = [...lacks, ...rows.map(({ check }) => check)];
   const inherited = ofProjects.filter(({ step, check }) => step.step === "test" && check.result === "fails-on-base");
-  const alerts = [
-    ...findUntested(ofProjects),
-    ...inherited.map(({ step }) => `"${step.name}" fails with and without this change, which can hide a new failure.`),
-  ];
+  const alerts = [...findUntested(ofProjects), ...inherited.map(({ step }) => `"${step.name}" ${FAILS_ON_BASE}`)];
   return {
     checks: all.map((check, index) => (index === all.length - 1 && alerts.length > 0 ? { ...check, alerts } : check)),
     built:
@@ -127,12 +131,12 @@ function isSameStep(one: Step, other: Step): boolean {
 /** The alerts for test commands that ran no test, or for there being none. */
 function findUntested(rows: readonly { step: Step; check: GateCheck; run: RunResult | undefined }[]): string[] {
   const tests = rows.filter(({ step }) => step.step === "test");
-  if (tests.length === 0) return [`No test ran. No test command was found. ${NAME_THEM}`];
+  if (tests.length === 0) return [`${NO_TEST_RAN}. No test command was found. ${NAME_THEM}`];
   return tests.flatMap(({ step, check, run }) => {
     const where = tests.length > 1 && step.project ? ` for ${describeProject(step.project)}` : "";
-    if (!run || check.result === "not-run") return [`No test ran${where}. ${check.detail}`];
+    if (!run || check.result === "not-run") return [`${NO_TEST_RAN}${where}. ${check.detail}`];
     return ranNoTest(run.output)
-      ? [`No test ran${where}. "${shortened(step.command)}" found none that it could run.`]
+      ? [`${NO_TEST_RAN}${where}. "${shortened(step.command)}" found none that it could run.`]
       : [];
   });
 }
