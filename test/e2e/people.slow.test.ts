@@ -1,73 +1,16 @@
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { type GitHubDriver, startGitHub } from "../standins/github/index.ts";
-import { runGit } from "../standins/hosted-repositories.ts";
+import { afterAll, describe, expect, it } from "vitest";
 import { git, initRepo, writeFiles } from "../support/git.ts";
-import { gitActs, PAPER_FILES, paperModel, paperTicket, rowOf, TABLE } from "../support/papers.ts";
+import { PAPER_FILES, paperTicket, rowOf, TABLE } from "../support/papers.ts";
 import { scratch } from "../support/scratch.ts";
-import { type Installation, install } from "./installation.ts";
+import { installPapers } from "./paper-installation.ts";
 
-const PROJECTS =
-  "UPDATE REBASE AMEND RELEASE FOLLOW PURGE EARLY LATE SQUASH TAKEN BRANCH QUEUE BUILD TWICE TOKEN JIRA BACKUP NAMED HAND AGAIN STRAY AIMED";
-let site: Installation;
-let forge: GitHubDriver;
-let origin: string;
-
-beforeAll(async () => {
-  forge = await startGitHub();
-  origin = initRepo(scratch(), PAPER_FILES);
-  const projects = Object.fromEntries(PROJECTS.split(" ").map((key) => [key, { drafts: false }]));
-  site = await install({
-    forges: { github: forge },
-    projects: { ...projects, MOVE: { drafts: false, projects: ["MOVE", "MOVED"] } },
-    settings: { review: { quietSeconds: 0.1 }, sandbox: { kind: "unsandboxed" } },
-  });
-  site.model.answerWith(paperModel);
-});
-afterAll(() => site?.close());
-
-async function repository(key: string, from = origin) {
-  const project = await site.project(key, from);
-  const { repo } = project;
-  const text = (revision: string, path = TABLE) => project.bytes(revision, path).toString();
-  return {
-    ...project,
-    ...gitActs(forge, repo),
-    text,
-    files: (revision: string) => git(forge.gitDir(repo), "ls-tree", "-r", "--name-only", revision).split("\n"),
-    add: (number: number) => project.open(number, paperTicket(`S${number}`)),
-    file: (number: number) =>
-      site.jira.createTicket({ key: `${key}-${number}`, ...paperTicket(`S${number}`), labels: [`repo:${repo}`] }),
-    has: (branch: string, row: string) => site.eventually(`${row} on ${branch}`, () => text(branch).includes(row)),
-    opened: (branch: string) => site.eventually(`a pull request from ${branch}`, () => project.pull(branch)),
-    /** Runs `act` just before the forge takes the bot's next push. */
-    beforePush: (act: () => Promise<unknown> | unknown) =>
-      forge.standin.inject({
-        method: "POST",
-        path: new RegExp(`${repo}.git/git-receive-pack`),
-        effect: async () => void (await act()),
-      }),
-    /** Runs `act` when the bot, with its change made, asks whether the ticket's branch is free. */
-    beforeDelivery: (act: () => Promise<unknown> | unknown) =>
-      forge.standin.inject({
-        method: "GET",
-        path: new RegExp(`${repo}/pulls\\?`),
-        effect: async () => void (await act()),
-      }),
-  };
-}
-
-const done = (key: string) => site.eventually(`${key} to be done`, () => site.jira.view(key).status === "Done");
-const jobOf = async (key: string) => (await site.service.request(`/api/jobs/${key}`)).json();
-const reaches = (key: string, state: string) =>
-  site.eventually(`${key} to be ${state}`, async () => (await jobOf(key)).state === state);
-const post = (key: string, action: string, body = {}) =>
-  site.service.request(`/api/jobs/${key}/${action}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  });
+const { site, forge, repository, done, jobOf, reaches, post } = await installPapers(
+  "UPDATE REBASE AMEND RELEASE FOLLOW PURGE EARLY LATE SQUASH TAKEN BRANCH QUEUE BUILD TWICE TOKEN JIRA HAND",
+  { MOVE: { drafts: false, projects: ["MOVE", "MOVED"] } },
+);
+afterAll(() => site.close());
 
 describe.concurrent("a base gets only the ticket's change and people's own commits", () => {
   it.each([
@@ -328,108 +271,5 @@ describe("a failure of the installation is no failure of a job", () => {
     await refused;
     site.jira.renewToken();
     await done(ticket.name);
-  });
-});
-
-describe("after a restore, with a renamed repository in the settings", () => {
-  async function restore() {
-    const named = await repository("NAMED");
-    const [at, again, stray] = await Promise.all(["BACKUP", "AGAIN", "STRAY"].map((key) => repository(key)));
-    const [known, moved, retried, purged] = await Promise.all([at, named, again, stray].map((each) => each.add(1)));
-    const [data, backup] = [join(site.dir, ".aea-data/database"), join(scratch(), "database")];
-    await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
-
-    const [closed, open, edited] = [await at.add(2), await at.add(3), await again.add(2)];
-    site.jira.edit(open.name, paperTicket("S3", 130));
-    await at.has(open.branch, rowOf("S3", 130));
-    await forge.decline(at.repo, closed.number);
-    await forge.comment(at.repo, known.number, { by: "reviewer", text: "Add unit.txt" });
-    await forge.decline(again.repo, retried.number);
-    await site.status(retried.name, "closed without");
-    await post(retried.name, "retry");
-    await forge.push(stray.repo, "main", { "secret.txt": "hunter2\n" });
-    const sync = (clone: string) => runGit(clone, "merge", "-m", "Sync", "origin/main");
-    await forge.rewrite(stray.repo, purged.branch, sync);
-    await forge.comment(stray.repo, purged.number, { by: "reviewer", text: "Add unit.txt" });
-    await purged.said("Changed");
-    await stray.purgeLast("main");
-    await Promise.all([known.said("Changed"), purged.said("Do not merge"), again.opened(`${retried.branch}-2`)]);
-    const aimed = await repository("AIMED");
-    const retargeted = await aimed.add(1);
-    await aimed.branchFrom("release", "origin/main");
-    await aimed.setMargin("main", 20);
-    await aimed.updateBranch(retargeted.branch, "main");
-    await site.idle();
-    const asked = site.model.requests.length;
-
-    await forge.renameRepository(named.repo, "acme/renamed");
-    await site.restart("SIGTERM", async () => {
-      await forge.retarget(aimed.repo, retargeted.number, "release");
-      rmSync(data, { recursive: true });
-      cpSync(backup, data, { recursive: true });
-      const settings = join(site.dir, "aea.yaml");
-      writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
-    });
-    return { at, again, stray, known, moved, retried, purged, closed, open, edited, retargeted, asked };
-  }
-
-  let restored: Awaited<ReturnType<typeof restore>>;
-  beforeAll(async () => {
-    restored = await restore();
-  }, 480_000);
-
-  it("adopts the pull requests that are there, and answers no comment twice", async () => {
-    const { at, known, closed, open, asked } = restored;
-    for (const { name } of [closed, open]) site.jira.addLabel(name, "touched");
-    await reaches(closed.name, "closed");
-    await reaches(open.name, "in-review");
-    for (const { number } of [known, open])
-      await forge.comment(at.repo, number, { by: "reviewer", text: "Add more.txt" });
-    for (const { branch } of [known, open])
-      await site.eventually("the revision", () => at.files(branch).includes("more.txt"));
-    expect(site.model.requests).toHaveLength(asked + 2);
-    expect((await forge.pulls(at.repo)).map(({ state }) => state)).toEqual(["open", "closed", "open"]);
-  });
-
-  it("resolves a conflict in an adopted pull request that had followed an edit of its ticket", async () => {
-    const { at, known, open } = restored;
-    await forge.merge(at.repo, known.number);
-    await at.has(open.branch, `${rowOf("S1")}\n${rowOf("S3", 130)}`);
-  });
-
-  it("follows an edit of a ticket that it had forgotten", async () => {
-    const { again, edited } = restored;
-    site.jira.edit(edited.name, paperTicket("S2", 120));
-    await again.has(edited.branch, rowOf("S2", 120));
-  });
-
-  it("finishes a ticket whose second attempt it had forgotten", async () => {
-    const { again, retried } = restored;
-    site.jira.addLabel(retried.name, "touched");
-    await site.eventually("the second attempt", async () => (await jobOf(retried.name)).attempt === 2);
-    await reaches(retried.name, "in-review");
-    await forge.merge(again.repo, (await again.opened(`${retried.branch}-2`)).number);
-    await done(retried.name);
-    expect(await forge.pulls(again.repo)).toHaveLength(3);
-  });
-
-  it("leaves behind a stray commit that it had forgotten, and keeps the review's edit", async () => {
-    const { stray, purged } = restored;
-    await forge.decline(stray.repo, purged.number);
-    await forge.comment(stray.repo, purged.number, { by: "reviewer", text: "@aea retry" });
-    const files = stray.files((await stray.opened(`${purged.branch}-2`)).branch);
-    expect(files.filter((path) => path.endsWith(".txt"))).toEqual(["unit.txt"]);
-  });
-
-  it("stops an adopted pull request that was retargeted with a commit of its earlier base", async () => {
-    site.jira.addLabel(restored.retargeted.name, "touched");
-    await restored.retargeted.said("Do not merge this");
-  });
-
-  it("follows the renamed repository", async () => {
-    const { moved } = restored;
-    await site.status(moved.name, "acme/renamed");
-    await forge.merge("acme/renamed", moved.number);
-    await done(moved.name);
   });
 });
