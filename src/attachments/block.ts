@@ -47,7 +47,10 @@ export function documentText(blocks: readonly DocumentBlock[]): string {
     .join("\n");
 }
 
-/** Tells from its bytes whether a PDF, a workbook or a Word document has pictures, which are not read. */
+/**
+ * Tells from its bytes whether a PDF, a workbook or a Word document has pictures, which are not read. Neither the names
+ * in a zip archive nor the header of a PDF's picture is ever compressed.
+ */
 export function hasPictures(bytes: Buffer): boolean {
   return /(?:word|xl)\/media\/\w|\/Subtype\s*\/Image\b/.test(bytes.toString("latin1"));
 }

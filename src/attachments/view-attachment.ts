@@ -21,7 +21,6 @@ export type AttachmentView = AttachmentText | { readonly kind: "picture"; readon
 /** Above this share of control characters and invalid bytes, a file is not text. A crashed program's log has a few. */
 const MAX_NOISE = 0.05;
 const NOISE = /[^\t\n\r\f\P{Cc}]|\ufffd/gu;
-/** Neither the names in a zip archive nor the header of a PDF's picture is ever compressed. */
 const DOUBTS = {
   columns: "(A table whose columns are in doubt. Its empty cells are not shown.)",
   note: "(A note in the margin:)",

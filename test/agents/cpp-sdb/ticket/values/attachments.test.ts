@@ -302,6 +302,13 @@ const noted = (text: string) =>
   workbook([{ name: "Sheet1", rows: BANDS }], {
     "xl/comments1.xml": `<comments><commentList><comment ref="C3"><text><t>${text}</t></text><commentPr><anchor><col>3</col></anchor></commentPr></comment></commentList></comments>`,
   });
+const commented = (text: string) =>
+  zipSync({
+    ...unzipSync(docx(BANDS.map((row) => row.map(String)))),
+    "word/comments.xml": strToU8(
+      `<w:comments xmlns:w="w"><w:comment w:id="0"><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:comment></w:comments>`,
+    ),
+  });
 const withFormula = BANDS.map((row) => row.map((cell) => (cell === 225 ? "<c ><f>C2-10</f><v>225</v></c>" : cell)));
 const picture = (placing: string) => `q ${placing} cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q`;
 
@@ -310,6 +317,13 @@ test.each([
   ["a hidden column", "a.xlsx", hiding(hiddenColumn(4)), /360.*is hidden.*The same goes for.*470/s],
   ["a formula that may be stale", "a.xlsx", manual(sheet(withFormula)), /225.*has a formula/],
   ["a note on a cell", "a.xlsx", noted("Wrong, should be 215"), /215.*a note in the margin/],
+  ["a comment in Word", "a.docx", commented("Wrong, should be 215"), /215.*a note in the margin/],
+  [
+    "a sticky note",
+    "a.pdf",
+    pdfOf(drawn(STRENGTH_ROWS), { annotations: "<</Subtype/Text/Rect[9 9 29 29]/Contents(Wrong, should be 215)>>" }),
+    /215.*a note in the margin/,
+  ],
   [
     "an empty cell and no borders",
     "a.pdf",
@@ -358,6 +372,17 @@ test.each([
   ["struck.pdf", pdfOf(`${drawn(STRENGTH_ROWS)} ${picture("20 0 0 0.5 238 363")}`), /S235.*Fy.*missing/],
 ])("%s does not pass for what it seems to hold", async (name, content, question) => {
   expect(await asked(HEAD + COMMON, { files: [{ name, content }] })).toMatch(question);
+});
+
+test("a PDF's scanned page gives no value and is named, and its other page is read", async () => {
+  const scan = `3 Tr ${drawn(STRENGTH_ROWS).replace("225", "226")}`;
+  const both = pdfOf(drawn(STRENGTH_ROWS), { pages: 2, forms: [scan] }).toString("latin1");
+  // The second page draws the form, which is the seventh object.
+  const content = Buffer.from(both.replace(/(6 0 obj\n.*)Contents 3/, "$1Contents 7"), "latin1");
+  expect(await accepted(HEAD + COMMON, { files: [{ name: "a.pdf", content }] })).toMatchObject({
+    strengths: STRENGTHS,
+    alerts: [expect.stringMatching(/a.pdf.*page 2, scanned/)],
+  });
 });
 
 test("a workbook that cannot be read is asked about, unless values came after it", async () => {
