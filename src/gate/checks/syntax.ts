@@ -47,7 +47,10 @@ export async function checkSyntax(
         // An excerpt could end in the middle of a secret, where nothing would recognise it.
         const quote = findSecrets(newLines[line - 1] ?? "", secrets).length > 0 ? "" : `: "${excerpt}"`;
         if (certain.length > 0) faults.push(`New error in ${path}, line ${line}${quote}.`);
-        else doubts.push(`Check the syntax of ${path}, line ${line}${quote}. It is wrong, or beyond AEA's grammar.`);
+        else
+          doubts.push(
+            `Check the syntax of ${path}, line ${line}${quote}. AEA cannot parse it, though it may be valid.`,
+          );
       }
     } catch (error) {
       if (!(error instanceof PermanentError)) throw error;
