@@ -13,6 +13,8 @@ export interface Ticket {
   readonly description: Markdown;
   /** Oldest first. They tell whether a value in the description is newer than an answer in a comment. */
   readonly earlierDescriptions: readonly EarlierDescription[];
+  /** The keys that it had before it was moved to another project. */
+  readonly formerKeys?: readonly string[];
   readonly labels: readonly string[];
   /** `started` is any status past the first column of a board. */
   readonly status?: { readonly name: string; readonly started: boolean; readonly done: boolean };

@@ -7,7 +7,8 @@ import { scratch } from "../support/scratch.ts";
 import { installPapers } from "./paper-installation.ts";
 
 const { site, forge, repository, done, jobOf, reaches, post } = await installPapers(
-  "BACKUP NAMED AGAIN STRAY AIMED UNHEARD",
+  "BACKUP NAMED AGAIN STRAY AIMED UNHEARD CANCEL",
+  { MOVE: { drafts: false, projects: ["MOVE", "MOVED"] } },
 );
 afterAll(() => site.close());
 
@@ -18,6 +19,7 @@ async function restore() {
   const [known, moved, retried, purged] = await Promise.all([at, named, again, stray].map((each) => each.add(1)));
   const unheard = await repository("UNHEARD");
   const reopened = await unheard.add(1);
+  const cancelled = await (await repository("CANCEL")).add(1);
   const [data, backup] = [join(site.dir, ".aea-data/database"), join(scratch(), "database")];
   await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
 
@@ -41,6 +43,11 @@ async function restore() {
   await aimed.branchFrom("release", "origin/main");
   await aimed.setMargin("main", 20);
   await aimed.updateBranch(retargeted.branch, "main");
+  await post(cancelled.name, "cancel");
+  await site.status(cancelled.name, "Stopped");
+  const move = await repository("MOVE");
+  site.jira.standin.inject({ method: "POST", path: /MOVE-1\/comment/, times: 1000, effect: { status: 403 } });
+  await move.add(1);
   await site.idle();
   const asked = site.model.requests.length;
 
@@ -49,12 +56,15 @@ async function restore() {
     await forge.retarget(aimed.repo, retargeted.number, "release");
     await forge.decline(unheard.repo, reopened.number);
     await forge.comment(unheard.repo, reopened.number, { by: "reviewer", text: "@aea retry" });
+    site.jira.move("MOVE-1", "MOVED-7");
     rmSync(data, { recursive: true });
     cpSync(backup, data, { recursive: true });
     const settings = join(site.dir, "aea.yaml");
     writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
   });
   return {
+    move,
+    cancelled,
     at,
     again,
     stray,
@@ -130,6 +140,17 @@ it("hears a retry on a closed pull request, though it learns of the close from t
   site.jira.edit(reopened.name, paperTicket("S1", 120));
   const { branch } = await unheard.opened(`${reopened.branch}-2`);
   expect(unheard.text(branch)).toContain(rowOf("S1", 120));
+});
+
+it("no longer says that a job has stopped, once it has forgotten the cancel", async () => {
+  site.jira.addLabel(restored.cancelled.name, "touched");
+  expect(await site.status(restored.cancelled.name, "is open for review")).not.toContain("Stopped");
+});
+
+it("adopts the pull request of a ticket that has moved and has no comment of AEA's", async () => {
+  site.jira.addLabel("MOVED-7", "touched");
+  await site.status("MOVED-7", "is open for review");
+  expect((await forge.pulls(restored.move.repo)).map(({ branch }) => branch)).toEqual(["aea/MOVE-1"]);
 });
 
 it("follows the renamed repository", async () => {

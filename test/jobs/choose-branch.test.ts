@@ -15,7 +15,7 @@ it.each([
       repositories: [{ name: "acme/a", forge, mirror: async () => ({ fetch: async () => [] }) }],
       bus: { publish: async () => {} },
       policy: { git: { branchPrefix: "aea/" } },
-      store: { jobs: { byPull: async () => undefined } },
+      store: { records: { ticket: async () => ({}) }, jobs: { byPull: async () => undefined } },
     },
     job: jobSchema.parse({ id: "a", ticket: "A-1", attempt: 1, repo: "acme/a", state: "working" }),
     update: async (changes: object) => Object.assign(leased.job, changes),

@@ -10,7 +10,7 @@ import { abandonJob, runJobStep } from "../../jobs/lifecycle/job-errors.ts";
 import { claimJobKey, resolveJobKey } from "../../jobs/lifecycle/job-key.ts";
 import { createLeasedJob, type LeasedJob, withTicketLease } from "../../jobs/lifecycle/leased-job.ts";
 import { markShown, unlessRefused } from "../../jobs/lifecycle/sync-ticket-status.ts";
-import { latestAttemptShown, recreateAttempt } from "../../jobs/reconcile/forgotten-attempt.ts";
+import { latestAttemptShown, recreateAttempt, retractForgottenStop } from "../../jobs/reconcile/forgotten-attempt.ts";
 import { recordHandover, stopIfWithdrawn, withdrawalReason } from "../../jobs/reconcile/withdrawal.ts";
 import type { Services } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
@@ -95,6 +95,7 @@ async function processTicket(services: Services, lease: Lease, key: string, tick
     const deletion = leased.write(() => services.tracker.deleteComment(key, duplicate.id));
     await unlessRefused(leased, deletion);
   }
+  await retractForgottenStop(leased, ticket);
   if (restriction) return finishWith(leased, () => pause(leased, restriction));
   await reportIgnoredEdit(leased, views);
   await reportRestrictedComment(leased, views);

@@ -4,7 +4,7 @@ import type { Comment } from "../../domain/comment.ts";
 import { type Attachment, MAX_ATTACHMENT_BYTES, type Ticket } from "../../domain/ticket.ts";
 import { timestampSchema } from "../http/validate-response.ts";
 import { createMentionResolver, jiraAccountIdOf, jiraPersonOf, jiraUserSchema } from "./accounts.ts";
-import { changelogEntrySchema, findEarlierDescriptions, sortByCreated } from "./changelog.ts";
+import { changelogEntrySchema, findEarlierDescriptions, findFieldChanges, sortByCreated } from "./changelog.ts";
 import { stripInvisibleCharacters } from "./markup/hidden-text.ts";
 import type { MentionResolver } from "./markup/inline-to-markdown.ts";
 import { jiraToMarkdown } from "./markup/jira-to-markdown.ts";
@@ -84,12 +84,16 @@ export function jiraIssueToTicket(issue: JiraIssue, selfId?: string): Ticket {
       const raw = JSON.stringify(comment.body ?? "").toLowerCase();
       return { id, author, at, mentionsAea: /@aea\b/.test(raw) || raw.includes(String(selfId).toLowerCase()) };
     });
+  const formerKeys = findFieldChanges("Key", issue.changelog?.histories ?? [])
+    .map(({ from }) => from)
+    .filter((former) => JIRA_ISSUE_KEY.test(former));
   return {
     key,
     project: key.slice(0, key.lastIndexOf("-")),
     summary: stripInvisibleCharacters(fields.summary).trim(),
     description: jiraToMarkdown(fields.description, nameOf),
     earlierDescriptions: findEarlierDescriptions(issue.changelog?.histories ?? [], nameOf),
+    ...(formerKeys.length > 0 && { formerKeys }),
     labels: fields.labels ?? [],
     ...(fields.status && {
       status: { name: fields.status.name, started: category !== "new", done: category === "done" },

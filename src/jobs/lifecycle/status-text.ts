@@ -6,6 +6,7 @@ import { describeOpenSites } from "../changes/open-sites.ts";
 import { isPartial, type Job } from "../job.ts";
 import type { JobState } from "../states.ts";
 
+const STOPPED = { en: "**Stopped.**", ko: "**중단했습니다.**" };
 const HOW_TO_FINISH = {
   en: "Push the missing code to its branch. AEA checks each push and updates the list.",
   ko: "빠진 코드를 해당 브랜치에 푸시해 주세요. 푸시할 때마다 AEA가 다시 확인하고 목록을 갱신합니다.",
@@ -63,7 +64,7 @@ export function renderStatusComment({ state, note, concerns, language, ...job }:
     }
     case "paused": {
       const open = pull && t({ en: `${pull} stays open.`, ko: `${pull}는 열려 있습니다.` });
-      return joinBlocks(`**${t({ en: "Stopped.", ko: "중단했습니다." })}** ${note}`, open, retry);
+      return joinBlocks(`${t(STOPPED)} ${note}`, open, retry);
     }
     case "merged":
       return joinBlocks(t({ en: `${pull} was merged.`, ko: `${pull}가 병합되었습니다.` }), note);
@@ -84,6 +85,10 @@ export function renderStatusComment({ state, note, concerns, language, ...job }:
     default:
       return note;
   }
+}
+
+export function saysStopped(comment: Markdown): boolean {
+  return Object.values(STOPPED).some((lead) => comment.startsWith(lead));
 }
 
 export function describeExpertDown({ expert = "", language }: Job): Markdown {

@@ -1,9 +1,10 @@
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Job } from "../job.ts";
 import { parseCommentCommand } from "../lifecycle/comment-commands.ts";
-import { createLeasedJob } from "../lifecycle/leased-job.ts";
+import { createLeasedJob, type LeasedJob } from "../lifecycle/leased-job.ts";
 import { endWithPull, readJobPull } from "../lifecycle/pull-end.ts";
-import { parseStatusMark, statusMark } from "../lifecycle/status-text.ts";
+import { parseStatusMark, renderStatusComment, saysStopped, statusMark } from "../lifecycle/status-text.ts";
+import { markShown } from "../lifecycle/sync-ticket-status.ts";
 import type { Services } from "../services.ts";
 import { isAtWork } from "../states.ts";
 import type { Lease } from "../store/leases.ts";
@@ -48,4 +49,12 @@ export async function recreateAttempt(
     ...wanted,
     commandsSeen: [...(known?.commandsSeen ?? []), ...spent.map(({ id }) => id)],
   });
+}
+
+/** Has the status comment written again if it tells of a stop that a restored database has forgotten. */
+export async function retractForgottenStop(leased: LeasedJob, { comments }: Ticket): Promise<void> {
+  const { job } = leased;
+  const posted = comments.find(({ mark }) => mark === statusMark(job));
+  if (posted && saysStopped(posted.body) && !saysStopped(renderStatusComment(job)))
+    await markShown(leased, { status: "" });
 }
