@@ -47,7 +47,7 @@ async function deliver(leased: LeasedJob, run: number): Promise<void> {
   const { services } = leased;
   const step = outcomeStep(run);
   const outcome = await services.store.steps.read(leased.job.id, step, outcomeSchema);
-  await recordTicketPasswords(leased);
+  await recordTicketPasswords(leased, outcome);
   if (outcome.status === "changed" && services.isDryRun)
     return leased.update(await deliverDryRun(leased, { step, outcome }));
   await reconcileTicket(leased);
