@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
 import { PermanentError, TransientError } from "../../base/errors.ts";
 import { escapeMarkdown } from "../../base/markdown/markdown.ts";
 import { readLocalSettings } from "../../config/local-settings.ts";
@@ -30,8 +29,6 @@ interface RunOptions {
 /** `aea run` works one ticket file on a local repository, commits the change to a new branch and prints the report. */
 export async function runTicketCommand(options: RunOptions): Promise<void> {
   skipGrammarOptimisation();
-  // V8 would compile each of the ticket reader's large patterns twice: to bytecode, and soon after to machine code.
-  setFlagsFromString("--no-regexp-tier-up");
   const result = await runTicket(options).catch((error: unknown): LocalResult => {
     if (!options.json || !(error instanceof PermanentError || error instanceof TransientError)) throw error;
     printNotice(error.message);
