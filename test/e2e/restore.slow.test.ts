@@ -7,7 +7,7 @@ import { scratch } from "../support/scratch.ts";
 import { installPapers } from "./paper-installation.ts";
 
 const { site, forge, repository, done, jobOf, reaches, post } = await installPapers(
-  "BACKUP NAMED AGAIN STRAY AIMED UNHEARD CANCEL",
+  "BACKUP NAMED AGAIN STRAY AIMED UNHEARD CANCEL RACE",
   { MOVE: { drafts: false, projects: ["MOVE", "MOVED"] } },
 );
 afterAll(() => site.close());
@@ -20,6 +20,11 @@ async function restore() {
   const unheard = await repository("UNHEARD");
   const reopened = await unheard.add(1);
   const cancelled = await (await repository("CANCEL")).add(1);
+  const race = await repository("RACE");
+  const cancel = async () => void (await post("RACE-1", "cancel"));
+  forge.standin.inject({ method: "POST", path: new RegExp(`${race.repo}.git/git-upload-pack`), effect: cancel });
+  race.file(1);
+  await reaches("RACE-1", "paused");
   const [data, backup] = [join(site.dir, ".aea-data/database"), join(scratch(), "database")];
   await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
 
@@ -45,6 +50,8 @@ async function restore() {
   await aimed.updateBranch(retargeted.branch, "main");
   await post(cancelled.name, "cancel");
   await site.status(cancelled.name, "Stopped");
+  await post("RACE-1", "retry");
+  await race.opened("aea/RACE-1");
   const move = await repository("MOVE");
   site.jira.standin.inject({ method: "POST", path: /MOVE-1\/comment/, times: 1000, effect: { status: 403 } });
   await move.add(1);
@@ -63,6 +70,7 @@ async function restore() {
     writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
   });
   return {
+    race,
     move,
     cancelled,
     at,
@@ -151,6 +159,26 @@ it("adopts the pull request of a ticket that has moved and has no comment of AEA
   site.jira.addLabel("MOVED-7", "touched");
   await site.status("MOVED-7", "is open for review");
   expect((await forge.pulls(restored.move.repo)).map(({ branch }) => branch)).toEqual(["aea/MOVE-1"]);
+});
+
+it("ends a retried job with its forgotten pull request, which is merged just as it is adopted", async () => {
+  const { race } = restored;
+  const { number } = await race.opened("aea/RACE-1");
+  const asks = () => forge.standin.exchanges.filter(({ url }) => url.includes(`${race.repo}/pulls?`)).length;
+  const before = asks();
+  const [pull] = forge.state.repo(race.repo).pulls;
+  // The base has moved, and the pull request does not say so yet.
+  race.beforeDelivery(async () => {
+    await forge.merge(race.repo, number);
+    pull.state = "open";
+  });
+  await post("RACE-1", "retry");
+  await site.eventually("a second try", async () => asks() > before + 1 || (await jobOf("RACE-1")).state === "failed");
+  pull.state = "merged";
+  await site.eventually("the end", async () => !["received", "working"].includes((await jobOf("RACE-1")).state));
+  expect((await jobOf("RACE-1")).state).toBe("merged");
+  await done("RACE-1");
+  expect(await forge.pulls(race.repo)).toHaveLength(1);
 });
 
 it("follows the renamed repository", async () => {

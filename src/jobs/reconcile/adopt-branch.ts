@@ -1,3 +1,4 @@
+import { TransientError } from "../../base/errors.ts";
 import { ticketChanged } from "../../bus/topics.ts";
 import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
@@ -20,6 +21,9 @@ export async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome:
   const mirror = await configuredRepoOf(services, job).mirror();
   const [baseHead, head] = await mirror.fetch([pull.base, pull.branch]);
   const fork = baseHead && head && (await mirror.mergeBase(head, baseHead));
+  // A merge moves the base, and may delete the branch, before the pull request says that it is merged.
+  if (pull.state === "open" && (!head || fork === head))
+    throw new TransientError(`${pull.url} is open, but has no commit left to merge.`);
   if (!fork) return false;
   const ahead = await mirror.log(baseHead, head);
   const adopted = ahead.map(parseChangeTrailer).findLast((trailer) => trailer !== undefined)?.job;

@@ -2,6 +2,7 @@ import { PermanentError } from "../../base/errors.ts";
 import type { Outcome } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { jobBranchName } from "../changes/naming.ts";
+import type { Job } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { endWithPull } from "../lifecycle/pull-end.ts";
 import { configuredRepoOf } from "../services.ts";
@@ -32,9 +33,7 @@ export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise
       if (outcome.status !== "changed") return;
       throw new PermanentError(`${pull.url} is open from ${branch}, and is not this job's. Merge or close it first.`);
     }
-    // People who ask for a retry want a new pull request, unless this very job had chosen the branch.
-    const isFirstTry = job.retry.count === 0 && !job.actions.some(({ action }) => action === "retry");
-    if (pull) ended = isForgotten && (isFirstTry || job.branch === branch) ? pull : undefined;
+    if (pull) ended = isForgotten && !isReplacementWanted(job, pull) ? pull : undefined;
     if (pull || head) continue;
     if (!ended) return outcome.status === "changed" ? leased.update({ branch }) : undefined;
     await adoptBranch(leased, ended, outcome);
@@ -42,6 +41,16 @@ export async function chooseBranch(leased: LeasedJob, outcome: Outcome): Promise
     return endWithPull(leased, ended);
   }
   throw new PermanentError(`${job.ticket} has had ${MOST_BRANCHES} branches, which is the limit.`);
+}
+
+/**
+ * Whether people want a new pull request in place of this one, which has ended. Any retry says so of a closed one. Of a
+ * merged one only a retry that began the job does: a later one merely lets a stopped job go on.
+ */
+function isReplacementWanted({ branch, retry, actions }: Job, pull: PullRequest): boolean {
+  if (branch === pull.branch) return false;
+  if (pull.state === "merged") return actions[0]?.action === "retry";
+  return retry.count > 0 || actions.some(({ action }) => action === "retry");
 }
 
 /** Returns the open pull request that a forgotten job opened before its ticket moved to another project. */
