@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { PermanentError } from "../../src/base/errors.ts";
 import { createForgePoll } from "../../src/bot/polling/poll-forge.ts";
 
 function forgeWith(pulls: number, perHour = 400) {
@@ -9,6 +10,8 @@ function forgeWith(pulls: number, perHour = 400) {
     stamps: new Map(numbers.map((number) => [number, "a"])),
     base: "1",
     failed: new Set(),
+    /** The comments of each closed pull request, or undefined for one that is deleted. */
+    closed: new Map(),
   };
   const asked = (answer) => {
     world.requests++;
@@ -17,6 +20,11 @@ function forgeWith(pulls: number, perHour = 400) {
   const forge = {
     openPulls: async () => asked([...world.stamps].map(([number, stamp]) => ({ number, stamp }))),
     ciRuns: async (head) => asked([{ state: world.failed.has(head) ? "failed" : "pending" }]),
+    async threads(number) {
+      const bodies = asked(world.closed.get(number));
+      if (!bodies) throw new PermanentError("Not found");
+      return bodies.map((body, id) => ({ comments: [{ id, body }] }));
+    },
   };
   const jobs = numbers.map((number) => ({
     repo: "a/b",
@@ -28,7 +36,12 @@ function forgeWith(pulls: number, perHour = 400) {
   }));
   const site = {
     repositories: [{ name: "a/b", host: "cloud", forge, mirror: async () => ({ fetch: async () => [world.base] }) }],
-    store: { jobs: { withOpenPull: async (name) => jobs.filter(({ repo }) => repo === name) } },
+    store: {
+      jobs: {
+        withOpenPull: async (name) => jobs.filter(({ repo }) => repo === name),
+        recentlyClosed: async () => [...world.closed.keys()].map((number) => ({ pull: { number } })),
+      },
+    },
     bus: { publish: async (_queue, { number }) => world.hints.push(number) },
   };
   const poll = createForgePoll(site as never, "cloud", perHour, 60);
@@ -50,6 +63,17 @@ it("hints at a pull request that changed, ended, failed its CI or had its base m
   expect(await minutes(2)).toEqual([3]);
   world.base = "2";
   expect(await minutes(2)).toEqual([1, 2, 3]);
+});
+
+it("hints at a comment on a closed pull request, asks ever less often, and passes over a deleted one", async () => {
+  const { world, minutes } = forgeWith(0);
+  world.closed.set(7, []).set(8, undefined);
+  expect(await minutes(120)).toEqual([7]);
+  world.requests = 0;
+  expect(await minutes(60)).toEqual([]);
+  expect(world.requests).toBe(2 * 4);
+  world.closed.set(7, ["@aea retry"]);
+  expect(await minutes(15)).toEqual([7]);
 });
 
 it("has one pull request in five minutes read anyway, the longest unread first, since an edit changes no stamp", async () => {

@@ -34,7 +34,9 @@ async function polledGitHub(repositories: number) {
   const mirror = async () => ({ fetch: async () => ["base"] });
   const site = {
     repositories: names.map((name) => ({ name, host: "github", forge: host.repository(name), mirror })),
-    store: { jobs: { withOpenPull: async (name) => jobs.filter(({ repo }) => repo === name) } },
+    store: {
+      jobs: { withOpenPull: async (name) => jobs.filter(({ repo }) => repo === name), recentlyClosed: async () => [] },
+    },
     bus: { publish: async (_topic, { number }) => hints.push(number) },
   };
   const poll = createForgePoll(site as never, "github", forgeSettingsSchema.parse(driver.settings).looksPerHour, 60);

@@ -77,7 +77,7 @@ it("keeps a failed poll's error for the dashboard until one succeeds, and starts
     repositories: [{ name: "acme/a", host: "hub", projects: [], forge: { openPulls }, mirror }],
     store: {
       leases: { claim: async (name: string) => name === "poll:forge:hub" },
-      jobs: { withOpenPull: async () => [job] },
+      jobs: { withOpenPull: async () => [job], recentlyClosed: async () => [] },
       retries: { record: async (_key, { error }) => shown.push(error), clear: async () => shown.push(undefined) },
     },
     bus: { reconnects: () => Number(polls >= 3), publish: async () => sent.push(polls) },

@@ -5,11 +5,12 @@ import { scratch } from "../support/scratch.ts";
 import { type InstallationOptions, install } from "./installation.ts";
 
 /** The service with one repository of paper sizes on GitHub for each key, and what people do to it. */
-export async function installPapers(keys: string, more: InstallationOptions["projects"] = {}) {
+export async function installPapers(keys: string, more: InstallationOptions["projects"] = {}, webhooks = true) {
   const forge = await startGitHub();
   const origin = initRepo(scratch(), PAPER_FILES);
   const site = await install({
     forges: { github: forge },
+    webhooks,
     projects: { ...Object.fromEntries(keys.split(" ").map((key) => [key, { drafts: false }])), ...more },
     settings: { review: { quietSeconds: 0.1 }, sandbox: { kind: "unsandboxed" } },
   });

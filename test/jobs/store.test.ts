@@ -53,6 +53,16 @@ describe.each(server ? ["PGlite", "PostgreSQL"] : ["PGlite"])("on %s", (kind) =>
       expect(await store.jobs.withOpenPull("acme/found")).toEqual([]);
     });
 
+    it("count as recently closed from the close itself, until the ticket is retried", async () => {
+      const pull = { number: 8, url: "https://forge.example/8" };
+      const closed = await update(await newJob({ repo: "acme/closed", pull }), { state: "closed" });
+      await sql`update moves set at = at - interval '8 days' where job = ${closed.id}`.execute(db);
+      const withinDays = (days: number) => store.jobs.recentlyClosed("acme/closed", days * 86_400_000);
+      expect([await withinDays(7), await withinDays(9)]).toEqual([[], [closed]]);
+      await newJob({ ticket: closed.ticket, attempt: 2 });
+      expect(await withinDays(9)).toEqual([]);
+    });
+
     it("are reported as overdue, with backoff, while work or a comment is pending", async () => {
       await sql`update jobs set still_since = null`.execute(db);
       const working = await update(await newJob(), { state: "working" });

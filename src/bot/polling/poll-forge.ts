@@ -1,11 +1,11 @@
 import { digest } from "../../base/digest.ts";
-import { messageOf, TransientError } from "../../base/errors.ts";
+import { messageOf, PermanentError, TransientError } from "../../base/errors.ts";
 import { pullChanged } from "../../bus/topics.ts";
-import type { Job } from "../../jobs/job.ts";
+import { type Job, requireJobField } from "../../jobs/job.ts";
 import type { ConfiguredRepo, Services } from "../../jobs/services.ts";
 import { isWithReviewer } from "../../jobs/states.ts";
 
-/** The pause between two polls of CI, as a fraction of the time for which it has not changed. */
+/** The pause between two polls of one pull request, as a fraction of the time for which it has not changed. */
 const BACKOFF_SHARE = 1 / 4;
 const MAX_BACKOFF_SECONDS = 15 * 60;
 /**
@@ -17,15 +17,17 @@ const MIN_POLL_COST = 0.2;
  * anyway, one in each `everySeconds`.
  */
 const REREAD = { afterMs: 15 * 60_000, everySeconds: 5 * 60 };
+/** How long a closed pull request is polled, since people may ask on it for a retry. */
+const CLOSED_POLLED_MS = 7 * 24 * 3_600_000;
 
 /**
- * One thing to poll: a repository's open pull requests, or the CI of one. It gives a stamp for each pull request that
- * it covers, which changes when the pull request does.
+ * One thing to poll: a repository's open pull requests, the CI of one, or the comments of a closed one. It gives a
+ * stamp for each pull request that it covers, which changes when the pull request does.
  */
 interface PollTarget {
   readonly name: string;
   readonly served: ConfiguredRepo;
-  readonly kind: "pulls" | "ci";
+  readonly kind: "list" | "single";
   stamps(): Promise<Map<number, string>>;
 }
 
@@ -38,7 +40,8 @@ interface PollState {
 
 /**
  * Creates the function that runs one round of polling a forge, and publishes each pull request that changed. It spends
- * at most `perHour` requests however many pull requests are open, and polls CI less often the longer it stays the same.
+ * at most `perHour` requests however many pull requests are open, and polls a single one less often the longer it stays
+ * the same.
  */
 export function createForgePoll(
   services: Services,
@@ -49,7 +52,7 @@ export function createForgePoll(
   const earned = (perHour * seconds) / 3600;
   let budget = 0;
   let round = 0;
-  let lastKind: PollTarget["kind"] = "ci";
+  let lastKind: PollTarget["kind"] = "single";
   let seen = new Map<string, PollState>();
 
   /** The time since the target's last poll, divided by its polling interval. At 1 or more it is due. */
@@ -58,7 +61,7 @@ export function createForgePoll(
     if (!last) return Number.MAX_SAFE_INTEGER;
     const backoff = Math.min((last.polledIn - last.changedIn) * BACKOFF_SHARE, MAX_BACKOFF_SECONDS / seconds);
     // People comment at any time and expect an answer, so the list of pull requests does not back off.
-    return (round - last.polledIn) / (kind === "ci" ? Math.max(1, backoff) : 1);
+    return (round - last.polledIn) / (kind === "single" ? Math.max(1, backoff) : 1);
   }
 
   /** Polls a target and charges its requests to the budget. A forge that does not count them is charged one. */
@@ -86,7 +89,8 @@ export function createForgePoll(
     const unread: Job[] = [];
     for (const configured of services.repositories.filter((each) => each.host === host)) {
       const jobs = await services.store.jobs.withOpenPull(configured.name);
-      targets.push(...pollTargetsOf(configured, jobs));
+      const closed = await services.store.jobs.recentlyClosed(configured.name, CLOSED_POLLED_MS);
+      targets.push(...pollTargetsOf(configured, jobs), ...closed.map((job) => closedPullTarget(configured, job)));
       unread.push(
         ...jobs.filter(({ state, watch }) => isWithReviewer(state) && watch.readAt < Date.now() - REREAD.afterMs),
       );
@@ -124,13 +128,28 @@ function pollTargetsOf(configured: ConfiguredRepo, jobs: readonly Job[]): PollTa
     if (!pull || !work || state !== "in-review" || work.passedCi === work.head) return [];
     const stamps = async () => new Map([[pull.number, digest(await configured.forge.ciRuns(work.head))]]);
     return [
-      { name: `CI of ${configured.name} ${pull.number} at ${work.head}`, served: configured, kind: "ci", stamps },
+      { name: `CI of ${configured.name} ${pull.number} at ${work.head}`, served: configured, kind: "single", stamps },
     ];
   });
   return [
-    { name: configured.name, served: configured, kind: "pulls", stamps: () => pullStamps(configured, jobs) },
+    { name: configured.name, served: configured, kind: "list", stamps: () => pullStamps(configured, jobs) },
     ...ci,
   ];
+}
+
+function closedPullTarget(served: ConfiguredRepo, job: Job): PollTarget {
+  const { number } = requireJobField(job, "pull");
+  async function stamps(): Promise<Map<number, string>> {
+    try {
+      const comments = (await served.forge.threads(number)).flatMap((thread) => thread.comments);
+      return new Map([[number, digest(comments.map(({ id, body }) => [id, body]))]]);
+    } catch (error) {
+      // Some forges let people delete a closed pull request.
+      if (error instanceof PermanentError) return new Map();
+      throw error;
+    }
+  }
+  return { name: `comments of ${served.name} ${number}`, served, kind: "single", stamps };
 }
 
 /**

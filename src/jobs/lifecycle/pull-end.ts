@@ -30,7 +30,7 @@ export async function endWithPull(leased: LeasedJob, pull: PullRequest): Promise
       describeMergedPartial(translatorIn(job.language), requireJobField(job, "work").open),
     behind && "**The ticket changed after that code was written.** Check that it has what you need.",
   );
-  // No poll looks at it again, and a retry may have been asked for on it. The event waits for the lease.
+  // A retry may have been asked for on it, and polling may be off. The event waits for the lease.
   if (state === "closed") {
     await leased.services.bus.publish(pullChanged, { repo: requireJobField(job, "repo"), number, alarm: true });
   }

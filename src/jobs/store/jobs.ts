@@ -16,6 +16,8 @@ export interface JobStore {
   withOpenPull(repo: string): Promise<Job[]>;
   /** The same, of every repository but these. */
   withOpenPullOutside(repos: readonly string[]): Promise<Job[]>;
+  /** The jobs whose pull request was closed in the last `withinMs`, and whose ticket has no later attempt. */
+  recentlyClosed(repo: string, withinMs: number): Promise<Job[]>;
   /**
    * Returns the jobs that wait for a worker and have not changed for `stillMs`. One that is returned is not returned
    * again until it has stood still for twice as long.
@@ -63,6 +65,13 @@ export function createJobStore(db: Database): JobStore {
     async withOpenPullOutside(repos) {
       const live = select.where("state", "in", LIVE_STATES).where("pull_number", "is not", null);
       return (await live.where("repo", "not in", ["", ...repos]).execute()).map(read);
+    },
+    async recentlyClosed(repo, withinMs) {
+      const closed = select.where("repo", "=", repo).where("state", "=", "closed").where("pull_number", "is not", null);
+      const recent = closed.where(sql<boolean>`
+        exists (select from moves where job = jobs.id and moves.state = 'closed' and at > ${fromNow(-withinMs)})
+        and not exists (select from jobs later where later.ticket = jobs.ticket and later.attempt > jobs.attempt)`);
+      return (await recent.execute()).map(read);
     },
     async overdue(stillMs, limit) {
       const longest = db
