@@ -25,8 +25,14 @@ async function restore() {
   forge.standin.inject({ method: "POST", path: new RegExp(`${race.repo}.git/git-upload-pack`), effect: cancel });
   race.file(1);
   await reaches("RACE-1", "paused");
+  const down = { method: "POST", path: new RegExp(`${named.repo}/pulls$`), times: 1000, effect: { status: 503 } };
+  forge.standin.inject(down);
+  named.file(2);
+  await site.eventually("a push with no pull request", () => down.times < 1000);
   const [data, backup] = [join(site.dir, ".aea-data/database"), join(scratch(), "database")];
   await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
+  down.times = 0;
+  await named.opened("aea/NAMED-2");
 
   const [closed, open, edited] = [await at.add(2), await at.add(3), await again.add(2)];
   site.jira.edit(open.name, paperTicket("S3", 130));
@@ -70,6 +76,7 @@ async function restore() {
     writeFileSync(settings, readFileSync(settings, "utf8").replace(named.repo, "acme/renamed"));
   });
   return {
+    named,
     race,
     move,
     cancelled,
@@ -186,4 +193,14 @@ it("follows the renamed repository", async () => {
   await site.status(moved.name, "acme/renamed");
   await forge.merge("acme/renamed", moved.number);
   await done(moved.name);
+});
+
+it("finds a forgotten pull request in the renamed repository, once the ticket's label names that", async () => {
+  site.jira.addLabel("NAMED-2", "touched");
+  await site.eventually("a look", async () => !["received", "working"].includes((await jobOf("NAMED-2")).state));
+  expect((await jobOf("NAMED-2")).state).toBe("awaiting-repo");
+  site.jira.removeLabel("NAMED-2", `repo:${restored.named.repo}`);
+  site.jira.addLabel("NAMED-2", "repo:acme/renamed");
+  await reaches("NAMED-2", "in-review");
+  expect((await forge.pulls("acme/renamed")).map(({ branch }) => branch)).toEqual(["aea/NAMED-1", "aea/NAMED-2"]);
 });

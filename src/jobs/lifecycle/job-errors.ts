@@ -1,6 +1,7 @@
 import { messageOf, PermanentError } from "../../base/errors.ts";
 import { escapeMarkdown, type Markdown } from "../../base/markdown/markdown.ts";
 import type { Job } from "../job.ts";
+import { rerouteIfUnlisted } from "../reconcile/renamed-repository.ts";
 import type { Services } from "../services.ts";
 import { hasEnded } from "../states.ts";
 import { type LeasedJob, withJobLease } from "./leased-job.ts";
@@ -13,7 +14,7 @@ import { syncTicketStatus } from "./sync-ticket-status.ts";
  */
 export async function giveUpJob(leased: LeasedJob, why: Markdown, more: Partial<Job> = {}): Promise<void> {
   const { state, pull } = leased.job;
-  if (hasEnded(state) || state === "paused") return;
+  if (hasEnded(state) || state === "paused" || (await rerouteIfUnlisted(leased))) return;
   // People merge and close at any moment, and a forge then refuses edits or drops the branch. Nobody need step in for that.
   // The forge may be the very thing that fails, and the job must stop all the same.
   const now = pull && (await readJobPull(leased).catch(() => undefined));

@@ -1,4 +1,4 @@
-import { pullChanged } from "../../bus/topics.ts";
+import { pullChanged, ticketChanged } from "../../bus/topics.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { findConfiguredRepo, type Services } from "../services.ts";
 import { mayBeOwnPull } from "./recover-pull.ts";
@@ -26,4 +26,18 @@ export async function followRenamedRepository(leased: LeasedJob): Promise<void> 
     const shown = { ...job.shown, linked: false };
     return leased.update({ repo: configured.name, pull: { number: pull.number, url: pull.url }, shown });
   }
+}
+
+/**
+ * Sends a job back to the classifier if its repository left the settings before it had a pull request, and returns
+ * whether it did. The ticket's labels then choose again. A job that carries an earlier one's edits would lose them.
+ */
+export async function rerouteIfUnlisted(leased: LeasedJob): Promise<boolean> {
+  const { services, job } = leased;
+  if (job.pull || job.predecessor || !job.repo || findConfiguredRepo(services.repositories, job.repo)) return false;
+  // The event can go first: the classifier waits for the lease.
+  await services.bus.publish(ticketChanged, { ticket: job.ticket });
+  const unpushed = { work: undefined, landing: undefined, replacedLandings: undefined };
+  await leased.update({ ...unpushed, state: "received", repo: undefined, fork: undefined, earlierBases: undefined });
+  return true;
 }
