@@ -7,7 +7,7 @@ import { scratch } from "../support/scratch.ts";
 import { installPapers } from "./paper-installation.ts";
 
 const { site, forge, repository, done, jobOf, reaches, post } = await installPapers(
-  "BACKUP NAMED AGAIN STRAY AIMED UNHEARD CANCEL RACE",
+  "BACKUP NAMED AGAIN STRAY AIMED UNHEARD CANCEL RACE HALT",
   { MOVE: { drafts: false, projects: ["MOVE", "MOVED"] } },
 );
 afterAll(() => site.close());
@@ -20,6 +20,8 @@ async function restore() {
   const unheard = await repository("UNHEARD");
   const reopened = await unheard.add(1);
   const cancelled = await (await repository("CANCEL")).add(1);
+  const halt = await repository("HALT");
+  const halted = await halt.add(1);
   const race = await repository("RACE");
   const cancel = async () => void (await post("RACE-1", "cancel"));
   forge.standin.inject({ method: "POST", path: new RegExp(`${race.repo}.git/git-upload-pack`), effect: cancel });
@@ -56,6 +58,10 @@ async function restore() {
   await aimed.updateBranch(retargeted.branch, "main");
   await post(cancelled.name, "cancel");
   await site.status(cancelled.name, "Stopped");
+  await forge.decline(halt.repo, halted.number);
+  await site.status(halted.name, "closed without");
+  await post(halted.name, "retry");
+  await halt.opened(`${halted.branch}-2`);
   await post("RACE-1", "retry");
   await race.opened("aea/RACE-1");
   const move = await repository("MOVE");
@@ -186,6 +192,18 @@ it("ends a retried job with its forgotten pull request, which is merged just as 
   expect((await jobOf("RACE-1")).state).toBe("merged");
   await done("RACE-1");
   expect(await forge.pulls(race.repo)).toHaveLength(1);
+});
+
+it("passes a cancel on to a later attempt that it had forgotten", async () => {
+  expect((await post("HALT-1", "cancel")).status).toBe(200);
+  await site.eventually("the second attempt to rest", async () => {
+    const { attempt, state } = await jobOf("HALT-1");
+    return attempt === 2 && !["received", "working"].includes(state);
+  });
+  expect((await jobOf("HALT-1")).state).toBe("paused");
+  await post("HALT-1", "retry");
+  await site.status("HALT-1", "is open for review");
+  expect(await forge.pulls("acme/halt")).toHaveLength(2);
 });
 
 it("follows the renamed repository", async () => {

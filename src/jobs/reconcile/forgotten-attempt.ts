@@ -1,6 +1,6 @@
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Job } from "../job.ts";
-import { parseCommentCommand } from "../lifecycle/comment-commands.ts";
+import { parseCommentCommand, pausedBy } from "../lifecycle/comment-commands.ts";
 import { createLeasedJob, type LeasedJob } from "../lifecycle/leased-job.ts";
 import { endWithPull, readJobPull } from "../lifecycle/pull-end.ts";
 import { parseStatusMark, renderStatusComment, saysStopped, statusMark } from "../lifecycle/status-text.ts";
@@ -40,15 +40,17 @@ export async function recreateAttempt(
   if (latest && latest.attempt >= wanted.attempt) return latest;
 
   // The retry that began the attempt is spent, and so is every command before it.
-  const earlier = comments.slice(
-    0,
-    comments.findIndex(({ mark }) => mark === statusMark(wanted)),
-  );
+  const place = comments.findIndex(({ mark }) => mark === statusMark(wanted));
+  const earlier = comments.slice(0, place);
   const spent = earlier.slice(0, earlier.findLastIndex(({ body }) => parseCommentCommand(body) === "retry") + 1);
-  return jobs.create(lease, {
+  const job = await jobs.create(lease, {
     ...wanted,
     commandsSeen: [...(known?.commandsSeen ?? []), ...spent.map(({ id }) => id)],
   });
+  // A cancel after this attempt's last comment was meant for it, though only the earlier one was there to take it.
+  const last = known?.actions.at(-1);
+  const isCancelled = last?.action === "cancel" && last.at > Date.parse(comments[place]?.at ?? "");
+  return isCancelled ? jobs.update(lease, job, pausedBy(job, { name: last.by })) : job;
 }
 
 /** Has the status comment written again if it tells of a stop that a restored database has forgotten. */
