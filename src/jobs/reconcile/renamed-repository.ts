@@ -30,7 +30,8 @@ export async function followRenamedRepository(leased: LeasedJob): Promise<void> 
 
 /**
  * Sends a job back to the classifier if its repository left the settings before it had a pull request, and returns
- * whether it did. The ticket's labels then choose again. A job that carries an earlier one's edits would lose them.
+ * whether it did. The ticket's labels then choose again. A job that carries edits from an earlier pull request is not
+ * sent back, because a change of repository drops them.
  */
 export async function rerouteIfUnlisted(leased: LeasedJob): Promise<boolean> {
   const { services, job } = leased;
