@@ -21,7 +21,10 @@ export interface Bus extends Publisher, Presence {
   requestRemote(subject: string, message: object, questions: RemoteQuestionHandler): Promise<string>;
   /** How many of a queue's messages this process is handling. */
   inHand(queue: WorkQueue<unknown>): number;
-  /** How many messages a queue holds, and when it was made. NATS has lost all that it was sent before then. */
+  /**
+   * How many messages a queue holds, and when it was made. NATS has lost all that it was sent before then. The server
+   * reads its clock again to store the queue, so that time may move by a few milliseconds at its first restart.
+   */
   inspect(queue: WorkQueue<unknown>): Promise<{ depth: number; createdAt: Date }>;
   close(): Promise<void>;
 }

@@ -82,9 +82,9 @@ it("makes its stream again if the server comes back without its data, and tells 
   const first = await startNats(folder);
   const own = await connectBus(first.url, [kept], backlog);
   await own.publish(kept, { job: "a", run: 1 });
-  const before = await own.inspect(kept);
   const seen = [];
   await first.stop();
+  const stoppedAt = Date.now();
 
   const config = join(folder, "server.conf");
   writeFileSync(config, readFileSync(config, "utf8").replace('"port": -1', `"port": ${new URL(first.url).port}`));
@@ -97,14 +97,16 @@ it("makes its stream again if the server comes back without its data, and tells 
     await until("the connection to drop", () => !own.isUp());
     return state;
   }
-  expect(await inspectOn(folder)).toEqual({ depth: 1, createdAt: before.createdAt });
+  const before = await inspectOn(folder);
+  expect(before.depth).toBe(1);
+  expect(before.createdAt.getTime()).toBeLessThanOrEqual(stoppedAt);
   const after = await inspectOn(scratch(), async () => {
     const worker = work(kept, { handle: async (message) => void seen.push(message) }, own);
     await own.publish(kept, { job: "b", run: 1 });
     await until("the message", () => seen.length > 0).finally(worker.stop);
   });
   await own.close();
-  expect(after.createdAt).not.toEqual(before.createdAt);
+  expect(after.createdAt.getTime()).toBeGreaterThan(stoppedAt);
   expect(seen).toEqual([{ job: "b", run: 1 }]);
 });
 
