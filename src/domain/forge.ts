@@ -127,6 +127,11 @@ export interface ReviewThread {
   readonly comments: readonly Comment[];
 }
 
+/** Returns the marks of the comments that AEA has posted, in the threads' order. */
+export function ownMarks(threads: readonly ReviewThread[]): Set<string> {
+  return new Set(threads.flatMap(({ comments }) => comments.flatMap(({ mark }) => mark ?? [])));
+}
+
 /** Where an inline thread points. */
 export interface ThreadAnchor {
   readonly path: string;

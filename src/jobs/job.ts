@@ -224,7 +224,7 @@ export function requireJobField<Field extends keyof Job>(job: Job, field: Field)
 }
 
 /** Returns the change to a job that records who did something to it, for its timeline. */
-export function recordAction({ actions }: Job, action: JobAction, by: string): Pick<Job, "actions"> {
+export function recordAction({ actions }: Pick<Job, "actions">, action: JobAction, by: string): Pick<Job, "actions"> {
   return { actions: [...actions, { action, by, at: Date.now() }] };
 }
 

@@ -4,13 +4,15 @@ import { labelsOfKind } from "../../domain/labels.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { fetchBranch } from "../../jobs/changes/branch.ts";
-import { requireJobField } from "../../jobs/job.ts";
+import { type Job, requireJobField } from "../../jobs/job.ts";
 import { gatherTaskContext } from "../../jobs/lifecycle/expert-task.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { describeExpertDown } from "../../jobs/lifecycle/status-text.ts";
+import { findPredecessor } from "../../jobs/reconcile/predecessor.ts";
 import { reconcilePull } from "../../jobs/reconcile/reconcile.ts";
 import { recoverPull } from "../../jobs/reconcile/recover-pull.ts";
-import { configuredRepoOf } from "../../jobs/services.ts";
+import { findJobPullIn } from "../../jobs/reconcile/renamed-repository.ts";
+import { type ConfiguredRepo, configuredRepoOf } from "../../jobs/services.ts";
 import { describeMissingBranch, resolveTarget } from "../../jobs/target.ts";
 import { inputDigest, requirementsDigest } from "../../jobs/ticket-digest.ts";
 import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
@@ -64,18 +66,29 @@ async function chooseTarget(
   const { configured } = target;
   const refusal = await checkTargetLabels(ticket, permissions);
   if (refusal) return refusal;
-  // People may have retargeted the last pull request and left the labels alone. If that base is gone, the labels count.
-  const { repo, state, predecessor } = leased.job;
-  const inherited = repo === configured.name && state !== "awaiting-repo" ? predecessor?.base : undefined;
+  const stays = await isSameRepository(leased, configured);
+  const inherited = stays ? await inheritedBase(leased.job, configured) : undefined;
   const base = inherited ?? target.base ?? configured.base ?? (await configured.forge.defaultBranch());
-  const moved = leased.job.repo !== configured.name && {
-    expert: undefined,
-    branch: undefined,
-    plan: undefined,
-    predecessor: undefined,
-  };
+  const moved = !stays && { expert: undefined, branch: undefined, plan: undefined, predecessor: undefined };
   await leased.update({ repo: configured.name, base, ...moved });
   return undefined;
+}
+
+/** Whether this is the job's repository, or its predecessor's under a new name. */
+async function isSameRepository({ services, job }: LeasedJob, configured: ConfiguredRepo): Promise<boolean> {
+  if (job.repo === configured.name) return true;
+  const predecessor = await findPredecessor(services, job);
+  return predecessor !== undefined && (await findJobPullIn(configured, predecessor)) !== undefined;
+}
+
+/**
+ * Returns the base of the predecessor's pull request, unless that branch is gone. People may have retargeted the pull
+ * request and left the labels alone.
+ */
+async function inheritedBase({ predecessor }: Job, configured: ConfiguredRepo): Promise<string | undefined> {
+  if (!predecessor) return undefined;
+  const [head] = await (await configured.mirror()).fetch([predecessor.base]);
+  return head && predecessor.base;
 }
 
 /** Routes the ticket, and stores the chosen expert, the refusal or the questions. */

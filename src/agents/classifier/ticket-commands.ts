@@ -8,6 +8,7 @@ import { explainJob, parseCommentCommand, pausedBy } from "../../jobs/lifecycle/
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { endWithPull, readJobPull } from "../../jobs/lifecycle/pull-end.ts";
 import { syncTicketStatus, unlessRefused } from "../../jobs/lifecycle/sync-ticket-status.ts";
+import { handDown } from "../../jobs/reconcile/predecessor.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
 
@@ -104,15 +105,7 @@ async function retry(leased: LeasedJob, seen: Partial<Job>): Promise<LeasedJob> 
   // A revision that missed the merge has just been given the next attempt.
   const latest = await services.store.jobs.latest(job.ticket);
   if (latest?.id !== id) throw new RetryLater("A follow-up has been started, and is the job to retry.", 0);
-  const predecessor = pull && job.shown.blocked ? { job: id, base: pull.base, strays: true } : undefined;
   // Its timeline begins with who asked for it.
   const actions = (seen.actions ?? (job.retryAsked && !job.withdrawn ? job.actions : [])).slice(-1);
-  return leased.startNextAttempt({
-    commandsSeen,
-    retryLabelSeen,
-    predecessor,
-    repo: predecessor && job.repo,
-    ...seen,
-    actions,
-  });
+  return leased.startNextAttempt({ commandsSeen, retryLabelSeen, ...(await handDown(leased, pull)), ...seen, actions });
 }

@@ -1,6 +1,6 @@
 import { PermanentError } from "../../base/errors.ts";
 import { joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
-import type { ReviewThread } from "../../domain/forge.ts";
+import { ownMarks, type ReviewThread } from "../../domain/forge.ts";
 import { forgeScrubber } from "../../jobs/changes/ticket-passwords.ts";
 import { requestPullReview } from "../../jobs/delivery/publish-pull.ts";
 import { shortCommitId } from "../../jobs/delivery/pull-description.ts";
@@ -37,26 +37,6 @@ export async function enqueueStoppedNotice(leased: LeasedJob): Promise<void> {
     shown.blocked ? `blocked:${retry.count}:${fork}` : `stopped:${retry.count}`,
     joinBlocks(`**Stopped.** ${note}`, next),
   );
-}
-
-/**
- * Takes in a notice of stray commits that is on the pull request and that a restored database has forgotten, since git
- * alone may no longer tell where they came from. Returns whether there was one.
- */
-export async function recallStrayNotice(leased: LeasedJob, threads: readonly ReviewThread[]): Promise<boolean> {
-  const { review, shown } = leased.job;
-  const forgotten = [...ownMarks(threads)].filter(
-    (mark) => /^blocked:\d+:[\da-f]+$/.test(mark) && !review.handled.includes(mark),
-  );
-  const fork = forgotten.at(-1)?.split(":")[2];
-  if (fork === undefined) return false;
-  await leased.update({ fork, shown: { ...shown, blocked: true }, review: enqueueReplies(review, [], forgotten) });
-  return true;
-}
-
-/** Returns the marks of the comments that AEA has posted, in the threads' order. */
-export function ownMarks(threads: readonly ReviewThread[]): Set<string> {
-  return new Set(threads.flatMap(({ comments }) => comments.flatMap(({ mark }) => mark ?? [])));
 }
 
 /** Posts the queued replies, asks for another review where that is due, and empties the outbox. */

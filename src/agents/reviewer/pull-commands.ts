@@ -1,9 +1,10 @@
 import { ticketChanged } from "../../bus/topics.ts";
+import { ownMarks } from "../../domain/forge.ts";
 import { recordAction } from "../../jobs/job.ts";
 import { explainJob, parseCommentCommand, pausedBy } from "../../jobs/lifecycle/comment-commands.ts";
 import type { LeasedJob } from "../../jobs/lifecycle/leased-job.ts";
 import { hasEnded } from "../../jobs/states.ts";
-import { enqueueReplies, ownMarks } from "./outbox.ts";
+import { enqueueReplies } from "./outbox.ts";
 import { type AuthorizedThread, commentKeyOf } from "./threads.ts";
 
 /** Carries out each `@aea` command on the pull request once, oldest first. */

@@ -1,7 +1,7 @@
 import { digest } from "../../base/digest.ts";
 import { escapeMarkdown, inlineCode } from "../../base/markdown/markdown.ts";
 import type { Comment } from "../../domain/comment.ts";
-import type { ReviewThread, ThreadAnchor } from "../../domain/forge.ts";
+import { ownMarks, type ReviewThread, type ThreadAnchor } from "../../domain/forge.ts";
 import type { Person } from "../../domain/person.ts";
 import type { JobBranch } from "../../jobs/changes/branch.ts";
 import { requireJobField } from "../../jobs/job.ts";
@@ -12,7 +12,7 @@ import { type ConfiguredRepo, configuredRepoOf } from "../../jobs/services.ts";
 import { hasEnded } from "../../jobs/states.ts";
 import { followLines } from "../../workspace/git/follow-lines.ts";
 import { readTextIfAny } from "../toolkit/reading-tools.ts";
-import { enqueueCommentOnce, ownMarks } from "./outbox.ts";
+import { enqueueCommentOnce } from "./outbox.ts";
 
 /** A thread with only AEA's comments and those of authorized people. Nobody else's words reach the model. */
 export interface AuthorizedThread extends ReviewThread {

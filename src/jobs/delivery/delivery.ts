@@ -1,6 +1,6 @@
 import { PermanentError } from "../../base/errors.ts";
 import { bulletList, escapeMarkdown, inlineCode, joinBlocks, type Markdown } from "../../base/markdown/markdown.ts";
-import { pullChanged, type RunMessage, ticketChanged } from "../../bus/topics.ts";
+import { pullChanged, type RunMessage } from "../../bus/topics.ts";
 import type { MessageHandler } from "../../bus/worker.ts";
 import { outcomeSchema } from "../../domain/expert.ts";
 import { containsCommit } from "../../workspace/git/contains-commit.ts";
@@ -13,7 +13,7 @@ import { validateTree } from "../changes/validate-tree.ts";
 import { requireJobField, restingState } from "../job.ts";
 import { isWaitingForRun, outcomeStep } from "../lifecycle/expert-worker.ts";
 import { abandonJob, runJobStep } from "../lifecycle/job-errors.ts";
-import { type LeasedJob, withJobLease } from "../lifecycle/leased-job.ts";
+import { type LeasedJob, sendBackToClassifier, withJobLease } from "../lifecycle/leased-job.ts";
 import { carryOverEdits } from "../reconcile/carry-over-edits.ts";
 import { chooseBranch } from "../reconcile/choose-branch.ts";
 import { reconcilePull, reconcileTicket } from "../reconcile/reconcile.ts";
@@ -59,7 +59,7 @@ async function deliver(leased: LeasedJob, run: number): Promise<void> {
   let ending: JobEnding | undefined;
   if (outcome.status !== "changed") ending = await endingForOutcome(leased, outcome);
   else if (branch && leased.job.work?.run !== run) {
-    if (!(await fitsBase(leased, branch))) return workAgain(leased);
+    if (!(await fitsBase(leased, branch))) return sendBackToClassifier(leased);
     let obstacle = await pushChange(leased, branch, { step, outcome });
     const fallback = obstacle && (await recordFallback(leased, branch.mirror, { step, outcome }, obstacle));
     if (fallback) obstacle = await pushChange(leased, branch, fallback);
@@ -91,12 +91,6 @@ async function deliver(leased: LeasedJob, run: number): Promise<void> {
 async function fitsBase({ job }: LeasedJob, { mirror, baseHead, fork }: JobBranch): Promise<boolean> {
   const { base } = requireJobField(job, "run");
   return (await containsCommit(mirror, baseHead, base)) && (!job.work || containsCommit(mirror, base, fork));
-}
-
-/** Sends the job back to the classifier, which waits for the lease and then starts another run. */
-async function workAgain(leased: LeasedJob): Promise<void> {
-  await leased.services.bus.publish(ticketChanged, { ticket: leased.job.ticket, repo: leased.job.repo });
-  await leased.update({ state: "received" });
 }
 
 /** Validates the expert's change and pushes it to the job's branch. Returns why not, if it cannot. */

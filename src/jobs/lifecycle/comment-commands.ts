@@ -19,7 +19,7 @@ export function parseCommentCommand(body: Markdown): CommentCommand | undefined 
 }
 
 /** Returns the change to a job that someone has asked to stop. */
-export function pausedBy(job: Job, { name }: Pick<Person, "name">): Partial<Job> {
+export function pausedBy(job: Pick<Job, "language" | "actions">, { name }: Pick<Person, "name">): Partial<Job> {
   const note = translatorIn(job.language)({
     en: `${escapeMarkdown(name)} asked for that.`,
     ko: `${escapeMarkdown(name)} 님의 요청입니다.`,

@@ -110,3 +110,9 @@ export function withJobLease(services: Services, job: Job, work: (leased: Leased
     if (current) await work(createLeasedJob(services, lease, current));
   });
 }
+
+/** Has the classifier start another run of the job. The event can go first, since the classifier waits for the lease. */
+export async function sendBackToClassifier(leased: LeasedJob, changes: Partial<Job> = {}): Promise<void> {
+  await leased.services.bus.publish(ticketChanged, { ticket: leased.job.ticket, repo: leased.job.repo });
+  await leased.update({ ...changes, state: "received" });
+}

@@ -1,11 +1,10 @@
 import { TransientError } from "../../base/errors.ts";
-import { ticketChanged } from "../../bus/topics.ts";
 import { type Outcome, outcomeSchema } from "../../domain/expert.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { askExpertToRedo, askExpertToVerify, readRecordedChange } from "../changes/ask-expert.ts";
 import { attributeDeviations, runRecordedGate } from "../changes/validate-tree.ts";
 import { requireJobField } from "../job.ts";
-import type { LeasedJob } from "../lifecycle/leased-job.ts";
+import { type LeasedJob, sendBackToClassifier } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf } from "../services.ts";
 import { CARRIED_MEMO } from "./carried-change.ts";
 import { parseChangeTrailer } from "./commit-trailer.ts";
@@ -58,17 +57,15 @@ export async function adoptBranch(leased: LeasedJob, pull: PullRequest, outcome:
     isPartial: found.open.length > 0,
   });
   const commits = ours.map(({ id }) => id);
-  // The event can go first: the classifier waits for the lease, and then starts another run.
-  if (isOutdated) await services.bus.publish(ticketChanged, { ticket: job.ticket, repo: job.repo });
   // The job keeps its base, so that the next read of the branch sees a retargeting and looks for strays.
-  await leased.update({
+  const taken = {
     adopted,
-    ...(isOutdated && { state: "received" }),
     branch: pull.branch,
     fork: undefined,
     pull: { number: pull.number, url: pull.url },
     work: { commits, head, run: run.number, made: made.step, gate, gated: head, ...found },
     shown: { ...job.shown, draft: pull.draft, reviewers: true },
-  });
+  };
+  await (isOutdated ? sendBackToClassifier(leased, taken) : leased.update(taken));
   return true;
 }

@@ -5,6 +5,7 @@ import { type RecordedChange, readRecordedChange } from "../changes/ask-expert.t
 import { replaceChange } from "../changes/replace-change.ts";
 import { requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
+import { findPredecessor } from "./predecessor.ts";
 import { findStrayCommits } from "./stray-commits.ts";
 
 /**
@@ -17,7 +18,7 @@ export async function carryOverEdits(
   made: RecordedChange,
 ): Promise<{ tree: string } | { lost: Markdown } | undefined> {
   const { predecessor, language } = leased.job;
-  const old = predecessor?.strays ? await leased.services.store.jobs.byId(predecessor.job) : undefined;
+  const old = predecessor?.strays ? await findPredecessor(leased.services, leased.job) : undefined;
   if (!old?.pull) return undefined;
   const name = markdownLink(`#${old.pull.number}`, old.pull.url);
   const lost = translatorIn(language)({

@@ -7,6 +7,7 @@ import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { endWithPull } from "../lifecycle/pull-end.ts";
 import { configuredRepoOf } from "../services.ts";
 import { adoptBranch } from "./adopt-branch.ts";
+import { findPredecessor } from "./predecessor.ts";
 import { mayBeOwnPull, recoverPull } from "./recover-pull.ts";
 
 const MOST_BRANCHES = 50;
@@ -67,6 +68,8 @@ async function findPullOfFormerKey(leased: LeasedJob): Promise<PullRequest | und
 
 /** Whether the pull request may be AEA's, and no other job knows of it. */
 async function isForgottenPull({ services, job }: LeasedJob, pull: PullRequest): Promise<boolean> {
+  // An ended job is stored under the name that its repository had then.
+  if ((await findPredecessor(services, job))?.branch === pull.branch) return false;
   const owner = await services.store.jobs.byPull(configuredRepoOf(services, job).name, pull.number);
   return mayBeOwnPull(pull) && (!owner || owner.id === job.id);
 }

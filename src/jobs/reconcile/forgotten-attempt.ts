@@ -8,6 +8,7 @@ import { markShown } from "../lifecycle/sync-ticket-status.ts";
 import type { Services } from "../services.ts";
 import { isAtWork } from "../states.ts";
 import type { Lease } from "../store/leases.ts";
+import { handDown } from "./predecessor.ts";
 
 /**
  * Returns the number of the ticket's latest attempt by its status comments, or 0. A database that was restored from a
@@ -30,11 +31,7 @@ export async function recreateAttempt(
 ): Promise<Job> {
   const { jobs } = services.store;
   const known = await jobs.latest(wanted.ticket);
-  if (known && !known.trimmed) {
-    const leased = createLeasedJob(services, lease, known);
-    if (known.pull) await endWithPull(leased, await readJobPull(leased));
-    else if (isAtWork(known.state)) await leased.update({ state: "declined" });
-  }
+  const handedDown = known && !known.trimmed && (await endSupersededJob(createLeasedJob(services, lease, known)));
   // Ending a job whose last revision missed the merge has started its follow-up.
   const latest = await jobs.latest(wanted.ticket);
   if (latest && latest.attempt >= wanted.attempt) return latest;
@@ -43,14 +40,23 @@ export async function recreateAttempt(
   const place = comments.findIndex(({ mark }) => mark === statusMark(wanted));
   const earlier = comments.slice(0, place);
   const spent = earlier.slice(0, earlier.findLastIndex(({ body }) => parseCommentCommand(body) === "retry") + 1);
-  const job = await jobs.create(lease, {
-    ...wanted,
-    commandsSeen: [...(known?.commandsSeen ?? []), ...spent.map(({ id }) => id)],
-  });
   // A cancel after this attempt's last comment was meant for it, though only the earlier one was there to take it.
   const last = known?.actions.at(-1);
   const isCancelled = last?.action === "cancel" && last.at > Date.parse(comments[place]?.at ?? "");
-  return isCancelled ? jobs.update(lease, job, pausedBy(job, { name: last.by })) : job;
+  return jobs.create(lease, {
+    ...wanted,
+    ...(known?.attempt === wanted.attempt - 1 && handedDown),
+    ...(known && isCancelled && pausedBy({ language: known.language, actions: [] }, { name: last.by })),
+    commandsSeen: [...(known?.commandsSeen ?? []), ...spent.map(({ id }) => id)],
+  });
+}
+
+/** Ends a job that a later attempt has replaced, and returns what it hands down to the next. */
+async function endSupersededJob(leased: LeasedJob): Promise<Partial<Job>> {
+  const pull = leased.job.pull && (await readJobPull(leased));
+  if (pull) await endWithPull(leased, pull);
+  else if (isAtWork(leased.job.state)) await leased.update({ state: "declined" });
+  return handDown(leased, pull);
 }
 
 /** Has the status comment written again if it tells of a stop that a restored database has forgotten. */

@@ -13,6 +13,7 @@ import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf, type Services } from "../services.ts";
 import { CARRIED_MEMO } from "./carried-change.ts";
 import { recoverPushedCommits } from "./pending-push.ts";
+import { findPredecessor } from "./predecessor.ts";
 
 const FOLLOW_UP_STEP = "follow-up";
 
@@ -67,18 +68,30 @@ export function describeMissedCommits({ language }: Job, commits: readonly strin
 }
 
 /**
- * Returns a follow-up job's change, moved to the base of its run. Returns undefined for any other job, and for a later
- * edit of the ticket.
+ * Returns a follow-up job's change, moved to the base of its run. Returns undefined, so that the expert works the
+ * ticket, for any other job, for a later edit of the ticket, and for a retry once the revision can no longer be applied.
  */
-export async function followUpOutcome({ store }: Services, job: Job, mirror: Mirror): Promise<Outcome | undefined> {
+export async function followUpOutcome(services: Services, job: Job, mirror: Mirror): Promise<Outcome | undefined> {
   const { base, input } = requireJobField(job, "run");
   if (!job.predecessor?.missed || (job.work && job.predecessor.missed !== input)) return undefined;
-  const outcome = await store.steps.read(job.predecessor.job, FOLLOW_UP_STEP, outcomeSchema);
+  if ((await findPredecessor(services, job))?.trimmed) return undefined;
+  const recorded = await services.store.steps.read(job.predecessor.job, FOLLOW_UP_STEP, outcomeSchema);
+  const outcome = await moveToBase(mirror, job, recorded, base);
+  return outcome.status === "failed" && job.actions.some(({ action }) => action === "retry") ? undefined : outcome;
+}
+
+async function moveToBase(mirror: Mirror, job: Job, outcome: Outcome, base: string): Promise<Outcome> {
   if (outcome.status !== "changed" || outcome.change.base === base) return outcome;
   const sides = { ancestor: outcome.change.base, ours: base, theirs: await mirror.treeOf(outcome.change) };
   const merged = await mergeTrees(mirror, sides);
   if ("conflicts" in merged) return conflictOutcome(job, merged.conflicts);
-  return { ...outcome, change: await mirror.changeBetween(base, merged.tree) };
+  const change = await mirror.changeBetween(base, merged.tree);
+  if (change.patch !== "") return { ...outcome, change };
+  const report = translatorIn(job.language)({
+    en: "The base now has the revision that missed the merge, so no follow-up is needed.",
+    ko: "병합에서 빠졌던 수정이 이제 베이스에 있으므로 후속 풀 리퀘스트가 필요하지 않습니다.",
+  });
+  return { status: "unchanged", report };
 }
 
 /**

@@ -86,7 +86,7 @@ export function createJobStore(db: Database): JobStore {
         .where("id", "in", longest);
       return (await reminded.returning("content").execute()).map(read);
     },
-    create: (lease, start) => save(lease, jobSchema.parse({ ...start, id: randomUUID(), state: "received" }), true),
+    create: (lease, start) => save(lease, jobSchema.parse({ state: "received", ...start, id: randomUUID() }), true),
     async update(lease, job, changes) {
       const next = { ...job, ...changes };
       if (next.state !== job.state) next.shown = { ...next.shown, state: undefined };
