@@ -69,7 +69,8 @@ export function createJobStore(db: Database): JobStore {
     async recentlyClosed(repo, withinMs) {
       const closed = select.where("repo", "=", repo).where("state", "=", "closed").where("pull_number", "is not", null);
       const recent = closed.where(sql<boolean>`
-        exists (select from moves where job = jobs.id and moves.state = 'closed' and at > ${fromNow(-withinMs)})
+        updated_at > (select ${fromNow(-withinMs)})
+        and exists (select from moves where job = jobs.id and moves.state = 'closed' and at > ${fromNow(-withinMs)})
         and not exists (select from jobs later where later.ticket = jobs.ticket and later.attempt > jobs.attempt)`);
       return (await recent.execute()).map(read);
     },
