@@ -2,6 +2,7 @@ import { inlineCode, type Markdown } from "../../base/markdown/markdown.ts";
 import { findRetryLabel, handoverLabels } from "../../domain/labels.ts";
 import { translatorFor } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
+import { parseStatusMark } from "../../jobs/lifecycle/status-text.ts";
 import type { Policy } from "../../jobs/policy.ts";
 import type { Services } from "../../jobs/services.ts";
 import type { TicketPermissions } from "../../jobs/ticket-permissions.ts";
@@ -43,9 +44,15 @@ export async function recordIntakeStart({ store: { records }, policy, repositori
   }
 }
 
-async function isNew({ store }: Services, { project, createdAt, status }: Ticket): Promise<boolean> {
+async function isNew({ store }: Services, ticket: Ticket): Promise<boolean> {
+  const { project, createdAt } = ticket;
   const since = await store.records.cursor(cursorFor(project));
-  return since !== undefined && createdAt !== undefined && new Date(createdAt) >= since && !status?.started;
+  return since !== undefined && createdAt !== undefined && new Date(createdAt) >= since && !isStartedByPeople(ticket);
+}
+
+/** AEA starts tickets too, and a restored database may have forgotten that. Its status comment still tells. */
+function isStartedByPeople({ status, comments }: Ticket): boolean {
+  return status?.started === true && !comments.some(({ mark }) => parseStatusMark(mark));
 }
 
 function cursorFor(project: string): string {
@@ -60,5 +67,5 @@ export function isMeantForAea(ticket: Ticket, { takes, label }: Pick<Policy["jir
   if (findRetryLabel(ticket)) return true;
   if (ticket.status?.done) return false;
   const labelled = handoverLabels(ticket, label).length > 0;
-  return labelled || ticket.assignee?.kind === "self" || (takes === "every" && !ticket.status?.started);
+  return labelled || ticket.assignee?.kind === "self" || (takes === "every" && !isStartedByPeople(ticket));
 }

@@ -13,11 +13,11 @@ const INPUT_DIGITS = 8;
 
 /**
  * Writes the `AEA-Change` trailer of the commit that is to follow `work`. It stays the same whichever worker makes the
- * commit, and through a rebase.
+ * commit, and through a rebase. A branch names one job throughout: the one that began it, even once it is adopted.
  */
-export function formatChangeTrailer({ id, run }: Job, work: NonNullable<Job["work"]>): string {
+export function formatChangeTrailer({ id, adopted, run }: Job, work: NonNullable<Job["work"]>): string {
   const input = run?.number === work.run ? `/${run.input.slice(0, INPUT_DIGITS)}` : "";
-  return `AEA-Change: ${id}/${work.commits.length + 1}${input}`;
+  return `AEA-Change: ${adopted ?? id}/${work.commits.length + 1}${input}`;
 }
 
 export function parseChangeTrailer({ message }: LoggedCommit): ChangeTrailer | undefined {
@@ -27,6 +27,5 @@ export function parseChangeTrailer({ message }: LoggedCommit): ChangeTrailer | u
 
 /** Whether AEA made the commit for this ticket. The base's history has its commits for other tickets too. */
 export function isJobCommit({ id, adopted }: Pick<Job, "id" | "adopted">, commit: LoggedCommit): boolean {
-  const job = parseChangeTrailer(commit)?.job;
-  return job !== undefined && (job === id || job === adopted);
+  return parseChangeTrailer(commit)?.job === (adopted ?? id);
 }

@@ -1,3 +1,5 @@
+import { ticketChanged } from "../../bus/topics.ts";
+import { translatorIn } from "../../domain/language.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Job } from "../job.ts";
 import { parseCommentCommand, pausedBy } from "../lifecycle/comment-commands.ts";
@@ -17,6 +19,23 @@ import { handDown } from "./predecessor.ts";
 export function latestAttemptShown({ comments }: Ticket, key: string): number {
   const marks = comments.map(({ mark }) => parseStatusMark(mark));
   return marks.reduce((latest, mark) => (mark?.ticket === key ? Math.max(latest, mark.attempt) : latest), 0);
+}
+
+/**
+ * Ends a job that has no pull request yet if the ticket shows a later attempt, and returns whether it does. A restored
+ * job would else double that attempt's pull request, or take it over.
+ */
+export async function stopIfSuperseded(leased: LeasedJob, ticket: Ticket): Promise<boolean> {
+  const { services, job } = leased;
+  if (job.pull || latestAttemptShown(ticket, job.ticket) <= job.attempt) return false;
+  // The event can go first: the classifier waits for the lease, and then recreates the later attempt.
+  await services.bus.publish(ticketChanged, { ticket: job.ticket, repo: job.repo });
+  const note = translatorIn(job.language)({
+    en: "A later attempt has taken this one's place.",
+    ko: "이후의 시도가 이 작업을 대신합니다.",
+  });
+  await leased.update({ state: "declined", note });
+  return true;
 }
 
 /**

@@ -4,6 +4,7 @@ import { fetchBranch, type JobBranch } from "../changes/branch.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { readJobPull } from "../lifecycle/pull-end.ts";
 import { securityLevelRefusal } from "../ticket-privacy.ts";
+import { stopIfSuperseded } from "./forgotten-attempt.ts";
 import { stopIfWithdrawn } from "./withdrawal.ts";
 
 /**
@@ -16,10 +17,10 @@ export async function reconcileJob(leased: LeasedJob): Promise<JobBranch> {
   return fetchBranch(leased, await reconcilePull(leased));
 }
 
-/** Stops the job, and throws, if its ticket has been withdrawn or given a security level. */
+/** Stops the job, and throws, if its ticket has been withdrawn, given a security level, or taken up by a later attempt. */
 export async function reconcileTicket(leased: LeasedJob): Promise<void> {
   const ticket = await leased.services.tracker.ticket(leased.job.ticket);
-  if (await stopIfWithdrawn(leased, ticket))
+  if ((await stopIfWithdrawn(leased, ticket)) || (ticket && (await stopIfSuperseded(leased, ticket))))
     throw new PermanentError(`${leased.job.ticket} is no longer AEA's to work.`);
   const restriction = ticket && securityLevelRefusal(ticket, leased.services.policy);
   if (!restriction) return;

@@ -42,6 +42,7 @@ it.each([
 it.each([
   ["every", {}, true],
   ["every", { status: { started: true } }, false],
+  ["every", { status: { started: true }, comments: [{ mark: "status:A-1:1" }] }, true],
   ["every", { status: { started: true }, labels: ["repo:a/b"] }, true],
   ["every", { status: { started: true, done: true }, labels: ["repo:a/b"] }, false],
   ["every", { status: { started: true, done: true }, labels: ["AEA-Retry"] }, true],
@@ -50,7 +51,7 @@ it.each([
   ["chosen", { assignee: { kind: "person" } }, false],
   ["chosen", { assignee: { kind: "self" } }, true],
 ])("with takes: %s, the ticket %j gets a job: %s", (takes, ticket, taken) => {
-  expect(isMeantForAea({ labels: [], ...ticket }, { takes, label: "aea" })).toBe(taken);
+  expect(isMeantForAea({ labels: [], comments: [], ...ticket }, { takes, label: "aea" })).toBe(taken);
 });
 
 it.each([
