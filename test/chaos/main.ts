@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Command, Option } from "commander";
 import { z } from "zod";
 import { buildProduct, SAFEGUARDS } from "./build.ts";
-import { runWithPeople } from "./people/run.ts";
+import { runWithPeople, STORIES_LOST } from "./people/run.ts";
 import { run } from "./run.ts";
 
 const INSTALLATIONS = ["cluster", "embedded", "people"] as const;
@@ -21,6 +21,7 @@ const options = command
   .option("--seed <number>", "the plan to follow", whole, randomInt(1, 2 ** 31))
   .addOption(new Option("--only <installation>").choices(INSTALLATIONS))
   .option("--stories <number>", "how many tickets people act on (default: 64, or 4 in a short run)", whole)
+  .option("--restore-every <stories>", "how often the database is restored from a backup", whole, 12)
   .addOption(
     new Option("--without <safeguard>", "take it out of a copy of the product").choices(Object.keys(SAFEGUARDS)),
   )
@@ -29,6 +30,7 @@ const options = command
   .option("--minutes <minutes>", "when to stop in any case", whole, 45)
   .parse()
   .opts();
+if (options.restoreEvery < STORIES_LOST + 2) command.error(`--restore-every must be at least ${STORIES_LOST + 2}.`);
 
 const stopping = new AbortController();
 setTimeout(() => stopping.abort(), options.minutes * 60_000).unref();
@@ -50,6 +52,7 @@ const main = await buildProduct(join(dir, "product"), options.without);
 const settings = {
   seed: options.seed,
   short: options.short,
+  restoreEvery: options.restoreEvery,
   leaseMs: options.lease * 1000,
   patienceMs: options.patience * 1000,
   stop: stopping.signal,

@@ -16,12 +16,11 @@ import { startSurroundings } from "./surroundings.ts";
 
 const MISHAPS_PER_WRITE = 0.12;
 const KILLS_PER_WRITE = 0.004;
-const STORIES_PER_RESTORE = 12;
 /** How many stories end between a backup and its restore. Those under way are set back too. */
-const STORIES_LOST = 4;
+export const STORIES_LOST = 4;
 
 /** One installation that serves all four forges, while people act on its tickets and its requests meet faults. */
-export async function runWithPeople(dir: string, options: RunOptions & { stories: number }) {
+export async function runWithPeople(dir: string, options: RunOptions & { stories: number; restoreEvery: number }) {
   const record = startRecord("people", options.patienceMs, options.stop);
   const undo: (() => unknown)[] = [];
   const defer = (step: () => unknown) => void undo.push(step);
@@ -60,8 +59,8 @@ export async function runWithPeople(dir: string, options: RunOptions & { stories
         await play(story, seeded(options.seed * 100_003 + number));
         const count = ended.push(story);
         if (count % 8 === 0) record.say(`${count} tickets have ended`);
-        if (count % STORIES_PER_RESTORE === 1) await asOperator(() => copyDatabase(database, backup));
-        if (count % STORIES_PER_RESTORE === STORIES_LOST + 1) {
+        if (count % options.restoreEvery === 1) await asOperator(() => copyDatabase(database, backup));
+        if (count % options.restoreEvery === STORIES_LOST + 1) {
           await asOperator(() => copyDatabase(backup, database));
           record.fault("people: restore a backup");
         }
