@@ -23,7 +23,7 @@ export function latestAttemptShown({ comments }: Ticket, key: string): number {
 
 /**
  * Ends a job that has no pull request yet if the ticket shows a later attempt, and returns whether it does. A restored
- * job would else double that attempt's pull request, or take it over.
+ * job would otherwise double that attempt's pull request, or take it over.
  */
 export async function stopIfSuperseded(leased: LeasedJob, ticket: Ticket): Promise<boolean> {
   const { services, job } = leased;
