@@ -51,11 +51,15 @@ export async function installPapers(keys: string, more: InstallationOptions["pro
   const jobOf = async (key: string) => (await site.service.request(`/api/jobs/${key}`)).json();
   const reaches = (key: string, state: string) =>
     site.eventually(`${key} to be ${state}`, async () => (await jobOf(key)).state === state);
+  /** Presses a button of the dashboard, and again if the answer is that a worker is busy and nothing was changed. */
   const post = (key: string, action: string, body = {}) =>
-    site.service.request(`/api/jobs/${key}/${action}`, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify(body),
+    site.eventually(`${key} to be free for a ${action}`, async () => {
+      const response = await site.service.request(`/api/jobs/${key}/${action}`, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(body),
+      });
+      return response.status === 503 ? undefined : response;
     });
 
   return { site, forge, repository, done, jobOf, reaches, post };

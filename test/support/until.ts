@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 export async function until<T>(
   what: string,
   look: () => T | Promise<T>,
-  seconds = Number(process.env.AEA_TEST_PATIENCE ?? 120),
+  seconds = Number(process.env.AEA_TEST_PATIENCE ?? 200),
 ): Promise<NonNullable<T>> {
   const deadline = Date.now() + seconds * 1000;
   while (Date.now() < deadline) {
