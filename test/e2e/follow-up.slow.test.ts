@@ -6,7 +6,9 @@ import { paperTicket, rowOf } from "../support/papers.ts";
 import { scratch } from "../support/scratch.ts";
 import { installPapers } from "./paper-installation.ts";
 
-const { site, forge, repository, done, reaches, post } = await installPapers("LATE CLEAN LOST TAKEN APPLIED CLASH");
+const { site, forge, repository, done, reaches, post } = await installPapers(
+  "LATE CLEAN LOST TAKEN APPLIED CLASH CLOSED",
+);
 afterAll(() => site.close());
 
 const changedFiles = (repo: string, base: string, branch: string) =>
@@ -58,7 +60,7 @@ async function askForCleanBranch({ at, ticket, isRefused }) {
 const secondPull = (repo: string) =>
   site.eventually(`a second pull request in ${repo}`, async () => (await forge.pulls(repo))[1]);
 
-describe.concurrent("a follow-up that ended with no pull request", () => {
+describe.concurrent("a follow-up that ended unmerged", () => {
   async function takeBackFollowUp(key: string) {
     const held = await missMerge(key);
     site.jira.removeLabel(held.ticket.name, `repo:${held.at.repo}`);
@@ -71,6 +73,16 @@ describe.concurrent("a follow-up that ended with no pull request", () => {
     const { at, giveBack } = await takeBackFollowUp("TAKEN");
     giveBack();
     expect(changedFiles(at.repo, "main", (await secondPull(at.repo)).branch)).toEqual(["unit.txt"]);
+  });
+
+  it("does so too if its pull request was closed", async () => {
+    const { at, resume } = await missMerge("CLOSED");
+    resume();
+    const { number } = await secondPull(at.repo);
+    await site.status("CLOSED-1", "is open for review");
+    await forge.decline(at.repo, number);
+    await forge.comment(at.repo, number, { by: "reviewer", text: "@aea retry" });
+    expect(changedFiles(at.repo, "main", (await at.opened("aea/CLOSED-1-3")).branch)).toEqual(["unit.txt"]);
   });
 
   it("says so if a person has applied the revision meanwhile", async () => {

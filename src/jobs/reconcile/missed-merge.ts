@@ -11,11 +11,9 @@ import { listConflicts } from "../changes/list-conflicts.ts";
 import { type Job, requireJobField } from "../job.ts";
 import type { LeasedJob } from "../lifecycle/leased-job.ts";
 import { configuredRepoOf, type Services } from "../services.ts";
-import { CARRIED_MEMO } from "./carried-change.ts";
+import { CARRIED_MEMO, FOLLOW_UP_STEP } from "./carried-change.ts";
 import { recoverPushedCommits } from "./pending-push.ts";
 import { findPredecessor } from "./predecessor.ts";
-
-const FOLLOW_UP_STEP = "follow-up";
 
 /**
  * Starts a follow-up attempt if commits of AEA's came too late for the merge of its pull request. Returns what the
