@@ -19,14 +19,7 @@ async function openOnlyOne(key: string, first = async (_at) => {}) {
   const at = await repository(key);
   await first(at);
   const ticket = await at.add(1);
-  const down = { method: "POST", path: new RegExp(`${at.repo}/pulls$`), times: 1000, effect: { status: 503 } };
-  forge.standin.inject(down);
-  return {
-    at,
-    ticket,
-    isRefused: () => site.eventually(`a second pull request for ${key}`, () => down.times < 1000),
-    resume: () => Object.assign(down, { times: 0 }),
-  };
+  return { at, ticket, ...at.refusePulls() };
 }
 
 /** Leaves a job that is to follow up a revision which added unit.txt. */

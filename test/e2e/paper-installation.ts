@@ -30,6 +30,15 @@ export async function installPapers(keys: string, more: InstallationOptions["pro
         site.jira.createTicket({ key: `${key}-${number}`, ...paperTicket(`S${number}`), labels: [`repo:${repo}`] }),
       has: (branch: string, row: string) => site.eventually(`${row} on ${branch}`, () => text(branch).includes(row)),
       opened: (branch: string) => site.eventually(`a pull request from ${branch}`, () => project.pull(branch)),
+      /** Keeps the forge from opening a pull request until `resume` is called. */
+      refusePulls() {
+        const down = { method: "POST", path: new RegExp(`${repo}/pulls$`), times: 1000, effect: { status: 503 } };
+        forge.standin.inject(down);
+        return {
+          isRefused: () => site.eventually(`a pull request in ${repo} to be refused`, () => down.times < 1000),
+          resume: () => Object.assign(down, { times: 0 }),
+        };
+      },
       /** Runs `act` just before the forge takes the bot's next push. */
       beforePush: (act: () => Promise<unknown> | unknown) =>
         forge.standin.inject({

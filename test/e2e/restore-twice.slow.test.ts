@@ -24,16 +24,15 @@ async function askFor(at: typeof open, path: string) {
 }
 
 beforeAll(async () => {
-  const down = { method: "POST", path: new RegExp(`${old.repo}/pulls$`), times: 1000, effect: { status: 503 } };
-  forge.standin.inject(down);
+  const { isRefused, resume } = old.refusePulls();
   old.file(1);
-  await site.eventually("a push with no pull request", () => down.times < 1000);
+  await isRefused();
   await site.restart("SIGTERM", () =>
     cpSync(data, backup, { recursive: true, filter: (path) => !lstatSync(path).isSocket() }),
   );
   site.jira.removeLabel("OLD-1", `repo:${old.repo}`);
   await reaches("OLD-1", "declined");
-  down.times = 0;
+  resume();
   site.jira.addLabel("OLD-1", `repo:${old.repo}`);
   await site.status("OLD-1", "is open for review");
   const [, purged] = await Promise.all([open.add(1), stray.add(1)]);

@@ -27,13 +27,12 @@ async function restore() {
   forge.standin.inject({ method: "POST", path: new RegExp(`${race.repo}.git/git-upload-pack`), effect: cancel });
   race.file(1);
   await reaches("RACE-1", "paused");
-  const down = { method: "POST", path: new RegExp(`${named.repo}/pulls$`), times: 1000, effect: { status: 503 } };
-  forge.standin.inject(down);
+  const { isRefused, resume } = named.refusePulls();
   named.file(2);
-  await site.eventually("a push with no pull request", () => down.times < 1000);
+  await isRefused();
   const [data, backup] = [join(site.dir, ".aea-data/database"), join(scratch(), "database")];
   await site.restart("SIGTERM", () => cpSync(data, backup, { recursive: true }));
-  down.times = 0;
+  resume();
   await named.opened("aea/NAMED-2");
 
   const [closed, open, edited] = [await at.add(2), await at.add(3), await again.add(2)];
